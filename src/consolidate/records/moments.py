@@ -1,0 +1,93 @@
+"""Moments, and the clusters that they form."""
+
+from enum import StrEnum
+
+from consolidate.records.base import Record
+from consolidate.records.turns import Turn
+
+
+class Kind(StrEnum):
+    CORRECTION = "correction"
+    DIRECTION = "direction"
+    QUESTION_ANSWER = "question_answer"
+    MEMO_REPLY = "memo_reply"
+    """A reply to the agent's proposal."""
+    OVER_ESCALATION = "over_escalation"
+    """The agent asked what it should have decided."""
+    NONE = "none"
+
+
+class Outcome(StrEnum):
+    """What a memo reply did with the proposal."""
+
+    ACCEPT = "accept"
+    MODIFY = "modify"
+    OVERRIDE = "override"
+    NONE = "none"
+
+
+class Moment(Record):
+    """The part of a turn that may be a ruling."""
+
+    id: str
+    project: str
+    session: str
+    kind: Kind
+    outcome: Outcome = Outcome.NONE
+    headline: str
+    ts: str | None = None
+    turn_key: str | None = None
+    """None for a moment from a moment log, which has no turn."""
+    turn: int | None = None
+    start: int = 0
+    end: int = 0
+    confidence: float = 1.0
+    """How likely the clause is to apply in another task too."""
+
+    @classmethod
+    def in_turn(
+        cls,
+        turn: Turn,
+        start: int,
+        end: int,
+        *,
+        kind: Kind,
+        headline: str,
+        outcome: Outcome = Outcome.NONE,
+        confidence: float = 1.0,
+    ) -> "Moment":
+        """Make the moment that spans `turn.text[start:end]`."""
+        return cls(
+            id=f"{turn.key}:{start}-{end}",
+            project=turn.project,
+            session=turn.session,
+            kind=kind,
+            outcome=outcome,
+            headline=headline,
+            ts=turn.ts,
+            turn_key=turn.key,
+            turn=turn.turn,
+            start=start,
+            end=end,
+            confidence=confidence,
+        )
+
+    @property
+    def is_ruling(self) -> bool:
+        if self.kind is Kind.MEMO_REPLY:
+            return self.outcome is not Outcome.NONE
+        return self.kind in (Kind.CORRECTION, Kind.DIRECTION, Kind.QUESTION_ANSWER)
+
+    @property
+    def order(self) -> tuple[str, str, int, int, str]:
+        """Time, session, turn and span: an order that does not depend on which file was read first."""
+        return (self.ts or "", self.session, self.turn or 0, self.start, self.id)
+
+
+class Cluster(Record):
+    """Moments that state the same rule."""
+
+    headline: str
+    moment_ids: tuple[str, ...]
+    rank: float
+    """Higher is asked first. Comparable only among the clusters of one project."""

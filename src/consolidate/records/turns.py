@@ -1,0 +1,50 @@
+"""Projects, and the turns that a person typed in them."""
+
+from enum import StrEnum
+
+from consolidate.records.base import Record
+
+
+class Project(Record):
+    """One git repository, with its worktrees, subfolders and clones, or one folder."""
+
+    name: str
+    """The main worktree or folder, or a bare name where a log gives no path."""
+    root: str | None = None
+    """The folder, which may be gone or on another machine."""
+    aliases: tuple[str, ...] = ()
+    """Further identities, such as a remote. Projects that share a name or an alias are one."""
+
+
+class Via(StrEnum):
+    """How the words reached the agent."""
+
+    PROMPT = "prompt"
+    INTERRUPT = "interrupt"
+    REJECTION = "rejection"
+    APPROVAL = "approval"
+    ANSWER = "answer"
+    QUEUED = "queued"
+
+
+class Turn(Record):
+    """One message that the person typed, with what the agent said just before it."""
+
+    key: str
+    """Comes from the utterance, so a copy in another file has the same key."""
+    project: str
+    session: str
+    turn: int
+    """The place in the session."""
+    ts: str | None = None
+    text: str
+    agent_said: str = ""
+    via: Via = Via.PROMPT
+    tool: str = ""
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    aliases: tuple[str, ...] = ()
+    """Keys that the utterance has in other formats. Turns that share a key or an alias are one."""
+    distance: int = 0
+    """How far this copy is from the tool's own record. Among copies, the nearest is kept."""

@@ -1,0 +1,1 @@
+"""Plain functions over text. Standard library only, because hooks import it on every prompt."""
