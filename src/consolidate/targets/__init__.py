@@ -1,0 +1,1 @@
+"""Files outside the store: instruction files, vault notes and git."""

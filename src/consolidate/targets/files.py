@@ -1,0 +1,155 @@
+"""Reading and replacing files so that a crash, a full disk or a second writer loses nothing."""
+
+import difflib
+import glob
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from consolidate.errors import TargetError
+from consolidate.records.base import digest
+from consolidate.records.files import FileChange
+from consolidate.text.encoding import decode
+
+MAX_FILE_BYTES = 16 * 2**20
+
+
+def resolve(path: Path) -> Path:
+    """Follow symbolic links. Unlike `Path.resolve`, this treats a loop alike in every Python version."""
+    return Path(os.path.realpath(path))
+
+
+def read_file(path: Path) -> bytes | None:
+    """Return a file's bytes, or None if it does not exist."""
+    try:
+        # Checked before opening, because opening a named pipe would wait for ever.
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise TargetError(f"{path} is not a regular file. Move it away, or choose another file.")
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise TargetError(f"Cannot read {path}: {error.strerror}. Check the path and its mode.") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise TargetError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB. Shorten or split it.")
+    return content
+
+
+def write_file(change: FileChange) -> None:
+    """Make a planned change, unless the file has changed since. Making it again is harmless."""
+    path = resolve(change.path)
+    with _writing(path, folder_mode=0o777):
+        current = read_file(path)
+        if current == change.after:
+            return
+        if current != change.before:
+            raise TargetError(f"{path} changed while it was being edited, and was left as it is. Try again.")
+        if current is None:
+            _replace(path, change.after, mode=0o666)
+            return
+        old = path.stat()
+        # A rename needs no permission on the file, and root needs none at all, so look at the mode too.
+        if not old.st_mode & 0o222 or not os.access(path, os.W_OK):
+            raise TargetError(f"{path} is read-only. Make it writable (chmod u+w), then try again.")
+        if old.st_nlink > 1:
+            _overwrite(path, change.after, current)
+        else:
+            _replace(path, change.after, mode=0o600, like=old)
+
+
+def replace_private(path: Path, content: bytes) -> None:
+    """Replace one of the store's own files, which only its owner may read."""
+    path = resolve(path)
+    with _writing(path, folder_mode=0o700):
+        with suppress(FileNotFoundError):
+            if path.stat().st_size == len(content) and path.read_bytes() == content:
+                return
+        _replace(path, content, mode=0o600)
+
+
+def diff(change: FileChange) -> str:
+    """Return a change as a unified diff, which is empty if no text changes."""
+    before, after = (re.findall(r".*\n|.+", decode(data or b"")) for data in (change.before, change.after))
+    old_name = "/dev/null" if change.before is None else str(change.path)
+    return "".join(
+        line.rstrip("\r\n") + ("\n" if line.endswith("\n") else "\n\\ No newline at end of file\n")
+        for line in difflib.unified_diff(before, after, old_name, str(change.path))
+    )
+
+
+@contextmanager
+def _writing(path: Path, *, folder_mode: int) -> Iterator[None]:
+    """Take the folder for one write, and clear away what a killed writer left in it."""
+    try:
+        path.parent.mkdir(folder_mode, parents=True, exist_ok=True)
+        with _locked(path.parent):
+            for stale in path.parent.glob(glob.escape(_temporary_prefix(path)) + "*.tmp"):
+                with suppress(OSError):
+                    stale.unlink()
+            yield
+    except OSError as error:
+        raise TargetError(
+            f"Cannot write {path}: {error.strerror}. Check the folder's mode and free space, then try again."
+        ) from error
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Lock the folder itself, which needs no lock file and ends with the process."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some network file systems can neither lock nor sync a folder. The rename is atomic all the same.
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+        with suppress(OSError):
+            os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _temporary_prefix(path: Path) -> str:
+    # A digest, because the file's own name may already be as long as a name can be.
+    return f".consolidate-{digest(path.name)}-"
+
+
+def _replace(path: Path, content: bytes, *, mode: int, like: os.stat_result | None = None) -> None:
+    temporary = path.with_name(f"{_temporary_prefix(path)}{os.urandom(4).hex()}.tmp")
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if like is not None:
+            if sys.platform != "win32":
+                with suppress(PermissionError):
+                    os.chown(temporary, like.st_uid if os.geteuid() == 0 else -1, like.st_gid)
+            temporary.chmod(stat.S_IMODE(like.st_mode))
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _overwrite(path: Path, content: bytes, current: bytes) -> None:
+    """Write in place, because a rename would part the file from its other hard links."""
+    with path.open("r+b", buffering=0) as file:
+        # The file grows first, so that a full disk is met before any old byte is overwritten.
+        growth = content[len(current) :]
+        file.seek(len(current))
+        if file.write(growth) != len(growth):
+            file.truncate(len(current))
+            raise TargetError(f"Cannot write {path}: the disk is full. Free some space, then try again.")
+        file.seek(0)
+        file.write(content)
+        file.truncate()
+        os.fsync(file.fileno())
