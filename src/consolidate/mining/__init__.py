@@ -1,0 +1,1 @@
+"""From turns to ranked clusters, as plain functions over plain data."""
