@@ -1,0 +1,1 @@
+"""Finding transcripts, and reading from them what the person typed."""

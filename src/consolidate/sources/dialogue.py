@@ -1,0 +1,199 @@
+"""Makes turns from what a reader finds. Cleaning, redaction and identity happen here, for every format."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from consolidate.records.base import digest
+from consolidate.records.moments import Moment
+from consolidate.records.turns import Project, Turn, Via
+from consolidate.sources.injected import INTERRUPT_MARKER, typed
+from consolidate.sources.projects import project_of
+from consolidate.sources.redaction import redact
+
+AGENT_SAID_CHARS = 600
+# Far more than any key or token, so that none is cut in two before it is found.
+_REDACTED_TAIL_CHARS = 16_000
+_KEY_LENGTH = 16
+_MAX_COUNT = 1 << 53
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Distance(IntEnum):
+    ORIGINAL = 0
+    FORK = 1
+    EXPORT = 2
+    HISTORY = 3
+
+
+def clean(text: str) -> str:
+    """Make text fit to store: line feeds for line ends, and no NUL or lone surrogate."""
+    text = text.replace("\r\n", "\n").replace("\0", "")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def wording(text: str) -> str:
+    """What stays the same when an export or a prompt history lays a message out in its own way."""
+    return "".join(unicodedata.normalize("NFC", text).split())
+
+
+@dataclass(slots=True)
+class Draft:
+    """A turn whose reply may still be growing."""
+
+    key: str
+    alias: str
+    project: str
+    session: str
+    turn: int
+    ts: str | None
+    text: str
+    agent_said: str
+    via: Via
+    distance: int
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+    def finish(self, tool: str) -> Turn:
+        return Turn(
+            key=self.key,
+            aliases=(self.alias,) if self.alias != self.key else (),
+            project=self.project,
+            session=self.session,
+            turn=self.turn,
+            ts=self.ts,
+            text=self.text,
+            agent_said=redact(clean(self.agent_said))[-AGENT_SAID_CHARS:].strip(),
+            via=self.via,
+            tool=tool,
+            distance=int(self.distance),
+            model=self.model,
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+        )
+
+
+@dataclass(slots=True)
+class _Thread:
+    """Where one session stands."""
+
+    said: str = ""
+    interrupted: bool = False
+    last: Draft | None = None
+    replies: dict[object, tuple[int, int]] = field(default_factory=dict)
+
+
+class Dialogue:
+    """Collects one file's turns. A reader sets `session` and `project`, then reports events in order."""
+
+    def __init__(self, session: str, project: Project, override: Project | None) -> None:
+        self.session = session
+        self.project = project
+        self.distance = Distance.ORIGINAL
+        self.drafts: list[Draft] = []
+        self.moments: list[Moment] = []
+        self.projects: dict[str, Project] = {}
+        self.skipped: list[tuple[int, str]] = []
+        self.counts: Counter[str] = Counter()
+        """The turns so far in each session."""
+        self.marks: list[str] = []
+        """A digest of each turn's session and wording, from which repeats are numbered."""
+        self._repeats: Counter[str] = Counter()
+        self._override = override
+        self._threads: dict[str, _Thread] = {}
+        self._folders: dict[str, Project] = {}
+        self._keys: set[str] = set()
+
+    def resume(self, counts: dict[str, int], marks: list[str]) -> None:
+        self.counts, self.marks, self._repeats = Counter(counts), list(marks), Counter(marks)
+
+    def work_in(self, folder: str) -> None:
+        """Set the project from a folder as the transcript spells it."""
+        if folder not in self._folders:
+            self._folders[folder] = project_of(clean(folder))
+        self.project = self._folders[folder]
+
+    def project_name(self) -> str:
+        project = self._override or self.project
+        name = clean(project.name)
+        if name not in self.projects:
+            self.projects[name] = project if name == project.name else Project(name=name)
+        return name
+
+    def person(
+        self,
+        text: str,
+        *,
+        ts: str | None = None,
+        identity: str | None = None,
+        via: Via = Via.PROMPT,
+        turn: int | None = None,
+    ) -> None:
+        """Report a message in the person's role. Whatever they did not type is dropped.
+
+        `identity` is what all copies of this utterance share besides their text, such as an id and a
+        time. Without one, an utterance is known by its session, its wording and how often that came before.
+        """
+        thread = self._thread()
+        if text.lstrip().startswith(INTERRUPT_MARKER):
+            thread.interrupted = True
+        if not (text := typed(clean(text))):
+            return
+        text, session = redact(text), clean(self.session)
+        mark = digest(session, wording(text))
+        alias = digest(mark, str(self._repeats[mark]), length=_KEY_LENGTH)
+        key = digest(identity, text, length=_KEY_LENGTH) if identity else alias
+        if key in self._keys:
+            return
+        self._keys.add(key)
+        draft = Draft(
+            key=key,
+            alias=alias,
+            project=self.project_name(),
+            session=session,
+            turn=self.counts[session] if turn is None else turn,
+            ts=ts,
+            text=text,
+            agent_said=thread.said,
+            via=Via.INTERRUPT if thread.interrupted and via is Via.PROMPT else via,
+            distance=self.distance,
+        )
+        self.drafts.append(draft)
+        self.marks.append(mark)
+        self._repeats[mark] += 1
+        self.counts[session] += 1
+        self._threads[self.session] = _Thread(last=draft)
+
+    def agent(self, text: str) -> None:
+        """Report the agent's words. The last that it said goes with the next turn."""
+        if text := text.strip():
+            self._thread().said = text[-_REDACTED_TAIL_CHARS:]
+
+    def interrupt(self) -> None:
+        self._thread().interrupted = True
+
+    def model(self, name: str) -> None:
+        """Report the model that answers the last turn."""
+        if name and (draft := self._thread().last) and draft.model is None:
+            draft.model = clean(name)[:200]
+
+    def usage(self, input_tokens: int, output_tokens: int, *, reply: object = None) -> None:
+        """Add tokens to the last turn. Reports with the same `reply` count once, at their largest."""
+        thread = self._thread()
+        if (draft := thread.last) is None or not (input_tokens or output_tokens):
+            return
+        counted_in, counted_out = thread.replies.get(reply, (0, 0))
+        input_tokens, output_tokens = max(input_tokens, counted_in), max(output_tokens, counted_out)
+        if reply:
+            thread.replies[reply] = (input_tokens, output_tokens)
+        draft.input_tokens = min((draft.input_tokens or 0) + input_tokens - counted_in, _MAX_COUNT)
+        draft.output_tokens = min((draft.output_tokens or 0) + output_tokens - counted_out, _MAX_COUNT)
+
+    def skip(self, line: int, cause: str) -> None:
+        self.skipped.append((line, f"line {line}: {cause}"))
+
+    def _thread(self) -> _Thread:
+        return self._threads.get(self.session) or self._threads.setdefault(self.session, _Thread())

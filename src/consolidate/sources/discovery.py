@@ -1,0 +1,149 @@
+"""Where coding tools keep their transcripts. Nothing here opens one."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from consolidate.errors import SourceError
+
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".md")
+_PRUNED = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", "site-packages"})
+# A parent agent wrote every prompt in these folders.
+_SUBAGENTS = "subagents"
+
+
+@dataclass(frozen=True)
+class Location:
+    tool: str
+    folder: Path
+    """Where the search was made. It may not exist."""
+    files: tuple[Path, ...]
+
+
+def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[Location]:
+    """Look in each tool's own folder, and in the project folders `roots` for tools that write there."""
+
+    def setting(name: str, default: Path) -> Path:
+        value = env.get(name, "")
+        return home / value[2:] if value[:2] in ("~/", "~\\") else Path(value or default)
+
+    gemini = setting("GEMINI_CLI_HOME", home) / ".gemini" / "tmp"
+    opencode = setting("XDG_DATA_HOME", home / ".local" / "share") / "opencode"
+    locations = [
+        _look(
+            "claude-code",
+            setting("CLAUDE_CONFIG_DIR", home / ".claude"),
+            "projects/*/*.jsonl",
+            "history.jsonl",
+        ),
+        _look(
+            "codex",
+            setting("CODEX_HOME", home / ".codex"),
+            "sessions/**/rollout-*.jsonl*",
+            "archived_sessions/**/rollout-*.jsonl*",
+        ),
+        _look("gemini", gemini, "*/chats/session-*.json*"),
+        _look("opencode", opencode, "opencode*.db", "storage/session/*/*.json"),
+        _look(
+            "cursor",
+            home / ".cursor" / "projects",
+            "*/agent-transcripts/**/*.jsonl",
+            "*/agent-transcripts/*.txt",
+        ),
+        _look(
+            "copilot",
+            setting("COPILOT_HOME", home / ".copilot") / "session-state",
+            "*/events.jsonl",
+            "*.jsonl",
+        ),
+    ]
+    for tool, name, base in (
+        ("opencode", "OPENCODE_DB", opencode),
+        ("aider", "AIDER_CHAT_HISTORY_FILE", Path()),
+    ):
+        if env.get(name):
+            file = base / setting(name, base)
+            if not any(file in location.files for location in locations):
+                locations.append(Location(tool, file.parent, (file,) if os.path.isfile(file) else ()))  # noqa: PTH113
+    for root in dict.fromkeys(roots):
+        locations.append(_look("specstory", root / ".specstory" / "history", "*.md"))
+        locations.append(_look("aider", root, ".aider.chat.history.md"))
+    return locations
+
+
+def expand(source: Path) -> list[Path]:
+    """List the files under a folder that may be transcripts. A file is taken whatever its name."""
+    try:
+        if not source.is_dir():
+            source.stat()
+            return [source]
+        os.scandir(source).close()
+    except FileNotFoundError:
+        raise SourceError(
+            f"{source} does not exist. Give a transcript, or a folder that holds some."
+        ) from None
+    except OSError as error:
+        raise SourceError(
+            f"Cannot read {source}: {error.strerror}. Check the path and its permissions."
+        ) from error
+    return _without_twins(sorted(_walk(source)))
+
+
+def fingerprint(path: Path) -> str:
+    """Return a text that changes whenever the file does. It is empty for a file that is out of reach."""
+    parts = []
+    for file in (path, Path(f"{path}-wal")):
+        try:
+            status = file.stat()
+        except OSError:
+            break
+        # Merely reading a database can leave an empty log beside it.
+        if file is path or status.st_size:
+            parts.append(f"{status.st_size}:{status.st_mtime_ns}")
+    return "+".join(parts)
+
+
+def _look(tool: str, folder: Path, *patterns: str) -> Location:
+    try:
+        found = [
+            file
+            for pattern in patterns
+            for file in sorted(folder.glob(pattern))
+            if _is_candidate(file) and _SUBAGENTS not in file.relative_to(folder).parts[1:]
+        ]
+    except PermissionError:
+        # Listing the folder itself gets it named as unreadable, instead of passing for empty.
+        found = [folder]
+    return Location(tool, folder, tuple(_without_twins(found)))
+
+
+def _walk(source: Path) -> Iterator[Path]:
+    unreadable: list[OSError] = []
+    for folder, folders, names in os.walk(source, onerror=unreadable.append):
+        if "pyvenv.cfg" in names:
+            folders.clear()
+            continue
+        pruned = {*_PRUNED, _SUBAGENTS}
+        if {"session", "message", "part"} <= set(folders):  # opencode reads these through the session's file
+            pruned |= set(folders) - {"session"}
+        folders[:] = [name for name in folders if name not in pruned]
+        yield from filter(_is_candidate, (Path(folder, name) for name in names))
+    yield from (Path(error.filename) for error in unreadable)
+
+
+def _is_candidate(file: Path) -> bool:
+    name = file.name.lower()
+    is_named_so = (
+        name.endswith(_SUFFIXES)
+        or fnmatchcase(name, "opencode*.db")
+        or (name.endswith(".txt") and file.parent.name == "agent-transcripts")
+    )
+    return is_named_so and file.is_file()
+
+
+def _without_twins(files: list[Path]) -> list[Path]:
+    """While Codex compresses a file both forms exist, and only the plain one is sure to be whole."""
+    present = set(files)
+    return [file for file in files if file.suffix != ".zst" or file.with_suffix("") not in present]

@@ -1,0 +1,128 @@
+"""A transcript file as lines of UTF-8, however it was saved, within stated limits."""
+
+import codecs
+import io
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from pydantic_core import from_json
+
+from consolidate.errors import SourceError
+from consolidate.text.encoding import decode, sniff
+
+MAX_LINE_BYTES = 64 << 20
+MAX_DOCUMENT_BYTES = 256 << 20
+MAX_NESTING = 200
+"""The JSON parser's own limit."""
+
+_BUFFER_BYTES = 1 << 18
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+class BadRecordError(ValueError):
+    """One line or row is of no use. The message gives the cause, and none of the content."""
+
+
+def parse_json(data: bytes) -> Any:
+    try:
+        return from_json(data, cache_strings="keys")
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise BadRecordError(f"nested deeper than {MAX_NESTING} levels") from None
+    # The slower parser takes what the strict one refuses: lone surrogates, raw tabs, a legacy encoding.
+    try:
+        return json.loads(decode(data.strip(b"\0\x1a\r\n")), strict=False)
+    except RecursionError:
+        raise BadRecordError(f"nested deeper than {MAX_NESTING} levels") from None
+    except ValueError:
+        raise BadRecordError("not JSON") from None
+
+
+@contextmanager
+def open_utf8(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file past its byte order mark. The stream is seekable if it is the file's own bytes."""
+    with ExitStack() as stack:
+        stream: io.BufferedReader[Any] = stack.enter_context(
+            io.BufferedReader(io.FileIO(path), _BUFFER_BYTES)
+        )
+        if stream.peek(4).startswith(_ZSTD_MAGIC):
+            stream = io.BufferedReader(_Chunks(_decompress(stream, path)), _BUFFER_BYTES)
+        head = stream.peek(64)
+        encoding, mark = sniff(head[:64])
+        stream.read(len(mark))
+        if encoding != "utf-8" or (b"\r" in head and b"\n" not in head and b"\r" in head.rstrip()):
+            stream = io.BufferedReader(_Chunks(_transcode(stream, encoding)), _BUFFER_BYTES)
+        yield stream
+
+
+def read_whole(path: Path) -> bytes:
+    """Read a format that cannot be taken line by line."""
+    with open_utf8(path) as stream:
+        data = bytearray()
+        if not stream.seekable() or path.stat().st_size <= MAX_DOCUMENT_BYTES:
+            while len(data) <= MAX_DOCUMENT_BYTES:
+                if not (chunk := stream.read(_BUFFER_BYTES)):
+                    return bytes(data)
+                data += chunk
+    raise SourceError(f"{path} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB for its format. Split it.")
+
+
+def read_lines(path: Path) -> list[str]:
+    """Read a text format. Only line feeds end a line: U+2028 and its like are part of a message."""
+    return [decode_line(line) for line in read_whole(path).split(b"\n")]
+
+
+def decode_line(line: bytes) -> str:
+    """Decode each line alone, so that one stray byte in a tool's output does not garble the whole file."""
+    try:
+        return line.decode().rstrip("\r").removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        return decode(line).rstrip("\r")
+
+
+def skip_rest_of_line(stream: IO[bytes]) -> int:
+    """Pass over the rest of an overlong line, and return how many bytes that was."""
+    passed = 0
+    while chunk := stream.readline(_BUFFER_BYTES):
+        passed += len(chunk)
+        if chunk.endswith(b"\n"):
+            break
+    return passed
+
+
+def _decompress(stream: IO[bytes], path: Path) -> Iterator[bytes]:
+    import zstandard
+
+    reader = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+    try:
+        while chunk := reader.read(_BUFFER_BYTES):
+            yield chunk
+    except zstandard.ZstdError as error:
+        raise SourceError(f"{path} is damaged ({error}). Restore it, or move it away.") from error
+
+
+def _transcode(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
+    while chunk := stream.read(_BUFFER_BYTES):
+        yield decoder.decode(chunk).encode()
+    yield decoder.decode(b"", final=True).encode()
+
+
+class _Chunks(io.RawIOBase):
+    """A stream over an iterator of bytes."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size

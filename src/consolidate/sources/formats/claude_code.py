@@ -1,0 +1,121 @@
+"""Claude Code's session files."""
+
+from consolidate.records.turns import Via
+from consolidate.sources.formats.base import Json, RecordReader, child, children, string, texts, total
+from consolidate.sources.injected import INTERRUPT_MARKER, is_command, typed, without_options
+from consolidate.sources.times import parse_time
+
+_OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation")
+_MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
+_REJECTIONS = (
+    "The user doesn't want to proceed with this tool use.",
+    "Permission for this tool use was denied.",
+)
+_FEEDBACK = ("the user said:", "The user said:")
+_CANNED_TAIL = "\n\nNote: The user's next message may contain a correction or preference"
+_CANNED_FEEDBACK = "The user wants to clarify these questions"
+_INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+class ClaudeCode(RecordReader):
+    tool = "claude-code"
+    resumes = True
+
+    @classmethod
+    def owns(cls, record: Json) -> bool:
+        kind = record.get("type")
+        if kind in ("user", "assistant") and isinstance(record.get("message"), dict):
+            return True
+        return kind in _OPENING_TYPES or (kind is not None and "sessionId" in record)
+
+    def take(self, record: Json) -> None:
+        if record.get("isSidechain"):
+            return
+        notes, dialogue = self.notes, self.dialogue
+        # The shell's folder drifts during a session. The first one is where the person started it.
+        session = string(record, "sessionId") or notes.get("session") or dialogue.session
+        if (cwd := string(record, "cwd")) and notes.get("started") != session:
+            notes.update(cwd=cwd, started=session)
+        dialogue.session = notes["session"] = session
+        if "cwd" in notes:
+            dialogue.work_in(notes["cwd"])
+        match record.get("type"):
+            case "assistant":
+                self._take_reply(child(record, "message"))
+            case "user" if _is_human(record):
+                self._take_message(record)
+            case "attachment" if _is_human(record):
+                self._take_queued(record, child(record, "attachment"))
+
+    def _take_reply(self, message: Json) -> None:
+        if message.get("model") == "<synthetic>":
+            return
+        usage = child(message, "usage")
+        self.dialogue.agent("\n".join(texts(message.get("content"))))
+        self.dialogue.model(string(message, "model"))
+        self.dialogue.usage(
+            total(usage, *_INPUT_TOKENS), total(usage, "output_tokens"), reply=string(message, "id")
+        )
+
+    def _take_message(self, record: Json) -> None:
+        message = child(record, "message")
+        results = [block for block in children(message, "content") if block.get("type") == "tool_result"]
+        for place, result in enumerate(results):
+            if result.get("is_error"):
+                self._take_rejection(record, place, "\n".join(texts(result.get("content"))))
+        self._take_answers(record, child(record, "toolUseResult"))
+        blocks = texts(message.get("content"))
+        if any(block.startswith(INTERRUPT_MARKER) for block in blocks):
+            self.dialogue.interrupt()
+        via = Via.QUEUED if record.get("promptSource") == "queued" else Via.PROMPT
+        if results:
+            via = Via.REJECTION if results[-1].get("is_error") else Via.APPROVAL
+        self._say(record, "text", "\n".join(filter(None, map(typed, blocks))), via)
+
+    def _take_rejection(self, record: Json, place: int, result: str) -> None:
+        if not result.startswith(_REJECTIONS):
+            return
+        self.dialogue.interrupt()
+        starts = [at + len(phrase) for phrase in _FEEDBACK if (at := result.find(phrase)) >= 0]
+        feedback = result[min(starts) :].partition(_CANNED_TAIL)[0].strip() if starts else ""
+        if not feedback.startswith(_CANNED_FEEDBACK):
+            self._say(record, f"rejection {place}", feedback, Via.REJECTION)
+
+    def _take_answers(self, record: Json, result: Json) -> None:
+        labels = {
+            string(question, "question"): [
+                string(option, "label") for option in children(question, "options")
+            ]
+            for question in children(result, "questions")
+        }
+        for place, (question, answer) in enumerate(child(result, "answers").items()):
+            own_words = without_options(", ".join(texts(answer)), labels.get(question, []))
+            note = string(child(result, "annotations", question), "notes")
+            if words := "\n".join(dict.fromkeys(filter(None, (own_words, note)))):
+                self.dialogue.agent(question)
+                self._say(record, f"answer {place}", words, Via.ANSWER)
+
+    def _take_queued(self, record: Json, attachment: Json) -> None:
+        is_prompt = (
+            attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
+        )
+        if is_prompt and _is_human(attachment):
+            prompt = "\n".join(filter(None, map(typed, texts(attachment.get("prompt")))))
+            if not is_command(prompt):
+                self._say(record, "text", prompt, Via.QUEUED)
+
+    def _say(self, record: Json, place: str, text: str, via: Via) -> None:
+        if text:
+            uuid, time = string(record, "uuid"), record.get("timestamp")
+            # A fork keeps ids and times, and changes the session.
+            identity = f"{uuid} {time} {place}" if uuid or (time and via is Via.QUEUED) else None
+            self.dialogue.person(text, ts=parse_time(time), identity=identity, via=via)
+
+
+def _is_human(record: Json) -> bool:
+    return not (
+        any(record.get(flag) for flag in _MACHINE_FLAGS)
+        or child(record, "origin").get("kind", "human") != "human"
+        or record.get("promptSource") in ("system", "sdk")
+        or string(record, "entrypoint").startswith("sdk-")
+    )

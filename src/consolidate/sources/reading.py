@@ -1,0 +1,23 @@
+"""What reading one file gives."""
+
+from consolidate.errors import SourceError
+from consolidate.records.base import Record
+from consolidate.records.moments import Moment
+from consolidate.records.turns import Project, Turn
+
+
+class UnknownFormatError(SourceError):
+    """The file is readable, but is no transcript."""
+
+
+class Reading(Record):
+    tool: str = ""
+    """Empty while the file holds nothing to recognise it by."""
+    projects: tuple[Project, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    """In file order. After a cursor, the previous last turn comes again if its token counts have grown."""
+    moments: tuple[Moment, ...] = ()
+    cursor: str | None = None
+    """Pass it to the next reading of the same file. It holds nothing that was said."""
+    skipped: tuple[str, ...] = ()
+    """One note per bad line, with its place and the cause but never its content."""

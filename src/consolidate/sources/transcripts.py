@@ -1,0 +1,74 @@
+"""Reading a transcript of any format."""
+
+import shutil
+import stat
+import tempfile
+from pathlib import Path
+
+from consolidate.errors import SourceError
+from consolidate.records.turns import Project
+from consolidate.sources.cursors import Cursor, seal, tally
+from consolidate.sources.dialogue import Dialogue, clean
+from consolidate.sources.formats.registry import recognise
+from consolidate.sources.reading import Reading
+
+
+def read_transcript(path: Path, *, cursor: str | None = None, project: Project | None = None) -> Reading:
+    """Read what the person typed, with secrets removed.
+
+    With the `cursor` of an earlier reading, only what is new comes back, unless the file was rewritten.
+    `project` overrides the projects that the file names.
+    """
+    try:
+        if not stat.S_ISFIFO(path.stat().st_mode):
+            return _read(path, Cursor.load(cursor), project)
+        # A pipe can be read only once, and telling the format takes a first look.
+        with tempfile.TemporaryDirectory() as folder, path.open("rb") as pipe:
+            copy = Path(folder, path.name)
+            with copy.open("wb") as file:
+                shutil.copyfileobj(pipe, file)
+            return _read(copy, Cursor(), project)
+    except OSError as error:
+        raise SourceError(
+            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
+        ) from error
+
+
+def _read(path: Path, before: Cursor, project: Project | None) -> Reading:
+    status = path.stat()
+    if (found := recognise(path)) is None:
+        return Reading()
+    reader_class, head = found
+    name = project.name if project else None
+    if (before.reader, before.project) != (reader_class.__name__, name) or not before.still_fits(path):
+        before = Cursor()
+    dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), project)
+    dialogue.resume(before.checkpoint.counts, before.marks)
+    reader = reader_class(path, head, dialogue, before.checkpoint)
+    reader.read()
+
+    items = [f"{d.key} {d.model} {d.input_tokens} {d.output_tokens}" for d in dialogue.drafts]
+    items += [moment.model_dump_json() for moment in dialogue.moments]
+    given = before.already_given(items)
+    turns = tuple(draft.finish(reader.tool) for draft in dialogue.drafts[given:])
+    moments = tuple(dialogue.moments[given:])
+    named = {turn.project for turn in turns} | {moment.project for moment in moments}
+    after = Cursor(
+        reader=reader_class.__name__,
+        project=name,
+        size=status.st_size,
+        modified=status.st_mtime_ns,
+        seal=seal(path, status.st_size),
+        checkpoint=reader.checkpoint,
+        marks=dialogue.marks[: reader.checkpoint.turns],
+        reported=max([before.reported, *(line for line, _ in dialogue.skipped)]),
+        given=tally(items[reader.checkpoint.turns - before.checkpoint.turns :]),
+    )
+    return Reading(
+        tool=reader.tool,
+        projects=tuple(project for name, project in dialogue.projects.items() if name in named),
+        turns=turns,
+        moments=moments,
+        cursor=after.dump(),
+        skipped=tuple(note for line, note in dialogue.skipped if line > before.reported),
+    )

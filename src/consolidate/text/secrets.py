@@ -1,0 +1,128 @@
+"""Masking secrets with the standard library alone, so that the prompt hook can afford it.
+
+Every pattern either starts at the edge of a token or has bounded repeats, which keeps the time linear.
+"""
+
+import re
+
+MASK = "[redacted]"
+
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:\s|\\[nr])++(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}"
+    r"|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=(?:\s|\\[nr]){1,20}(?:-----END|=))))*+"
+    r"(?:(?:\s|\\[nr])*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?"
+)
+_TOKEN = re.compile(
+    r"""(?<![A-Za-z0-9_-])(?:
+        sk-(?=[\w-]{0,80}[0-9A-Z])[\w-]{20,}                 # OpenAI, Anthropic and their imitators
+      | [sr]k_(?:live|test)_\w{16,} | whsec_[A-Za-z0-9+/=]{20,}
+      | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{22,}
+      | gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{20,}(?:\.[\w-]+)*
+      | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}
+      | (?:hf|gsk|r8|npm|sbp|dop_v1|lin_api|ntn|shpat)_[A-Za-z0-9]{30,}
+      | (?:xai|pplx)-[A-Za-z0-9]{30,} | (?:lsv2_[a-z]{2}|sb_secret|pcsk)_[\w-]{20,}
+      | pypi-Ag[\w-]{30,} | AGE-SECRET-KEY-1[A-Z0-9]{50,}
+      | x(?:ox[abeprs]|app)-[0-9][\w-]{10,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+      | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+# The password runs to the last @ of the authority, because people leave an @ in it unescaped.
+_URL_PASSWORD = re.compile(
+    r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s@]{1,200}(?:@[^\s/@]{1,200})*)@"
+)
+_URL_TOKEN = re.compile(r"://(?P<value>[\w-]{20,200})@", re.ASCII)
+_AUTHORIZATION = re.compile(
+    r"(?:\bbearer|\bauthorization[\"']?: ?[\"']?(?:basic|token)) {1,4}(?P<value>[\w.~+/=-]{8,})",
+    re.IGNORECASE | re.ASCII,
+)
+_LOGIN = re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:(?P<value>[^\s\"']+)")
+_NAME = r"pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|secret|token|credentials?|key(?:_base)?|(?<=[?&])sig"
+_ASSIGNMENT = re.compile(
+    rf"(?P<name>{_NAME})(?P<sign>[\"'\]*]{{0,2}} {{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}}| is | )",
+    re.IGNORECASE,
+)
+_ASSIGNED = re.compile(
+    r"(?P<quote>[\"'`])(?P<quoted>[^\n\"'`]{1,500})(?P=quote)|[\"'`]?(?P<bare>[^\s\"'`]{1,500})"
+)
+_NAME_START = re.compile(r"[\w-]*\Z", re.ASCII)
+_SECRET_KEY = re.compile(
+    r"(?:api|access|secret|private|auth|account|signing|encryption|master|role)[_ -]?\Z", re.I
+)
+_QUERY_END = re.compile(r"[&;]\w{1,40}=")
+# Values that stand for a secret without being one: variables, templates, paths, addresses and code.
+_REFERENCE = re.compile(
+    r"\$(?:[{(]|[A-Z_]+\Z|[a-z_]+\Z)|[<{\[(]|%\w+%|\*+\Z|\.\.\.|[~.]{0,2}/[a-z._]|https?://"
+    r"|[A-Za-z_][\w.]*[(\[]|(?:process|os|env|self|this|config|settings|secrets)\."
+    r"|(?i:true|false|none|null|undefined|str|string|required|optional)\Z"
+)
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,20}+|[A-Z]{1,20}+|[^\x00-\x7f])[_./ '-]?)++")
+
+
+def mask(text: str) -> str:
+    """Replace each secret with `[redacted]`, and keep the words around it."""
+    text = _TOKEN.sub(MASK, _PRIVATE_KEY.sub(MASK, text))
+    if "://" in text:
+        text = _URL_TOKEN.sub(_mask_if_random, _URL_PASSWORD.sub(_mask_value, text))
+    if "curl" in text:
+        text = _LOGIN.sub(_mask_value, text)
+    return _mask_assignments(_AUTHORIZATION.sub(_mask_if_random, text))
+
+
+def _mask_value(match: re.Match[str]) -> str:
+    if _REFERENCE.match(match["value"]):
+        return match[0]
+    start, end = match.span("value")
+    return match.string[match.start() : start] + MASK + match.string[end : match.end()]
+
+
+def _mask_if_random(match: re.Match[str]) -> str:
+    return _mask_value(match) if _looks_random(match["value"].rstrip(".")) else match[0]
+
+
+def _looks_random(value: str) -> bool:
+    capitals = sum(map(str.isupper, value))
+    is_jumbled = len(value) >= 20 and 4 * capitals > len(value) and not value.isupper()
+    return is_jumbled or not _WORDS.fullmatch(value)
+
+
+def _mask_assignments(text: str) -> str:
+    pieces, done = [], 0
+    for name in _ASSIGNMENT.finditer(text):
+        if name.start() < done or not (assigned := _ASSIGNED.match(text, name.end())):
+            continue
+        start = assigned.start("quoted" if assigned["quoted"] else "bare")
+        value = assigned["quoted"] or _QUERY_END.split(assigned["bare"], 1)[0].rstrip(".,;:)]}?")
+        if value and _is_secret(name, value, quoted=bool(assigned["quoted"])):
+            pieces += [text[done:start], MASK]
+            done = start + len(value)
+    return "".join([*pieces, text[done:]])
+
+
+def _is_secret(assignment: re.Match[str], value: str, *, quoted: bool) -> bool:
+    """Judge a value by its name: the surer the name, the less random the value needs to look."""
+    if _REFERENCE.match(value) or MASK[:-1] in value:
+        return False
+    name, sign = assignment["name"], assignment["sign"]
+    before = assignment.string[max(0, assignment.start() - 60) : assignment.start()]
+    prefix = _NAME_START.search(before)
+    full_name = (prefix[0] if prefix else "") + name
+    is_password = name.lower().startswith("p")
+    is_variable = full_name.isupper()
+    has_digit = any(map(str.isdigit, value))
+    if name.lower() == "key" and not _SECRET_KEY.search(before):
+        return (is_variable or before.endswith(("?", "&"))) and len(value) >= 16 and has_digit and "=" in sign
+    if sign in (" ", " is ") and not full_name.startswith("--"):
+        is_mixed = has_digit and not value.isdigit() and "/" not in value
+        return is_mixed and len(value) >= (6 if is_password else 20)
+    if sign == "=" and (is_variable or is_password):
+        return is_password or len(value) >= 6
+    if is_password:
+        return (
+            (quoted and " " not in value)
+            or (is_variable and sign != " ")
+            or (len(value) >= 4 and _looks_random(value))
+        )
+    return len(value) >= 8 and " " not in value and _looks_random(value) and (has_digit or len(value) >= 20)
