@@ -1,0 +1,238 @@
+"""The marked block of lessons in an instruction file. Plain functions over the file's bytes."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidate.errors import TargetError, UsageError
+from consolidate.targets.document import Document, line_end
+from consolidate.targets.escaping import escape, unescape
+
+MAX_RULE_LENGTH = 1000
+BEGIN = "<!-- consolidate:begin -->"
+END = "<!-- consolidate:end -->"
+# Without a heading of their own, the rules would read as part of the file's last section.
+HEADING = "## Standing rules"
+# Cursor and Copilot pass over a rule file that does not say when it applies.
+_FRONT_MATTER = {
+    ".mdc": ["---\n", "alwaysApply: true\n", "---\n"],
+    ".instructions.md": ["---\n", 'applyTo: "**"\n', "---\n"],
+}
+
+_MARKER = re.compile(r"\s*<!--\s*consolidate:\s*(begin|end)\b", re.IGNORECASE)
+_CONFLICT = re.compile(r"(<{7}|>{7})(?:\s|$)")
+_ID = re.compile(r"<!--\s*id:([0-9a-f]{12})(?:\s+bare:(\d{1,4}(?:,\d{1,4})*))?\s*-->")
+_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
+_NOT_PROSE = re.compile(r"\s*(?:$|#+\s|<!--(?!\s*id:).*-->\s*$)")
+# Joiners (U+200C, U+200D) stay: Persian, Indic scripts and emoji need them.
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f"
+    r"\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
+)
+
+
+@dataclass(frozen=True)
+class _Item:
+    """A rule with an id. It takes several lines once a formatter has wrapped it."""
+
+    id: str
+    text: str
+    bullet: str
+    start: int
+    stop: int
+
+
+def clean_rule(text: str) -> str:
+    """Return a rule as one line, without characters that a reader cannot see."""
+    rule = _one_line(text)
+    if not rule:
+        raise UsageError("The rule is empty. Give it as a sentence, such as 'Use pnpm, not npm'.")
+    if len(rule) > MAX_RULE_LENGTH:
+        raise UsageError(
+            f"The rule has {len(rule):,} characters; the limit is {MAX_RULE_LENGTH:,}. Shorten or split it."
+        )
+    return rule
+
+
+def render_line(id: str, text: str) -> str:
+    """Return a rule's line, without a line end."""
+    if not re.fullmatch("[0-9a-f]{12}", id):
+        raise ValueError(f"a line's id is 12 hex digits, not {id!r}")
+    markdown, added = escape(_one_line(text))
+    bare = f" bare:{','.join(map(str, added))}" if added else ""
+    return f"- {markdown} <!-- id:{id}{bare} -->"
+
+
+def read_block(content: bytes | None, path: Path) -> dict[str, str]:
+    """Return the text of each rule in the block, by id. `path` only names the file in errors."""
+    document = Document.parse(content or b"", path)
+    block = _find(document)
+    return {item.id: item.text for item in _items(document, *block) if item.text} if block else {}
+
+
+def has_block(content: bytes | None, path: Path) -> bool:
+    """Say whether a file has a block, even a broken one, beside which no second one should be made."""
+    try:
+        document = Document.parse(content or b"", path)
+    except TargetError:
+        return b"consolidate:begin" in (content or b"")
+    try:
+        return _find(document) is not None
+    except TargetError:
+        return True
+
+
+def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], drop: Collection[str]) -> bytes:
+    """Add or replace the rules in `put`, and remove those in `drop`. Every other byte stays.
+
+    The block is made for the first rule and goes with the last.
+    """
+    document = Document.parse(content or b"", path)
+    wanted = {id: _one_line(text) for id, text in put.items() if id not in drop}
+    block = _find(document) or (_append_block(document) if wanted else None)
+    if block is None:
+        return content or b""
+    begin, end = block
+    lines, newline, items = document.lines, line_end(document.lines[begin]), _items(document, begin, end)
+    below = len(lines) - end
+
+    def line(id: str, bullet: str) -> str:
+        return bullet + document.spell(render_line(id, wanted[id]).removeprefix("- "))
+
+    present = {item.id for item in items}
+    bullet = next((item.bullet for item in items if item.bullet.strip() in ("-", "*", "+")), "- ")
+    if new := [line(id, bullet) + newline for id in wanted if id not in present]:
+        last = next(index for index in reversed(range(begin, end)) if lines[index].strip())
+        lines[last + 1 : last + 1] = [newline, *new] if lines[last].strip() == HEADING else new
+    for item in reversed(items):
+        if item.id in drop:
+            spaced = not lines[item.start - 1].strip() and not lines[item.stop].strip()
+            del lines[item.start - spaced : item.stop]
+        elif wanted.get(item.id, item.text) != item.text:
+            lines[item.start : item.stop] = [line(item.id, item.bullet) + line_end(lines[item.stop - 1])]
+    end = len(lines) - below
+    if items and "".join(lines[begin + 1 : end]).strip() == HEADING:
+        _remove_block(document, begin, end)
+    return document.to_bytes()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def _find(document: Document) -> tuple[int, int] | None:
+    """Return the indexes of the two markers' lines."""
+    lines = document.lines
+    markers = {index: found[1].lower() for index, line in enumerate(lines) if (found := _MARKER.match(line))}
+    if not markers:
+        return None
+    code, open_fence = document.code()
+    indexes = [index for index in markers if index not in code]
+    if not indexes:
+        return None
+    _refuse_conflict(document, indexes[0], indexes[-1], code)
+    if open_fence is not None and open_fence < indexes[-1]:
+        raise _open_fence_error(document, open_fence)
+    for position, index in enumerate(indexes):
+        if not lines[index].rstrip().endswith("-->") or lines[index].count("-->") > 1:
+            whole = BEGIN if markers[index] == "begin" else END
+            raise document.error(index, f"the marker is damaged. Make the whole line read {whole}")
+        if position == 0 and markers[index] == "end":
+            raise document.error(index, f"the block has no beginning. Put {BEGIN} above its first line.")
+        if position > 1 or (position == 1 and markers[index] == "begin"):
+            raise document.error(
+                index, f"a second {markers[index]} marker. Keep all the rules between one pair of markers."
+            )
+    if len(indexes) == 1:
+        raise document.error(indexes[0], f"the block has no end. Put {END} on a line below its last rule.")
+    return indexes[0], indexes[1]
+
+
+def _refuse_conflict(document: Document, first: int, last: int, code: set[int]) -> None:
+    opened = None
+    for index, line in enumerate(document.lines[:last]):
+        if index not in code and (found := _CONFLICT.match(line)):
+            if index > first:
+                opened = index if opened is None else opened
+                break
+            opened = index if found[1].startswith("<") else None
+    if opened is not None:
+        raise document.error(
+            opened, "the block has a merge conflict. Resolve it; keeping the rules of both sides is safe."
+        )
+
+
+def _open_fence_error(document: Document, index: int) -> TargetError:
+    return document.error(index, "this code fence is never closed, so rules below it are code. Close it.")
+
+
+def _items(document: Document, begin: int, end: int) -> list[_Item]:
+    items: list[_Item] = []
+    texts: dict[str, str] = {}
+    for start, stop in _paragraphs(document.lines, begin + 1, end):
+        source = document.text(start, stop)
+        ids = list(_ID.finditer(source))
+        if not ids:
+            continue
+        if len(ids) > 1:
+            raise document.error(start, "two rules have run together. Give each its own line and bullet.")
+        bullet = found[0] if (found := _BULLET.match(source)) else ""
+        id, bare = ids[0].groups("")
+        markdown = _one_line(_ID.sub("", source[len(bullet) :]))
+        text = unescape(markdown, {int(number) for number in bare.split(",") if number})
+        if texts.setdefault(id, text) != text:
+            raise document.error(start, f"a second, different rule has id:{id}. Delete one, or just its id.")
+        items.append(_Item(id, text, bullet or "- ", start, stop))
+    return items
+
+
+def _paragraphs(lines: list[str], start: int, end: int) -> list[tuple[int, int]]:
+    """Group lines as a formatter wraps them. After a rule's id, only an indented line continues it."""
+    groups: list[tuple[int, int]] = []
+    has_id = False
+    for index in range(start, end):
+        line = lines[index]
+        if _NOT_PROSE.match(line):
+            continue
+        follows = groups and groups[-1][1] == index and not _BULLET.match(line)
+        if follows and (line[0] in " \t" or not has_id):
+            groups[-1] = (groups[-1][0], index + 1)
+        else:
+            groups.append((index, index + 1))
+            has_id = False
+        has_id = has_id or ("id:" in line and "-->" in line and bool(_ID.search(line)))
+    return groups
+
+
+def _front_matter(path: Path) -> list[str]:
+    return next((lines for suffix, lines in _FRONT_MATTER.items() if path.name.endswith(suffix)), [])
+
+
+def _append_block(document: Document) -> tuple[int, int]:
+    if (open_fence := document.code()[1]) is not None:
+        raise _open_fence_error(document, open_fence)
+    lines, newline = document.lines, document.newline
+    if not lines:
+        lines += _front_matter(document.path)
+    # A file without a final newline stays so, which also tells `_remove_block` what to give back.
+    final = line_end(lines[-1]) if lines else newline
+    if not final:
+        lines[-1] += newline
+    if lines:
+        lines.append(newline)
+    lines += [BEGIN + newline, newline, HEADING + newline, newline, END + final]
+    return len(lines) - 5, len(lines) - 1
+
+
+def _remove_block(document: Document, begin: int, end: int) -> None:
+    lines = document.lines
+    final = line_end(lines[end])
+    # Text that was added right below the block still needs the blank line above it.
+    if begin and not lines[begin - 1].strip() and not "".join(lines[end + 1 : end + 2]).strip():
+        begin -= 1
+    del lines[begin : end + 1]
+    if lines and not final:
+        lines[-1] = lines[-1].rstrip("\r\n")
+    if lines == _front_matter(document.path):
+        lines.clear()

@@ -1,0 +1,86 @@
+"""A Markdown file as lines that can be edited and saved with every other byte as it was."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidate.errors import TargetError
+from consolidate.text.encoding import decode, sniff
+
+# Not str.splitlines, which also breaks at form feeds and U+2028. Markdown does not.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def line_end(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
+@dataclass
+class Document:
+    path: Path
+    lines: list[str]
+    """With their line ends. Bytes that are not UTF-8 are held as surrogates."""
+    encoding: str
+    mark: bytes
+
+    @classmethod
+    def parse(cls, content: bytes, path: Path) -> "Document":
+        encoding, mark = sniff(content)
+        try:
+            text = content[len(mark) :].decode(encoding, _errors(encoding))
+        except UnicodeDecodeError as error:
+            raise TargetError(f"{path} is not valid {encoding.upper()}. Save it as UTF-8.") from error
+        if "\0" in text:
+            raise TargetError(f"{path} holds NUL bytes: it is binary or mixes encodings. Save it as UTF-8.")
+        return cls(path, _LINE.findall(text), encoding, mark)
+
+    def to_bytes(self) -> bytes:
+        return self.mark + "".join(self.lines).encode(self.encoding, _errors(self.encoding))
+
+    @property
+    def newline(self) -> str:
+        return next((end for line in reversed(self.lines) if (end := line_end(line))), "\n")
+
+    def text(self, start: int, stop: int) -> str:
+        """Return some lines as a person reads them."""
+        text = "".join(self.lines[start:stop])
+        if self.encoding == "utf-8" and _STRAY_BYTE.search(text):
+            return decode(text.encode("utf-8", "surrogateescape"))
+        return text
+
+    def spell(self, text: str) -> str:
+        """Return new text in the form that `lines` holds, which differs in a Windows-1252 file."""
+        if text.isascii() or self.encoding != "utf-8" or self.mark:
+            return text
+        whole = "".join(self.lines)
+        if 2 * len(_STRAY_BYTE.findall(whole)) <= len(whole) - len(whole.encode("ascii", "ignore")):
+            return text
+        try:
+            return text.encode("cp1252").decode("ascii", "surrogateescape")
+        except UnicodeEncodeError as error:
+            raise TargetError(
+                f"{self.path} is in a legacy encoding that has no {text[error.start]!r}. Save it as UTF-8."
+            ) from error
+
+    def code(self) -> tuple[set[int], int | None]:
+        """Return the indexes of the lines that are code, and that of a fence that is never closed."""
+        from markdown_it import MarkdownIt
+
+        # Without html_block, a fence right under a tag such as <rules> is a fence, as its writer meant.
+        parser = MarkdownIt("commonmark").disable(["inline", "html_block"])
+        code: set[int] = set()
+        for token in parser.parse("".join(self.lines) + "\n\nend\n"):
+            if token.type in ("fence", "code_block") and token.map:
+                start, stop = token.map
+                if token.level == 0 and token.type == "fence" and stop > len(self.lines):
+                    return code, start
+                code.update(range(start, stop))
+        return code, None
+
+    def error(self, index: int, problem: str) -> TargetError:
+        return TargetError(f"{self.path}, line {index + 1}: {problem}")
+
+
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding == "utf-8" else "surrogatepass"
