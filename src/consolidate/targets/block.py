@@ -23,7 +23,7 @@ _FRONT_MATTER = {
 _MARKER = re.compile(r"\s*<!--\s*consolidate:\s*(begin|end)\b", re.IGNORECASE)
 _CONFLICT = re.compile(r"(<{7}|>{7})(?:\s|$)")
 _ID = re.compile(r"<!--\s*id:([0-9a-f]{12})(?:\s+bare:(\d{1,4}(?:,\d{1,4})*))?\s*-->")
-_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])[^\S\r\n]+")
 _NOT_PROSE = re.compile(r"\s*(?:$|#+\s|<!--(?!\s*id:).*-->\s*$)")
 # Joiners (U+200C, U+200D) stay: Persian, Indic scripts and emoji need them.
 _INVISIBLE = re.compile(
@@ -171,7 +171,7 @@ def _items(document: Document, begin: int, end: int) -> list[_Item]:
     items: list[_Item] = []
     texts: dict[str, str] = {}
     for start, stop in _paragraphs(document.lines, begin + 1, end):
-        source = document.text(start, stop)
+        source = _INVISIBLE.sub("", document.text(start, stop))
         ids = list(_ID.finditer(source))
         if not ids:
             continue
@@ -195,7 +195,7 @@ def _paragraphs(lines: list[str], start: int, end: int) -> list[tuple[int, int]]
         line = lines[index]
         if _NOT_PROSE.match(line):
             continue
-        follows = groups and groups[-1][1] == index and not _BULLET.match(line)
+        follows = groups and groups[-1][1] == index and not _BULLET.match(_INVISIBLE.sub("", line))
         if follows and (line[0] in " \t" or not has_id):
             groups[-1] = (groups[-1][0], index + 1)
         else:

@@ -142,6 +142,11 @@ def test_words_typed_after_the_id_belong_to_the_rule():
     assert read_block(content, PATH) == {A: "Use pnpm in CI and at home"}
 
 
+def test_what_pasting_brings_along_is_no_edit():
+    content = block(render_line(A, "Use pnpm").replace(" ", "\xa0"), f"\x1b[32m{render_line(B, 'x')}\x1b[0m")
+    assert read_block(content, PATH) == {A: "Use pnpm", B: "x"}
+
+
 def test_a_line_that_a_merge_doubled_is_one_rule():
     content = block(render_line(A, "x"), render_line(A, "x"))
     assert read_block(content, PATH) == {A: "x"}
