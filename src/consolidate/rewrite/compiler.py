@@ -1,0 +1,203 @@
+"""Checks a project's rule files against the engine's vocabulary, and compiles them into a `RuleSet`."""
+
+from __future__ import annotations
+
+import difflib
+import marshal
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from importlib import resources
+from typing import TYPE_CHECKING, NamedTuple
+
+from consolidate.records.base import digest
+from consolidate.rewrite.prolog.reader import goals, read
+from consolidate.rewrite.prolog.solver import BUILT_IN
+from consolidate.rewrite.prolog.terms import RuleError, predicate
+from consolidate.rewrite.ruleset import ANY_PROMPT, ASSERTED, WEIGHTS, RuleSet, kind_trigger
+from consolidate.rewrite.words import stems
+
+if TYPE_CHECKING:
+    from consolidate.rewrite.prolog.terms import Clause, Term
+
+CATEGORIES = ("constraint", "repository", "tool", "output", "ambiguity", "steps", "check", "model")
+MAX_TEXT = 1000
+"""Characters of a rule or a fact. Three of each then fit in what coding tools accept from a hook."""
+
+_ENGINES_OWN = (*ASSERTED, "member/2", "append/3", "needed/4")
+_ALL_ATOMS = ("rule/3", "fact/4", "private/1", "source/2")
+_PERMISSION = re.compile(
+    r"\b(?:(?:you|agents?) (?:may|can|are (?:allowed|free|permitted)|is allowed)\b(?!['’]t| not| never| only)"
+    r"|feel free|no need to (?:ask|confirm|check with)|(?:it['’]?s|it is) (?:ok|okay|fine) to"
+    r"|(?:don['’]?t|do not|never|stop) ask(?:ing)? (?:me )?(?:for )?(?:permission|confirmation|approval|before))",
+    re.IGNORECASE,
+)
+_UNASKED = re.compile(r"\bwithout (?:asking|confirm\w*|(?:my )?(?:approval|permission))", re.IGNORECASE)
+_FORBIDS = re.compile(r"\b(?:never|not|no|nothing|avoid)\b|n['’]?t\b", re.IGNORECASE)
+
+
+class Rule(NamedTuple):
+    id: str
+    version: int
+    category: str
+    text: str
+    origin: str
+    source: str
+
+
+class Fact(NamedTuple):
+    id: str
+    subject: str
+    relation: str
+    value: str
+    private: bool
+    origin: str
+    source: str
+
+
+class Compiled(NamedTuple):
+    ruleset: RuleSet
+    rules: list[Rule]
+    facts: list[Fact]
+    revisions: dict[str, tuple[int, str]]
+    """The version and digest of every rule there has been. Pass it to the next compilation."""
+    warnings: list[str]
+
+
+def prelude() -> str:
+    return resources.files(__package__).joinpath("prelude.pl").read_text(encoding="utf-8")
+
+
+def compile_rules(files: Mapping[str, str], earlier: Mapping[str, tuple[int, str]] | None = None) -> Compiled:
+    """Compile rule files, given by name. Raises `RuleError`, with file and line, at the first fault."""
+    clauses = _load(files)
+    about: dict[str, list[Clause]] = defaultdict(list)
+    for name in ("rule/3", *WEIGHTS, "harms/1"):
+        for clause in clauses[name]:
+            if type(clause[0][1]) is str:
+                about[clause[0][1]].append(clause)
+    sources = {head[1]: head[2] for head, *_ in clauses["source/2"]}
+    private = {head[1] for head, *_ in clauses["private/1"]}
+    facts = [
+        Fact(head[1], head[2], head[3], head[4], head[1] in private, origin, sources.get(head[1], origin))
+        for head, _, _, origin in clauses["fact/4"]
+    ]
+    revisions = dict(earlier or {})
+    rules, warnings = [], []
+    triggers: dict[str, dict[str, int]] = defaultdict(dict)
+    for (_, rule, category, text), _, _, origin in clauses["rule/3"]:
+        mark = digest(repr([clause[:2] for clause in about[rule]]))
+        version, last = revisions.get(rule, (0, ""))
+        revisions[rule] = (version + (mark != last), mark)
+        rules.append(Rule(rule, revisions[rule][0], category, text, origin, sources.get(rule, origin)))
+        arguments = [clause for clause in about[rule] if predicate(clause[0]) in WEIGHTS]
+        if reason := _never_brought(text, arguments):
+            warnings.append(f"{origin}: {rule} is never brought to a prompt, because {reason}")
+            continue
+        for head, body, _, _ in arguments:
+            for trigger in _triggers(body):
+                weight = max(WEIGHTS[predicate(head)] or head[2], 0)
+                triggers[trigger][rule] = triggers[trigger].get(rule, 0) + weight
+    named: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for fact in facts:
+        if not fact.private and (subject := stems(fact.subject)):
+            named[max(subject, key=len)].append((fact.id, " ".join(subject)))
+    ruleset = RuleSet(
+        {name: _pack(listed) for name, listed in clauses.items() if listed},
+        {trigger: marshal.dumps(weights, 2) for trigger, weights in triggers.items()},
+        dict(named),
+        {rule.id: rule.version for rule in rules},
+    )
+    return Compiled(ruleset, rules, facts, revisions, warnings)
+
+
+def _load(files: Mapping[str, str]) -> dict[str, list[Clause]]:
+    own = read(prelude(), "prelude.pl")
+    sources = [read(text, name) for name, text in sorted(files.items())]
+    written = [clause for source in sources for clause in source.clauses]
+    clauses: dict[str, list[Clause]] = defaultdict(list)
+    for clause in (*own.clauses, *written):
+        clauses[predicate(clause[0])].append(clause)
+    known = {*BUILT_IN, *clauses, *own.dynamic}.union(*(source.dynamic for source in sources))
+    for head, body, _, origin in written:
+        _check_head(head, body, origin)
+        for goal in goals(body):
+            if (name := predicate(goal)) not in known:
+                raise RuleError(f"{origin}: {name} is not defined{_hint(name, known)}")
+            if name == "says/1" and type(goal[1]) not in (str, list):
+                raise RuleError(f"{origin}: says/1 takes a word, or a phrase in single quotes")
+    _check_ids(clauses)
+    return clauses
+
+
+def _check_head(head: Term, body: Term, origin: str) -> None:
+    name = predicate(head)
+    if name in _ENGINES_OWN:
+        raise RuleError(f"{origin}: {name} belongs to the engine and cannot be defined")
+    if name in _ALL_ATOMS and not all(type(part) is str and part.strip() for part in head):
+        raise RuleError(f"{origin}: each argument of {name} is a lower-case name or text in single quotes")
+    if name in _ALL_ATOMS and name != "fact/4" and body != "true":
+        raise RuleError(f"{origin}: {name} takes no conditions; put those of a rule in applies/1")
+    if name == "rule/3" and head[2] not in CATEGORIES:
+        raise RuleError(f"{origin}: a rule's category is one of {', '.join(CATEGORIES)}")
+    if name == "fact/4" and len(head[3] + head[4]) > MAX_TEXT:
+        raise RuleError(f"{origin}: a fact holds at most {MAX_TEXT} characters")
+    if name in WEIGHTS and type(head[1]) is not str:
+        raise RuleError(f"{origin}: {name} must name its rule")
+    if name == "cue/2" and type(head[2]) is not int:
+        raise RuleError(f"{origin}: a cue's weight is a whole number")
+    stated = {"rule": 3, "applies": 1, "cue": 2, "helps": 1, "harms": 1, "fact": 4, "private": 1, "source": 2}
+    functor, _, arity = name.rpartition("/")
+    if stated.get(functor, int(arity)) != int(arity):
+        raise RuleError(f"{origin}: {functor} takes {stated[functor]} arguments, not {arity}")
+
+
+def _check_ids(clauses: Mapping[str, list[Clause]]) -> None:
+    first: dict[str, str] = {}
+    for head, _, _, origin in (*clauses["rule/3"], *clauses["fact/4"]):
+        if head[1] in first:
+            raise RuleError(f"{origin}: the id {head[1]} is already used at {first[head[1]]}")
+        first[head[1]] = origin
+    # A misspelt id in private/1 would expose the fact that it was meant to hide.
+    facts = {head[1] for head, *_ in clauses["fact/4"]}
+    for head, _, _, origin in clauses["private/1"]:
+        if head[1] not in facts:
+            raise RuleError(f"{origin}: there is no fact {head[1]}{_hint(head[1], facts)}")
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    return "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(name, sorted(known), 1))
+
+
+def _never_brought(text: str, arguments: list[Clause]) -> str | None:
+    if _PERMISSION.search(text) or any(
+        _UNASKED.search(sentence) and not _FORBIDS.search(sentence) for sentence in re.split(r"[.;]\s", text)
+    ):
+        return "it grants a permission"
+    if len(text) > MAX_TEXT:
+        return f"it is longer than {MAX_TEXT} characters"
+    return None if arguments else "no applies/1 or cue/2 names it"
+
+
+def _triggers(body: Term) -> set[str]:
+    """Return words and kinds of request, one of which is present whenever the body holds."""
+    name = predicate(body)
+    if name == "says/1" and type(body[1]) is str:
+        return {max(stems(body[1]), key=len, default=ANY_PROMPT)}
+    if name == "request/1" and type(body[1]) is str:
+        return {kind_trigger(body[1])}
+    if name == ",/2":
+        first = _triggers(body[1])
+        return _triggers(body[2]) if ANY_PROMPT in first else first
+    if name == ";/2":
+        return _triggers(body[1]) | _triggers(body[2])
+    return {ANY_PROMPT}
+
+
+def _pack(clauses: list[Clause]) -> bytes:
+    by_first: dict[str | None, list[tuple[int, Clause]]] = defaultdict(list)
+    for number, clause in enumerate(clauses):
+        head = clause[0]
+        by_first[head[1] if type(head) is tuple and type(head[1]) is str else None].append((number, clause))
+    # Format 2 has no back-references, so the same rules always give the same bytes.
+    return marshal.dumps({first: marshal.dumps(listed, 2) for first, listed in by_first.items()}, 2)

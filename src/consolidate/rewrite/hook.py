@@ -1,0 +1,47 @@
+"""What a coding tool's prompt hook calls. All that it imports is standard library, and quick."""
+
+from __future__ import annotations
+
+import time
+
+from consolidate.rewrite.snapshot import read_snapshot
+
+_NOTICE_WIDTH = 60
+
+
+def context_for(
+    store_folder: str, project: str, prompt: str, session: str, model: str = ""
+) -> tuple[str, str] | None:
+    """Return the context to add for the model and a one-line notice for the person, and record that.
+
+    Returns None when the project applies no rule, or none fires. Raises `ConsolidateError` for a damaged
+    snapshot or a rule that cannot be evaluated, and `OSError` if the record cannot be written.
+    """
+    snapshot = read_snapshot(store_folder, project)
+    if snapshot is None or snapshot.only == []:
+        return None
+    # Most projects are in shadow, and their prompts should not wait for these.
+    from consolidate.rewrite import spool
+    from consolidate.rewrite.rewriter import propose
+
+    path = spool.spool_path(store_folder, project)
+    earlier = spool.entries(path, session, recent=True) if session else []
+    brought = {rule for entry in earlier for rule in entry["added"]}
+    proposal = propose(
+        prompt, snapshot.rules(), project=project, model=model, brought=brought, only=snapshot.only
+    )
+    if not proposal.additions:
+        return None
+    entry = {
+        "session": session,
+        "time": int(time.time()),
+        "prompt": spool.fingerprint(prompt),
+        "rule_set": snapshot.version,
+        "added": [addition.id for addition in proposal.additions],
+    }
+    spool.append(path, entry)
+    shown = [
+        addition.text if len(addition.text) <= _NOTICE_WIDTH else addition.text[: _NOTICE_WIDTH - 3] + "..."
+        for addition in proposal.additions
+    ]
+    return proposal.context, "consolidate added to this prompt: " + " | ".join(shown)

@@ -1,0 +1,84 @@
+"""What a prompt asks for: the assertions that rules are evaluated against."""
+
+from __future__ import annotations
+
+from consolidate.rewrite.words import STOP_WORDS, prose, stem, stems, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+OPENING_WORDS = 60
+"""A request comes first and its logs after, so only the opening decides the kind."""
+
+_KIND_WORDS = {
+    "implement": """implement implementation add build create write change update feature support introduce
+        code coding develop extend modify wire integrate address apply rewrite replace
+        implementa implementar añade agrega adiciona ajoute implémente implementiere добавь реализуй сделай
+        напиши 实现 添加 新增 修改 実装 追加 구현 추가""",
+    "fix": """fix bug error fail failure broken break crash debug wrong regression exception traceback flaky
+        problem issue diagnose arregla corrige corrija behebe fehler erreur исправь почини ошибка баг
+        修复 报错 错误 修正 수정 오류""",
+    "refactor": """refactor rename simplify cleanup clean extract deduplicate duplicate duplication dry reuse
+        move remove delete consolidate helper deprecate restructure refactoriza рефакторинг 重构 リフ""",
+    "test": "test tdd coverage pytest jest vitest e2e mock verify validate prueba teste тест тесты 测试 テス",
+    "review": "review feedback comment audit critique reviewer revisa revisão ревью 审查 评审 レビ 리뷰",
+    "plan": """plan design propose proposal approach option brainstorm discuss spec architecture architect
+        research idea roadmap strategy prd planifica plano план 计划 方案 設計 계획""",
+    "docs": """doc document readme changelog guide md post blog documenta документация 文档 ドキ 문서""",
+    "commit": "commit push branch merge rebase stash checkout git conflict коммит 提交 分支 コミ 커밋",
+    "pull_request": "pr mr",
+    "release": "release deploy deployment publish version bump production ship despliega релиз 发布 部署 배포",
+    "ci": "ci workflow pipeline lint linter typecheck",
+    "dependencies": """install dependency package library upgrade pip uv poetry npm pnpm yarn bun cargo
+        instala installiere установи 安装 依赖 설치""",
+}
+KINDS = (*_KIND_WORDS, "question", "long")
+_KIND_OF = {stem(word): kind for kind, listed in _KIND_WORDS.items() for word in listed.split()}
+_QUESTION_OPENERS = frozenset("what whats why how where which who is are does did explain".split())
+_POLITE_OPENERS = frozenset("can could would will".split())
+
+_CHATTER = frozenset(
+    """ok okay k kk yes yeah yep yup y n no nope sure thanks thank thx ty cheers great good nice cool awesome
+    perfect fine right correct lgtm looks sounds continue proceed resume go going keep ahead next done try
+    retry stop wait hi hello hey approved agreed agree carry work works worked job well lot
+    gracias vale sí si sigue continúa continua obrigado obrigada sim merci oui danke ja weiter спасибо да нет
+    продолжай продолжи дальше 谢谢 继续 好的 好 はい 続け けて あり りが がと とう 감사 계속""".split()
+)
+
+
+class Request:
+    """A prompt as rules see it: `says/1`, `request/1`, `model/1` and `project/1`."""
+
+    def __init__(self, prompt: str, *, kinds: Iterable[str] = (), model: str = "", project: str = "") -> None:
+        self.text = prose(prompt)
+        self.words = words(self.text)
+        cut = {word: stem(word) for word in {word for word, _ in self.words}}
+        self.stems = [cut[word] for word, _ in self.words]
+        self._joined = f" {' '.join(self.stems)} "
+        self.is_chatter = not kinds and all(
+            word in _CHATTER or word in STOP_WORDS or word.isdigit() or len(word) == 1 for word in cut
+        )
+        self.kinds = [] if self.is_chatter else sorted({*kinds, *self._classify()})
+        self.project = project
+        # Both the full name and its parts hold, so `model(claude)` covers every Claude model.
+        self.models = list(dict.fromkeys([model, *(word for word, _ in words(model))])) if model else []
+
+    def find(self, phrase: str) -> int | None:
+        """Return where the prompt's first use of a phrase ends, in any form of its words."""
+        wanted = stems(phrase)
+        at = self._joined.find(f" {' '.join(wanted)} ") if wanted else -1
+        return None if at < 0 else self.words[self._joined.count(" ", 0, at) + len(wanted) - 1][1]
+
+    def _classify(self) -> set[str]:
+        kinds = {_KIND_OF[word] for word in self.stems[:OPENING_WORDS] if word in _KIND_OF}
+        if self.find("pull request") or self.find("merge request"):
+            kinds.add("pull_request")
+        first = self.words[0][0] if self.words else ""
+        if first in _QUESTION_OPENERS or (
+            self.text.rstrip().endswith(("?", "？")) and first not in _POLITE_OPENERS
+        ):
+            kinds.add("question")
+        if len(self.words) > OPENING_WORDS:
+            kinds.add("long")
+        return kinds

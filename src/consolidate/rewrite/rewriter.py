@@ -1,0 +1,187 @@
+"""Chooses the rules and facts that a prompt needs. It calls no model and reads no file."""
+
+from __future__ import annotations
+
+import re
+
+from consolidate.rewrite.prolog.solver import explain
+from consolidate.rewrite.proposal import MARKER, Addition, Proposal
+from consolidate.rewrite.request import Request
+from consolidate.rewrite.ruleset import FIRES_AT, WEIGHTS
+from consolidate.rewrite.stance import Stance
+from consolidate.rewrite.words import content
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+    from consolidate.rewrite.prolog.solver import Proof
+    from consolidate.rewrite.ruleset import RuleSet
+
+MAX_RULES = 3
+MAX_FACTS = 3
+MAX_PROMPT = 20_000
+"""Characters. All of a prompt must be read to know that it overrides no rule, so a longer one is left alone."""
+MAX_EXAMINED = 40
+REPEAT_DIVISOR = 3
+"""A rule that the session has already been given is in its context, so it needs this many times the weight."""
+
+OVERRIDDEN = "the prompt says otherwise"
+ALREADY_SAID = "the prompt already says it"
+KNOWN_TO_HARM = "it is known to harm such a request"
+AMBIGUOUS = "the facts disagree"
+
+_NOT_A_REQUEST = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|!|rule [yn]\b)")
+"""A tool's own command, where added text would become an argument, or an answer to our question."""
+
+
+def propose(
+    prompt: str,
+    rules: RuleSet,
+    *,
+    project: str = "",
+    model: str = "",
+    kinds: Iterable[str] = (),
+    brought: Collection[str] = (),
+    only: Collection[str] | None = None,
+) -> Proposal:
+    """Propose a rewrite. Raises `RuleError` if a rule cannot be evaluated.
+
+    `kinds` adds to what the classifier finds, `brought` names the rules that the session already has, and
+    `only` limits the choice to those rules and no facts.
+    """
+    proposal = Proposal(prompt)
+    if len(prompt) > MAX_PROMPT or MARKER in prompt or _NOT_A_REQUEST.match(prompt):
+        return proposal
+    request = Request(prompt, kinds=kinds, model=model, project=project)
+    if not request.is_chatter:
+        chooser = _Chooser(proposal, request, rules)
+        if only is None:
+            chooser.add_facts()
+        chooser.add_rules(brought, only)
+    return proposal
+
+
+class _Chooser:
+    def __init__(self, proposal: Proposal, request: Request, rules: RuleSet) -> None:
+        self._proposal = proposal
+        self._request = request
+        self._rules = rules
+        self._solver = rules.solver(request)
+        self._stance: Stance | None = None
+
+    def add_rules(self, brought: Collection[str], only: Collection[str] | None) -> None:
+        def discounted(rule: str, weight: int) -> int:
+            return weight // REPEAT_DIVISOR if rule in brought else weight
+
+        ranked = sorted(
+            (-discounted(rule, ceiling), rule)
+            for rule, ceiling in self._rules.ceilings(self._request).items()
+            if ceiling >= FIRES_AT and (only is None or rule in only)
+        )
+        chosen = self._proposal.rules
+        for negated, rule in ranked[:MAX_EXAMINED]:
+            if -negated < FIRES_AT or (len(chosen) == MAX_RULES and -negated <= chosen[-1].weight):
+                break
+            weight, proof = self._weigh(rule)
+            if (weight := discounted(rule, weight)) < FIRES_AT:
+                continue
+            head, _, _, origin = self._rules.clauses("rule/3", rule)[0]
+            text = _one_line(head[3])
+            if reason := self._objection(rule, text):
+                self._proposal.withheld[rule] = reason
+            elif all(other.text != text for other in chosen):
+                version = self._rules.versions[rule]
+                chosen.append(Addition(rule, text, self._source(rule, origin), proof, weight, version))
+                chosen.sort(key=lambda addition: -addition.weight)
+                del chosen[MAX_RULES:]
+
+    def _weigh(self, rule: str) -> tuple[int, list[str]]:
+        """Add up the clauses that hold for a rule, each once."""
+        total, lines = 0, []
+        for name, fixed in WEIGHTS.items():
+            for head, body, variables, origin in self._rules.clauses(name, rule):
+                if answer := next(self._solver.solve(body, variables, origin), None):
+                    total += fixed or head[2]
+                    steps = [(depth + 1, goal, place) for depth, goal, place in answer[1]]
+                    lines += self._explain([(0, head, origin), *steps])
+        return total, lines
+
+    def _objection(self, rule: str, text: str) -> str | None:
+        if next(self._solver.solve(("harms", rule)), None):
+            return KNOWN_TO_HARM
+        if self._prompt_stance().overrides(Stance(text)):
+            return OVERRIDDEN
+        said = f" {' '.join(Request(text).stems)} "
+        return ALREADY_SAID if said in f" {' '.join(self._request.stems)} " else None
+
+    def add_facts(self) -> None:
+        found: dict[tuple[int | None, str], list[tuple[str, str, str, Proof]]] = {}
+        for fact in self._rules.facts_named(self._request)[:MAX_EXAMINED]:
+            if answer := next(self._solver.solve(("needed", fact, [0], [1], [2]), 3), None):
+                (_, _, subject, relation, value), proof = answer
+                found.setdefault((self._request.find(subject), relation), []).append(
+                    (fact, subject, value, proof)
+                )
+        for (end, relation), rivals in found.items():
+            # Of "api" and "billing api", the longer is what the prompt names.
+            longest = max(len(subject.split()) for _, subject, _, _ in rivals)
+            rivals = [rival for rival in rivals if len(rival[1].split()) == longest]
+            fact, subject, value, proof = rivals[0]
+            if len({value for _, _, value, _ in rivals}) > 1:
+                self._proposal.withheld.update({rival[0]: AMBIGUOUS for rival in rivals})
+            elif self._contradicts(subject, relation, value, end or 0):
+                self._proposal.withheld[fact] = OVERRIDDEN
+            elif value.lower() in self._request.text.lower():
+                self._proposal.withheld[fact] = ALREADY_SAID
+            elif len(self._proposal.facts) < MAX_FACTS:
+                text = (
+                    f'"{subject}" means {value}' if relation == "means" else f"{subject}, {relation}: {value}"
+                )
+                source = self._source(fact, proof[1][2])
+                addition = Addition(
+                    fact, _one_line(text), source, self._explain(proof), WEIGHTS["applies/1"] or 0
+                )
+                self._proposal.facts.append(addition)
+
+    def _contradicts(self, subject: str, relation: str, value: str, end: int) -> bool:
+        """Whether the prompt itself says what the subject refers to, or refuses the stored value."""
+        text = self._request.text
+        if any(
+            phrase <= content(value).keys() - content(subject).keys()
+            for phrase in self._prompt_stance().refused
+        ):
+            return True
+        if value.lower() in text.lower():
+            return False
+        defined = r"\s*(?:repo\w*\s*)?(?:\(|=|,? (?:i mean|meaning|which is|that is|i\.e)|is (?:now|in|at)\b|(?:has )?moved)"
+        if re.match(defined, text[end:], re.IGNORECASE):
+            return True
+        if re.search(rf"\b{re.escape(relation)} (?:is|=) (?:now )?(?!what|who)\w", text, re.IGNORECASE):
+            return True
+        # A name of the form owner/name, with no file extension, is another repository.
+        other = (
+            r"(?:github|gitlab|bitbucket)\.\w+[/:]|(?<![\w./@-])(?!and/or)[\w-]{2,}/[\w-]{2,}(?![\w/-]|\.\w)"
+        )
+        return relation == "repository" and re.search(other, text) is not None
+
+    def _prompt_stance(self) -> Stance:
+        self._stance = self._stance or Stance(self._request.text)
+        return self._stance
+
+    def _source(self, id: str, origin: str) -> str:
+        stated = self._rules.clauses("source/2", id)
+        return str(stated[0][0][2]) if stated else origin
+
+    def _explain(self, proof: Proof) -> list[str]:
+        """A proof that passes through a private fact could show its value at any step, so it is cut short."""
+        for _, goal, origin in proof:
+            if goal[0] == "fact" and len(goal) == 5 and self._rules.clauses("private/1", goal[1]):
+                return [*explain(proof[:1]), f"  % rests on a private fact at {origin}"]
+        return explain(proof)
+
+
+def _one_line(text: str) -> str:
+    """Stored text cannot start a new line of the prompt, or steer a terminal."""
+    line = " ".join(text.split())
+    return "".join(character for character in line if character >= " " and not "\x7f" <= character <= "\x9f")

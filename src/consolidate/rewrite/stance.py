@@ -1,0 +1,59 @@
+"""Whether a prompt goes against a rule. The prompt wins, so a doubtful case counts as a conflict."""
+
+from __future__ import annotations
+
+import re
+
+from consolidate.rewrite.words import STOP_WORDS, stem, words
+
+_CLAUSE_END = re.compile(r"[.:!?](?:\s|$)|[,;\n()]|\s-+\s")
+_NEGATORS = frozenset(
+    """not no never dont without avoid skip stop ignore forget nor instead rather shouldnt mustnt cannot
+    nunca sin não sem pas jamais sans nicht nie kein keine ohne не нет никогда без вместо
+    不要 不用 禁止 无需""".split()
+)
+_RESUMERS = frozenset("and but then just so because until unless when before after if".split())
+_LIGHT_VERBS = frozenset(map(stem, "add write run create open bother worry yet time today".split()))
+_RIVALS = [
+    frozenset(map(stem, group.split()))
+    for group in (
+        "npm pnpm yarn bun",
+        "pip uv poetry pipenv conda",
+        "pytest unittest",
+        "jest vitest mocha",
+        "tabs spaces",
+        "rebase squash",
+        "docker podman",
+        "postgres mysql sqlite",
+    )
+]
+
+
+class Stance:
+    """The stems that a text asks for, and the phrases that it refuses."""
+
+    def __init__(self, text: str) -> None:
+        self.wanted: set[str] = set()
+        refused: list[set[str]] = []
+        for clause in _CLAUSE_END.split(text):
+            said = [word for word, _ in words(clause)]
+            refusing = False
+            for word in said:
+                if word in _NEGATORS or (word == "or" and refusing) or (word == "over" and "prefer" in said):
+                    refusing = True
+                    refused.append(set())
+                elif word in _RESUMERS:
+                    refusing = False
+                elif word not in STOP_WORDS and len(word) > 1:
+                    (refused[-1] if refusing else self.wanted).add(stem(word))
+        self.refused = [core for phrase in refused if (core := phrase - _LIGHT_VERBS)]
+
+    def overrides(self, rule: Stance) -> bool:
+        """Whether this prompt asks for what a rule refuses, refuses what it asks, or picks a rival tool."""
+        for phrase in rule.refused:
+            core = phrase - rule.wanted
+            if core and 3 * len(core & self.wanted) >= 2 * len(core):
+                return True
+        if any(2 * len(phrase & rule.wanted) >= len(phrase) for phrase in self.refused):
+            return True
+        return any(group & rule.wanted and (group & self.wanted) - rule.wanted for group in _RIVALS)

@@ -1,0 +1,80 @@
+"""Words and their stems. A prompt meets the rules only in this form, and never as Prolog text."""
+
+from __future__ import annotations
+
+import re
+
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+_CODE_BLOCK = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*")
+_SAME = {"documentation": "doc", "repository": "repo", "repositories": "repo", "prs": "pr"}
+
+STOP_WORDS = frozenset(
+    """a about after again all also always am an and any anything are as at be because been before being both
+    but by can cannot cant could did didnt do does doesnt doing dont each else even every few for from get
+    got had has have here how i id if ill im in instead into is isnt it its ive just let lets like make many
+    may maybe me might more most much must my need needs never no nor not now of off on once one only or
+    other our out over own please rather really same see shall should so some something still such sure than
+    that thats the their them then there these they thing things think this those to too until up us use used
+    uses using very want was way we were weve what whats when where whether which while who why will with
+    without wont would you your youre""".split()
+)
+
+
+def prose(text: str) -> str:
+    """Blank out code blocks and quoted lines, which are not the request. Positions stay as they were."""
+    return _CODE_BLOCK.sub(lambda match: " " * len(match[0]), text)
+
+
+def words(text: str) -> list[tuple[str, int]]:
+    """Return each word in lower case, with the position at which it ends."""
+    found: list[tuple[str, int]] = []
+    for match in _WORD.finditer(text):
+        word = match[0]
+        if word.isascii() or max(word) < "\u3040":
+            found.append((word.lower().replace("'", "").replace("’", ""), match.end()))
+        else:
+            found.extend(_unspaced(word, match.start()))
+    return found
+
+
+def _unspaced(run: str, start: int) -> list[tuple[str, int]]:
+    """Chinese and Japanese have no spaces, so each pair of characters counts as a word."""
+    found: list[tuple[str, int]] = []
+    for match in re.finditer(r"[!-~]+|[^!-~]+", run):
+        part, end = match[0], start + match.end()
+        if part.isascii() or len(part) == 1:
+            found.append((part.lower(), end))
+        else:
+            found.extend((part[n : n + 2], end - len(part) + n + 2) for n in range(len(part) - 1))
+    return found
+
+
+def stem(word: str) -> str:
+    """Cut a lower-case word so that its forms agree: commit, commits, committed."""
+    if not word.isascii():
+        return word[:5]
+    word = _SAME.get(word, word)
+    if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui":
+        word = word[:-1]
+    for ending in ("ation", "ing", "ed", "ly"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            word = word[: -len(ending)]
+            break
+    if len(word) > 3 and word[-1] == "e":
+        word = word[:-1]
+    if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha():
+        word = word[:-1]
+    return word[:-1] + "i" if len(word) > 3 and word[-1] == "y" else word
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word, _ in words(text)]
+
+
+def content(text: str) -> dict[str, str]:
+    """Map the stem of each word that carries meaning to its first spelling."""
+    found: dict[str, str] = {}
+    for word, _ in words(text):
+        if word not in STOP_WORDS and len(word) > 1 and not word[0].isdigit():
+            found.setdefault(stem(word), word)
+    return found
