@@ -29,7 +29,8 @@ _ALL_ATOMS = ("rule/3", "fact/4", "private/1", "source/2")
 _PERMISSION = re.compile(
     r"\b(?:(?:you|agents?) (?:may|can|are (?:allowed|free|permitted)|is allowed)\b(?!['’]t| not| never| only)"
     r"|feel free|no need to (?:ask|confirm|check with)|(?:it['’]?s|it is) (?:ok|okay|fine) to"
-    r"|(?:don['’]?t|do not|never|stop) ask(?:ing)? (?:me )?(?:for )?(?:permission|confirmation|approval|before))",
+    r"|(?:don['’]?t|do not|never|stop) ask(?:ing)? (?:me )?(?:for )?"
+    r"(?:permission|confirmation|approval|before))",
     re.IGNORECASE,
 )
 _UNASKED = re.compile(r"\bwithout (?:asking|confirm\w*|(?:my )?(?:approval|permission))", re.IGNORECASE)

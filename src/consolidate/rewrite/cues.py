@@ -85,7 +85,8 @@ def cues(
     if topics <= {"implement"}:
         topics = _CODING
     evidence: dict[Condition, float] = {condition: -math.log(background.rate(condition)) for condition in own}
-    for kind in topics.union(*(_LEADS_TO.get(kind, ()) for kind in topics)):
+    related = topics.union(*(_LEADS_TO.get(kind, ()) for kind in topics))
+    for kind in related:
         evidence["request", kind] = evidence.get(("request", kind), 0) + 1.5
     spelling = dict(own)
     sessions = len({occasion.session for occasion in occasions})
@@ -98,11 +99,12 @@ def cues(
         spelling.setdefault(condition, word)
     share = sessions / max(background.sessions, sessions) if sessions else 0.15
     scale = tuning.scale * (max(math.log(share) + 3, 0.3) / 1.2) ** tuning.habit
+    # A lesson always reaches the kinds of request that it names, and related ones if no history says better.
+    certain = topics if sessions else related
     kinds, said_words = [], []
     for (name, key), nats in evidence.items():
         if name == "request":
-            # Whatever the history, a lesson is brought to the kind of request that it names.
-            kinds.append(((name, key), max(round(nats * scale), FIRES_AT if key in topics else 0)))
+            kinds.append(((name, key), max(round(nats * scale), FIRES_AT if key in certain else 0)))
         else:
             said_words.append(((name, spelling[name, key]), round(nats * scale / 2)))
     heaviest = sorted(said_words, key=_by_weight)[:MAX_WORD_CUES]

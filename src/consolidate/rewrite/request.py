@@ -1,5 +1,7 @@
 """What a prompt asks for: the assertions that rules are evaluated against."""
 
+# ruff: noqa: SIM905  (word lists read best as text)
+
 from __future__ import annotations
 
 from consolidate.rewrite.words import STOP_WORDS, prose, stem, stems, words
@@ -28,7 +30,8 @@ _KIND_WORDS = {
     "docs": """doc document readme changelog guide md post blog documenta документация 文档 ドキ 문서""",
     "commit": "commit push branch merge rebase stash checkout git conflict коммит 提交 分支 コミ 커밋",
     "pull_request": "pr mr",
-    "release": "release deploy deployment publish version bump production ship despliega релиз 发布 部署 배포",
+    "release": """release deploy deployment publish version bump production ship despliega
+        релиз 发布 部署 배포""",
     "ci": "ci workflow pipeline lint linter typecheck",
     "dependencies": """install dependency package library upgrade pip uv poetry npm pnpm yarn bun cargo
         instala installiere установи 安装 依赖 설치""",

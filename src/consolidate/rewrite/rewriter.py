@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 MAX_RULES = 3
 MAX_FACTS = 3
 MAX_PROMPT = 20_000
-"""Characters. All of a prompt must be read to know that it overrides no rule, so a longer one is left alone."""
+"""Characters. Any part of a prompt can override a rule, so one too long to read quickly is left alone."""
 MAX_EXAMINED = 40
 REPEAT_DIVISOR = 3
-"""A rule that the session has already been given is in its context, so it needs this many times the weight."""
+"""A rule that a session has been given is in its context, so it needs this many times the weight."""
 
 OVERRIDDEN = "the prompt says otherwise"
 ALREADY_SAID = "the prompt already says it"
@@ -154,7 +154,10 @@ class _Chooser:
             return True
         if value.lower() in text.lower():
             return False
-        defined = r"\s*(?:repo\w*\s*)?(?:\(|=|,? (?:i mean|meaning|which is|that is|i\.e)|is (?:now|in|at)\b|(?:has )?moved)"
+        defined = (
+            r"\s*(?:repo\w*\s*)?"
+            r"(?:\(|=|,? (?:i mean|meaning|which is|that is|i\.e)|is (?:now|in|at)\b|(?:has )?moved)"
+        )
         if re.match(defined, text[end:], re.IGNORECASE):
             return True
         if re.search(rf"\b{re.escape(relation)} (?:is|=) (?:now )?(?!what|who)\w", text, re.IGNORECASE):

@@ -1,5 +1,7 @@
 """The file from which the hook reads a project's rules, without the database and without parsing them."""
 
+# ruff: noqa: PTH118, PTH123  (pathlib takes longer to import than the hook may spend on it)
+
 from __future__ import annotations
 
 import marshal

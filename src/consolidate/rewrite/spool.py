@@ -1,5 +1,7 @@
 """The hook's record of what it added to which prompt. It holds no prompt, so it can hold no secret."""
 
+# ruff: noqa: PTH118, PTH123  (pathlib takes longer to import than the hook may spend on it)
+
 from __future__ import annotations
 
 import json

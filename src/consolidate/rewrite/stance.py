@@ -1,5 +1,7 @@
 """Whether a prompt goes against a rule. The prompt wins, so a doubtful case counts as a conflict."""
 
+# ruff: noqa: SIM905  (word lists read best as text)
+
 from __future__ import annotations
 
 import re

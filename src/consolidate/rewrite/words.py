@@ -1,5 +1,7 @@
 """Words and their stems. A prompt meets the rules only in this form, and never as Prolog text."""
 
+# ruff: noqa: SIM905  (word lists read best as text)
+
 from __future__ import annotations
 
 import re
@@ -7,6 +9,8 @@ import re
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 _CODE_BLOCK = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*")
 _SAME = {"documentation": "doc", "repository": "repo", "repositories": "repo", "prs": "pr"}
+_ENDINGS = "аеёиоуыэюяйьвмхaeos"
+"""The letters that Russian and Romance inflections are made of."""
 
 STOP_WORDS = frozenset(
     """a about after again all also always am an and any anything are as at be because been before being both
@@ -52,7 +56,7 @@ def _unspaced(run: str, start: int) -> list[tuple[str, int]]:
 def stem(word: str) -> str:
     """Cut a lower-case word so that its forms agree: commit, commits, committed."""
     if not word.isascii():
-        return word[:5]
+        return (word[:4] + word[4:].rstrip(_ENDINGS))[:6]
     word = _SAME.get(word, word)
     if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui":
         word = word[:-1]

@@ -1,5 +1,7 @@
 """Reads Prolog text into clauses. Whatever lies outside the subset is refused, with file and line."""
 
+# ruff: noqa: SIM905  (word lists read best as text)
+
 from __future__ import annotations
 
 import re
@@ -132,6 +134,8 @@ class _Parser:
         line = last = 1
         for match in _TOKEN.finditer(text):
             kind, found = str(match.lastgroup), match[0]
+            if kind == "quoted" and text[match.end() : match.end() + 1].isalpha():
+                kind, found = "other", "'"
             if kind == "other":
                 raise self._error(line, _HINTS.get(found, f"{found!r} has no meaning here"))
             if kind != "space":
