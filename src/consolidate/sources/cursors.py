@@ -20,7 +20,6 @@ class Checkpoint:
     offset: int = 0
     line: int = 0
     turns: int = 0
-    counts: dict[str, int] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
 
 
@@ -32,7 +31,9 @@ class Cursor:
     modified: int = 0
     seal: str = ""
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    counts: dict[str, int] = field(default_factory=dict)
     marks: list[str] = field(default_factory=list)
+    """The dialogue's counts and marks at the checkpoint."""
     reported: int = 0
     """The last line that was reported as skipped."""
     given: tuple[int, str, str] = (0, "", "")

@@ -1,5 +1,6 @@
 """Makes turns from what a reader finds. Cleaning, redaction and identity happen here, for every format."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -96,7 +97,8 @@ class Dialogue:
         self.drafts: list[Draft] = []
         self.moments: list[Moment] = []
         self.projects: dict[str, Project] = {}
-        self.skipped: list[tuple[int, str]] = []
+        self.skipped: list[tuple[int | None, str]] = []
+        """Each note, with its line if the file has lines."""
         self.counts: Counter[str] = Counter()
         """The turns so far in each session."""
         self.marks: list[str] = []
@@ -105,15 +107,23 @@ class Dialogue:
         self._override = override
         self._threads: dict[str, _Thread] = {}
         self._folders: dict[str, Project] = {}
-        self._keys: set[str] = set()
+        self._keys: set[tuple[str, str]] = set()
 
     def resume(self, counts: dict[str, int], marks: list[str]) -> None:
         self.counts, self.marks, self._repeats = Counter(counts), list(marks), Counter(marks)
 
-    def work_in(self, folder: str) -> None:
-        """Set the project from a folder as the transcript spells it."""
+    def work_in(self, folder: str, remote: str | None = None) -> None:
+        """Set the project from a folder as the transcript spells it.
+
+        A recorded `remote` is what still ties a deleted worktree to its repository.
+        """
         if folder not in self._folders:
-            self._folders[folder] = project_of(clean(folder))
+            project = project_of(clean(folder))
+            if remote and not os.path.isdir(clean(folder)):  # noqa: PTH112 (Path.is_dir raises on a foreign name)
+                project = project.model_copy(
+                    update={"aliases": tuple(dict.fromkeys((*project.aliases, remote)))}
+                )
+            self._folders[folder] = project
         self.project = self._folders[folder]
 
     def project_name(self) -> str:
@@ -131,8 +141,9 @@ class Dialogue:
         identity: str | None = None,
         via: Via = Via.PROMPT,
         turn: int | None = None,
-    ) -> None:
-        """Report a message in the person's role. Whatever they did not type is dropped.
+        asked: str = "",
+    ) -> str | None:
+        """Report a message in the person's role, and return its key. Whatever they did not type is dropped.
 
         `identity` is what all copies of this utterance share besides their text, such as an id and a
         time. Without one, an utterance is known by its session, its wording and how often that came before.
@@ -141,14 +152,14 @@ class Dialogue:
         if text.lstrip().startswith(INTERRUPT_MARKER):
             thread.interrupted = True
         if not (text := typed(clean(text))):
-            return
+            return None
         text, session = redact(text), clean(self.session)
         mark = digest(session, wording(text))
         alias = digest(mark, str(self._repeats[mark]), length=_KEY_LENGTH)
         key = digest(identity, text, length=_KEY_LENGTH) if identity else alias
-        if key in self._keys:
-            return
-        self._keys.add(key)
+        if (session, key) in self._keys:
+            return None
+        self._keys.add((session, key))
         draft = Draft(
             key=key,
             alias=alias,
@@ -157,7 +168,7 @@ class Dialogue:
             turn=self.counts[session] if turn is None else turn,
             ts=ts,
             text=text,
-            agent_said=thread.said,
+            agent_said=asked[-_REDACTED_TAIL_CHARS:] or thread.said,
             via=Via.INTERRUPT if thread.interrupted and via is Via.PROMPT else via,
             distance=self.distance,
         )
@@ -166,6 +177,7 @@ class Dialogue:
         self._repeats[mark] += 1
         self.counts[session] += 1
         self._threads[self.session] = _Thread(last=draft)
+        return key
 
     def agent(self, text: str) -> None:
         """Report the agent's words. The last that it said goes with the next turn."""

@@ -41,6 +41,20 @@ def parse_json(data: bytes) -> Any:
         raise BadRecordError("not JSON") from None
 
 
+def parse_object(text: str | bytes) -> dict[str, Any]:
+    """Parse what is a JSON object in some cases and free text in others, such as a tool's output."""
+    try:
+        value = parse_json(text.encode(errors="replace") if isinstance(text, str) else text)
+    except BadRecordError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def read_note(path: Path) -> dict[str, Any]:
+    """Read a JSON file that a tool may or may not keep beside its transcripts."""
+    return parse_object(read_whole(path)) if path.is_file() else {}
+
+
 @contextmanager
 def open_utf8(path: Path) -> Iterator[IO[bytes]]:
     """Open a file past its byte order mark. The stream is seekable if it is the file's own bytes."""

@@ -39,6 +39,9 @@ _MACHINE_PREFIXES = (
     "<user_shell_command>",
     "<turn_aborted>",
     "<skill>",
+    "<image name=",
+    "<image>",
+    "</image>",
     "<subagent_notification>",
     "<recommended_plugins>",
     "<goal_context>",
@@ -61,9 +64,16 @@ def typed(text: str) -> str:
     if text.lstrip().startswith("# ") and _IDE_REQUEST in text:
         text = text.partition(_IDE_REQUEST)[2]
     text = text.strip()
+    if text.startswith("<user-memory-input>"):
+        text = (between(text, "<user-memory-input>", "</user-memory-input>") or "").strip()
     if text.startswith(_MACHINE_PREFIXES) or text.startswith(_OWN_PREFIXES):
         return ""
     return _OWN_CONTEXT.split(text, 1)[0].rstrip() if _OWN_PREFIXES[0] in text else text
+
+
+def typed_parts(parts: list[str]) -> str:
+    """Judge each part of a message alone: a real prompt can follow an injected part."""
+    return "\n".join(filter(None, map(typed, parts)))
 
 
 def is_command(text: str) -> bool:

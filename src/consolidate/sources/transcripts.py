@@ -3,6 +3,7 @@
 import shutil
 import stat
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from consolidate.errors import SourceError
@@ -40,10 +41,11 @@ def _read(path: Path, before: Cursor, project: Project | None) -> Reading:
         return Reading()
     reader_class, head = found
     name = project.name if project else None
-    if (before.reader, before.project) != (reader_class.__name__, name) or not before.still_fits(path):
+    is_same_reading = (before.reader, before.project) == (reader_class.__name__, name)
+    if not is_same_reading or (reader_class.appends and not before.still_fits(path)):
         before = Cursor()
     dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), project)
-    dialogue.resume(before.checkpoint.counts, before.marks)
+    dialogue.resume(before.counts, before.marks)
     reader = reader_class(path, head, dialogue, before.checkpoint)
     reader.read()
 
@@ -53,6 +55,7 @@ def _read(path: Path, before: Cursor, project: Project | None) -> Reading:
     turns = tuple(draft.finish(reader.tool) for draft in dialogue.drafts[given:])
     moments = tuple(dialogue.moments[given:])
     named = {turn.project for turn in turns} | {moment.project for moment in moments}
+    passed = reader.checkpoint.turns - before.checkpoint.turns
     after = Cursor(
         reader=reader_class.__name__,
         project=name,
@@ -60,9 +63,10 @@ def _read(path: Path, before: Cursor, project: Project | None) -> Reading:
         modified=status.st_mtime_ns,
         seal=seal(path, status.st_size),
         checkpoint=reader.checkpoint,
+        counts=dict(Counter(before.counts) + Counter(draft.session for draft in dialogue.drafts[:passed])),
         marks=dialogue.marks[: reader.checkpoint.turns],
-        reported=max([before.reported, *(line for line, _ in dialogue.skipped)]),
-        given=tally(items[reader.checkpoint.turns - before.checkpoint.turns :]),
+        reported=max([before.reported, *(line or 0 for line, _ in dialogue.skipped)]),
+        given=tally(items[passed:]),
     )
     return Reading(
         tool=reader.tool,
@@ -70,5 +74,5 @@ def _read(path: Path, before: Cursor, project: Project | None) -> Reading:
         turns=turns,
         moments=moments,
         cursor=after.dump(),
-        skipped=tuple(note for line, note in dialogue.skipped if line > before.reported),
+        skipped=tuple(note for line, note in dialogue.skipped if line is None or line > before.reported),
     )

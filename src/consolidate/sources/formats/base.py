@@ -8,8 +8,9 @@ from typing import Any, ClassVar
 
 from consolidate.sources import files
 from consolidate.sources.cursors import Checkpoint
-from consolidate.sources.dialogue import Dialogue
+from consolidate.sources.dialogue import Dialogue, clean
 from consolidate.sources.files import BadRecordError, open_utf8, parse_json, skip_rest_of_line
+from consolidate.sources.projects import remote_alias
 
 Json = dict[str, Any]
 
@@ -24,12 +25,15 @@ class Head:
     """Its first JSON objects."""
     is_document: bool = False
     """Whether the records come from one JSON value that spans the file."""
+    is_database: bool = False
 
 
 class Reader(ABC):
     """Reads one file of one format, and reports what was said to a `Dialogue`."""
 
     tool: ClassVar[str]
+    appends: ClassVar[bool] = True
+    """Whether a change to the file's earlier bytes voids the checkpoint."""
 
     def __init__(self, path: Path, head: Head, dialogue: Dialogue, start: Checkpoint) -> None:
         self.path = path
@@ -70,7 +74,18 @@ class RecordReader(Reader):
         """Deal with a line without parsing it, if that is possible, and say whether it was."""
         return False
 
+    def note_remote(self, url: str) -> None:
+        if alias := remote_alias(clean(url)):
+            self.notes["remote"] = alias
+
+    def enter_noted(self) -> None:
+        """Move the dialogue to the session and the folder that are in the notes."""
+        self.dialogue.session = self.notes.get("session", self.dialogue.session)
+        if "cwd" in self.notes:
+            self.dialogue.work_in(self.notes["cwd"], self.notes.get("remote"))
+
     def read(self) -> None:
+        self.enter_noted()
         if not self.head.is_document:
             self._read_lines()
             return
@@ -99,9 +114,7 @@ class RecordReader(Reader):
                 self._take_line(number, line, is_whole=is_whole)
                 if resumes and is_whole and len(dialogue.marks) > latest.turns:
                     self.checkpoint = latest
-                    latest = Checkpoint(
-                        stream.tell(), number, len(dialogue.marks), dict(dialogue.counts), dict(self.notes)
-                    )
+                    latest = Checkpoint(stream.tell(), number, len(dialogue.marks), dict(self.notes))
 
     def _take_line(self, number: int, line: bytes, *, is_whole: bool) -> None:
         if line.isspace():
@@ -137,6 +150,11 @@ def string(record: Json, key: str) -> str:
 
 def total(record: Json, *keys: str) -> int:
     return sum(value for key in keys if isinstance(value := record.get(key), int) and value > 0)
+
+
+def labels(question: Json) -> list[str]:
+    """List the options that the agent offered with a question."""
+    return [string(option, "label") for option in children(question, "options")]
 
 
 def texts(content: object) -> list[str]:

@@ -1,8 +1,11 @@
 """Claude Code's session files."""
 
 from consolidate.records.turns import Via
-from consolidate.sources.formats.base import Json, RecordReader, child, children, string, texts, total
-from consolidate.sources.injected import INTERRUPT_MARKER, is_command, typed, without_options
+from consolidate.sources.dialogue import Distance
+from consolidate.sources.files import parse_object
+from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
+from consolidate.sources.formats.claude_skim import Skimmer
+from consolidate.sources.injected import INTERRUPT_MARKER, is_command, typed_parts, without_options
 from consolidate.sources.times import parse_time
 
 _OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation")
@@ -28,17 +31,38 @@ class ClaudeCode(RecordReader):
             return True
         return kind in _OPENING_TYPES or (kind is not None and "sessionId" in record)
 
+    _skimmer: Skimmer | None = None
+    _last_words = b""
+    """The latest reply with text in it, which is parsed only if the person speaks next."""
+
+    def skim(self, line: bytes) -> bool:
+        if "cwd" not in self.notes:
+            return False
+        self._skimmer = self._skimmer or Skimmer(line)
+        found = self._skimmer.sort(line)
+        if isinstance(found, bool):
+            return found
+        self.dialogue.model(found.model)
+        self.dialogue.usage(found.input_tokens, found.output_tokens, reply=found.id)
+        if found.has_text:
+            self._last_words = line
+        return True
+
     def take(self, record: Json) -> None:
         if record.get("isSidechain"):
             return
+        if self._last_words:
+            self.dialogue.agent(
+                "\n".join(texts(child(parse_object(self._last_words), "message").get("content")))
+            )
+            self._last_words = b""
         notes, dialogue = self.notes, self.dialogue
         # The shell's folder drifts during a session. The first one is where the person started it.
         session = string(record, "sessionId") or notes.get("session") or dialogue.session
         if (cwd := string(record, "cwd")) and notes.get("started") != session:
             notes.update(cwd=cwd, started=session)
-        dialogue.session = notes["session"] = session
-        if "cwd" in notes:
-            dialogue.work_in(notes["cwd"])
+        notes["session"] = session
+        self.enter_noted()
         match record.get("type"):
             case "assistant":
                 self._take_reply(child(record, "message"))
@@ -70,7 +94,7 @@ class ClaudeCode(RecordReader):
         via = Via.QUEUED if record.get("promptSource") == "queued" else Via.PROMPT
         if results:
             via = Via.REJECTION if results[-1].get("is_error") else Via.APPROVAL
-        self._say(record, "text", "\n".join(filter(None, map(typed, blocks))), via)
+        self._say(record, "text", typed_parts(blocks), via)
 
     def _take_rejection(self, record: Json, place: int, result: str) -> None:
         if not result.startswith(_REJECTIONS):
@@ -82,14 +106,11 @@ class ClaudeCode(RecordReader):
             self._say(record, f"rejection {place}", feedback, Via.REJECTION)
 
     def _take_answers(self, record: Json, result: Json) -> None:
-        labels = {
-            string(question, "question"): [
-                string(option, "label") for option in children(question, "options")
-            ]
-            for question in children(result, "questions")
+        options = {
+            string(question, "question"): labels(question) for question in children(result, "questions")
         }
         for place, (question, answer) in enumerate(child(result, "answers").items()):
-            own_words = without_options(", ".join(texts(answer)), labels.get(question, []))
+            own_words = without_options(", ".join(texts(answer)), options.get(question, []))
             note = string(child(result, "annotations", question), "notes")
             if words := "\n".join(dict.fromkeys(filter(None, (own_words, note)))):
                 self.dialogue.agent(question)
@@ -100,7 +121,7 @@ class ClaudeCode(RecordReader):
             attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
         )
         if is_prompt and _is_human(attachment):
-            prompt = "\n".join(filter(None, map(typed, texts(attachment.get("prompt")))))
+            prompt = typed_parts(texts(attachment.get("prompt")))
             if not is_command(prompt):
                 self._say(record, "text", prompt, Via.QUEUED)
 
@@ -109,6 +130,7 @@ class ClaudeCode(RecordReader):
             uuid, time = string(record, "uuid"), record.get("timestamp")
             # A fork keeps ids and times, and changes the session.
             identity = f"{uuid} {time} {place}" if uuid or (time and via is Via.QUEUED) else None
+            self.dialogue.distance = Distance.FORK if record.get("forkedFrom") else Distance.ORIGINAL
             self.dialogue.person(text, ts=parse_time(time), identity=identity, via=via)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import cached_property
 from typing import TypeVar
 
 from consolidate.records.moments import Kind, Moment, Outcome
@@ -19,10 +20,14 @@ _Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 class _Log(RecordReader):
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        return {}
+
     def enter(self, record: Json) -> None:
         """Move to the record's session and project. A session keeps the project that it last named."""
         self.dialogue.session = session = _required(record, "session")
-        name = self.notes[session] = _field(record, "project") or self.notes.get(session, "")
+        name = self._named[session] = _field(record, "project") or self._named.get(session, "")
         if _PATH.match(name):
             self.dialogue.work_in(name)
         else:
@@ -58,6 +63,7 @@ class TurnLog(_Log):
         self.dialogue.distance = Distance.EXPORT
         identity = None if turn is None else f"{self.dialogue.session} {turn}"
         self.dialogue.person("\n".join(parts), ts=ts, identity=identity, turn=turn)
+        _check_time(record, ts)
 
 
 class MomentLog(_Log):
@@ -73,6 +79,7 @@ class MomentLog(_Log):
         self.enter(record)
         kind = _choice(Kind, "kind", _required(record, "kind"))
         outcome = _choice(Outcome, "outcome", _field(record, "outcome") or "none")
+        ts = parse_time(record.get("ts"))
         self.dialogue.moments.append(
             Moment(
                 id=_required(record, "id"),
@@ -80,9 +87,17 @@ class MomentLog(_Log):
                 kind=kind,
                 outcome=outcome,
                 headline=redact(_required(record, "headline")),
-                ts=parse_time(record.get("ts")),
+                ts=ts,
                 project=self.dialogue.project_name(),
             )
+        )
+        _check_time(record, ts)
+
+
+def _check_time(record: Json, ts: str | None) -> None:
+    if ts is None and record.get("ts"):
+        raise BadRecordError(
+            '"ts" is unreadable or ambiguous and was left out; write it as 2026-01-31T09:30:00Z'
         )
 
 

@@ -5,21 +5,48 @@ from pathlib import Path
 from consolidate.errors import SourceError
 from consolidate.sources import files
 from consolidate.sources.files import BadRecordError, decode_line, open_utf8, parse_json, read_whole
+from consolidate.sources.formats.aider import Aider
 from consolidate.sources.formats.base import Head, Json, Reader
 from consolidate.sources.formats.claude_code import ClaudeCode
+from consolidate.sources.formats.codex import Codex
+from consolidate.sources.formats.copilot import Copilot
+from consolidate.sources.formats.cursor_agent import CursorLog, CursorText
+from consolidate.sources.formats.gemini import Gemini
+from consolidate.sources.formats.histories import ClaudeHistory, CodexHistory
 from consolidate.sources.formats.logs import MomentLog, TurnLog
+from consolidate.sources.formats.opencode import Opencode
+from consolidate.sources.formats.opencode_database import OpencodeDatabase
 from consolidate.sources.formats.specstory import SpecStory
 from consolidate.sources.reading import UnknownFormatError
 
 # The first to recognise a file reads it.
-READERS: tuple[type[Reader], ...] = (SpecStory, ClaudeCode, MomentLog, TurnLog)
+READERS: tuple[type[Reader], ...] = (
+    SpecStory,
+    Aider,
+    CursorText,
+    Codex,
+    Copilot,
+    ClaudeHistory,
+    CodexHistory,
+    Gemini,
+    ClaudeCode,
+    CursorLog,
+    Opencode,
+    OpencodeDatabase,
+    MomentLog,
+    TurnLog,
+)
 
+_SQLITE_MAGIC = b"SQLite format 3\0"
 _HEAD_LINES = 100
 _MAX_STRAY_LINES = 5
 
 
 def recognise(path: Path) -> tuple[type[Reader], Head] | None:
     """Return the file's reader, or None while there is too little in the file to tell."""
+    with path.open("rb") as file:
+        if file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC:
+            return _match(Head([], [], is_database=True))
     lines: list[str] = []
     records: list[Json] = []
     fault, is_json = "", None
@@ -47,7 +74,7 @@ def recognise(path: Path) -> tuple[type[Reader], Head] | None:
                         return None
             elif not is_json:
                 lines.append(decode_line(line[:1000].rstrip(b"\n")))
-            if found := _match(Head(lines[-1:], records[-1:])):
+            if found := _match(Head(lines, records[-1:])):
                 return found[0], Head(lines, records)
     if is_json is None and not line:
         return None

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from consolidate.sources.dialogue import Distance
+from consolidate.records.base import digest
+from consolidate.sources.dialogue import Distance, wording
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Reader
 from consolidate.sources.projects import project_of
@@ -14,7 +15,7 @@ _SESSION = re.compile(r"<!-- .{1,60} Session (\S+)(?: \((.*)\))? -->")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T_ ]\d\d[:-]\d\d(?:[:-]\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
 _MODEL = re.compile(r"\((?:model )?([^\s,()]+)")
 _OPENS = re.compile(r"(?:<(?:tool-use|details|think)\b[^<>]*>\s*)+")
-_BLOCK_TAG = re.compile(r"<(/?)(?:tool-use|details|think)\b[^<>]*>")
+_BLOCK_TAG = re.compile(r"<(/?)(tool-use|details|think)\b[^<>]*>")
 
 
 class SpecStory(Reader):
@@ -31,19 +32,15 @@ class SpecStory(Reader):
         dialogue.distance = Distance.EXPORT
         folder = next((parent.parent for parent in path.parents if parent.name == ".specstory"), path.parent)
         dialogue.project = project_of(folder)
-        sections = _sections(read_lines(path))
-        preamble = "\n".join(next(sections)[2])
+        (_, _, preamble), *sections = _sections(read_lines(path))
         started = _time(preamble) or _time(path.name)
         if session := _SESSION.search(preamble):
             dialogue.session = session[1]
-        elif time := _TIME.match(path.name):
-            # One session is saved again under each new title, with the same time in front.
-            dialogue.session = time[0]
-        for role, details, lines in sections:
+        elif sections and (time := _TIME.search(f"{path.name} {preamble} {sections[0][1]}")):
+            # One session is saved again under each new title, but it starts the same way.
+            dialogue.session = f"{time[0].replace(' ', '_')}-{digest(wording(sections[0][2]), length=6)}"
+        for role, details, text in sections:
             if "sidechain" in details:
-                continue
-            text = "\n".join(lines).strip().removesuffix("\n---").strip()
-            if text == "---":
                 continue
             if role == "User":
                 dialogue.person(text, ts=_time(details) or started)
@@ -53,36 +50,43 @@ class SpecStory(Reader):
                     dialogue.model(model[1])
 
 
-def _sections(lines: list[str]) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield the preamble, then each message's role, header details and lines, without tool output."""
+def _sections(lines: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Yield the preamble, then each message's role, header details and text, without tool output."""
     role, details, body = "", "", list[str]()
     ends = _block_ends(lines)
     number = 0
     while number < len(lines):
         line = lines[number]
         if header := _HEADER.fullmatch(line):
-            yield role, details, body
+            yield role, details, _text(body)
             role, details, body = header[1] or "Agent", header[2] or "", []
         elif role != "User" and number in ends:
             number = ends[number]
         else:
             body.append(line)
         number += 1
-    yield role, details, body
+    yield role, details, _text(body)
+
+
+def _text(lines: list[str]) -> str:
+    """Join a message's lines, without the rules that part it from the next."""
+    while lines and lines[-1].strip() in ("", "---"):
+        lines.pop()
+    return "\n".join(lines).strip()
 
 
 def _block_ends(lines: list[str]) -> dict[int, int]:
     """Map each line that opens a block of tool output to the line that closes it, if any does."""
     ends: dict[int, int] = {}
-    opened: list[int] = []
+    opened: dict[str, list[int]] = {"tool-use": [], "details": [], "think": []}
     for number, line in enumerate(lines):
         if "<" not in line:
             continue
         for tag in _BLOCK_TAG.finditer(line):
             if not tag[1]:
-                opened.append(number)
-            elif opened:
-                ends[opened.pop()] = number
+                opened[tag[2]].append(number)
+            elif opened[tag[2]]:
+                ends[opened[tag[2]].pop()] = number
     return {start: end for start, end in ends.items() if _OPENS.match(lines[start])}
 
 

@@ -1,0 +1,143 @@
+"""Gemini CLI's chats: the change log, and the single object of older versions."""
+
+import hashlib
+import re
+from functools import cached_property
+from itertools import chain
+from pathlib import PurePosixPath
+
+from consolidate.records.turns import Project, Via
+from consolidate.sources.files import open_utf8, parse_object, read_lines, read_note
+from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
+from consolidate.sources.injected import between, is_command, typed_parts, without_options
+from consolidate.sources.times import parse_time
+
+_MACHINE_PREFIXES = (
+    "I ran the following shell command:",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor",
+    "System: ",
+    "?",
+)
+_STEERING = ("User steering update:", "User hints:")
+_FILE_CONTENTS = "--- Content from referenced files ---"
+_FEEDBACK = "Plan rejected. User feedback: "
+_FEEDBACK_TAIL = re.compile(r"\s+(?:The plan is stored at: |Revise the plan based on the feedback)")
+_PATH = re.compile(r"(?<![\w.:/])(?:/[\w.@+-]{1,100}){1,30}")
+_SEARCHED_BYTES = 1 << 18
+
+
+class Gemini(RecordReader):
+    """Takes each message once and does not replay the log, because a replay would lose compacted turns."""
+
+    tool = "gemini"
+
+    @classmethod
+    def owns(cls, record: Json) -> bool:
+        return "sessionId" in record and ("projectHash" in record or "startTime" in record)
+
+    @cached_property
+    def _first_seen(self) -> dict[str, int]:
+        """For each message, how many turns there were when it first came. It comes again with each change."""
+        return {}
+
+    def take(self, record: Json) -> None:
+        if self.owns(record) and "kind" not in self.notes:
+            self.notes["kind"] = string(record, "kind")
+            self.dialogue.session = string(record, "sessionId")
+            self._find_project(string(record, "projectHash"))
+        if self.notes.get("kind") != "subagent":
+            for message in children(record, "messages") or [record]:
+                self._take_message(message)
+
+    def _take_message(self, message: Json) -> None:
+        dialogue, name = self.dialogue, string(message, "id")
+        is_current = not name or self._first_seen.setdefault(name, len(dialogue.drafts)) == len(
+            dialogue.drafts
+        )
+        parts = texts(message.get("displayContent") or message.get("content"))
+        match message.get("type"):
+            case "user" if is_current:
+                self._take_prompt(message, parts)
+            case "gemini":
+                if is_current:
+                    tokens = child(message, "tokens")
+                    dialogue.agent("".join(parts))
+                    dialogue.model(string(message, "model"))
+                    dialogue.usage(total(tokens, "input"), total(tokens, "output", "thoughts"), reply=name)
+                for call in children(message, "toolCalls"):
+                    self._take_results(
+                        message, children(call, "result"), children(child(call, "args"), "questions")
+                    )
+            case "info" if parts == ["Request cancelled."]:
+                dialogue.interrupt()
+
+    def _take_prompt(self, message: Json, parts: list[str]) -> None:
+        results = [part for part in children(message, "content") if "functionResponse" in part]
+        self._take_results(message, results, [])
+        text, via = typed_parts(parts).partition(_FILE_CONTENTS)[0], Via.PROMPT
+        if text.startswith(_STEERING):
+            text, via = between(text, "<user_input>", "</user_input>") or "", Via.QUEUED
+        elif (
+            results
+            or text.startswith(_MACHINE_PREFIXES)
+            or text == "Please continue."
+            or "<state_snapshot>" in text
+            or is_command(text)
+        ):
+            return
+        name, time = string(message, "id"), message.get("timestamp")
+        self.dialogue.person(text, ts=parse_time(time), identity=name and f"{name} {time}", via=via)
+
+    def _take_results(self, message: Json, results: list[Json], questions: list[Json]) -> None:
+        """A result is stored with its call and again as a message, so it is known by the call's id."""
+        ts = parse_time(message.get("timestamp"))
+        for result in results:
+            response = child(result, "functionResponse")
+            output = string(child(response, "response"), "output")
+            call = f"{self.dialogue.session} {response.get('id')}"
+            if output.startswith(_FEEDBACK) and response.get("name", "exit_plan_mode") == "exit_plan_mode":
+                feedback = _FEEDBACK_TAIL.split(output.removeprefix(_FEEDBACK), 1)[0]
+                self.dialogue.person(feedback, ts=ts, identity=call, via=Via.REJECTION)
+            elif response.get("name") == "ask_user":
+                answers = child(parse_object(output), "answers")
+                for place, question in enumerate(questions):
+                    text = without_options(string(answers, str(place)), labels(question) or ["Yes", "No"])
+                    self.dialogue.person(
+                        text,
+                        ts=ts,
+                        identity=f"{call} {place}",
+                        via=Via.ANSWER,
+                        asked=string(question, "question"),
+                    )
+
+    def _find_project(self, project_hash: str) -> None:
+        """Records hold only a folder's hash. A folder is believed if Gemini noted it or the hash fits."""
+        own = self.path.absolute().parent.parent
+        known = child(read_note(own.parent.parent / "projects.json"), "projects")
+        marker = own / ".project_root"
+        with open_utf8(self.path) as stream:
+            mentioned = _PATH.findall(
+                stream.read(_SEARCHED_BYTES).decode(errors="replace").replace("\\n", " ")
+            )
+        guesses = chain(
+            known,
+            (
+                str(up)
+                for path in map(PurePosixPath, dict.fromkeys(mentioned))
+                for up in (path, *path.parents)
+            ),
+        )
+        folders = chain(
+            read_lines(marker)[:1] if marker.is_file() else [],
+            (folder for folder, name in known.items() if name == own.name),
+            (
+                guess
+                for guess in guesses
+                if hashlib.sha256(guess.encode(errors="replace")).hexdigest() == project_hash
+            ),
+        )
+        if folder := next(filter(None, folders), None):
+            self.dialogue.work_in(folder)
+        elif project_hash:
+            self.dialogue.project = Project(name=f"gemini-{project_hash[:12]}")

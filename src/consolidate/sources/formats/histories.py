@@ -1,0 +1,121 @@
+"""The prompt histories of Claude Code and Codex: every prompt, without the agent's side."""
+
+import re
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from consolidate.records.base import digest
+from consolidate.records.turns import Project
+from consolidate.sources.cursors import Checkpoint
+from consolidate.sources.dialogue import Dialogue, Distance, Draft, clean, wording
+from consolidate.sources.discovery import expand
+from consolidate.sources.files import read_lines
+from consolidate.sources.formats.base import Head, Json, RecordReader, child, string
+from consolidate.sources.formats.claude_code import ClaudeCode
+from consolidate.sources.formats.codex import Codex
+from consolidate.sources.injected import is_command
+from consolidate.sources.redaction import redact
+from consolidate.sources.times import parse_time
+
+_PASTE = re.compile(r"\[Pasted text #(\d+)(?: \+\d+ lines)?\]")
+# A queued prompt enters the history when it is typed, and the session when its turn comes.
+_SAME_PROMPT_SECONDS = 600
+
+
+class ClaudeHistory(RecordReader):
+    """It outlives the sessions, which Claude Code deletes after 30 days."""
+
+    tool = "claude-code"
+    resumes = True
+
+    @classmethod
+    def owns(cls, record: Json) -> bool:
+        return "display" in record and "timestamp" in record
+
+    @cached_property
+    def _sessions(self) -> dict[str, dict[str, list[Draft]]]:
+        """For each folder, the turns of its remaining sessions by wording."""
+        return {}
+
+    def take(self, record: Json) -> None:
+        display, folder = string(record, "display").strip(), string(record, "project")
+        if is_command(display):
+            return
+        text = _PASTE.sub(
+            lambda paste: self._pasted(child(record, "pastedContents", paste[1])) or paste[0], display
+        )
+        ts = parse_time(record.get("timestamp"))
+        if folder:
+            self.dialogue.work_in(folder)
+        # Older entries name no session. Failing the session itself, a day's prompts count as one.
+        self.dialogue.session = (
+            string(record, "sessionId")
+            or self._find_session(folder, text, ts)
+            or f"history-{(ts or '')[:10]}-{digest(folder, length=6)}"
+        )
+        self.dialogue.distance = Distance.HISTORY
+        self.dialogue.person(
+            text, ts=ts, identity=f"{record.get('sessionId')} {record.get('timestamp')} {folder}"
+        )
+
+    def _pasted(self, paste: Json) -> str:
+        cached = self.path.parent / "paste-cache" / Path(f"{string(paste, 'contentHash')}.txt").name
+        return string(paste, "content") or ("\n".join(read_lines(cached)) if cached.is_file() else "")
+
+    def _find_session(self, folder: str, text: str, ts: str | None) -> str | None:
+        if folder not in self._sessions:
+            self._sessions[folder] = {}
+            for file in sorted(
+                (self.path.parent / "projects" / re.sub("[^A-Za-z0-9]", "-", folder)[:200]).glob("*.jsonl")
+            ):
+                for draft in _read(ClaudeCode, file).drafts:
+                    self._sessions[folder].setdefault(wording(draft.text), []).append(draft)
+        gaps = [
+            (
+                abs(datetime.fromisoformat(draft.ts) - datetime.fromisoformat(ts)).total_seconds(),
+                draft.session,
+            )
+            for draft in self._sessions[folder].get(wording(redact(clean(text))), [])
+            if draft.ts and ts
+        ]
+        return min(gaps)[1] if gaps and min(gaps)[0] <= _SAME_PROMPT_SECONDS else None
+
+
+class CodexHistory(RecordReader):
+    """It names no folder, so a prompt's project comes from its session's rollout file."""
+
+    tool = "codex"
+    resumes = True
+
+    @classmethod
+    def owns(cls, record: Json) -> bool:
+        return {"session_id", "ts", "text"} <= record.keys() and "role" not in record
+
+    @cached_property
+    def _rollouts(self) -> list[Path]:
+        folders = [self.path.parent / name for name in ("sessions", "archived_sessions")]
+        return [file for folder in folders if folder.is_dir() for file in expand(folder)]
+
+    @cached_property
+    def _projects(self) -> dict[str, Project]:
+        return {}
+
+    def take(self, record: Json) -> None:
+        session, text = string(record, "session_id"), string(record, "text").strip()
+        if not session or is_command(text):
+            return
+        if session not in self._projects:
+            rollout = next((file for file in self._rollouts if f"-{session}." in file.name), None)
+            self._projects[session] = (
+                _read(Codex, rollout).project if rollout else Project(name="codex-history")
+            )
+        self.dialogue.session, self.dialogue.project = session, self._projects[session]
+        self.dialogue.distance = Distance.HISTORY
+        self.dialogue.person(text, ts=parse_time(record.get("ts")))
+
+
+def _read(reader: type[RecordReader], path: Path) -> Dialogue:
+    dialogue = Dialogue(path.stem, Project(name=path.stem), None)
+    reader(path, Head([], []), dialogue, Checkpoint()).read()
+    return dialogue
