@@ -44,5 +44,5 @@ def write_snapshot(folder, project, text=RULES, only=None):
     """Put a project in apply, for all rules or `only` some, as the hook sees it."""
     path = Path(snapshot_path(str(folder), project))
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(Snapshot(project, 1, only, compiled(text).ruleset.pack()).encode())
+    path.write_bytes(Snapshot(project, 1, only, compiled(text).ruleset.packed).encode())
     return path

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import marshal
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,7 +13,7 @@ from consolidate.records.base import digest
 from consolidate.rewrite.prolog.reader import goals, read
 from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import RuleError, predicate
-from consolidate.rewrite.ruleset import ANY_PROMPT, ASSERTED, WEIGHTS, RuleSet, kind_trigger
+from consolidate.rewrite.ruleset import ANY_PROMPT, ASSERTED, WEIGHTS, Packer, RuleSet, kind_trigger
 from consolidate.rewrite.words import stems
 
 if TYPE_CHECKING:
@@ -103,13 +102,14 @@ def compile_rules(files: Mapping[str, str], earlier: Mapping[str, tuple[int, str
     for fact in facts:
         if not fact.private and (subject := stems(fact.subject)):
             named[max(subject, key=len)].append((fact.id, " ".join(subject)))
-    ruleset = RuleSet(
-        {name: _pack(listed) for name, listed in clauses.items() if listed},
-        {trigger: marshal.dumps(weights, 2) for trigger, weights in triggers.items()},
-        dict(named),
+    packer = Packer()
+    index = (
+        {name: _pack(listed, packer) for name, listed in clauses.items() if listed},
+        {trigger: packer.add(weights) for trigger, weights in sorted(triggers.items())},
+        {word: packer.add(entries) for word, entries in named.items()},
         {rule.id: rule.version for rule in rules},
     )
-    return Compiled(ruleset, rules, facts, revisions, warnings)
+    return Compiled(RuleSet(packer.finish(index)), rules, facts, revisions, warnings)
 
 
 def _load(files: Mapping[str, str]) -> dict[str, list[Clause]]:
@@ -195,10 +195,9 @@ def _triggers(body: Term) -> set[str]:
     return {ANY_PROMPT}
 
 
-def _pack(clauses: list[Clause]) -> bytes:
+def _pack(clauses: list[Clause], packer: Packer) -> int:
     by_first: dict[str | None, list[tuple[int, Clause]]] = defaultdict(list)
     for number, clause in enumerate(clauses):
         head = clause[0]
         by_first[head[1] if type(head) is tuple and type(head[1]) is str else None].append((number, clause))
-    # Format 2 has no back-references, so the same rules always give the same bytes.
-    return marshal.dumps({first: marshal.dumps(listed, 2) for first, listed in by_first.items()}, 2)
+    return packer.add({first: packer.add(listed) for first, listed in by_first.items()})

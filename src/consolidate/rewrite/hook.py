@@ -17,18 +17,19 @@ def context_for(
     Returns None when the project applies no rule, or none fires. Raises `ConsolidateError` for a damaged
     snapshot or a rule that cannot be evaluated, and `OSError` if the record cannot be written.
     """
-    snapshot = read_snapshot(store_folder, project)
-    if snapshot is None or snapshot.only == []:
+    snapshot = read_snapshot(store_folder, project, if_applied=True)
+    if snapshot is None:
         return None
     # Most projects are in shadow, and their prompts should not wait for these.
     from consolidate.rewrite import spool
     from consolidate.rewrite.rewriter import propose
+    from consolidate.rewrite.ruleset import RuleSet
 
     path = spool.spool_path(store_folder, project)
     earlier = spool.entries(path, session, recent=True) if session else []
     brought = {rule for entry in earlier for rule in entry["added"]}
     proposal = propose(
-        prompt, snapshot.rules(), project=project, model=model, brought=brought, only=snapshot.only
+        prompt, RuleSet(snapshot.packed), project=project, model=model, brought=brought, only=snapshot.only
     )
     if not proposal.additions:
         return None

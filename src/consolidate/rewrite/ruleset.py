@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import marshal
+import zlib
 
+from consolidate.errors import StoreError
 from consolidate.rewrite.prolog.solver import Solver
 from consolidate.rewrite.prolog.terms import RuleError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from consolidate.rewrite.prolog.terms import Clause
     from consolidate.rewrite.request import Request
@@ -23,29 +26,42 @@ ASSERTED = ("says/1", "request/1", "model/1", "project/1")
 ANY_PROMPT = ""
 
 
-class RuleSet:
-    """Each part is `marshal` data that is unpacked on first use. `compiler.py` builds one."""
+class Packer:
+    """Lays values end to end, each behind its size and checksum, so that any one can be read alone."""
 
-    def __init__(
-        self,
-        predicates: dict[str, bytes],
-        rule_triggers: dict[str, bytes],
-        fact_triggers: dict[str, list[tuple[str, str]]],
-        versions: dict[str, int],
-    ) -> None:
-        self._predicates = predicates
-        self._rule_triggers = rule_triggers
-        self._fact_triggers = fact_triggers
-        self.versions = versions
-        self._tables: dict[str, dict[str | None, bytes]] = {}
+    def __init__(self) -> None:
+        self._data = bytearray()
+
+    def add(self, value: Any) -> int:
+        # Format 2 has no back-references, so equal values always give the same bytes.
+        packed, place = marshal.dumps(value, 2), len(self._data)
+        self._data += len(packed).to_bytes(4) + zlib.crc32(packed).to_bytes(4) + packed
+        return place
+
+    def finish(self, index: Any) -> bytes:
+        place = self.add(index)
+        return bytes(self._data + place.to_bytes(4))
+
+
+class RuleSet:
+    """Reads what `compiler.py` packed. Raises `StoreError` on reaching a part that is damaged."""
+
+    def __init__(self, packed: bytes) -> None:
+        self.packed = packed
+        index = self._load(int.from_bytes(packed[-4:]))
+        self._predicates: dict[str, int] = index[0]
+        self._rule_triggers: dict[str, int] = index[1]
+        self._fact_triggers: dict[str, int] = index[2]
+        self.versions: dict[str, int] = index[3]
+        self._tables: dict[str, dict[str | None, int]] = {}
         self._clauses: dict[tuple[str, str | None], list[Clause]] = {}
 
-    def pack(self) -> bytes:
-        return marshal.dumps((self._predicates, self._rule_triggers, self._fact_triggers, self.versions), 2)
-
-    @classmethod
-    def unpack(cls, data: bytes | memoryview) -> RuleSet:
-        return cls(*marshal.loads(data))
+    def _load(self, place: int) -> Any:
+        start = place + 8
+        part = self.packed[start : start + int.from_bytes(self.packed[place : place + 4])]
+        if not part or zlib.crc32(part).to_bytes(4) != self.packed[place + 4 : start]:
+            raise StoreError("The compiled rules are damaged. `consolidate rules check` writes them again.")
+        return marshal.loads(part)
 
     def clauses(self, name: str, first: str | None) -> Sequence[Clause]:
         """Return, in file order, the clauses of `name/arity` that may match a first argument."""
@@ -53,10 +69,10 @@ class RuleSet:
             return ()
         if (name, first) not in self._clauses:
             if name not in self._tables:
-                self._tables[name] = marshal.loads(self._predicates[name])
+                self._tables[name] = self._load(self._predicates[name])
             table = self._tables[name]
             keys = table if first is None else (first, None)
-            numbered = [pair for key in keys if key in table for pair in marshal.loads(table[key])]
+            numbered = [pair for key in keys if key in table for pair in self._load(table[key])]
             self._clauses[name, first] = [clause for _, clause in sorted(numbered)]
         return self._clauses[name, first]
 
@@ -65,14 +81,18 @@ class RuleSet:
         found: dict[str, int] = {}
         for trigger in {ANY_PROMPT, *request.stems, *map(kind_trigger, request.kinds)}:
             if trigger in self._rule_triggers:
-                for rule, weight in marshal.loads(self._rule_triggers[trigger]).items():
+                for rule, weight in self._load(self._rule_triggers[trigger]).items():
                     found[rule] = found.get(rule, 0) + weight
         return found
 
     def facts_named(self, request: Request) -> list[str]:
         """Return the facts all of whose subject's words are in the request."""
         present = set(request.stems)
-        entries = (entry for word in present for entry in self._fact_triggers.get(word, ()))
+        entries = (
+            entry
+            for word in present & self._fact_triggers.keys()
+            for entry in self._load(self._fact_triggers[word])
+        )
         return sorted({fact for fact, subject in entries if present.issuperset(subject.split())})
 
     def solver(self, request: Request) -> Solver:

@@ -9,10 +9,10 @@ import os
 import zlib
 
 from consolidate.errors import StoreError
-from consolidate.rewrite.ruleset import RuleSet
 
 _MAGIC = b"consolidate rules 1\n"
 """The number rises whenever the layout or the stemming changes."""
+_MAX_HEAD = 1 << 20
 
 
 class Snapshot:
@@ -24,12 +24,9 @@ class Snapshot:
         self.only = only
         self.packed = packed
 
-    def rules(self) -> RuleSet:
-        return RuleSet.unpack(self.packed)
-
     def encode(self) -> bytes:
-        body = marshal.dumps((self.project, self.version, self.only, self.packed), 2)
-        return _MAGIC + zlib.crc32(body).to_bytes(4) + body
+        head = marshal.dumps((self.project, self.version, self.only), 2)
+        return _MAGIC + len(head).to_bytes(4) + zlib.crc32(head).to_bytes(4) + head + self.packed
 
 
 def file_stem(project: str) -> str:
@@ -44,16 +41,23 @@ def snapshot_path(store_folder: str, project: str) -> str:
     return os.path.join(store_folder, "rewrite", file_stem(project) + ".snapshot")
 
 
-def read_snapshot(store_folder: str, project: str) -> Snapshot | None:
-    """Return None if the project has none. Raises `StoreError` if it is damaged or from another release."""
+def read_snapshot(store_folder: str, project: str, *, if_applied: bool = False) -> Snapshot | None:
+    """Return None if the project has none, or with `if_applied` if it applies no rule.
+
+    Raises `StoreError` if the file is damaged or from another release.
+    """
     path = snapshot_path(store_folder, project)
     try:
-        with open(path, "rb") as file:
-            data = memoryview(file.read())
+        with open(path, "rb", buffering=0) as file:
+            magic, size, checksum = file.read(len(_MAGIC)), int.from_bytes(file.read(4)), file.read(4)
+            head = file.read(min(size, _MAX_HEAD))
+            if magic != _MAGIC or not head or zlib.crc32(head).to_bytes(4) != checksum:
+                raise StoreError(
+                    f"{path} is damaged or out of date. `consolidate rules check` writes it again."
+                )
+            owner, version, only = marshal.loads(head)
+            if owner != project or (if_applied and only == []):
+                return None
+            return Snapshot(project, version, only, file.read())
     except FileNotFoundError:
         return None
-    start = len(_MAGIC) + 4
-    if data[:start] != _MAGIC + zlib.crc32(data[start:]).to_bytes(4):
-        raise StoreError(f"{path} is damaged or out of date. `consolidate rules check` writes it again.")
-    snapshot = Snapshot(*marshal.loads(data[start:]))
-    return snapshot if snapshot.project == project else None
