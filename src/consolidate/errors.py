@@ -8,6 +8,7 @@ ConsolidateError
     SourceError       a file that cannot be read
     TargetError       a file that cannot be written safely
     ModelError        an embedder or a chat model failed
+    DeferredError     the work must wait, and nothing has failed
 """
 
 
@@ -41,3 +42,7 @@ class TargetError(ConsolidateError):
 
 class ModelError(ConsolidateError):
     """An embedder or a chat model gave no usable answer."""
+
+
+class DeferredError(ConsolidateError):
+    """An item cannot be done now. It goes back to the queue without counting as a failure."""

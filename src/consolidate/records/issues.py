@@ -1,0 +1,55 @@
+"""Work items, before and after they are filed."""
+
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from pydantic import Field
+
+from consolidate.records.base import Record
+
+PERSON = "person"
+"""Stands in the place of an agent's name on issues that only the person can settle."""
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    IN_PROGRESS = "in_progress"
+    BLOCKED = "blocked"
+    CLOSED = "closed"
+
+
+class Priority(IntEnum):
+    URGENT = 0
+    HIGH = 1
+    NORMAL = 2
+    LOW = 3
+    IDLE = 4
+
+
+class Work(Record):
+    """An item that needs an agent's attention. Filed in the queue, it becomes an issue."""
+
+    agent: str
+    item: str
+    payload: dict[str, Any] = Field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+    priority: Priority = Priority.NORMAL
+    needs: tuple[int, ...] = ()
+    """Issues that must close first."""
+
+
+class Event(Record):
+    at: str
+    event: str
+    detail: str | None = None
+
+
+class Issue(Work):
+    id: int
+    status: Status
+    attempts: int
+    """Failures since it was filed, renewed or retried."""
+    created_at: str
+    result: dict[str, Any] | None
+    error: str | None
+    history: tuple[Event, ...]

@@ -1,0 +1,17 @@
+"""The log of changes that can be undone."""
+
+from typing import Any
+
+from pydantic import Field
+
+from consolidate.records.base import Record
+
+
+class Entry(Record):
+    project: str
+    action: str
+    subject: str
+    """The id of what was changed."""
+    detail: dict[str, Any] = Field(default_factory=dict)
+    """What undoing needs to know of the state before."""
+    at: str

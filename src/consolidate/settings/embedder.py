@@ -1,0 +1,14 @@
+"""Which model turns text into vectors."""
+
+from pydantic import Field
+
+from consolidate.settings.table import Table
+
+
+class EmbedderSettings(Table):
+    model: str = "static"
+    """`static`, which ships with the package, or `ollama:MODEL`."""
+    prefix: str = ""
+    """Put before every text sent to a server. nomic-embed-text wants `clustering: `."""
+    timeout: float = Field(default=120, gt=0)
+    """Seconds to wait for each request."""

@@ -1,0 +1,7 @@
+"""Where lessons are written."""
+
+from consolidate.settings.table import Table
+
+
+class LessonsSettings(Table):
+    pass

@@ -1,0 +1,7 @@
+"""Working in the background."""
+
+from consolidate.settings.table import Table
+
+
+class ScheduleSettings(Table):
+    pass

@@ -1,0 +1,7 @@
+"""Which transcripts are read."""
+
+from consolidate.settings.table import Table
+
+
+class SourcesSettings(Table):
+    pass

@@ -1,0 +1,95 @@
+"""Candidates, and the evidence that candidates and lessons own."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
+from consolidate.records.moments import Moment
+from consolidate.store import projects
+from consolidate.store.database import Store
+
+MIRROR = Path("queue", "lesson-candidates.jsonl")
+
+
+def find(
+    store: Store, project: str | None = None, *, status: CandidateStatus | None = None, id_prefix: str = ""
+) -> list[Candidate]:
+    """Return the matching candidates, best first."""
+    with store.transaction(write=False):
+        rows = store.rows(
+            """SELECT * FROM candidates
+            WHERE (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR status = ?2) AND substr(id, 1, length(?3)) = ?3
+            ORDER BY rank DESC, id, project""",
+            (project, status, id_prefix),
+        )
+        return [Candidate(**row, evidence=evidence_of(store, row["project"], row["id"])) for row in rows]
+
+
+def count_open(store: Store, project: str | None = None) -> int:
+    sql = "SELECT count(*) FROM candidates WHERE status = 'open' AND (?1 IS NULL OR project = ?1)"
+    return int(store.value(sql, (project,)))
+
+
+def evidence_of(store: Store, project: str, owner: str) -> tuple[Evidence, ...]:
+    """Return a candidate's or a lesson's evidence, oldest first."""
+    rows = store.execute(
+        "SELECT moment, quote FROM evidence WHERE project = ? AND owner = ?", (project, owner)
+    )
+    evidence = [Evidence(moment=Moment.model_validate_json(moment), quote=quote) for moment, quote in rows]
+    return tuple(sorted(evidence, key=lambda entry: entry.moment.order))
+
+
+def owned_moments(store: Store, project: str) -> dict[str, list[Moment]]:
+    owned = defaultdict(list)
+    for owner, moment in store.execute("SELECT owner, moment FROM evidence WHERE project = ?", (project,)):
+        owned[owner].append(Moment.model_validate_json(moment))
+    return dict(owned)
+
+
+def set_status(store: Store, candidate: Candidate, status: CandidateStatus) -> None:
+    store.execute(
+        "UPDATE candidates SET status = ? WHERE project = ? AND id = ?",
+        (status, candidate.project, candidate.id),
+    )
+    projects.revise(store, candidate.project, "verdicts")
+
+
+def render_mirror(store: Store) -> dict[Path, bytes]:
+    """Return the mirror file's content. There is no such file until there is a candidate."""
+    lines = [json.dumps(candidate.summary()) + "\n" for candidate in find(store)]
+    return {MIRROR: "".join(lines).encode()} if lines or (store.folder / MIRROR).exists() else {}
+
+
+@dataclass(frozen=True)
+class SaveCandidates:
+    """Make these the project's open candidates, and add evidence to answered ones and to lessons."""
+
+    project: str
+    open: Sequence[Candidate]
+    attached: Mapping[str, Sequence[Evidence]]
+
+    def apply(self, store: Store) -> None:
+        store.execute(
+            """DELETE FROM evidence WHERE project = ?1
+                AND owner NOT IN (SELECT id FROM candidates WHERE project = ?1 AND status != 'open')
+                AND owner NOT IN (SELECT id FROM lessons WHERE project = ?1 AND status != 'undone');
+            """,
+            (self.project,),
+        )
+        store.execute("DELETE FROM candidates WHERE project = ? AND status = 'open'", (self.project,))
+        store.execute_many(
+            "INSERT INTO candidates (project, id, headline, rank, created_at) VALUES (?, ?, ?, ?, ?)",
+            [(self.project, c.id, c.headline, c.rank, c.created_at) for c in self.open],
+        )
+        owners = {candidate.id: candidate.evidence for candidate in self.open} | dict(self.attached)
+        store.execute_many(
+            "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                (self.project, e.moment.id, owner, e.moment.turn_key, e.moment.model_dump_json(), e.quote)
+                for owner, evidence in owners.items()
+                for e in evidence
+            ],
+        )

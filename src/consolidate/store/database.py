@@ -1,0 +1,252 @@
+"""Opening the store, and running statements and transactions on it."""
+
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+import apsw
+
+from consolidate.errors import StoreError
+from consolidate.store import schema
+
+FILE_NAME = "consolidate.db"
+BUSY_SECONDS = 60
+
+Bindings = Sequence[Any] | Mapping[str, Any]
+
+_DAMAGE = (apsw.CorruptError, apsw.NotADBError)
+_OUT_OF_REACH = (apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.IOError, apsw.FullError)
+_FAULTS = (*_DAMAGE, *_OUT_OF_REACH, apsw.BusyError)
+
+
+class Change(Protocol):
+    """A declared change to the store. It is applied inside a transaction, so it must be quick."""
+
+    def apply(self, store: "Store") -> None: ...
+
+
+class Store:
+    """A connection to the store, for use by one thread."""
+
+    def __init__(self, folder: Path, connection: apsw.Connection, *, scratch: bool) -> None:
+        self.folder = folder
+        self.scratch = scratch
+        """True if changes vanish on closing. Nothing may then be written under `folder` either."""
+        self._connection = connection
+        connection.set_busy_timeout(BUSY_SECONDS * 1000)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """Open the store in `folder`, creating or migrating it if need be."""
+        if not exists(folder):
+            _create_private(folder)
+        store = cls._connect(folder)
+        with store._closed_on_error():
+            pending = store._pending_migrations()
+            store._use_write_ahead_log()
+            store._prepare(migrate=pending)
+        return store
+
+    @classmethod
+    def open_scratch(cls, folder: Path) -> Self:
+        """Open a temporary copy of the store, or an empty one if there is none. `folder` stays as it is."""
+        copy = cls(folder, apsw.Connection(""), scratch=True)
+        with copy._closed_on_error():
+            if exists(folder):
+                with cls._connect(folder) as original, original._explaining():
+                    original._pending_migrations()
+                    with copy._connection.backup("main", original._connection, "main") as backup:
+                        backup.step()
+            copy._prepare(migrate=True)
+        return copy
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def execute(self, sql: str, bindings: Bindings = ()) -> list[tuple[Any, ...]]:
+        """Run a statement and return its rows as tuples."""
+        try:
+            return self._connection.execute(sql, bindings).fetchall()
+        except _FAULTS as fault:
+            raise self._explain(fault) from fault
+
+    def execute_many(self, sql: str, bindings: Iterable[Bindings]) -> None:
+        with self._explaining():
+            self._connection.executemany(sql, bindings).fetchall()
+
+    def rows(self, sql: str, bindings: Bindings = ()) -> list[dict[str, Any]]:
+        """Run a query and return its rows by column name."""
+        with self._explaining():
+            cursor = self._connection.execute(sql, bindings)
+            try:
+                names = [name for name, _ in cursor.get_description()]
+            except apsw.ExecutionCompleteError:
+                return []
+            return [dict(zip(names, row, strict=True)) for row in cursor]
+
+    def column(self, sql: str, bindings: Bindings = ()) -> list[Any]:
+        return [row[0] for row in self.execute(sql, bindings)]
+
+    def value(self, sql: str, bindings: Bindings = ()) -> Any:
+        """Return the first column of the first row, or None if there is no row."""
+        found = self.execute(sql, bindings)
+        return found[0][0] if found else None
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """Commit all of the block or none of it. A nested block joins the outer one.
+
+        A writer takes the lock at the start, because SQLite refuses to wait for it half-way.
+        With `write=False` the block reads one consistent state and holds up nobody.
+        """
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        try:
+            yield
+            self.execute("COMMIT")
+        except BaseException:
+            if self._connection.in_transaction:
+                self._connection.execute("ROLLBACK")
+            raise
+
+    def apply(self, *changes: Change) -> None:
+        with self.transaction():
+            for change in changes:
+                change.apply(self)
+
+    @classmethod
+    def _connect(cls, folder: Path) -> Self:
+        try:
+            connection = apsw.Connection(str(folder / FILE_NAME), flags=apsw.SQLITE_OPEN_READWRITE)
+        except _OUT_OF_REACH as fault:
+            raise _out_of_reach(folder, fault) from fault
+        return cls(folder, connection, scratch=False)
+
+    def _pending_migrations(self) -> bool:
+        """Check that this is a whole store that this version understands, without writing to it."""
+        with self.transaction(write=False):
+            applied = self._applied_migrations()
+            # SQLite notices missing pages, but pads a last page that was only partly cut off.
+            if (self.folder / FILE_NAME).stat().st_size % self.value("PRAGMA page_size"):
+                raise self._damaged("its end is cut off")
+        known = set(schema.migrations())
+        if applied - known:
+            self._leave_untouched()
+            raise StoreError(
+                f"The store in {self.folder} was written by a newer version of consolidate, "
+                "and was left as it is. Upgrade consolidate, or choose another store with --store."
+            )
+        return applied != known
+
+    def _applied_migrations(self) -> set[str]:
+        if not self.value("SELECT count(*) FROM sqlite_schema"):
+            return set()
+        if self.value("PRAGMA application_id") != schema.APPLICATION_ID:
+            raise self._damaged("it is another program's database")
+        if self.value("PRAGMA user_version") > schema.FORMAT_VERSION:
+            return {"a later format"}
+        return set(self.column("SELECT name FROM migrations"))
+
+    def _use_write_ahead_log(self) -> None:
+        # Changing the journal mode ignores the busy time-out, and several first runs may race for it.
+        deadline = time.monotonic() + BUSY_SECONDS
+        with self._explaining():
+            while True:
+                try:
+                    self._connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                    return
+                except apsw.BusyError:
+                    if time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
+
+    def _prepare(self, *, migrate: bool) -> None:
+        self.execute("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+        if not migrate:
+            return
+        with self.transaction():
+            applied = self._applied_migrations()
+            for name, script in schema.migrations().items():
+                if name not in applied:
+                    self.execute(script.read_text(encoding="utf-8"))
+                    self.execute("INSERT INTO migrations (name) VALUES (?)", (name,))
+            self.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            self.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+
+    @contextmanager
+    def _closed_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except _FAULTS as fault:
+            raise self._explain(fault) from fault
+
+    def _explain(self, fault: apsw.Error) -> StoreError:
+        if isinstance(fault, _DAMAGE):
+            return self._damaged(str(fault))
+        if isinstance(fault, apsw.BusyError):
+            return StoreError(
+                f"Another process has kept the store in {self.folder} locked for {BUSY_SECONDS} seconds. "
+                "Try again when it has finished."
+            )
+        return _out_of_reach(self.folder, fault)
+
+    def _damaged(self, cause: str) -> StoreError:
+        self._leave_untouched()
+        return StoreError(
+            f"The store {self.folder / FILE_NAME} is damaged ({cause}), and was left as it is. Restore it "
+            "from a backup, or move it aside to start afresh. Rules in your instruction files are not affected."
+        )
+
+    def _leave_untouched(self) -> None:
+        # Closing would fold a leftover log into the file.
+        log = self.folder / f"{FILE_NAME}-wal"
+        if log.exists() and log.stat().st_size:
+            self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+
+
+def exists(folder: Path) -> bool:
+    try:
+        return (folder / FILE_NAME).exists()
+    except OSError as fault:
+        raise _out_of_reach(folder, fault) from fault
+
+
+def _create_private(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A folder that everyone shares, such as /tmp, is not ours to close. The files are private anyway.
+        if not folder.stat().st_mode & stat.S_ISVTX:
+            folder.chmod(0o700)
+        # SQLite gives its log and index files the mode of this one.
+        os.close(os.open(folder / FILE_NAME, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    except OSError as fault:
+        if not (folder / FILE_NAME).exists():
+            raise _out_of_reach(folder, fault) from fault
+
+
+def _out_of_reach(folder: Path, fault: Exception) -> StoreError:
+    cause = fault.strerror if isinstance(fault, OSError) else fault
+    return StoreError(
+        f"Cannot use the store in {folder}: {cause}. Check that it is a folder that you can write to, "
+        "on a disk with free space, or choose another with --store."
+    )

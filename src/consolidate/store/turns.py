@@ -1,0 +1,98 @@
+"""Turns: each utterance once, however many files hold a copy."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from consolidate.records.moments import Moment
+from consolidate.records.turns import Project, Turn
+from consolidate.store import moments, projects
+from consolidate.store.database import Store
+
+_COLUMNS = (
+    *("project", "key", "session", "turn", "ts", "text", "agent_said", "via", "tool"),
+    *("model", "input_tokens", "output_tokens", "distance"),
+)
+_SAVE = f"""
+    INSERT INTO turns ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" * len(_COLUMNS))})
+    ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[2:])}
+"""
+
+
+def of_project(store: Store, project: str) -> list[Turn]:
+    rows = store.rows(
+        f"SELECT {', '.join(_COLUMNS)} FROM turns WHERE project = ? ORDER BY ts, session, turn, key",
+        (project,),
+    )
+    return [Turn.model_validate(row) for row in rows]
+
+
+def texts(store: Store, project: str) -> dict[str, str]:
+    return dict(store.execute("SELECT key, text FROM turns WHERE project = ?", (project,)))
+
+
+def count(store: Store, project: str | None = None) -> tuple[int, int]:
+    """Return the numbers of turns and of sessions."""
+    [(turns, sessions)] = store.execute(
+        """SELECT coalesce(sum(turns), 0), count(*) FROM (
+            SELECT count(*) AS turns FROM turns WHERE ?1 IS NULL OR project = ?1 GROUP BY project, session)""",
+        (project,),
+    )
+    return turns, sessions
+
+
+@dataclass(frozen=True)
+class SaveTurns:
+    """Add one project's turns with their moments. Moments without a turn are added as they are."""
+
+    project: Project
+    turns: Sequence[Turn]
+    moments: Sequence[Moment]
+    miner: int
+    """The version of the miner that found the moments."""
+
+    def apply(self, store: Store) -> None:
+        name = projects.register(store, self.project)
+        store.execute(
+            "UPDATE projects SET miner = min(coalesce(miner, ?1), ?1) WHERE name = ?2", (self.miner, name)
+        )
+        by_turn = defaultdict(list)
+        for moment in self.moments:
+            by_turn[moment.turn_key].append(moment)
+        changed = moments.save(store, name, by_turn[None])
+        saved_any = False
+        for turn in self.turns:
+            if key := _save_nearest_copy(store, name, turn):
+                saved_any = True
+                changed |= moments.replace_in_turn(store, name, key, by_turn[turn.key])
+        if saved_any:
+            projects.revise(store, name, "turns")
+        if changed:
+            projects.revise(store, name, "moments")
+
+
+def _save_nearest_copy(store: Store, project: str, turn: Turn) -> str | None:
+    """Save the turn unless a nearer copy is there, and return the key that it was saved under.
+
+    Copies are ranked by what they hold and not by arrival, so the order of reading does not matter.
+    The key stays that of the first copy, because verdicts refer to it.
+    """
+    aliases = (turn.key, *turn.aliases)
+    known = next(filter(None, (_by_alias(store, project, alias) for alias in aliases)), None)
+    key = known[0] if known else turn.key
+    is_nearer = known is None or (turn.distance, turn.session, turn.turn) <= known[1:]
+    if is_nearer:
+        store.execute(_SAVE, (project, key, *(getattr(turn, name) for name in _COLUMNS[2:])))
+    store.execute_many(
+        "INSERT OR IGNORE INTO turn_aliases VALUES (?, ?, ?)", [(project, a, key) for a in aliases]
+    )
+    return key if is_nearer else None
+
+
+def _by_alias(store: Store, project: str, alias: str) -> tuple[str, int, str, int] | None:
+    found = store.execute(
+        """SELECT key, distance, session, turn FROM turn_aliases JOIN turns USING (project, key)
+        WHERE project = ? AND alias = ?""",
+        (project, alias),
+    )
+    return found[0] if found else None
