@@ -1,0 +1,294 @@
+"""The life of an issue.
+
+    create -> open -> claim -> in_progress -> close -> closed
+               ^                   |
+               +-- release, fail --+-- third failure, block -> blocked -> retry, new input -> open
+
+Every method is one transaction, or joins the caller's.
+"""
+
+import json
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from consolidate.errors import ConsolidateError, UsageError
+from consolidate.queue import limits, queries
+from consolidate.queue.ordering import due
+from consolidate.queue.workers import is_dead, this_worker
+from consolidate.records.issues import Issue, Status, Work
+from consolidate.store.database import Store
+
+Clock = Callable[[], float]
+"""Returns seconds since the epoch."""
+
+LEASE_SECONDS = 900.0
+BACK_OFF_SECONDS = (5, 60)
+"""The waits after the first and second failure. The third blocks the issue."""
+MAX_LAPSES = 20
+"""A killed worker is no fault of the item, but an item that kills every worker must be set aside."""
+
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_LOG = "history = history || char(10) || json_array(:now, :event, :detail)"
+_UNCLAIM = "lease_until = NULL, worker = NULL, renewed = 0"
+_HELD = "id = :id AND lease = :lease AND status = 'in_progress'"
+_NEEDS_MET = """NOT EXISTS (
+    SELECT 1 FROM dependencies JOIN issues AS needed ON needed.id = needs
+    WHERE issue = issues.id AND needed.status != 'closed')"""
+
+
+class LeaseLostError(ConsolidateError):
+    """The issue has passed to another worker, or was closed by the person."""
+
+
+class Claim(NamedTuple):
+    """A worker's hold on an issue."""
+
+    id: int
+    lease: int
+    item: str
+    payload: dict[str, Any]
+    labels: list[str]
+
+
+class Queue:
+    def __init__(self, store: Store, clock: Clock = time.time) -> None:
+        self._store = store
+        self._clock = clock
+
+    def get(self, issue_id: int) -> Issue:
+        return queries.get(self._store, issue_id, self._clock())
+
+    def create(self, work: Work, *, renew: bool = True) -> int:
+        """File work, or fold it into the unfinished issue for the same agent and item.
+
+        New input opens a blocked issue again, and a claimed one once its worker is done.
+        With `renew=False`, work counts as new input only if its payload differs.
+        """
+        return self.create_many([work], renew=renew)[0]
+
+    def create_many(self, batch: Iterable[Work], *, renew: bool = True) -> list[int]:
+        now = self._clock()
+        with self._store.transaction():
+            return [self._file(work, now, renew) for work in batch]
+
+    def claim(
+        self,
+        agent: str,
+        limit: int = 1,
+        *,
+        per_minute: int = 0,
+        after: Collection[str] = (),
+        skip: Collection[int] = (),
+        lease_seconds: float = LEASE_SECONDS,
+        detached: bool = False,
+    ) -> list[Claim]:
+        """Lease up to `limit` of the agent's ready issues, first in line first.
+
+        Nothing is claimed while an agent named in `after` has work under way or not yet tried.
+        A `detached` claim outlives this process, and ends only with its lease.
+        """
+        now = self._clock()
+        with self._store.transaction():
+            for name in (agent, *after):
+                self._recover(name, now)
+            if any(self._is_busy(name) for name in after):
+                return []
+            if per_minute:
+                limit = min(limit, limits.allowance(self._store, agent, per_minute, now))
+            # A bound LIMIT would make SQLite prepare the statement again on every call.
+            ready = self._store.execute(
+                f"""SELECT id, lease + 1, item, payload, labels FROM issues
+                WHERE agent = ? AND status = 'open' AND status != 'closed' AND ready_at <= ? AND {_NEEDS_MET}
+                    AND id NOT IN (SELECT value FROM json_each(?))
+                ORDER BY due, id LIMIT {int(limit)}""",
+                (agent, now, _encode(list(skip))),
+            )
+            if per_minute and ready:
+                limits.admit(self._store, agent, len(ready), now)
+            return self._lease(ready, now, lease_seconds, detached)
+
+    def claim_issue(self, issue_id: int, *, lease_seconds: float = LEASE_SECONDS) -> Claim | None:
+        """Lease one open issue at the person's request, ahead of its turn, back-off and rate limit."""
+        now = self._clock()
+        with self._store.transaction():
+            self._recover(self.get(issue_id).agent, now)
+            ready = self._store.execute(
+                f"""SELECT id, lease + 1, item, payload, labels FROM issues
+                WHERE id = ? AND status = 'open' AND {_NEEDS_MET}""",
+                (issue_id,),
+            )
+            return next(iter(self._lease(ready, now, lease_seconds, detached=False)), None)
+
+    def detached_claim(self, issue_id: int) -> Claim | None:
+        """Pick up a claim that another process made with `detached=True`, if it still stands."""
+        held = self._store.execute(
+            """SELECT id, lease, item, payload, labels FROM issues
+            WHERE id = ? AND status = 'in_progress' AND worker IS NULL""",
+            (self.get(issue_id).id,),
+        )
+        return _claim(held[0]) if held else None
+
+    def close(self, claim: Claim, result: Mapping[str, Any] | None = None) -> None:
+        """Finish an issue and keep its result. If new input arrived meanwhile, it opens again instead."""
+        self._end(
+            claim,
+            """status = iif(renewed, 'open', 'closed'), result = :result, error = NULL,
+            attempts = iif(renewed, 0, attempts), lapses = 0""",
+            "done",
+            result=None if result is None else _encode(result),
+        )
+
+    def close_many(self, claims: Iterable[Claim]) -> None:
+        with self._store.transaction():
+            for claim in claims:
+                self.close(claim)
+
+    def fail(self, claim: Claim, cause: str) -> None:
+        """Count a failure. The issue waits before it is tried again, or is blocked by its third."""
+        self._end(
+            claim,
+            """error = :detail, attempts = iif(renewed, 0, attempts + 1),
+            status = iif(renewed OR attempts < json_array_length(:waits), 'open', 'blocked'),
+            ready_at = iif(renewed, 0, :now + coalesce(:waits ->> attempts, 0))""",
+            "failed",
+            cause,
+            waits=_encode(BACK_OFF_SECONDS),
+        )
+
+    def block(self, claim: Claim, cause: str) -> None:
+        """Set an issue aside at once, because trying again would not help."""
+        changes = "status = iif(renewed, 'open', 'blocked'), attempts = attempts + 1, error = :detail"
+        self._end(claim, changes, "blocked", cause)
+
+    def release(self, claim: Claim, reason: str) -> None:
+        """Hand an issue back untried."""
+        self._end(claim, "status = 'open'", "released", reason)
+
+    def retry(self, issue_id: int) -> None:
+        """Give an issue a fresh start, whether it is blocked, backing off or closed."""
+        with self._store.transaction():
+            issue = self.get(issue_id)
+            if issue.status is Status.IN_PROGRESS:
+                self._recover(issue.agent, self._clock())
+                if self.get(issue_id).status is Status.IN_PROGRESS:
+                    raise UsageError(f"Issue {issue_id} is being worked on. Wait for that to end.")
+            if (current := self.unfinished(issue.agent, issue.item)) not in (None, issue_id):
+                raise UsageError(f"Issue {current} now stands for the same work. Retry that one.")
+            self._update(issue_id, "status = 'open', attempts = 0, lapses = 0, ready_at = 0", "retried")
+
+    def dismiss(self, issue_id: int, reason: str) -> None:
+        """Close an issue without doing its work. A worker that holds it can no longer commit."""
+        with self._store.transaction():
+            if self.get(issue_id).status is not Status.CLOSED:
+                self._update(issue_id, f"status = 'closed', {_UNCLAIM}", "closed", reason)
+
+    def unfinished(self, agent: str, item: str) -> int | None:
+        sql = "SELECT id FROM issues WHERE agent = ? AND item = ? AND status != 'closed'"
+        issue_id: int | None = self._store.value(sql, (agent, item))
+        return issue_id
+
+    def _file(self, work: Work, now: float, renew: bool) -> int:
+        payload = _encode(work.payload)
+        place = due(work.priority, now)
+        created = self._store.execute(
+            """INSERT INTO issues (agent, item, payload, labels, priority, due, created_at, history)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, json_array(?7, 'created', NULL))
+            ON CONFLICT DO NOTHING RETURNING id""",
+            (work.agent, work.item, payload, _encode(work.labels), work.priority, place, now),
+        )
+        issue_id: int = created[0][0] if created else self._fold(work, payload, place, renew)
+        for needed in work.needs:
+            self._depend(issue_id, needed)
+        return issue_id
+
+    def _fold(self, work: Work, payload: str, place: float, renew: bool) -> int:
+        [(issue_id, status, attempts, old_payload, labels)] = self._store.execute(
+            """SELECT id, status, attempts, payload, labels FROM issues
+            WHERE agent = ? AND item = ? AND status != 'closed'""",
+            (work.agent, work.item),
+        )
+        self._store.execute(
+            """UPDATE issues SET payload = ?1, labels = ?2, priority = min(priority, ?3), due = min(due, ?4)
+            WHERE id = ?5 AND (payload != ?1 OR labels != ?2 OR priority > ?3)""",
+            (
+                payload,
+                _encode(list(dict.fromkeys([*json.loads(labels), *work.labels]))),
+                work.priority,
+                place,
+                issue_id,
+            ),
+        )
+        if renew or payload != old_payload:
+            if status == Status.IN_PROGRESS:
+                self._update(issue_id, "renewed = 1", "new input")
+            elif status == Status.BLOCKED or attempts:
+                self._update(issue_id, "status = 'open', attempts = 0, lapses = 0, ready_at = 0", "new input")
+        return int(issue_id)
+
+    def _depend(self, issue_id: int, needed: int) -> None:
+        self.get(needed)
+        circular = self._store.value(
+            """WITH RECURSIVE chain(id) AS (
+                VALUES (?) UNION SELECT needs FROM dependencies JOIN chain ON issue = chain.id)
+            SELECT 1 FROM chain WHERE id = ?""",
+            (needed, issue_id),
+        )
+        if circular:
+            raise UsageError(f"Issue {issue_id} cannot wait for issue {needed}, which waits for it.")
+        self._store.execute("INSERT OR IGNORE INTO dependencies VALUES (?, ?)", (issue_id, needed))
+
+    def _lease(self, ready: list[tuple[Any, ...]], now: float, seconds: float, detached: bool) -> list[Claim]:
+        worker = None if detached else this_worker()
+        self._store.execute_many(
+            """UPDATE issues SET status = 'in_progress', lease = lease + 1, lease_until = ?2, worker = ?3,
+                history = history || char(10) || json_array(?4, 'claimed', ?3)
+            WHERE id = ?1""",
+            [(row[0], now + seconds, worker, now) for row in ready],
+        )
+        return [_claim(row) for row in ready]
+
+    def _recover(self, agent: str, now: float) -> None:
+        """Return to the queue the issues whose worker has died or overstayed."""
+        for issue_id, worker, until, lapses, priority in self._store.execute(
+            """SELECT id, worker, lease_until, lapses, priority FROM issues
+            WHERE agent = ? AND status = 'in_progress' AND status != 'closed'""",
+            (agent,),
+        ):
+            if until > now and not (worker and is_dead(worker)):
+                continue
+            if lapses + 1 < MAX_LAPSES:
+                # To the back of the line, so that an item that kills workers does not starve the rest.
+                changes = f"status = 'open', lapses = lapses + 1, due = :due, {_UNCLAIM}"
+                self._update(issue_id, changes, "lapsed", worker, due=due(priority, now))
+            else:
+                cause = f"{MAX_LAPSES} workers in a row died or hung on this item."
+                self._update(issue_id, f"status = 'blocked', error = :detail, {_UNCLAIM}", "blocked", cause)
+
+    def _is_busy(self, agent: str) -> bool:
+        # An item that keeps failing must not hold up the stages after it.
+        return bool(
+            self._store.value(
+                """SELECT 1 FROM issues WHERE agent = ? AND status != 'closed'
+                AND (status = 'in_progress' OR status = 'open' AND attempts = 0) LIMIT 1""",
+                (agent,),
+            )
+        )
+
+    def _end(self, claim: Claim, changes: str, event: str, detail: str | None = None, **values: Any) -> None:
+        values.update(id=claim.id, lease=claim.lease, now=self._clock(), event=event, detail=detail)
+        if not self._store.execute(
+            f"UPDATE issues SET {changes}, {_UNCLAIM}, {_LOG} WHERE {_HELD} RETURNING 1", values
+        ):
+            raise LeaseLostError(f"The claim on issue {claim.id} has lapsed, so its result was discarded.")
+
+    def _update(
+        self, issue_id: int, changes: str, event: str, detail: str | None = None, **values: Any
+    ) -> None:
+        values.update(id=issue_id, now=self._clock(), event=event, detail=detail)
+        self._store.execute(f"UPDATE issues SET {changes}, {_LOG} WHERE id = :id", values)
+
+
+def _claim(row: tuple[Any, ...]) -> Claim:
+    issue_id, lease, item, payload, labels = row
+    return Claim(issue_id, lease, item, json.loads(payload), json.loads(labels))
