@@ -1,0 +1,75 @@
+"""candidate-promoter: turns the clusters that pass the gate into questions for the person."""
+
+from collections.abc import Mapping, Sequence
+
+from consolidate.agents import names
+from consolidate.agents.per_project import ProjectAgent
+from consolidate.agents.questions import review_question
+from consolidate.agents.results import Result
+from consolidate.mining.promotion import promote
+from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
+from consolidate.records.lessons import LessonStatus
+from consolidate.records.moments import Moment
+from consolidate.store import candidates, lessons, moments, projects, turns
+
+_ANSWERS = ("verdicts", "lessons")
+
+
+class CandidatePromoter(ProjectAgent):
+    name = names.CANDIDATE_PROMOTER
+    after = (names.CLUSTER_DETECTOR,)
+
+    def inputs(self, project: str) -> str | None:
+        revision = projects.revision(self.store, project, "clusters")
+        return f"{revision} {self.context.settings.gate}" if revision else None
+
+    def process_project(self, project: str) -> Result:
+        store = self.store
+        with store.transaction(write=False):
+            guards = [
+                projects.ExpectRevision(project, t, projects.revision(store, project, t)) for t in _ANSWERS
+            ]
+            known = {candidate.id: candidate for candidate in candidates.find(store, project)}
+            taught = [
+                each.id for each in lessons.find(store, project) if each.status is not LessonStatus.UNDONE
+            ]
+            owned = candidates.owned_moments(store, project)
+            clusters = moments.clusters(store, project)
+            rulings = {moment.id: moment for moment in moments.rulings(store, project)}
+            texts = turns.texts(store, project)
+        asked = {key: c.moments for key, c in known.items() if c.status is CandidateStatus.OPEN}
+        answered = {key: owned.get(key, []) for key in (*known, *taught) if key not in asked}
+        promotion = promote(
+            clusters, rulings, asked=asked, answered=answered, gate=self.context.settings.gate
+        )
+        proposed = [
+            Candidate(
+                id=proposal.id,
+                project=project,
+                headline=proposal.cluster.headline,
+                rank=proposal.cluster.rank,
+                created_at=known[proposal.id].created_at if proposal.id in known else self.context.now(),
+                evidence=_quoted(proposal.moments, texts),
+            )
+            for proposal in promotion.proposals
+        ]
+        attached = {owner: _quoted(restating, texts) for owner, restating in promotion.attached.items()}
+        question = review_question(project)
+        return Result(
+            summary={
+                "open": len(proposed),
+                "new": [candidate.id for candidate in proposed if candidate.id not in known],
+                "attached": sum(map(len, attached.values())),
+            },
+            changes=[*guards, candidates.SaveCandidates(project, proposed, attached)],
+            views=[candidates.render_mirror],
+            follow_ups=[question] if proposed else [],
+            settles=[] if proposed else [question.item],
+        )
+
+
+def _quoted(found: Sequence[Moment], texts: Mapping[str, str]) -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(moment=m, quote=m.headline if m.turn_key is None else texts[m.turn_key][m.start : m.end])
+        for m in found
+    )

@@ -1,0 +1,138 @@
+"""moment-extractor: reads what is new in each transcript, and keeps its turns and their moments."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from consolidate.agents import names
+from consolidate.agents.base import ConsolidationAgent, GiveUpError
+from consolidate.agents.context import Context
+from consolidate.agents.results import Result
+from consolidate.records.issues import Work
+from consolidate.records.turns import Project
+from consolidate.sources.discovery import Location, discover, expand, fingerprint
+from consolidate.sources.projects import worktree_of
+from consolidate.sources.reading import Reading, UnknownFormatError
+from consolidate.store import moments, projects, transcripts, turns
+from consolidate.store.database import Change
+
+_NAMED_SKIPS = 3
+
+
+def locations(context: Context) -> list[Location]:
+    """Return where a run looks for transcripts, and what is there."""
+    if context.sources:
+        return [Location("--source", source, tuple(expand(source))) for source in context.sources]
+    known = projects.roots(context.store)
+    roots = [Path(known[name]) for name in context.projects() if name in known]
+    here = worktree_of(context.project_folder or context.cwd)
+    return discover(context.env, context.home, [here, *(root for root in roots if root.is_absolute())])
+
+
+class MomentExtractor(ConsolidationAgent):
+    name = names.MOMENT_EXTRACTOR
+    # Some tools keep transcripts inside the project, and a project may first be heard of in this very run.
+    passes = 2
+
+    def scan(self) -> Iterator[Work]:
+        from consolidate.mining.moments import MINER_VERSION
+
+        # With --source the turns are given to the project. Without it, other projects' turns are passed over.
+        project = self.context.named_project
+        role = "assign" if self.context.sources else "narrow"
+        scope = f"{role}:{project.name}" if project else ""
+        common = {"scope": scope} | ({role: project.model_dump(mode="json")} if project else {})
+        read = transcripts.fingerprints(self.store, scope)
+        for path in dict.fromkeys(file for location in locations(self.context) for file in location.files):
+            spelled = _spelled(path)
+            if read.get(spelled) != (state := fingerprint(path)):
+                payload = {"path": str(path), "fingerprint": state, "named": path in self.context.sources}
+                yield Work(
+                    agent=self.name,
+                    item=f"{spelled} ({scope})" if scope else spelled,
+                    payload=payload | common,
+                )
+        for name in moments.mined_before(self.store, MINER_VERSION):
+            yield Work(agent=self.name, item=f"rebuild:{name}", payload={"rebuild": name})
+
+    def process_item(self, work: Work) -> Result:
+        if "rebuild" in work.payload:
+            return self._rebuild(work.payload["rebuild"])
+        from consolidate.sources.transcripts import read_transcript
+
+        path, scope = Path(work.payload["path"]), work.payload["scope"]
+        assign, narrow = (
+            Project(**work.payload[r]) if r in work.payload else None for r in ("assign", "narrow")
+        )
+        # Taken first: whatever is appended during the reading then counts as new at the next scan.
+        state = fingerprint(path)
+        if not state and not _may_exist(path):
+            return Result(summary={"vanished": True})
+        try:
+            reading = read_transcript(
+                path, cursor=transcripts.cursor(self.store, _spelled(path), scope), project=assign
+            )
+        except UnknownFormatError as error:
+            if work.payload["named"]:
+                raise GiveUpError(str(error)) from error
+            passed_over = transcripts.MarkRead(_spelled(path), scope, state)
+            return Result(summary={"transcript": False}, changes=[passed_over], notes=[str(error)])
+        mark = transcripts.MarkRead(_spelled(path), scope, state, reading.cursor, reading.tool)
+        return self._keep(reading, narrow, mark)
+
+    def _keep(self, reading: Reading, narrow: Project | None, mark: transcripts.MarkRead) -> Result:
+        from consolidate.mining.moments import MINER_VERSION, find_moments
+
+        saves = []
+        for project in reading.projects:
+            if narrow is None or self._same(project, narrow):
+                typed = [turn for turn in reading.turns if turn.project == project.name]
+                given = [moment for moment in reading.moments if moment.project == project.name]
+                saves.append(turns.SaveTurns(project, typed, [*given, *find_moments(typed)], MINER_VERSION))
+        mined = (
+            projects.find(self.store, save.project) or save.project.name for save in saves if save.moments
+        )
+        changes: list[Change] = [*saves, mark]
+        return Result(
+            summary={
+                "turns": sum(len(save.turns) for save in saves),
+                "moments": sum(len(save.moments) for save in saves),
+                "skipped": len(reading.skipped),
+            },
+            changes=changes,
+            follow_ups=[Work(agent=names.CLUSTER_DETECTOR, item=name) for name in mined],
+            notes=[_skip_note(mark.path, reading.skipped)] if reading.skipped else [],
+        )
+
+    def _same(self, one: Project, other: Project) -> bool:
+        if {one.name, *one.aliases} & {other.name, *other.aliases}:
+            return True
+        known = projects.find(self.store, one)
+        return known is not None and known == projects.find(self.store, other)
+
+    def _rebuild(self, project: str) -> Result:
+        from consolidate.mining.moments import MINER_VERSION, find_moments
+
+        stored = turns.of_project(self.store, project)
+        found = find_moments(stored)
+        return Result(
+            summary={"turns": len(stored), "moments": len(found)},
+            changes=[moments.RebuildMoments(project, [turn.key for turn in stored], found, MINER_VERSION)],
+            follow_ups=[Work(agent=names.CLUSTER_DETECTOR, item=project)],
+        )
+
+
+def _spelled(path: Path) -> str:
+    """A file's name need not be valid Unicode, but the store's text must be."""
+    return str(path).encode("utf-8", "backslashreplace").decode()
+
+
+def _may_exist(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:
+        return True
+
+
+def _skip_note(path: str, skipped: tuple[str, ...]) -> str:
+    rest = f"; and {len(skipped) - _NAMED_SKIPS} more" if len(skipped) > _NAMED_SKIPS else ""
+    return f"Skipped {len(skipped)} in {path}: {'; '.join(skipped[:_NAMED_SKIPS])}{rest}"

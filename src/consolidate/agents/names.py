@@ -1,0 +1,13 @@
+"""The names by which agents file issues for each other, without importing each other."""
+
+MOMENT_EXTRACTOR = "moment-extractor"
+RULE_DRAFTER = "rule-drafter"
+CLUSTER_DETECTOR = "cluster-detector"
+CANDIDATE_PROMOTER = "candidate-promoter"
+LESSON_WRITER = "lesson-writer"
+REWRITE_AUDITOR = "rewrite-auditor"
+INDEXER = "indexer"
+DECAY_ANALYZER = "decay-analyzer"
+SEMANTIC_MERGE = "semantic-merge"
+LTM_PROMOTER = "ltm-promoter"
+RELATIONSHIP_DISCOVERY = "relationship-discovery"

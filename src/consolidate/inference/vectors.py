@@ -1,0 +1,44 @@
+"""Embedding through the store's cache."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from consolidate.errors import DeferredError, ModelError
+from consolidate.inference.embedders import EmbeddingModel
+from consolidate.store import vectors
+from consolidate.store.database import Store
+
+
+def embed_cached(
+    store: Store, model: EmbeddingModel, texts: Sequence[str], *, dry_run: bool = False
+) -> tuple[NDArray[np.float32], vectors.SaveVectors]:
+    """Return one row for each text, and the change that adds the new vectors to the cache."""
+    known = vectors.cached(store, model.name, texts)
+    missing = [text for text in dict.fromkeys(texts) if text not in known]
+    if missing and model.remote and dry_run:
+        raise DeferredError(f"A real run would send {len(missing)} texts to {model.name.partition('|')[0]}.")
+    fresh = (
+        dict(zip(missing, (row.tobytes() for row in _embed(model, missing)), strict=True)) if missing else {}
+    )
+    known |= fresh
+    if len({len(vector) for vector in known.values()}) > 1:
+        # The server now has another model under the old name, so the cache is of no use.
+        unique = list(known)
+        known = fresh = dict(zip(unique, (row.tobytes() for row in _embed(model, unique)), strict=True))
+    matrix = np.frombuffer(bytearray().join(known[text] for text in texts), dtype="<f4")
+    return matrix.reshape(len(texts), -1 if texts else 0), vectors.SaveVectors(model.name, fresh)
+
+
+def _embed(model: EmbeddingModel, texts: list[str]) -> NDArray[np.float32]:
+    reply = model.embedder.embed(texts)
+    problem = f"The embedder {model.name} did not give one finite vector for each of {len(texts)} texts."
+    remedy = "Check that it is an embedding model."
+    try:
+        matrix = np.asarray(reply, dtype="<f4")
+    except (TypeError, ValueError) as error:
+        raise ModelError(f"{problem} {remedy}") from error
+    if matrix.ndim != 2 or len(matrix) != len(texts) or not matrix.size or not np.isfinite(matrix).all():
+        raise ModelError(f"{problem} {remedy}")
+    return matrix

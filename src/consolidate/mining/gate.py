@@ -1,0 +1,15 @@
+"""The gate: what a cluster needs before the person is asked about it."""
+
+from collections.abc import Sequence
+
+from consolidate.records.candidates import agreement, count_sessions
+from consolidate.records.moments import Moment
+from consolidate.settings.mining import GateSettings
+
+_ROUNDING = 1e-9
+
+
+def passes_gate(moments: Sequence[Moment], gate: GateSettings) -> bool:
+    return (
+        count_sessions(moments) >= gate.min_sessions and agreement(moments) >= gate.min_agreement - _ROUNDING
+    )

@@ -1,0 +1,123 @@
+"""Deciding what each cluster is: a new question, an old one that has grown, or one already answered."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from consolidate.mining.gate import passes_gate
+from consolidate.records.base import digest
+from consolidate.records.lessons import ANCHOR_PREFIX
+from consolidate.records.moments import Cluster, Moment
+from consolidate.settings.mining import GateSettings
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A cluster that is to be an open candidate."""
+
+    id: str
+    cluster: Cluster
+    moments: list[Moment]
+
+
+@dataclass
+class Promotion:
+    proposals: list[Proposal] = field(default_factory=list)
+    attached: dict[str, list[Moment]] = field(default_factory=lambda: defaultdict(list))
+    """New restatements of each lesson or rejected candidate."""
+
+
+def candidate_id(moments: Sequence[Moment]) -> str:
+    return digest(*sorted(moment.id for moment in moments))
+
+
+def promote(
+    clusters: Sequence[Cluster],
+    moments: Mapping[str, Moment],
+    *,
+    asked: Mapping[str, Sequence[Moment]],
+    answered: Mapping[str, Sequence[Moment]],
+    gate: GateSettings,
+) -> Promotion:
+    """Match clusters, best first, with open candidates (`asked`) and with lessons and rejections (`answered`).
+
+    A moment that has been answered keeps its owner for good, whatever a later clustering does with it.
+    """
+    answered_by, asked_by = _Owners(answered), _Owners(asked)
+    promotion = Promotion()
+    eligible: list[tuple[Cluster, list[Moment]]] = []
+    taken: set[str] = set()
+    for cluster in clusters:
+        members = [moments[key] for key in cluster.moment_ids if key in moments]
+        free = [m for m in members if m.id not in taken and answered_by.owner(m) is None]
+        if owner := _answered_as(cluster, members, answered_by, answered):
+            promotion.attached[owner] += free
+        elif free and passes_gate(free, gate):
+            eligible.append((cluster, free))
+        else:
+            continue
+        taken.update(moment.id for moment in free)
+    inherited = _inherit_ids([free for _, free in eligible], asked_by)
+    used = {*answered, *inherited.values()}
+    for index, (cluster, free) in enumerate(eligible):
+        promotion.proposals.append(Proposal(inherited.get(index) or _unused_id(free, used), cluster, free))
+    return promotion
+
+
+class _Owners:
+    """Finds a moment's owner by id, or by span where a newer miner has cut the turn differently."""
+
+    def __init__(self, owned: Mapping[str, Sequence[Moment]]) -> None:
+        self._by_id = {moment.id: owner for owner, moments in owned.items() for moment in moments}
+        self._by_turn = defaultdict(list)
+        for owner, moments in owned.items():
+            for moment in moments:
+                self._by_turn[moment.turn_key].append((moment, owner))
+
+    def owner(self, moment: Moment) -> str | None:
+        if moment.id in self._by_id or moment.turn_key is None:
+            return self._by_id.get(moment.id)
+        for other, owner in self._by_turn.get(moment.turn_key, ()):
+            if other.start < moment.end and moment.start < other.end:
+                return owner
+        return None
+
+    def tally(self, moments: Sequence[Moment]) -> Counter[str]:
+        return Counter(filter(None, map(self.owner, moments)))
+
+
+def _answered_as(
+    cluster: Cluster, members: Sequence[Moment], owners: _Owners, answered: Mapping[str, Sequence[Moment]]
+) -> str | None:
+    """Return the lesson or rejected candidate that the cluster restates. A stray member does not make it so."""
+    for key in cluster.moment_ids:
+        if key.startswith(ANCHOR_PREFIX) and (lesson := key.removeprefix(ANCHOR_PREFIX)) in answered:
+            return lesson
+    for owner, shared in owners.tally(members).most_common():
+        if 2 * shared >= min(len(members), len(answered[owner])):
+            return owner
+    return None
+
+
+def _inherit_ids(groups: Sequence[Sequence[Moment]], owners: _Owners) -> dict[int, str]:
+    """Give each open candidate's id to the one group that holds most of its moments."""
+    overlaps = sorted(
+        (-shared, index, owner)
+        for index, group in enumerate(groups)
+        for owner, shared in owners.tally(group).items()
+    )
+    inherited: dict[int, str] = {}
+    given = set()
+    for _, index, owner in overlaps:
+        if index not in inherited and owner not in given:
+            inherited[index] = owner
+            given.add(owner)
+    return inherited
+
+
+def _unused_id(moments: Sequence[Moment], used: Collection[str]) -> str:
+    # A candidate that has drifted away from its first moments still has the id that they would get.
+    key = candidate_id(moments)
+    while key in used:
+        key = digest(key)
+    return key
