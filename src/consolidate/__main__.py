@@ -1,0 +1,3 @@
+from consolidate.cli.app import main
+
+main()

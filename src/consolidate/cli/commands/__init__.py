@@ -1,0 +1,1 @@
+"""One module per topic. Each has a `commands` object, which the application finds by itself."""

@@ -1,0 +1,88 @@
+"""`candidates`, `accept`, `reject` and `reopen`: the questions, and answering them from a script."""
+
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.options import Commit, Personal
+from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.reports import finish_writing
+from consolidate.records.candidates import Candidate
+from consolidate.service import verdicts
+from consolidate.service.replies import candidate_reply
+from consolidate.store.candidates import count_open
+from consolidate.text.terminal import counted, shorten
+
+commands = Commands(Panel.FIND)
+
+CandidateId = Annotated[str, typer.Argument(metavar="ID", help="The candidate's id, or its first letters.")]
+
+
+@commands.command("candidates")
+def candidates(
+    invocation: Invocation,
+    every: Annotated[bool, typer.Option("--all", help="Every project and status.")] = False,
+) -> None:
+    """List the possible rules that wait for your yes or no, best first."""
+    with invocation.workspace() as context:
+        found = verdicts.list_candidates(context, everywhere=every)
+        elsewhere = count_open(context.store)
+    if invocation.json:
+        print_json([candidate_reply(candidate) for candidate in found])
+    elif not found and elsewhere:
+        say(
+            f"No open candidates in this project. --all lists the {counted(elsewhere, 'candidate')} of others."
+        )
+    elif not found:
+        say("No candidates. `consolidate run --all` looks for new ones.")
+    else:
+        for project in dict.fromkeys(candidate.project for candidate in found):
+            say(project, bold=True)
+            print_table(
+                ("id", "status", "sessions", "headline"),
+                (
+                    (c.id, c.status, c.sessions, shorten(c.headline, 120))
+                    for c in found
+                    if c.project == project
+                ),
+            )
+            say()
+        say("Answer with `consolidate review`, or `consolidate accept ID` and `consolidate reject ID`.")
+
+
+@commands.command("accept")
+def accept(
+    invocation: Invocation,
+    candidate_id: CandidateId,
+    text: Annotated[str | None, typer.Option(metavar="RULE", help="Your own wording of the rule.")] = None,
+    personal: Personal = False,
+    commit: Commit = False,
+) -> None:
+    """Say that a candidate is a rule, and write it into the instruction file."""
+    with invocation.workspace() as context:
+        written = verdicts.accept(context, candidate_id, text=text, personal=personal, commit=commit)
+        finish_writing(invocation, context, written)
+
+
+@commands.command("reject")
+def reject(invocation: Invocation, candidate_id: CandidateId) -> None:
+    """Say that a candidate is no rule. It is not asked again."""
+    with invocation.workspace() as context:
+        _print_verdict(invocation, verdicts.reject(context, candidate_id))
+
+
+@commands.command("reopen")
+def reopen(invocation: Invocation, candidate_id: CandidateId) -> None:
+    """Ask about a rejected candidate again."""
+    with invocation.workspace() as context:
+        _print_verdict(invocation, verdicts.reopen(context, candidate_id))
+
+
+def _print_verdict(invocation: Invocation, candidate: Candidate) -> None:
+    if invocation.json:
+        print_json(candidate_reply(candidate))
+    else:
+        verb = "would be" if invocation.dry_run else "is"
+        say(f"Candidate {candidate.id} {verb} {candidate.status}: {shorten(candidate.headline, 120)}")

@@ -1,0 +1,51 @@
+"""`demo`: the main job, from start to finish, on invented transcripts."""
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, say
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.cli.review_candidates import show_candidate
+from consolidate.service import verdicts
+from consolidate.service.demo import demo_workspace
+from consolidate.service.pipeline import run_agents
+from consolidate.service.replies import candidate_reply
+from consolidate.store import turns
+from consolidate.text.terminal import counted
+
+commands = Commands(Panel.FIND)
+
+
+@commands.command("demo")
+def demo(invocation: Invocation) -> None:
+    """See it work on invented transcripts, in a scratch folder."""
+    with demo_workspace() as context:
+        reports = run_agents(context)
+        print_asides(invocation, reports)
+        exit_on_failure(reports)
+        found = verdicts.list_candidates(context)
+        if not invocation.json:
+            turn_count, sessions = turns.count(context.store)
+            say(
+                f"An invented project has {counted(turn_count, 'typed turn')} in {counted(sessions, 'session')}."
+            )
+            say(
+                f"`consolidate run --all` finds {counted(len(found), 'possible rule')}, and `consolidate review` asks:"
+            )
+            for candidate in found:
+                show_candidate(context, candidate)
+        written = [verdicts.accept(context, candidate.id) for candidate in found]
+        print_asides(invocation, [each.report for each in written if each.failed])
+        content = (context.cwd / "AGENTS.md").read_text(encoding="utf-8")
+    if invocation.json:
+        print_json({"candidates": [candidate_reply(candidate) for candidate in found], "agents_md": content})
+    else:
+        say("\nAfter a yes to each, AGENTS.md reads:\n", bold=True)
+        say(content)
+        say(
+            "The scratch folder is gone again. Now try it on your own transcripts: consolidate run --all",
+            bold=True,
+        )
+    if any(each.failed for each in written):
+        raise typer.Exit(1)

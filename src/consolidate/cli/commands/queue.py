@@ -1,0 +1,139 @@
+"""`status`, `process` and `issues`: looking into the queue and moving it along."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from consolidate.agents.results import Report
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.queue import queries
+from consolidate.records.issues import Issue, Status
+from consolidate.service import issues as service
+from consolidate.store import candidates
+from consolidate.text.terminal import counted
+
+commands = Commands(Panel.QUEUE)
+
+IssueId = Annotated[int, typer.Argument(metavar="ISSUE", help="The issue's number.")]
+
+
+@commands.command("status")
+def status(
+    invocation: Invocation, agent: Annotated[str | None, typer.Argument(help="Only this agent.")] = None
+) -> None:
+    """Count each agent's issues."""
+    with invocation.workspace() as context:
+        totals = service.count_issues(context, agent)
+        if invocation.json:
+            print_json({"agents": totals})
+            return
+        print_table(("agent", *Status), ((name, *counts.values()) for name, counts in totals.items()))
+        say(f"\nStore: {context.store.folder}")
+        if waiting := candidates.count_open(context.store):
+            say(f"{counted(waiting, 'possible rule')} to review: consolidate review")
+        if blocked := sum(counts[Status.BLOCKED] for counts in totals.values()):
+            say(
+                f"{counted(blocked, 'blocked issue')}: consolidate issues list --status blocked",
+                color="yellow",
+            )
+
+
+@commands.command("process")
+def process(invocation: Invocation, issue_id: IssueId) -> None:
+    """Do one issue now."""
+    with invocation.workspace() as context:
+        report = service.process(context, issue_id)
+        _print_outcome(invocation, context.queue.get(issue_id), report)
+
+
+def list_issues(
+    invocation: Invocation,
+    agent: Annotated[str | None, typer.Option(help="Only this agent's, or `person` for yours.")] = None,
+    status: Annotated[Status | None, typer.Option(help="Only those with this status.")] = None,
+    label: Annotated[str | None, typer.Option(help="Only those with this label.")] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Closed ones too. --json always includes them.")
+    ] = False,
+) -> None:
+    """List issues, first in line first."""
+    with invocation.workspace() as context:
+        service.check_owner(agent)
+        unfinished = not (every or invocation.json or status)
+        found = queries.find(
+            context.store, context.clock(), agent=agent, status=status, label=label, unfinished=unfinished
+        )
+    if invocation.json:
+        print_json([issue.model_dump(mode="json", exclude={"history"}) for issue in found])
+    elif found:
+        print_table(
+            ("id", "agent", "status", "priority", "attempts", "item"),
+            (
+                (
+                    i.id,
+                    i.agent,
+                    i.status,
+                    i.priority,
+                    i.attempts,
+                    f"{i.item}: {i.error}" if i.error else i.item,
+                )
+                for i in found
+            ),
+        )
+    else:
+        say("No unfinished issues. --all lists closed ones too." if unfinished else "No such issues.")
+
+
+issues = commands.group("issues", "List, inspect, retry and close issues.", default=list_issues)
+issues.command("list")(list_issues)
+
+
+@issues.command("show")
+def show(invocation: Invocation, issue_id: IssueId) -> None:
+    """Show an issue with its result and history."""
+    with invocation.workspace() as context:
+        issue = context.queue.get(issue_id)
+    if invocation.json:
+        print_json(issue.model_dump(mode="json"))
+        return
+    for key, value in issue.model_dump(mode="json", exclude={"history"}).items():
+        if value not in (None, [], {}):
+            say(f"{key + ':':12}{value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
+    for event in issue.history:
+        say(f"{event.at}  {event.event}  {event.detail or ''}".rstrip(), dim=True)
+
+
+@issues.command("retry")
+def retry(invocation: Invocation, issue_id: IssueId) -> None:
+    """Open an issue again, for the next run."""
+    with invocation.workspace() as context:
+        context.queue.retry(issue_id)
+        _print_outcome(invocation, context.queue.get(issue_id))
+
+
+@issues.command("close")
+def close(invocation: Invocation, issue_id: IssueId) -> None:
+    """Close an issue without doing it."""
+    with invocation.workspace() as context:
+        context.queue.dismiss(issue_id, "by the person")
+        _print_outcome(invocation, context.queue.get(issue_id))
+
+
+@issues.command("approve")
+def approve(invocation: Invocation, issue_id: IssueId) -> None:
+    """Agree to a change that an agent was unsure of."""
+    with invocation.workspace() as context:
+        report = service.approve(context, issue_id)
+        _print_outcome(invocation, context.queue.get(issue_id), report)
+
+
+def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> None:
+    print_asides(invocation, reports)
+    if invocation.json:
+        print_json(issue.model_dump(mode="json"))
+    else:
+        say(f"Issue {issue.id} {'would be' if invocation.dry_run else 'is'} {issue.status}.")
+    exit_on_failure(reports)

@@ -1,0 +1,77 @@
+"""`review`: the questions, asked one by one."""
+
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.asking import Quit, choose
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.options import Commit
+from consolidate.cli.output import is_interactive, print_json, say
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.review_candidates import ask_about_candidate, show_candidate
+from consolidate.cli.review_issues import ask_about_issue, open_questions
+from consolidate.records.candidates import Candidate, CandidateStatus
+from consolidate.service.replies import candidate_reply
+from consolidate.service.workspace import current_project
+from consolidate.store import candidates
+from consolidate.text.terminal import counted
+
+commands = Commands(Panel.FIND)
+
+AT_A_TIME = 5
+
+
+@commands.command("review")
+def review(
+    invocation: Invocation,
+    every: Annotated[bool, typer.Option("--all", help="Ask about every project.")] = False,
+    commit: Commit = False,
+) -> None:
+    """Answer "is this a rule?", five at a time."""
+    with invocation.workspace() as context:
+        project = None if every else current_project(context)
+        asked: set[tuple[str, str]] = set()
+
+        def waiting() -> list[Candidate]:
+            # Read afresh for each question, since an answer can settle or reorder the others.
+            found = candidates.find(context.store, project, status=CandidateStatus.OPEN)
+            return [candidate for candidate in found if (candidate.project, candidate.id) not in asked]
+
+        if invocation.json:
+            print_json([candidate_reply(candidate) for candidate in waiting()[:AT_A_TIME]])
+            return
+        questions = open_questions(context, project)
+        if not waiting() and not questions:
+            others = candidates.count_open(context.store)
+            hint = f"--all asks about {counted(others, 'candidate')} of other projects" if others else None
+            say(f"Nothing to review. {hint or '`consolidate run --all` looks for new rules'}.")
+            return
+        if not is_interactive():
+            for candidate in waiting()[:AT_A_TIME]:
+                show_candidate(context, candidate)
+            if questions:
+                say(f"\n{counted(len(questions), 'other question')}: consolidate issues list --agent person")
+            say(
+                "\nThis is no terminal, so nothing is asked. Answer with `consolidate accept ID` or `reject ID`."
+            )
+            return
+        fine = True
+        try:
+            while left := waiting():
+                if (
+                    asked
+                    and len(asked) % AT_A_TIME == 0
+                    and choose(f"\n{len(left)} more. Go on?", "yes", "no") == "no"
+                ):
+                    break
+                asked.add((left[0].project, left[0].id))
+                fine &= ask_about_candidate(invocation, context, left[0], commit=commit)
+            for question in open_questions(context, project):
+                fine &= ask_about_issue(invocation, context, question)
+        except Quit:
+            pass
+        still_open = candidates.count_open(context.store, project)
+        say(f"\n{counted(still_open, 'candidate')} left. `consolidate undo` takes back the last answer.")
+    if not fine:
+        raise typer.Exit(1)

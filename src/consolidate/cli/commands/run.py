@@ -1,0 +1,112 @@
+"""`run`: have the agents do their work."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from consolidate.agents.context import Context
+from consolidate.agents.moment_extractor import locations
+from consolidate.agents.results import Report
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.errors import UsageError
+from consolidate.records.candidates import CandidateStatus
+from consolidate.service.pipeline import agent_named, run_agents
+from consolidate.service.replies import report_reply
+from consolidate.service.workspace import current_project
+from consolidate.store import candidates, moments, turns
+from consolidate.text.terminal import counted, shorten
+
+commands = Commands(Panel.FIND)
+
+PREVIEWED = 3
+
+
+@commands.command("run")
+def run(
+    invocation: Invocation,
+    agent: Annotated[str | None, typer.Argument(help="One agent to run.", show_default=False)] = None,
+    every: Annotated[bool, typer.Option("--all", help="Run every agent, in order.")] = False,
+    source: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PATH", help="Read this file or folder instead of looking for transcripts. Repeatable."
+        ),
+    ] = None,
+    rate_limit: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Items a minute for each agent. 0 lifts the limit.")
+    ] = None,
+) -> None:
+    """Read new transcripts and look for what you repeat."""
+    if every == (agent is not None):
+        raise UsageError("Say what to run: `consolidate run --all`, or `consolidate run AGENT`.")
+    if agent is not None:
+        agent_named(agent)
+    overrides = {"queue": {"rate_limit": rate_limit}}
+    with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
+        with showing_progress() as progress:
+            reports = run_agents(context, agent, progress=progress)
+        print_asides(invocation, reports)
+        if invocation.json:
+            print_json(
+                {"dry_run": invocation.dry_run, "agents": [report_reply(report) for report in reports]}
+            )
+        else:
+            _print_work(reports)
+        if every:
+            _print_findings(invocation, context)
+    exit_on_failure(reports)
+
+
+def _print_work(reports: Sequence[Report]) -> None:
+    busy = [report for report in reports if report.processed or report.failures or report.deferred]
+    if busy:
+        print_table(
+            ("agent", "processed", "failed", "deferred"), (tuple(report_reply(r).values()) for r in busy)
+        )
+        say()
+    else:
+        say("Nothing new.")
+
+
+def _print_findings(invocation: Invocation, context: Context) -> None:
+    """End with what the store now holds and what to type next."""
+    out = tell if invocation.json else say
+    store = context.store
+    scope = current_project(context) if context.named_project else None
+    turn_count, sessions = turns.count(store, scope)
+    if not turn_count and not moments.count(store, scope):
+        out("Found no transcripts with anything that you typed. Looked in:")
+        for location in locations(context):
+            found = f", {counted(len(location.files), 'file')}" if location.files else ""
+            out(f"  {location.folder} ({location.tool}{found})")
+        out("Name yours with --source PATH, or see how it works with `consolidate demo`.")
+        return
+    if invocation.json:
+        return
+    if turn_count:
+        say(f"Read so far: {counted(turn_count, 'turn')} in {counted(sessions, 'session')}.")
+    here = candidates.find(store, current_project(context), status=CandidateStatus.OPEN)
+    elsewhere = candidates.count_open(store, scope) - len(here)
+    if here:
+        say(
+            f"{counted(len(here), 'possible rule')} to review"
+            + (", the likeliest first:" if len(here) > 1 else ":")
+        )
+        for candidate in here[:PREVIEWED]:
+            say(f"  {shorten(candidate.headline, 90)} ({counted(candidate.sessions, 'session')})")
+    if elsewhere:
+        say(f"{counted(elsewhere, 'possible rule')} in other projects.")
+    if invocation.dry_run:
+        say("Dry run: nothing was changed. Run it without --dry-run to keep this.")
+    elif here or elsewhere:
+        say("Next: consolidate review" + ("" if here else " --all"), bold=True)
+    else:
+        needed = context.settings.gate.min_sessions
+        say(
+            f"Nothing to ask. A rule must come up in {counted(needed, 'session')}, so run this again in a few days."
+        )

@@ -1,0 +1,100 @@
+"""The options that work before or after any command, and what they mean for it."""
+
+import functools
+import inspect
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from consolidate.agents.context import Context
+from consolidate.cli.output import tell
+from consolidate.errors import ConsolidateError, UsageError
+from consolidate.service.workspace import open_workspace
+
+_PANEL = "Options of every command"
+
+
+def _option(name: str, kind: object, default: object, flag: str, text: str, **more: Any) -> inspect.Parameter:
+    annotation = Annotated[kind, typer.Option(flag, help=text, rich_help_panel=_PANEL, **more)]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+_SHARED = (
+    _option("json", bool, False, "--json", "Print the result as JSON."),
+    _option("store", Path | None, None, "--store", "The store's folder.", metavar="DIR"),
+    _option("project", Path | None, None, "--project", "The project to act on.", metavar="DIR"),
+    _option("dry_run", bool, False, "--dry-run", "Show what would happen, and change nothing."),
+    _option("verbose", bool, False, "--verbose", "Say more on stderr."),
+)
+_CONTEXT = inspect.Parameter("typer_context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+
+
+@dataclass(frozen=True)
+class Invocation:
+    json: bool = False
+    store: Path | None = None
+    project: Path | None = None
+    dry_run: bool = False
+    verbose: bool = False
+    has_subcommand: bool = False
+
+    def workspace(
+        self,
+        *,
+        create: bool = False,
+        sources: Sequence[Path] = (),
+        overrides: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> AbstractContextManager[Context]:
+        """Open the store. Only a command that can add something to an empty one passes `create`."""
+        return open_workspace(
+            self.store,
+            project=self.project,
+            sources=sources,
+            dry_run=self.dry_run,
+            create=create,
+            overrides=overrides,
+        )
+
+
+def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared options as its first argument, and turn its errors into exit codes."""
+
+    @functools.wraps(function)
+    def wrapper(typer_context: typer.Context, **arguments: Any) -> None:
+        given = {option.name: value for option in _SHARED if (value := arguments.pop(option.name))}
+        has_subcommand = typer_context.invoked_subcommand is not None
+        invocation = replace(typer_context.obj or Invocation(), **given, has_subcommand=has_subcommand)
+        typer_context.obj = invocation
+        if invocation.verbose:
+            _log_to_stderr(typer_context)
+        try:
+            function(invocation, **arguments)
+        except ConsolidateError as error:
+            tell(f"Error: {error}", color="red")
+            raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
+
+    own = list(inspect.signature(function).parameters.values())[1:]
+    parameters = [*own, *_SHARED, _CONTEXT]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from consolidate.sources.redaction import redact
+
+        tell(redact(self.format(record)))
+
+
+def _log_to_stderr(typer_context: typer.Context) -> None:
+    logger = logging.getLogger("consolidate")
+    if not any(isinstance(handler, _Teller) for handler in logger.handlers):
+        logger.addHandler(handler := _Teller())
+        logger.setLevel(logging.DEBUG)
+        typer_context.call_on_close(lambda: logger.removeHandler(handler))

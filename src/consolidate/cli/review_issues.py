@@ -1,0 +1,70 @@
+"""The questions in a review that are not about a candidate."""
+
+import json
+from collections.abc import Callable
+
+from consolidate.agents.confidence import REFERRAL
+from consolidate.agents.context import Context
+from consolidate.agents.questions import MISSING_LINE
+from consolidate.cli.asking import choose
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import say
+from consolidate.cli.reports import print_asides, print_written
+from consolidate.queue import queries
+from consolidate.records.issues import PERSON, Issue, Status
+from consolidate.service import issues, lessons
+
+
+def open_questions(context: Context, project: str | None) -> list[Issue]:
+    found = queries.find(context.store, context.clock(), agent=PERSON, status=Status.OPEN)
+    return [
+        issue
+        for issue in found
+        if _ASKERS.keys() & issue.labels
+        and (project is None or issue.payload.get("project", project) == project)
+    ]
+
+
+def ask_about_issue(invocation: Invocation, context: Context, issue: Issue) -> bool:
+    """Ask, act on the answer, and tell whether that went well."""
+    if context.queue.get(issue.id).status is not Status.OPEN:
+        return True
+    label = next(label for label in issue.labels if label in _ASKERS)
+    return _ASKERS[label](invocation, context, issue)
+
+
+def _ask_about_missing_line(invocation: Invocation, context: Context, issue: Issue) -> bool:
+    lesson = lessons.find_lesson(context, issue.payload["lesson"])
+    say(
+        f"\nThis lesson is no longer in {issue.payload['path']}. It may be only on another branch.", bold=True
+    )
+    say(f"  {lesson.text}")
+    answer = choose("", "retire", "write it again", "leave it", "skip", "quit")
+    if answer == "leave it":
+        context.queue.dismiss(issue.id, "left as it is")
+    if answer in ("leave it", "skip"):
+        return True
+    written = (lessons.retire if answer == "retire" else lessons.restore)(context, lesson.id)
+    print_written(invocation, written)
+    return not written.failed
+
+
+def _ask_about_referral(invocation: Invocation, context: Context, issue: Issue) -> bool:
+    work = issue.payload["work"]
+    say(f"\n{work['agent']} is unsure of a change to {work['item']}:", bold=True)
+    say(f"  {json.dumps(issue.payload['proposed'], ensure_ascii=False)}")
+    answer = choose("Make it?", "yes", "no", "skip", "quit")
+    if answer == "no":
+        context.queue.dismiss(issue.id, "declined")
+    if answer != "yes":
+        return True
+    report = issues.approve(context, issue.id)
+    print_asides(invocation, [report])
+    return not report.failures
+
+
+# By the label of the person's issue.
+_ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
+    MISSING_LINE: _ask_about_missing_line,
+    REFERRAL: _ask_about_referral,
+}

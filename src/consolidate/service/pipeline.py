@@ -1,0 +1,39 @@
+"""The agents, in the order in which a run takes them."""
+
+from collections.abc import Callable
+
+from consolidate.agents.base import ConsolidationAgent, Progress
+from consolidate.agents.candidate_promoter import CandidatePromoter
+from consolidate.agents.cluster_detector import ClusterDetector
+from consolidate.agents.context import Context
+from consolidate.agents.lesson_writer import LessonWriter
+from consolidate.agents.moment_extractor import MomentExtractor
+from consolidate.agents.results import Report
+from consolidate.errors import UsageError
+
+# lesson-writer takes in hand edits, so it goes before the agents that compare moments with lessons.
+_ORDER: tuple[type[ConsolidationAgent], ...] = (
+    MomentExtractor,
+    LessonWriter,
+    ClusterDetector,
+    CandidatePromoter,
+)
+AGENTS = {agent.name: agent for agent in _ORDER}
+
+
+def agent_named(name: str) -> type[ConsolidationAgent]:
+    if name not in AGENTS:
+        raise UsageError(f"There is no agent {name}. The agents are {', '.join(AGENTS)}.")
+    return AGENTS[name]
+
+
+def run_agents(
+    context: Context,
+    name: str | None = None,
+    *,
+    progress: Progress | None = None,
+    stop: Callable[[], bool] = bool,
+) -> list[Report]:
+    """Run one agent, or all. An agent that fails does not stop those after it."""
+    chosen = AGENTS.values() if name is None else [agent_named(name)]
+    return [agent(context).run(progress, stop) for agent in chosen]

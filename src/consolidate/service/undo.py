@@ -1,0 +1,71 @@
+"""Taking back the last change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from consolidate.agents.context import Context
+from consolidate.errors import NotFoundError
+from consolidate.records.candidates import CandidateStatus
+from consolidate.records.journal import Entry
+from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.service.lessons import Written, stage, write
+from consolidate.service.verdicts import set_verdict
+from consolidate.service.workspace import current_project
+from consolidate.store import candidates, journal, lessons
+
+
+@dataclass(frozen=True)
+class Undone:
+    entry: Entry
+    written: Written | None
+
+
+def undo(context: Context) -> Undone:
+    """Take back the latest change that still stands. Calling it again goes further back."""
+    with context.store.transaction():
+        entry = journal.pop(context.store, current_project(context))
+        if entry is None:
+            raise NotFoundError("There is nothing to undo in this project.")
+        lesson = _REVERSALS[entry.action](context, entry)
+    return Undone(entry, write(context, lesson) if lesson else None)
+
+
+def _revert_verdict(context: Context, entry: Entry) -> None:
+    # A candidate that was reopened may have dissolved since.
+    for candidate in candidates.find(context.store, entry.project, id_prefix=entry.subject):
+        set_verdict(context, candidate, CandidateStatus(entry.detail["status"]))
+
+
+def _revert_lesson(context: Context, entry: Entry, **before: object) -> Lesson:
+    [lesson] = lessons.find(context.store, entry.project, id_prefix=entry.subject)
+    stage(context, lesson.model_copy(update=before))
+    return lesson
+
+
+def _revert_teach(context: Context, entry: Entry) -> Lesson:
+    return _revert_lesson(context, entry, status=LessonStatus.UNDONE)
+
+
+def _revert_accept(context: Context, entry: Entry) -> Lesson:
+    _revert_verdict(context, entry)
+    return _revert_teach(context, entry)
+
+
+def _revert_status(context: Context, entry: Entry) -> Lesson:
+    return _revert_lesson(context, entry, status=LessonStatus(entry.detail["status"]))
+
+
+def _revert_wording(context: Context, entry: Entry) -> Lesson:
+    return _revert_lesson(context, entry, text=entry.detail["text"])
+
+
+# Each runs inside the transaction, and returns the lesson whose line must then be written, if any.
+_REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
+    "accept": _revert_accept,
+    "reject": _revert_verdict,
+    "reopen": _revert_verdict,
+    "teach": _revert_teach,
+    "retire": _revert_status,
+    "restore": _revert_status,
+    "reword": _revert_wording,
+}

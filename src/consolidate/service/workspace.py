@@ -1,0 +1,135 @@
+"""Opening the store for a front end, and telling which project a request is about."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from consolidate.agents.context import Context
+from consolidate.errors import NotFoundError, UsageError
+from consolidate.settings.root import load_settings
+from consolidate.sources.projects import project_of, worktree_of
+from consolidate.store import database, projects
+from consolidate.store.database import Store
+
+
+def store_folder(given: Path | None, env: Mapping[str, str]) -> Path:
+    """Return `--store`, else CONSOLIDATE_HOME, else the platform's data folder."""
+    if given is None and env.get("CONSOLIDATE_HOME"):
+        given = Path(env["CONSOLIDATE_HOME"])
+    if given is not None:
+        return given.expanduser().resolve()
+    from platformdirs import user_data_path
+
+    return user_data_path("consolidate", appauthor=False)
+
+
+@contextmanager
+def open_workspace(
+    store: Path | None = None,
+    *,
+    project: Path | None = None,
+    sources: Sequence[Path] = (),
+    dry_run: bool = False,
+    create: bool = True,
+    overrides: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Iterator[Context]:
+    """Open the store with its settings. `overrides` holds flags by table and key, with None for one not given.
+
+    With `create=False`, a store that does not exist reads as empty and is not made.
+    """
+    folder = store_folder(store, os.environ)
+    settings = load_settings(folder, os.environ, overrides or {})
+    scratch = dry_run or not (create or database.exists(folder))
+    with Store.open_scratch(folder) if scratch else Store.open(folder) as opened:
+        yield Context(
+            store=opened,
+            settings=settings,
+            env=os.environ,
+            home=Path.home(),
+            cwd=_current_folder(),
+            project_folder=None if project is None else _project_folder(opened, project),
+            sources=tuple(_source(path) for path in sources),
+            dry_run=dry_run,
+        )
+
+
+def current_project(context: Context) -> str | None:
+    """Return `--project`, else the project that holds the current folder, else None for all projects."""
+    if named := context.named_project:
+        return projects.find(context.store, named) or named.name
+    here = project_of(context.cwd)
+    if known := projects.find(context.store, here):
+        return known
+    # A repository is a project even before its first transcript. Other projects' rules do not belong there.
+    if _in_repository(context):
+        return here.name
+    roots = {Path(root): name for name, root in projects.roots(context.store).items()}
+    return next(
+        (roots[folder] for folder in context.cwd.parents if folder in roots and folder != context.home), None
+    )
+
+
+def current_worktree(context: Context, project: str) -> Path | None:
+    """Return the worktree where the person is answering, if it belongs to the project."""
+    folder = context.project_folder or context.cwd
+    here = project_of(folder)
+    if folder.is_dir() and (projects.find(context.store, here) or here.name) == project:
+        return worktree_of(folder)
+    return None
+
+
+def project_root(context: Context, project: str) -> Path | None:
+    """Return the project's folder, if it is on this machine."""
+    root = projects.roots(context.store).get(project)
+    return Path(root) if root and Path(root).is_absolute() and Path(root).is_dir() else None
+
+
+class _Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def project(self) -> str: ...
+
+
+_T = TypeVar("_T", bound=_Identified)
+
+
+def pick(context: Context, matches: Sequence[_T], noun: str, wanted: str) -> _T:
+    """Choose the one record that an id or its first letters name, looking in the current project first."""
+    if not wanted or not matches:
+        raise NotFoundError(f"There is no {noun} {wanted}. `consolidate {noun}s --all` lists them.")
+    here = current_project(context)
+    nearest = [match for match in matches if match.project == here] or matches
+    if len(nearest) > 1:
+        choices = ", ".join(f"{match.id} in {match.project}" for match in nearest[:5])
+        raise UsageError(f"{wanted} could be {choices}. Give the whole id, and --project if need be.")
+    return nearest[0]
+
+
+def _in_repository(context: Context) -> bool:
+    top = worktree_of(context.cwd)
+    return (top / ".git").exists() and top != context.home
+
+
+def _current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError as error:
+        raise UsageError("The current folder has been deleted. Change to one that exists.") from error
+
+
+def _project_folder(store: Store, given: Path) -> Path:
+    folder = given.expanduser().resolve()
+    # A project whose folder has gone can still be named.
+    if not folder.is_dir() and projects.find(store, project_of(folder)) is None:
+        raise UsageError(f"--project {given} is not a folder. Give the project's folder.")
+    return folder
+
+
+def _source(given: Path) -> Path:
+    path = given.expanduser()
+    if not os.path.exists(path):  # noqa: PTH110 - false, not an error, where a parent cannot be searched
+        raise UsageError(f"--source {given} does not exist. Give a transcript, or a folder that holds some.")
+    return path.absolute() if path.is_fifo() else path.resolve()
