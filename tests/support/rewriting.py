@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from consolidate.rewrite.compiler import compile_rules
+from consolidate.rewrite.engine import Engine
 from consolidate.rewrite.rewriter import propose
 from consolidate.rewrite.snapshot import Snapshot, snapshot_path
 
@@ -46,3 +47,8 @@ def write_snapshot(folder, project, text=RULES, only=None):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(Snapshot(project, 1, only, compiled(text).ruleset.packed).encode())
     return path
+
+
+def engine_for(text=RULES):
+    rules = compiled(text)
+    return Engine("/w/shop", 1, rules.ruleset.packed, rules.rules, rules.facts)

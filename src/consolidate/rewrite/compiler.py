@@ -10,6 +10,7 @@ from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
 from consolidate.records.base import digest
+from consolidate.records.rewrites import Fact, Rule
 from consolidate.rewrite.prolog.reader import goals, read
 from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import RuleError, predicate
@@ -33,26 +34,7 @@ _PERMISSION = re.compile(
     re.IGNORECASE,
 )
 _UNASKED = re.compile(r"\bwithout (?:asking|confirm\w*|(?:my )?(?:approval|permission))", re.IGNORECASE)
-_FORBIDS = re.compile(r"\b(?:never|not|no|nothing|avoid)\b|n['’]?t\b", re.IGNORECASE)
-
-
-class Rule(NamedTuple):
-    id: str
-    version: int
-    category: str
-    text: str
-    origin: str
-    source: str
-
-
-class Fact(NamedTuple):
-    id: str
-    subject: str
-    relation: str
-    value: str
-    private: bool
-    origin: str
-    source: str
+_FORBIDS = re.compile(r"\b(?:never|not|no|nothing|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
 
 
 class Compiled(NamedTuple):
@@ -79,8 +61,16 @@ def compile_rules(files: Mapping[str, str], earlier: Mapping[str, tuple[int, str
     sources = {head[1]: head[2] for head, *_ in clauses["source/2"]}
     private = {head[1] for head, *_ in clauses["private/1"]}
     facts = [
-        Fact(head[1], head[2], head[3], head[4], head[1] in private, origin, sources.get(head[1], origin))
-        for head, _, _, origin in clauses["fact/4"]
+        Fact(
+            id=id,
+            subject=subject,
+            relation=relation,
+            value=value,
+            private=id in private,
+            origin=origin,
+            source=sources.get(id, origin),
+        )
+        for (_, id, subject, relation, value), _, _, origin in clauses["fact/4"]
     ]
     revisions = dict(earlier or {})
     rules, warnings = [], []
@@ -89,7 +79,16 @@ def compile_rules(files: Mapping[str, str], earlier: Mapping[str, tuple[int, str
         mark = digest(repr([clause[:2] for clause in about[rule]]))
         version, last = revisions.get(rule, (0, ""))
         revisions[rule] = (version + (mark != last), mark)
-        rules.append(Rule(rule, revisions[rule][0], category, text, origin, sources.get(rule, origin)))
+        rules.append(
+            Rule(
+                id=rule,
+                version=revisions[rule][0],
+                category=category,
+                text=text,
+                origin=origin,
+                source=sources.get(rule, origin),
+            )
+        )
         arguments = [clause for clause in about[rule] if predicate(clause[0]) in WEIGHTS]
         if reason := _never_brought(text, arguments):
             warnings.append(f"{origin}: {rule} is never brought to a prompt, because {reason}")

@@ -26,8 +26,8 @@ def context_for(
     from consolidate.rewrite.ruleset import RuleSet
 
     path = spool.spool_path(store_folder, project)
-    earlier = spool.entries(path, session, recent=True) if session else []
-    brought = {rule for entry in earlier for rule in entry["added"]}
+    earlier = spool.recent(path, session) if session else []
+    brought = {added["id"] for entry in earlier for added in entry["added"]}
     proposal = propose(
         prompt, RuleSet(snapshot.packed), project=project, model=model, brought=brought, only=snapshot.only
     )
@@ -38,7 +38,7 @@ def context_for(
         "time": int(time.time()),
         "prompt": spool.fingerprint(prompt),
         "rule_set": snapshot.version,
-        "added": [addition.id for addition in proposal.additions],
+        "added": [{name: getattr(added, name) for name in added.__slots__} for added in proposal.additions],
     }
     spool.append(path, entry)
     shown = [

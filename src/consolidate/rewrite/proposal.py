@@ -8,9 +8,7 @@ if TYPE_CHECKING:
 
 MARKER = "[consolidate]"
 """Starts all that is added, so that it is never read back as something that the person typed."""
-HEADING = (
-    f"{MARKER} From my standing notes on this project. Where they differ from my request, the request wins."
-)
+HEADING = f"{MARKER} Standing notes on this project. The request wins where they differ."
 
 
 class Addition:
@@ -31,10 +29,11 @@ class Addition:
 
 
 class Proposal:
-    __slots__ = ("facts", "original", "rules", "withheld")
+    __slots__ = ("facts", "kinds", "original", "rules", "withheld")
 
     def __init__(self, original: str) -> None:
         self.original = original
+        self.kinds: list[str] = []
         self.facts: list[Addition] = []
         self.rules: list[Addition] = []
         self.withheld: dict[str, str] = {}
@@ -63,3 +62,11 @@ def extend(original: str, lines: Sequence[str]) -> str:
     if not lines:
         return original
     return f"{original}\n{context(lines)}\n" if original.endswith("\n") else f"{original}\n\n{context(lines)}"
+
+
+def roll_back(proposed: str, lines: Sequence[str]) -> str:
+    """Undo `extend`."""
+    if not lines:
+        return proposed
+    before, _, after = proposed.rpartition(context(lines))
+    return before[: -1 if after else -2]

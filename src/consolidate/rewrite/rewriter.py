@@ -7,7 +7,7 @@ import re
 from consolidate.rewrite.prolog.solver import explain
 from consolidate.rewrite.proposal import MARKER, Addition, Proposal
 from consolidate.rewrite.request import Request
-from consolidate.rewrite.ruleset import FIRES_AT, WEIGHTS
+from consolidate.rewrite.ruleset import FIRES_AT, PLAIN_MATCH, WEIGHTS
 from consolidate.rewrite.stance import Stance
 from consolidate.rewrite.words import content
 
@@ -23,7 +23,7 @@ MAX_FACTS = 3
 MAX_PROMPT = 20_000
 """Characters. Any part of a prompt can override a rule, so one too long to read quickly is left alone."""
 MAX_EXAMINED = 40
-REPEAT_DIVISOR = 3
+REPEAT_DIVISOR = PLAIN_MATCH // FIRES_AT
 """A rule that a session has been given is in its context, so it needs this many times the weight."""
 
 OVERRIDDEN = "the prompt says otherwise"
@@ -54,6 +54,7 @@ def propose(
     if len(prompt) > MAX_PROMPT or MARKER in prompt or _NOT_A_REQUEST.match(prompt):
         return proposal
     request = Request(prompt, kinds=kinds, model=model, project=project)
+    proposal.kinds = request.kinds
     if not request.is_chatter:
         chooser = _Chooser(proposal, request, rules)
         if only is None:
@@ -139,9 +140,7 @@ class _Chooser:
                     f'"{subject}" means {value}' if relation == "means" else f"{subject}, {relation}: {value}"
                 )
                 source = self._source(fact, proof[1][2])
-                addition = Addition(
-                    fact, _one_line(text), source, self._explain(proof), WEIGHTS["applies/1"] or 0
-                )
+                addition = Addition(fact, _one_line(text), source, self._explain(proof), PLAIN_MATCH)
                 self._proposal.facts.append(addition)
 
     def _contradicts(self, subject: str, relation: str, value: str, end: int) -> bool:

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 MAX_STEPS = 20_000
 FIRES_AT = 100
 """The weight that brings a rule to a prompt."""
-WEIGHTS = {"applies/1": 3 * FIRES_AT, "helps/1": FIRES_AT, "cue/2": None}
+PLAIN_MATCH = 3 * FIRES_AT
+"""The weight that brings a rule to a session that has it already."""
+WEIGHTS = {"applies/1": PLAIN_MATCH, "helps/1": FIRES_AT, "cue/2": None}
 """The clauses that argue for a rule. A cue states its own weight."""
 ASSERTED = ("says/1", "request/1", "model/1", "project/1")
 ANY_PROMPT = ""

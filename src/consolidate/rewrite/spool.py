@@ -1,6 +1,6 @@
 """The hook's record of what it added to which prompt. It holds no prompt, so it can hold no secret."""
 
-# ruff: noqa: PTH118, PTH123  (pathlib takes longer to import than the hook may spend on it)
+# ruff: noqa: PTH105, PTH118, PTH123  (pathlib takes longer to import than the hook may spend on it)
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-RECENT_BYTES = 32_768
+RECENT_BYTES = 65_536
 """How far back the hook looks for what a session has been given: about a hundred entries."""
+MAX_BYTES = 4 * 2**20
+"""At this size the file is set aside, in place of the one set aside before."""
 
 
 def fingerprint(prompt: str) -> str:
@@ -33,25 +35,34 @@ def append(path: str, entry: dict[str, Any]) -> None:
     try:
         # The line break comes first, so that an entry cut short by a crash cannot spoil the next.
         os.write(descriptor, b"\n" + json.dumps(entry, separators=(",", ":")).encode())
+        is_full = os.fstat(descriptor).st_size > MAX_BYTES
     finally:
         os.close(descriptor)
+    if is_full:
+        os.replace(path, path + ".old")
 
 
-def entries(path: str, session: str, *, recent: bool = False) -> list[dict[str, Any]]:
-    """Return a session's entries in order, without any that were cut short."""
+def recent(path: str, session: str) -> list[dict[str, Any]]:
+    """Return a session's entries from the end of the file."""
+    return _read(path, RECENT_BYTES, b'{"session":' + json.dumps(session).encode() + b",")
+
+
+def entries(path: str) -> list[dict[str, Any]]:
+    return [entry for name in (path + ".old", path) for entry in _read(name, 2 * MAX_BYTES, b"{")]
+
+
+def _read(path: str, last_bytes: int, opening: bytes) -> list[dict[str, Any]]:
     try:
         with open(path, "rb") as file:
-            if recent:
-                file.seek(max(0, os.fstat(file.fileno()).st_size - RECENT_BYTES))
+            file.seek(max(0, os.fstat(file.fileno()).st_size - last_bytes))
             lines = file.read().splitlines()
     except FileNotFoundError:
         return []
-    opening = b'{"session":' + json.dumps(session).encode() + b","
     found = []
     for line in lines:
         if line.startswith(opening):
             try:
                 found.append(json.loads(line))
-            except ValueError:
+            except ValueError:  # cut short by a crash or a full disk
                 continue
     return found

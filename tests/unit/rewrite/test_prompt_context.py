@@ -19,8 +19,11 @@ def test_an_applied_rule_is_given_shown_and_recorded_without_the_prompt(tmp_path
     assert context.endswith("\n- Open pull requests as drafts.")
     assert notice == "consolidate added to this prompt: Open pull requests as drafts."
     path = spool.spool_path(str(tmp_path), PROJECT)
-    [entry] = spool.entries(path, "s1")
-    assert (entry["added"], entry["prompt"]) == (["drafts"], spool.fingerprint(" open a PR  for zebra\n"))
+    [entry] = spool.entries(path)
+    assert (entry["added"][0]["id"], entry["prompt"]) == (
+        "drafts",
+        spool.fingerprint(" open a PR  for zebra\n"),
+    )
     assert b"zebra" not in Path(path).read_bytes()
 
 

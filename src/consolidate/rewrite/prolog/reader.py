@@ -85,11 +85,11 @@ def read_goal(text: str) -> tuple[Term, int]:
     return _Parser(text + " .", "goal").sentence()
 
 
-def goals(body: Term) -> Iterator[Term]:
-    """Yield every goal that a body can call, negated ones included."""
+def goals(body: Term, *, negated: bool = True) -> Iterator[Term]:
+    """Yield every goal that a body can call, with or without the negated ones."""
     if type(body) is tuple and predicate(body) in (",/2", ";/2", "\\+/1"):
-        for part in body[1:]:
-            yield from goals(part)
+        for part in body[1:] if negated or body[0] != "\\+" else ():
+            yield from goals(part, negated=negated)
     else:
         yield body
 
