@@ -16,7 +16,7 @@ from consolidate.sources.redaction import redact
 
 AGENT_SAID_CHARS = 600
 # Far more than any key or token, so that none is cut in two before it is found.
-_REDACTED_TAIL_CHARS = 16_000
+_LONGEST_SECRET_CHARS = 16_000
 _KEY_LENGTH = 16
 _MAX_COUNT = 1 << 53
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -40,6 +40,14 @@ def wording(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", text).split())
 
 
+def _tail(text: str) -> str:
+    """Keep enough of a long text to find every secret that reaches into its last part."""
+    text = text[-_LONGEST_SECRET_CHARS:]
+    if "PRIVATE KEY" in text:  # The one kind of secret that spans lines.
+        return text
+    return text[text.rfind("\n", 0, max(0, len(text) - AGENT_SAID_CHARS - 100)) + 1 :]
+
+
 @dataclass(slots=True)
 class Draft:
     """A turn whose reply may still be growing."""
@@ -55,8 +63,8 @@ class Draft:
     via: Via
     distance: int
     model: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
 
     def finish(self, tool: str) -> Turn:
         return Turn(
@@ -72,8 +80,8 @@ class Draft:
             tool=tool,
             distance=int(self.distance),
             model=self.model,
-            input_tokens=self.input_tokens,
-            output_tokens=self.output_tokens,
+            input_tokens=min(self.input_tokens, _MAX_COUNT) or None,
+            output_tokens=min(self.output_tokens, _MAX_COUNT) or None,
         )
 
 
@@ -168,7 +176,7 @@ class Dialogue:
             turn=self.counts[session] if turn is None else turn,
             ts=ts,
             text=text,
-            agent_said=asked[-_REDACTED_TAIL_CHARS:] or thread.said,
+            agent_said=_tail(asked or thread.said),
             via=Via.INTERRUPT if thread.interrupted and via is Via.PROMPT else via,
             distance=self.distance,
         )
@@ -182,7 +190,7 @@ class Dialogue:
     def agent(self, text: str) -> None:
         """Report the agent's words. The last that it said goes with the next turn."""
         if text := text.strip():
-            self._thread().said = text[-_REDACTED_TAIL_CHARS:]
+            self._thread().said = text
 
     def interrupt(self) -> None:
         self._thread().interrupted = True
@@ -195,14 +203,16 @@ class Dialogue:
     def usage(self, input_tokens: int, output_tokens: int, *, reply: object = None) -> None:
         """Add tokens to the last turn. Reports with the same `reply` count once, at their largest."""
         thread = self._thread()
-        if (draft := thread.last) is None or not (input_tokens or output_tokens):
+        if (draft := thread.last) is None:
             return
-        counted_in, counted_out = thread.replies.get(reply, (0, 0))
-        input_tokens, output_tokens = max(input_tokens, counted_in), max(output_tokens, counted_out)
+        counted_in = counted_out = 0
+        if reply in thread.replies:
+            counted_in, counted_out = thread.replies[reply]
+            input_tokens, output_tokens = max(input_tokens, counted_in), max(output_tokens, counted_out)
         if reply:
             thread.replies[reply] = (input_tokens, output_tokens)
-        draft.input_tokens = min((draft.input_tokens or 0) + input_tokens - counted_in, _MAX_COUNT)
-        draft.output_tokens = min((draft.output_tokens or 0) + output_tokens - counted_out, _MAX_COUNT)
+        draft.input_tokens += input_tokens - counted_in
+        draft.output_tokens += output_tokens - counted_out
 
     def skip(self, line: int, cause: str) -> None:
         self.skipped.append((line, f"line {line}: {cause}"))

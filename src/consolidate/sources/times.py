@@ -6,6 +6,7 @@ from email.utils import parsedate_to_datetime
 
 from consolidate.records.base import timestamp
 
+_USUAL = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z")
 _NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
@@ -23,6 +24,9 @@ def parse_time(value: object, *, local: bool = False) -> str | None:
     A time without a zone is UTC, or this machine's time with `local`.
     """
     try:
+        if isinstance(value, str) and _USUAL.fullmatch(value):
+            datetime.fromisoformat(value)
+            return f"{value[:19]}Z"
         if isinstance(value, str) and not _NUMBER.fullmatch(value := value.strip()):
             moment = _parse_text(value)
             return timestamp((moment if moment.tzinfo or local else moment.replace(tzinfo=UTC)).timestamp())

@@ -7,6 +7,8 @@ import re
 
 MASK = "[redacted]"
 
+_WORD_BYTES = bytes(chr(byte).isalnum() or chr(byte) in "_-+/." for byte in range(256))
+_LONG_WORD = re.compile(b"\1" * 13 + b"\1*")
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:\s|\\[nr])++(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}"
@@ -40,8 +42,10 @@ _AUTHORIZATION = re.compile(
 )
 _LOGIN = re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:(?P<value>[^\s\"']+)")
 _NAME = r"pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|secret|token|credentials?|key(?:_base)?|(?<=[?&])sig"
+_NAME_WORDS = ("pass", "pwd", "secret", "token", "credential", "key", "sig=")
 _ASSIGNMENT = re.compile(
-    rf"(?P<name>{_NAME})(?P<sign>[\"'\]*]{{0,2}} {{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}}| is | )",
+    rf"(?=[pstck])(?P<name>{_NAME})"
+    r"(?P<sign>[\"'\]*]{0,2} {0,8}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}| is | )",
     re.IGNORECASE,
 )
 _ASSIGNED = re.compile(
@@ -63,12 +67,25 @@ _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,20}+|[A-Z]{1,20}+|[^\x00-\x7f])[_./ '-
 
 def mask(text: str) -> str:
     """Replace each secret with `[redacted]`, and keep the words around it."""
-    text = _TOKEN.sub(MASK, _PRIVATE_KEY.sub(MASK, text))
+    # Looking for a plain word first is many times quicker than a pattern that finds nothing.
+    lower = text.lower()
+    if "private key" in lower:
+        text = _PRIVATE_KEY.sub(MASK, text)
+    if any(_TOKEN.search(text, *span) for span in long_words(text)):
+        text = _TOKEN.sub(MASK, text)
     if "://" in text:
         text = _URL_TOKEN.sub(_mask_if_random, _URL_PASSWORD.sub(_mask_value, text))
     if "curl" in text:
         text = _LOGIN.sub(_mask_value, text)
-    return _mask_assignments(_AUTHORIZATION.sub(_mask_if_random, text))
+    if "bearer" in lower or "authorization" in lower:
+        text = _AUTHORIZATION.sub(_mask_if_random, text)
+    return _mask_assignments(text) if any(map(lower.__contains__, _NAME_WORDS)) else text
+
+
+def long_words(text: str) -> list[tuple[int, int]]:
+    """List the spans of the unbroken runs of characters that are long enough to be a key or a token."""
+    shape = text.encode("ascii", "replace").translate(_WORD_BYTES)
+    return [run.span() for run in _LONG_WORD.finditer(shape)]
 
 
 def _mask_value(match: re.Match[str]) -> str:

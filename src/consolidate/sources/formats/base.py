@@ -14,6 +14,9 @@ from consolidate.sources.projects import remote_alias
 
 Json = dict[str, Any]
 
+# A line that ends otherwise is broken, and is parsed so that it gets counted.
+_RECORD_ENDS = (b"}\n", b"}\r\n")
+
 
 @dataclass(frozen=True)
 class Head:
@@ -104,7 +107,7 @@ class RecordReader(Reader):
             if latest.offset:
                 stream.seek(latest.offset)
             for number, line in enumerate(iter(partial(stream.readline, limit), b""), latest.line + 1):
-                if line.endswith((b"}\n", b"}\r\n")) and skim(line):
+                if line.endswith(_RECORD_ENDS) and skim(line):
                     continue
                 is_whole = line.endswith(b"\n")
                 if len(line) == limit and not is_whole:

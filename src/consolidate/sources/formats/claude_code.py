@@ -32,30 +32,26 @@ class ClaudeCode(RecordReader):
         return kind in _OPENING_TYPES or (kind is not None and "sessionId" in record)
 
     _skimmer: Skimmer | None = None
-    _last_words = b""
-    """The latest reply with text in it, which is parsed only if the person speaks next."""
+
+    def read(self) -> None:
+        super().read()
+        if self._skimmer:
+            self._skimmer.flush()
 
     def skim(self, line: bytes) -> bool:
-        if "cwd" not in self.notes:
-            return False
-        self._skimmer = self._skimmer or Skimmer(line)
-        found = self._skimmer.sort(line)
-        if isinstance(found, bool):
-            return found
-        self.dialogue.model(found.model)
-        self.dialogue.usage(found.input_tokens, found.output_tokens, reply=found.id)
-        if found.has_text:
-            self._last_words = line
-        return True
+        if self._skimmer is None:
+            if "cwd" not in self.notes:
+                return False
+            self._skimmer = Skimmer(
+                self.dialogue, line, lambda reply: self._take_reply(child(parse_object(reply), "message"))
+            )
+        return self._skimmer.skim(line)
 
     def take(self, record: Json) -> None:
         if record.get("isSidechain"):
             return
-        if self._last_words:
-            self.dialogue.agent(
-                "\n".join(texts(child(parse_object(self._last_words), "message").get("content")))
-            )
-            self._last_words = b""
+        if self._skimmer:
+            self._skimmer.flush()
         notes, dialogue = self.notes, self.dialogue
         # The shell's folder drifts during a session. The first one is where the person started it.
         session = string(record, "sessionId") or notes.get("session") or dialogue.session
@@ -71,15 +67,16 @@ class ClaudeCode(RecordReader):
             case "attachment" if _is_human(record):
                 self._take_queued(record, child(record, "attachment"))
 
-    def _take_reply(self, message: Json) -> None:
+    def _take_reply(self, message: Json) -> bool:
         if message.get("model") == "<synthetic>":
-            return
-        usage = child(message, "usage")
-        self.dialogue.agent("\n".join(texts(message.get("content"))))
+            return False
+        usage, words = child(message, "usage"), "\n".join(texts(message.get("content"))).strip()
+        self.dialogue.agent(words)
         self.dialogue.model(string(message, "model"))
         self.dialogue.usage(
             total(usage, *_INPUT_TOKENS), total(usage, "output_tokens"), reply=string(message, "id")
         )
+        return bool(words)
 
     def _take_message(self, record: Json) -> None:
         message = child(record, "message")

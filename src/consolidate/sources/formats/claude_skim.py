@@ -1,73 +1,95 @@
-"""Sorting Claude Code's lines by their bytes, which is several times quicker than parsing them.
+"""Sorting Claude Code's lines by their bytes, which is quicker than parsing them.
 
 A quote inside a JSON string has a backslash before it, so a needle such as `"type":"text"` can only match
 structure, never content. A line is passed over only on such a match, and any doubt means parsing it.
 """
 
+import functools
 import re
-from typing import NamedTuple
+from collections.abc import Callable
 
-_HEAD_BYTES = 1200
-_ANSWERS = re.compile(rb'"toolUseResult": ?\{"(?:questions|answers|annotations)"')
+from consolidate.sources.dialogue import Dialogue
 
-
-class Reply(NamedTuple):
-    id: str
-    model: str
-    input_tokens: int
-    output_tokens: int
-    has_text: bool
+# In these patterns `~` stands for the gap after a colon or a comma.
+_FIELD = rb'"[^"]++":~(?:"[^"]*+"|false|true|null),~'
+_START = (
+    rb'\{(?:"parentUuid":~"[^"]*+",~|FIELD|)"isSidechain":~false,~(?:FIELD)*+"message":~\{(?:'
+    # A reply, with its keys in either of the orders that Claude Code has used.
+    rb'"model":~"\w[^"]*+",~"id":~"(?P<reply>[^"]++)",~"type":~"message",~"role":~"assistant",'
+    rb'|"id":~"(?P<older>[^"]++)",~"type":~"message",~"role":~"assistant",~"model":~"\w'
+    # A tool's result that is neither a refusal nor an answer.
+    rb'|"role":~"user",~"content":~\[\{(?:(?!"content")FIELD)*+"content":~"'
+    rb"(?!The user doesn|Permission for this|User has answered|Your questions))"
+)
+_TOKENS = (
+    rb'"usage":~\{"input_tokens":~(\d{1,15}),~"cache_creation_input_tokens":~(\d{1,15}),~'
+    rb'"cache_read_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^}]*+\},~)?"output_tokens":~(\d{1,15})'
+)
+_MODEL = re.compile(rb'"model": ?"([^"]*)"')
+_SHORT_LINE_BYTES = 1500
+_MAX_HELD_REPLIES = 64
 
 
 class Skimmer:
-    def __init__(self, first_line: bytes) -> None:
+    def __init__(self, dialogue: Dialogue, sample: bytes, parse_reply: Callable[[bytes], bool]) -> None:
+        """`parse_reply` reports a reply's line in full, and says whether it held any words."""
+        self._dialogue = dialogue
+        self._parse_reply = parse_reply
+        self._held: list[tuple[bytes, bytes]] = []
         # Claude Code writes no spaces, but programs that rewrite its files do.
-        gap = b" " if b'": ' in first_line[:40] else b""
+        gap = b" " if b'": ' in sample[:40] else b""
+        self._start, self._tokens = _compile(_START, gap).match, _compile(_TOKENS, gap).match
+        self._text = b'"type":~"text"'.replace(b"~", gap)
+        self._usage = b'"usage":~{"input_tokens":'.replace(b"~", gap)
+        self._next_block = b'},~{"t'.replace(b"~", gap)
+        self._message_end = b'}]},~"uuid":'.replace(b"~", gap)
+        self._sidechain = b'"isSidechain":~true'.replace(b"~", gap)
+        self._progress = b'"type":~"progress",~"data":'.replace(b"~", gap)
 
-        def needle(text: bytes) -> bytes:
-            return text.replace(b"~", gap)
-
-        self._sidechain = needle(b'"isSidechain":~true')
-        self._result = needle(b'"role":~"user",~"content":~[{"t')
-        self._text = needle(b'"type":~"text"')
-        self._error = needle(b'"is_error":~true')
-        self._usage = needle(b'"usage":~{"input_tokens":')
-        self._reply = re.compile(
-            needle(
-                rb'"message":~\{(?:(?:"model":~"([\w.:/@\[\]-]+)"|"id":~"([\w-]+)"|"type":~"message"'
-                rb'|("role":~"assistant")),~){4}"content":~\['
-            )
-        )
-        self._tokens = re.compile(
-            needle(
-                rb'"usage":~\{"input_tokens":~(\d{1,15}),~"cache_\w+_input_tokens":~(\d{1,15}),~'
-                rb'"cache_\w+_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^{}]*\},~)?"output_tokens":~(\d{1,15})'
-            )
-        )
-
-    def sort(self, line: bytes) -> Reply | bool:
-        """Return a reply's figures, or else whether the line is sure to hold nothing that anyone said."""
-        at = line.find(b'"message":', 0, _HEAD_BYTES)
-        if at < 0:
-            return b'"message"' not in line and b"queued_command" not in line
-        before = line[:at]
-        if b"{" in before[1:]:  # The message is nested in something else, such as a subagent's progress.
-            return b'"data":' in before and b'"progress"' in before
-        if self._sidechain in before:
+    def skim(self, line: bytes) -> bool:
+        """Hold a reply back, or pass over plain tool output, and say whether the line is dealt with."""
+        start = self._start(line)
+        if start is None:
+            return self._is_aside(line)
+        if start.lastindex:
+            self._held.append((start[start.lastindex], line))
+            if len(self._held) >= _MAX_HELD_REPLIES:
+                self.flush()
             return True
-        if reply := self._reply.match(line, at):
-            tokens = self._tokens.match(line, max(0, line.rfind(self._usage)))
-            model, name, role = reply.groups()
-            if not (tokens and model and name and role):
-                return False
-            fresh, written, cached, output = map(int, tokens.groups())
-            return Reply(name.decode(), model.decode(), fresh + written + cached, output, self._text in line)
-        return line.find(self._result, at, at + 60) > 0 and self._is_plain_result(line, at)
-
-    def _is_plain_result(self, line: bytes, start: int) -> bool:
-        end = line.find(b'"toolUseResult":', start)
-        if end < 0:
-            end = len(line)
-        elif _ANSWERS.match(line, end):
+        # The person's words can hide in the answers to a question, or in a second block.
+        if len(line) <= _SHORT_LINE_BYTES and b'"answers":' in line:
             return False
-        return line.find(self._text, start, end) < 0 and line.find(self._error, start, end) < 0
+        # One byte is found far faster than several, and the first brace often closes the message.
+        brace = line.find(b"}", start.end())
+        return line.startswith(self._message_end, brace) or line.rfind(self._next_block, brace) < 0
+
+    def flush(self) -> None:
+        """Report the replies held back: the figures of all, and the words of the last that has any."""
+        held, self._held = self._held, []
+        if not held:
+            return
+        if model := _MODEL.search(held[0][1]):
+            self._dialogue.model(model[1].decode(errors="replace"))
+        # Each block of a reply has a line of its own, and the last has the final figures.
+        report, match, usage = self._dialogue.usage, self._tokens, self._usage
+        for name, line in dict(held).items():
+            if (tokens := match(line, line.rfind(usage))) is None:
+                self._parse_reply(line)
+            else:
+                fresh, written, cached, output = tokens.groups()
+                report(int(fresh) + int(written) + int(cached), int(output), reply=name.decode("latin-1"))
+        for _, line in reversed(held):
+            if self._text in line and self._parse_reply(line):
+                break
+
+    def _is_aside(self, line: bytes) -> bool:
+        """Whether the line is a subagent's, or a kind of record that holds no message."""
+        before = line[: max(0, line.find(b"{", 1))]
+        if self._sidechain in before or self._progress in before:
+            return True
+        return b'"message"' not in line and b"queued_command" not in line
+
+
+@functools.cache
+def _compile(pattern: bytes, gap: bytes) -> re.Pattern[bytes]:
+    return re.compile(pattern.replace(b"FIELD", _FIELD).replace(b"~", gap))

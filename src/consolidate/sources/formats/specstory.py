@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 
+from consolidate.errors import SourceError
 from consolidate.records.base import digest
 from consolidate.sources.dialogue import Distance, wording
 from consolidate.sources.files import read_lines
@@ -16,6 +19,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d[T_ ]\d\d[:-]\d\d(?:[:-]\d\d(?:\.\d+)?)?(?:Z
 _MODEL = re.compile(r"\((?:model )?([^\s,()]+)")
 _OPENS = re.compile(r"(?:<(?:tool-use|details|think)\b[^<>]*>\s*)+")
 _BLOCK_TAG = re.compile(r"<(/?)(tool-use|details|think)\b[^<>]*>")
+_EARLIER_FILES = 20
 
 
 class SpecStory(Reader):
@@ -39,15 +43,34 @@ class SpecStory(Reader):
         elif sections and (time := _TIME.search(f"{path.name} {preamble} {sections[0][1]}")):
             # One session is saved again under each new title, but it starts the same way.
             dialogue.session = f"{time[0].replace(' ', '_')}-{digest(wording(sections[0][2]), length=6)}"
+        own = dialogue.session
         for role, details, text in sections:
             if "sidechain" in details:
                 continue
             if role == "User":
-                dialogue.person(text, ts=_time(details) or started)
+                ts = _time(details)
+                is_copied = ts is not None and started is not None and ts < started
+                dialogue.session = (is_copied and self._earlier_messages.get((details, text))) or own
+                dialogue.person(text, ts=ts or started)
             else:
                 dialogue.agent(text)
                 if model := _MODEL.search(_TIME.sub("", details)):
                     dialogue.model(model[1])
+
+    @cached_property
+    def _earlier_messages(self) -> dict[tuple[str, str], str]:
+        """The sessions of earlier messages: a duplicated chat has a new id, and copies older than itself."""
+        earlier = sorted(file for file in self.path.parent.glob("[0-9]*.md") if file.name < self.path.name)
+        found: dict[tuple[str, str], str] = {}
+        for file in earlier[-_EARLIER_FILES:]:
+            # A file that cannot be read is reported when its own turn comes.
+            with suppress(OSError, SourceError):
+                (_, _, preamble), *sections = _sections(read_lines(file))
+                if session := _SESSION.search(preamble):
+                    for role, details, text in sections:
+                        if role == "User":
+                            found.setdefault((details, text), session[1])
+        return found
 
 
 def _sections(lines: list[str]) -> Iterator[tuple[str, str, str]]:
