@@ -1,23 +1,18 @@
 """Everything an agent works with, passed in so that tests and dry-runs can swap any of it."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from consolidate.inference.embedders import choose_model
-from consolidate.queue.queue import Clock, Queue
+from consolidate.inference.embedders import EmbeddingModel, choose_model
+from consolidate.queue.queue import Clock, Queue, system_clock
 from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
 from consolidate.settings.root import Settings
 from consolidate.sources.projects import project_of
 from consolidate.store import projects
 from consolidate.store.database import Store
-
-if TYPE_CHECKING:
-    from consolidate.inference.embedders import EmbeddingModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,13 +22,13 @@ class Context:
     cwd: Path
     env: Mapping[str, str] = field(default_factory=dict)
     settings: Settings = field(default_factory=Settings)
-    clock: Clock = time.time
+    clock: Clock = system_clock
     project_folder: Path | None = None
     """The folder that `--project` named."""
     sources: tuple[Path, ...] = ()
     """Files and folders to read in place of the discovered ones."""
     dry_run: bool = False
-    embedder: "EmbeddingModel | None" = None
+    embedder: EmbeddingModel | None = None
     """Replaces the one that the settings name."""
 
     @cached_property
@@ -41,7 +36,7 @@ class Context:
         return Queue(self.store, self.clock)
 
     @cached_property
-    def embedding_model(self) -> "EmbeddingModel":
+    def embedding_model(self) -> EmbeddingModel:
         return self.embedder or choose_model(self.settings.embedder, self.env)
 
     @cached_property

@@ -98,3 +98,4 @@ def _log_to_stderr(typer_context: typer.Context) -> None:
         logger.addHandler(handler := _Teller())
         logger.setLevel(logging.DEBUG)
         typer_context.call_on_close(lambda: logger.removeHandler(handler))
+        typer_context.call_on_close(lambda: logger.setLevel(logging.NOTSET))

@@ -22,6 +22,12 @@ from consolidate.store.database import Store
 Clock = Callable[[], float]
 """Returns seconds since the epoch."""
 
+
+def system_clock() -> float:
+    # Looked up on each call, so that freezing the time reaches every default.
+    return time.time()
+
+
 LEASE_SECONDS = 900.0
 BACK_OFF_SECONDS = (5, 60)
 """The waits after the first and second failure. The third blocks the issue."""
@@ -52,7 +58,7 @@ class Claim(NamedTuple):
 
 
 class Queue:
-    def __init__(self, store: Store, clock: Clock = time.time) -> None:
+    def __init__(self, store: Store, clock: Clock = system_clock) -> None:
         self._store = store
         self._clock = clock
 
