@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from consolidate.store.database import Store
+from support.world import Clock
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -73,3 +76,14 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("no reference material beside the checkout")
     return SHARED
+
+
+@pytest.fixture
+def store(home):
+    with Store.open(Path(os.environ["CONSOLIDATE_HOME"])) as opened:
+        yield opened
+
+
+@pytest.fixture
+def clock():
+    return Clock()

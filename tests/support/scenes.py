@@ -1,0 +1,36 @@
+"""For each agent, a store in which it has work to do. A scene returns the agent's context."""
+
+from consolidate.agents import names
+from consolidate.service import lessons
+from consolidate.service.pipeline import run_agents
+from support.world import OTHER_RULE, RULE, context_for, repository, said, write_rows
+
+
+def with_a_transcript(store, home, clock):
+    log = write_rows(home / "log.jsonl", said(RULE))
+    return context_for(store, clock=clock, sources=(log,), project_folder=repository(home / "shop"))
+
+
+def after(*agents):
+    def scene(store, home, clock):
+        context = with_a_transcript(store, home, clock)
+        for agent in agents:
+            run_agents(context, agent)
+        return context
+
+    return scene
+
+
+def with_an_edited_lesson(store, home, clock):
+    context = with_a_transcript(store, home, clock)
+    path = lessons.teach(context, OTHER_RULE).target.path
+    path.write_text(path.read_text().replace("integer cents", "whole cents"))
+    return context
+
+
+SCENES = {
+    names.MOMENT_EXTRACTOR: with_a_transcript,
+    names.CLUSTER_DETECTOR: after(names.MOMENT_EXTRACTOR),
+    names.CANDIDATE_PROMOTER: after(names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR),
+    names.LESSON_WRITER: with_an_edited_lesson,
+}
