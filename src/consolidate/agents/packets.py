@@ -1,0 +1,185 @@
+"""Packets as issues: filing them, filling them from the store, and turning a reply into a result.
+
+A packet's payload lists its turns and never changes, so a message's number means the same to every worker.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.agents import names
+from consolidate.agents.context import Context
+from consolidate.agents.results import Result
+from consolidate.inference.draft_reply import MAX_RULE_LENGTH, Validated, validate
+from consolidate.mining import drafted
+from consolidate.mining.draft_prompt import fitting
+from consolidate.mining.packing import excerpt, pack
+from consolidate.queue import queries
+from consolidate.records.base import digest
+from consolidate.records.candidates import CandidateStatus
+from consolidate.records.drafts import Hint, KnownRule, Message, Packet, Standing
+from consolidate.records.issues import Issue, Priority, Status, Work
+from consolidate.records.lessons import LessonStatus
+from consolidate.sources.projects import project_of
+from consolidate.sources.redaction import redact
+from consolidate.store import candidates, drafts, lessons, moments, projects
+from consolidate.store.database import Store
+from consolidate.text.terminal import shorten
+
+LARGE_BYTES = 120_000
+SMALL_BYTES = 6_000
+MIN_KNOWN_BYTES = 3_000
+MAX_GUESSES = 20
+MAX_HINTS = 8
+
+INVENTED = "None of the evidence is the number of a message."
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Who packets are packed for."""
+
+    model: str
+    """As `--with` names it. Empty for whoever calls `draft next`."""
+    budget: int
+
+    @property
+    def key(self) -> str:
+        # A command line can hold a secret, so issues get only its digest.
+        return digest(self.model, str(self.budget))
+
+
+def unfinished(context: Context) -> list[Issue]:
+    return queries.find(context.store, context.clock(), agent=names.RULE_DRAFTER, unfinished=True)
+
+
+def new_packets(context: Context, reader: Reader, scope: Sequence[str]) -> Iterator[Work]:
+    """Pack the turns that no model has read and no issue holds. What a cap cuts off should matter least."""
+    held = _held(context)
+    here = projects.find(context.store, project_of(context.cwd))
+    for project in scope:
+        turns = [t for t in drafts.undrafted_turns(context.store, project) if t.key not in held[project]]
+        for keys in reversed(pack(turns, reader.budget)):
+            yield Work(
+                agent=names.RULE_DRAFTER,
+                item=f"{project}#{digest(*keys, length=8)}",
+                payload={"project": project, "turns": keys, "reader": reader.key, "budget": reader.budget},
+                priority=Priority.HIGH if project == here else Priority.NORMAL,
+            )
+
+
+def file_packets(context: Context, reader: Reader, scope: Sequence[str]) -> None:
+    """File the new packets. Those that wait for another model or size are packed afresh, even if blocked."""
+    store, queue = context.store, context.queue
+    with store.transaction():
+        # Claiming nothing returns the packets of dead workers to the queue.
+        queue.claim(names.RULE_DRAFTER, 0)
+        for issue in unfinished(context):
+            misfit = issue.payload["project"] in scope and issue.payload["reader"] != reader.key
+            if misfit and issue.status is not Status.IN_PROGRESS:
+                queue.dismiss(issue.id, "packed again for another model")
+    found = list(new_packets(context, reader, scope))
+    with store.transaction():
+        # Another process may have packed some of the same turns meanwhile.
+        held = _held(context)
+        queue.create_many(w for w in found if held[w.payload["project"]].isdisjoint(w.payload["turns"]))
+
+
+def outside(context: Context, reader: Reader, scope: Sequence[str]) -> set[int]:
+    """Return the packets that this reader must leave alone: consent for one project is none for another."""
+    return {
+        issue.id
+        for issue in unfinished(context)
+        if issue.payload["project"] not in scope or issue.payload["reader"] != reader.key
+    }
+
+
+def fill(store: Store, payload: Mapping[str, Any], *, hints: bool = False) -> Packet:
+    """Return the packet as it stands now, with the rules that earlier packets gave."""
+    project = payload["project"]
+    with store.transaction(write=False):
+        turns = drafts.undrafted_among(store, project, payload["turns"])
+        messages = tuple(
+            Message(n=n, turn_key=key, session=turn.session, turn=turn.turn, text=redact(line))
+            for n, key in enumerate(payload["turns"], 1)
+            if (turn := turns.get(key)) and (line := excerpt(turn.text))
+        )
+        known = _known_rules(store, project)
+        pointers = _hints(store, project, messages) if hints else ()
+    known_budget = max(payload["budget"] // 2, MIN_KNOWN_BYTES)
+    return Packet(
+        project=project, messages=messages, known=fitting(known, messages, known_budget), hints=pointers
+    )
+
+
+def check(store: Store, packet: Packet, reply: str) -> Validated:
+    """Validate a reply. It may name any rule on record, since the list can change while a worker reads."""
+    ids = {rule.id for rule in (*packet.known, *_known_rules(store, packet.project))}
+    return validate(reply, {message.n for message in packet.messages}, ids)
+
+
+def result_of(store: Store, packet: Packet, reply: Validated, **usage: int) -> Result:
+    keys = {message.n: message.turn_key for message in packet.messages}
+    cleaned = [draft.model_copy(update={"text": redact(draft.text)}) for draft in reply.drafts]
+    rules = drafted.fold(cleaned, keys, drafts.rules(store, packet.project))
+    return Result(
+        summary={"messages": len(keys), "accepted": len(rules), "dropped": reply.dropped, **usage},
+        changes=[drafts.SaveDrafts(packet.project, list(keys.values()), rules)],
+        follow_ups=[Work(agent=names.CANDIDATE_PROMOTER, item=packet.project)] if rules else [],
+    )
+
+
+def load_drafted(store: Store, project: str) -> drafted.Drafted:
+    wordings = defaultdict(list, lessons.versions(store, project))
+    for candidate in candidates.find(store, project):
+        wordings[candidate.id].append(candidate.headline)
+    return drafted.Drafted(drafts.rules(store, project), drafts.cited_turns(store, project), wordings)
+
+
+def _held(context: Context) -> dict[str, set[str]]:
+    held = defaultdict(set)
+    for issue in unfinished(context):
+        held[issue.payload["project"]].update(issue.payload["turns"])
+    return held
+
+
+def _known_rules(store: Store, project: str) -> list[KnownRule]:
+    found = {
+        lesson.id: (
+            lesson.text,
+            Standing.CONFIRMED if lesson.status is LessonStatus.ACTIVE else Standing.REJECTED,
+        )
+        for lesson in lessons.find(store, project)
+        if lesson.status is not LessonStatus.UNDONE
+    }
+    stored = candidates.find(store, project)
+    found |= {c.id: (c.headline, Standing.REJECTED) for c in stored if c.status is CandidateStatus.REJECTED}
+    owned = candidates.owned_moments(store, project)
+    answered = {drafted.rule_of(moment) for key in found for moment in owned.get(key, ())}
+    rules = [r for r in drafts.rules(store, project) if r.id not in answered and r.restates not in found]
+    found |= {rule.id: (rule.text, Standing.DRAFTED) for rule in rules}
+    reworded = {rule.restates for rule in rules}
+    guesses = [
+        c
+        for c in stored
+        if c.status is CandidateStatus.OPEN and not (drafted.is_drafted(c) or c.id in reworded)
+    ]
+    found |= {c.id: (c.headline, Standing.GUESSED) for c in guesses[:MAX_GUESSES]}
+    return [KnownRule(id=key, text=_line(text), standing=standing) for key, (text, standing) in found.items()]
+
+
+def _hints(store: Store, project: str, messages: Sequence[Message]) -> tuple[Hint, ...]:
+    numbers = {message.turn_key: message.n for message in messages}
+    rulings = {moment.id: moment for moment in moments.rulings(store, project)}
+    hints = []
+    for cluster in moments.clusters(store, project):
+        members = [rulings[key] for key in cluster.moment_ids if key in rulings]
+        inside = sorted({numbers[m.turn_key] for m in members if m.turn_key in numbers})
+        if inside and len({moment.session for moment in members}) > 1:
+            hints.append(Hint(headline=_line(cluster.headline), numbers=tuple(inside)))
+    return tuple(hints[:MAX_HINTS])
+
+
+def _line(text: str) -> str:
+    return shorten(redact(text), MAX_RULE_LENGTH)

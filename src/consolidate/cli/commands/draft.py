@@ -1,0 +1,85 @@
+"""`draft next` and `draft submit`: let any agent or script be the model."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.errors import UsageError
+from consolidate.settings.drafting import MAX_PACKET_BYTES, MIN_PACKET_BYTES
+from consolidate.store import candidates, turns
+from consolidate.text.encoding import decode
+from consolidate.text.terminal import counted
+
+commands = Commands(Panel.FIND)
+draft = commands.group("draft", "Let any agent or script draft rules from your turns.")
+
+
+@draft.command("next")
+def next_(
+    invocation: Invocation,
+    size: Annotated[
+        int | None,
+        typer.Option(
+            "--bytes", min=MIN_PACKET_BYTES, max=MAX_PACKET_BYTES, help="The most message text in a packet."
+        ),
+    ] = None,
+) -> None:
+    """Lease a packet of turns, and print it as a prompt."""
+    from consolidate.agents.packets import unfinished
+    from consolidate.service.drafting import next_packet
+
+    with invocation.workspace(overrides={"drafting": {"packet_bytes": size}}) as context:
+        leased = next_packet(context)
+        if invocation.json:
+            print_json(leased and leased.as_json())
+        elif leased:
+            say(leased.prompt)
+        if leased:
+            if not invocation.json:
+                tell(f"Pass the answer on stdin to: consolidate draft submit {leased.issue}")
+        elif not turns.count(context.store)[0]:
+            tell("No turns have been read yet. Start with `consolidate run --all`.")
+        elif waiting := unfinished(context):
+            tell(
+                f"No packet is free here. `consolidate issues list` shows {counted(len(waiting), 'packet')} "
+                "leased, blocked or in other projects."
+            )
+        elif not invocation.json:
+            tell("No packet is left. Next: consolidate review")
+
+
+@draft.command("submit")
+def submit(
+    invocation: Invocation,
+    issue_id: Annotated[int, typer.Argument(metavar="ISSUE", help="The number that `draft next` gave.")],
+) -> None:
+    """Hand in the answer to a packet, from stdin."""
+    from consolidate.inference.chat import MAX_REPLY_BYTES
+    from consolidate.service.drafting import submit_packet
+
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError(f"Give the answer on stdin: consolidate draft submit {issue_id} < answer.json")
+    # Enough to be over the limit in any encoding.
+    reply = decode(sys.stdin.buffer.read(4 * (MAX_REPLY_BYTES + 2)))
+    with invocation.workspace() as context:
+        submitted = submit_packet(context, issue_id, reply)
+        reports = [submitted.promotion] if submitted.promotion else []
+        print_asides(invocation, reports)
+        if submitted.note:
+            tell(submitted.note, color="yellow")
+        if invocation.json:
+            print_json(submitted.as_json())
+        else:
+            say(f"Took {counted(submitted.accepted, 'rule')} and dropped {submitted.dropped}.")
+            say(
+                "Dry run: nothing was changed."
+                if invocation.dry_run
+                else f"{counted(candidates.count_open(context.store), 'possible rule')} to review. "
+                "Next: consolidate draft next"
+            )
+    exit_on_failure(reports)

@@ -1,0 +1,58 @@
+"""The seam for chat models: a prompt and perhaps a schema go in, and text and usage come out."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.errors import ModelError
+
+MARKER = "[consolidate:draft]"
+"""Starts every prompt. Should a tool keep the prompt in a transcript, the readers know it by this."""
+MAX_REPLY_BYTES = 1024 * 1024
+
+Schema = Mapping[str, Any]
+
+
+class UnavailableError(ModelError):
+    """The back end cannot be reached or will not serve us. No other prompt would fare better."""
+
+
+class UnusableReplyError(ModelError):
+    """The model answered, but not with anything that can be used. The message quotes none of the reply."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    input_tokens: int
+    output_tokens: int
+    estimated: bool
+    """True if the back end did not count the tokens itself."""
+
+    @classmethod
+    def to(cls, prompt: str, text: str, input_tokens: object = None, output_tokens: object = None) -> "Reply":
+        """Take the back end's counts if it gave any, and estimate them otherwise."""
+        if isinstance(input_tokens, int) and isinstance(output_tokens, int) and input_tokens > 0:
+            return cls(text, input_tokens, max(output_tokens, 0), estimated=False)
+        return cls(text, estimate_tokens(prompt), estimate_tokens(text), estimated=True)
+
+
+class ChatModel(ABC):
+    name: str
+    """For messages. It never holds a command line or a key."""
+    small: bool = False
+    """True for a model that is likely to have a short context and to need help."""
+
+    def ask(self, prompt: str, schema: Schema | None = None) -> Reply:
+        """Send one prompt, or raise a ModelError. Only servers enforce the schema, so describe it in the prompt."""
+        return self._send(prompt if prompt.startswith(MARKER) else f"{MARKER}\n{prompt}", schema)
+
+    @abstractmethod
+    def _send(self, prompt: str, schema: Schema | None) -> Reply: ...
+
+
+def estimate_tokens(text: str) -> int:
+    """Count in bytes, because scripts with longer characters also take more tokens for each."""
+    return math.ceil(len(text.encode(errors="replace")) / 4)
