@@ -31,6 +31,7 @@ def system_clock() -> float:
 LEASE_SECONDS = 900.0
 BACK_OFF_SECONDS = (5, 60)
 """The waits after the first and second failure. The third blocks the issue."""
+RECOVERY_SECONDS = 1.0
 MAX_LAPSES = 20
 """A killed worker is no fault of the item, but an item that kills every worker must be set aside."""
 
@@ -61,6 +62,7 @@ class Queue:
     def __init__(self, store: Store, clock: Clock = system_clock) -> None:
         self._store = store
         self._clock = clock
+        self._recovered_at: dict[str, float] = {}
 
     def get(self, issue_id: int) -> Issue:
         return queries.get(self._store, issue_id, self._clock())
@@ -96,20 +98,16 @@ class Queue:
         """
         now = self._clock()
         with self._store.transaction():
-            for name in (agent, *after):
-                self._recover(name, now)
-            if any(self._is_busy(name) for name in after):
-                return []
             if per_minute:
                 limit = min(limit, limits.allowance(self._store, agent, per_minute, now))
-            # A bound LIMIT would make SQLite prepare the statement again on every call.
-            ready = self._store.execute(
-                f"""SELECT id, lease + 1, item, payload, labels FROM issues
-                WHERE agent = ? AND status = 'open' AND status != 'closed' AND ready_at <= ? AND {_NEEDS_MET}
-                    AND id NOT IN (SELECT value FROM json_each(?))
-                ORDER BY due, id LIMIT {int(limit)}""",
-                (agent, now, _encode(list(skip))),
-            )
+            # Recovery looks at every claim, which is too slow to do for each item of a long run.
+            recovered_lately = 0 <= now - self._recovered_at.get(agent, 0) < RECOVERY_SECONDS
+            ready = self._ready(agent, limit, after, skip, now) if recovered_lately else []
+            if not ready:
+                self._recovered_at[agent] = now
+                for name in (agent, *after):
+                    self._recover(name, now)
+                ready = self._ready(agent, limit, after, skip, now)
             if per_minute and ready:
                 limits.admit(self._store, agent, len(ready), now)
             return self._lease(ready, now, lease_seconds, detached)
@@ -145,10 +143,10 @@ class Queue:
             result=None if result is None else _encode(result),
         )
 
-    def close_many(self, claims: Iterable[Claim]) -> None:
+    def close_many(self, claims: Iterable[Claim], result: Mapping[str, Any] | None = None) -> None:
         with self._store.transaction():
             for claim in claims:
-                self.close(claim)
+                self.close(claim, result)
 
     def fail(self, claim: Claim, cause: str) -> None:
         """Count a failure. The issue waits before it is tried again, or is blocked by its third."""
@@ -243,6 +241,20 @@ class Queue:
         if circular:
             raise UsageError(f"Issue {issue_id} cannot wait for issue {needed}, which waits for it.")
         self._store.execute("INSERT OR IGNORE INTO dependencies VALUES (?, ?)", (issue_id, needed))
+
+    def _ready(
+        self, agent: str, limit: int, after: Collection[str], skip: Collection[int], now: float
+    ) -> list[tuple[Any, ...]]:
+        if any(self._is_busy(name) for name in after):
+            return []
+        # A bound LIMIT would make SQLite prepare the statement again on every call.
+        return self._store.execute(
+            f"""SELECT id, lease + 1, item, payload, labels FROM issues
+            WHERE agent = ? AND status = 'open' AND status != 'closed' AND ready_at <= ? AND {_NEEDS_MET}
+                AND id NOT IN (SELECT value FROM json_each(?))
+            ORDER BY due, id LIMIT {int(limit)}""",
+            (agent, now, _encode(list(skip))),
+        )
 
     def _lease(self, ready: list[tuple[Any, ...]], now: float, seconds: float, detached: bool) -> list[Claim]:
         worker = None if detached else this_worker()
