@@ -91,7 +91,7 @@ def replay(sessions, rules, taught, tuning):
         if (texts := {rule: rules[rule][0] for rule in rules if taught[rule][0] < s}) != known:
             known = texts
             blocks = [
-                lesson_block(r, 1, text, cues(text, *taught[r][1:], tuning), 3) for r, text in known.items()
+                lesson_block(r, text, cues(text, *taught[r][1:], tuning), 3) for r, text in known.items()
             ]
             ruleset = compile_rules({"lessons.pl": "".join(blocks)}).ruleset
         if not known:

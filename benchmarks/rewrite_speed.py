@@ -45,7 +45,7 @@ def main():
         return " ".join([*rng.sample(TOPICS, 2), *rng.choices(vocabulary, k=length)])
 
     texts = [sentence(10) for _ in range(RULES)]
-    file = "".join(lesson_block(f"l{n}", 1, t, cues(t, [], Background()), 0) for n, t in enumerate(texts))
+    file = "".join(lesson_block(f"l{n}", t, cues(t, [], Background()), 0) for n, t in enumerate(texts))
     start = time.process_time()
     packed = compile_rules({"lessons.pl": file}).ruleset.packed
     print(f"{RULES} rules compile in {time.process_time() - start:.2f} s to {len(packed) / 1e6:.1f} MB")

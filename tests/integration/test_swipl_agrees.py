@@ -115,9 +115,7 @@ def test_rule_files_load_without_a_warning_and_hold_for_the_same_reasons():
         "Всегда запускай тесты",
         "Fix dynamic mod is",
     ]
-    blocks = [
-        lesson_block(f"l-{n}", 1, text, cues(text, [], Background()), 0) for n, text in enumerate(texts)
-    ]
+    blocks = [lesson_block(f"l-{n}", text, cues(text, [], Background()), 0) for n, text in enumerate(texts)]
     files = {"lessons.pl": "".join(blocks), "rules.pl": RULES}
     request = Request("fix the table typo in the billing service, запускай тесты, open a PR")
     phrases = {"billing service", "web shop", "typo", "owner", "path", "repository"}

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import Field
+
 from consolidate.records.base import Record
 
 
@@ -108,6 +110,8 @@ class Audit(Record):
     """The prompt's turn, once a transcript shows it."""
     restated: tuple[str, ...] = ()
     """The rules of the proposal that the person went on to state in that session."""
+    corrected: bool = False
+    """Whether the person's next turn corrected the agent."""
 
 
 class GateCheck(Record):
@@ -136,3 +140,50 @@ class Gate(Record):
     @property
     def reason(self) -> str:
         return "; ".join(f"{check.name}: {check.detail}" for check in self.checks if not check.passed)
+
+
+class Rulebook(Record):
+    """A project's rules as they last compiled, and what it does with them."""
+
+    project: str
+    version: int = 0
+    files: dict[str, str] = Field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    revisions: dict[str, tuple[int, str]] = Field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    packed: bytes = b""
+    seen: str = ""
+    """A digest of the files when they were last read, whether or not they compiled."""
+    error: str | None = None
+    """Why the files on disk are not the ones in force."""
+    gate: Gate | None = None
+    mode: Mode = Mode.SHADOW
+    """What the person chose, which the gate may hold back."""
+    reminders: tuple[str, ...] = ()
+    """Lessons that are applied although the project is in shadow."""
+
+    @property
+    def has_passed(self) -> bool:
+        return self.gate is not None and self.gate.passed and self.gate.rule_set == self.version
+
+    @property
+    def applies_all(self) -> bool:
+        return self.mode is Mode.APPLY and self.has_passed
+
+    @property
+    def applied(self) -> list[str] | None:
+        """The ids of the rules that reach prompts now, or None for all rules and facts."""
+        if self.mode is Mode.OFF or not self.has_passed:
+            return []
+        return None if self.applies_all else [r.id for r in self.rules if r.id in self.reminders]
+
+
+class RuleSetChange(Record):
+    """What one version of a project's rule files changed."""
+
+    version: int
+    ts: str
+    rules: dict[str, int | None]
+    """The new version of each rule that changed, or None for one that was removed."""
+    diff: str

@@ -4,16 +4,31 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from consolidate.errors import ConsolidateError
 from consolidate.records.base import digest
-from consolidate.records.rewrites import Change, Decision, Evidence, Fact, Mode, Rewrite, Rule, RuleVersion
+from consolidate.records.rewrites import (
+    Change,
+    Decision,
+    Evidence,
+    Fact,
+    Mode,
+    Rewrite,
+    Rule,
+    Rulebook,
+    RuleVersion,
+)
+from consolidate.records.turns import Turn, Via
 from consolidate.rewrite.checks import Checker, preserved
 from consolidate.rewrite.proposal import Proposal
 from consolidate.rewrite.rewriter import propose
 from consolidate.rewrite.ruleset import PLAIN_MATCH, RuleSet
 
 log = logging.getLogger(__name__)
+
+PROMPTED = (Via.PROMPT, Via.QUEUED, Via.INTERRUPT)
+"""The turns that pass through a prompt hook."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +41,10 @@ class Prompt:
     ts: str | None = None
     kinds: Sequence[str] = ()
 
+    @classmethod
+    def of(cls, turn: Turn) -> Self:
+        return cls(text=turn.text, key=turn.key, session=turn.session, model=turn.model or "", ts=turn.ts)
+
 
 @dataclass(frozen=True)
 class Engine:
@@ -37,6 +56,10 @@ class Engine:
     rules: Sequence[Rule]
     facts: Sequence[Fact]
 
+    @classmethod
+    def of(cls, book: Rulebook) -> Self:
+        return cls(book.project, book.version, book.packed, book.rules, book.facts)
+
     def rewrite(
         self,
         prompt: Prompt,
@@ -45,7 +68,7 @@ class Engine:
         brought: Collection[str] = (),
         only: Collection[str] | None = None,
     ) -> Rewrite:
-        if mode is Mode.OFF:
+        if mode is Mode.OFF or not self.version:
             return self.record(prompt, mode, Proposal(prompt.text))
         try:
             proposal = propose(
@@ -65,10 +88,10 @@ class Engine:
                 if isinstance(error, ConsolidateError)
                 else f"the engine raised {type(error).__name__}"
             )
-            return _failed(self.record(prompt, mode, Proposal(prompt.text)), cause)
+            return failed(self.record(prompt, mode, Proposal(prompt.text)), cause)
         if rewrite.violations:
             broken = rewrite.violations[0]
-            return _failed(rewrite, f"{broken.id or 'the proposal'} would {broken.must_not}")
+            return failed(rewrite, f"{broken.id or 'the proposal'} would {broken.must_not}")
         return rewrite
 
     def record(self, prompt: Prompt, mode: Mode, proposal: Proposal) -> Rewrite:
@@ -110,7 +133,7 @@ class Engine:
         return Checker(self.rules, self.facts)
 
 
-def _failed(rewrite: Rewrite, cause: str) -> Rewrite:
+def failed(rewrite: Rewrite, cause: str) -> Rewrite:
     return rewrite.model_copy(update={"sent": rewrite.original, "decision": Decision.FAILED, "error": cause})
 
 

@@ -1,28 +1,25 @@
 """Writes lessons as rules, one block of `lessons.pl` each."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from consolidate.records.base import digest
 from consolidate.rewrite.cues import Condition
 from consolidate.rewrite.prolog.terms import quote
 
 LESSONS_FILE = "lessons.pl"
 _PREFACE = """\
 % One block for each lesson. Edit its cues as you like: a block is written again only when its lesson
-% changes, and removed when the lesson is retired. Rules of your own go in another .pl file beside this.
+% is reworded, and removed when the lesson is retired. Rules of your own go in another .pl file here.
 """
-_HEADER = re.compile(r"^%% lesson (\S+) version (\d+)[ \t]*$", re.MULTILINE)
+_HEADER = re.compile(r"^%% lesson (\S+) wording (\w+)[ \t]*$", re.MULTILINE)
 
 
-def lesson_block(
-    lesson: str, version: int, text: str, cues: Sequence[tuple[Condition, int]], sessions: int
-) -> str:
+def lesson_block(lesson: str, text: str, cues: Sequence[tuple[Condition, int]], sessions: int = 0) -> str:
     name = quote(lesson)
-    source = f"lesson {lesson} version {version}, " + (
-        f"stated in {sessions} sessions" if sessions else "taught"
-    )
+    source = f"lesson {lesson}, " + (f"stated in {sessions} sessions" if sessions > 1 else "taught")
     lines = [
-        f"%% lesson {lesson} version {version}",
+        f"%% lesson {lesson} wording {_wording(text)}",
         f"rule({name}, constraint, {quote(text)}).",
         f"source({name}, {quote(source)}).",
         *(f"cue({name}, {weight}) :- {test}({quote(value)})." for (test, value), weight in cues),
@@ -30,13 +27,14 @@ def lesson_block(
     return "\n".join(lines) + "\n"
 
 
-def lessons_file(current: str, lessons: Iterable[tuple[str, int]], write: Callable[[str], str]) -> str:
-    """Return the file for these ids and versions, keeping the blocks it has. `write` makes a missing one."""
+def lessons_file(current: str, lessons: Mapping[str, str], write: Callable[[str], str]) -> str:
+    """Return the file for these ids and texts, keeping the blocks that it has. `write` makes a missing one."""
     headers = list(_HEADER.finditer(current))
     starts = [*(header.start() for header in headers), len(current)]
-    blocks = {
-        (header[1], int(header[2])): current[header.start() : starts[n + 1]]
-        for n, header in enumerate(headers)
-    }
-    parts = [current[: starts[0]].strip() or _PREFACE, *(blocks.get(key) or write(key[0]) for key in lessons)]
-    return "\n".join(part.rstrip() + "\n" for part in parts)
+    blocks = {header.groups(): current[header.start() : starts[n + 1]] for n, header in enumerate(headers)}
+    parts = [blocks.get((lesson, _wording(text))) or write(lesson) for lesson, text in lessons.items()]
+    return "\n".join(part.rstrip() + "\n" for part in (current[: starts[0]].strip() or _PREFACE, *parts))
+
+
+def _wording(text: str) -> str:
+    return digest(text, length=8)

@@ -10,8 +10,9 @@ import zlib
 
 from consolidate.errors import StoreError
 
-_MAGIC = b"consolidate rules 1\n"
-"""The number rises whenever the layout or the stemming changes."""
+FORMAT = "consolidate rules 1"
+"""The number rises whenever the layout, the prelude or the stemming changes."""
+_MAGIC = FORMAT.encode() + b"\n"
 _MAX_HEAD = 1 << 20
 
 

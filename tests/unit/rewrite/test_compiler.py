@@ -54,7 +54,7 @@ def test_a_rules_version_rises_only_when_its_own_clauses_change():
 
 
 def taught(text, occasions=(), prompts=()):
-    return lesson_block("l-1", 1, text, cues(text, occasions, Background(prompts)), len(occasions))
+    return lesson_block("l-1", text, cues(text, occasions, Background(prompts)), len(occasions))
 
 
 @pytest.mark.parametrize(
@@ -79,11 +79,13 @@ def test_a_lesson_learns_from_what_was_being_asked_when_it_was_stated():
     assert added("show the menu", taught(lesson, occasions, prompts)) == []
 
 
-def test_an_edited_block_stays_until_its_lesson_changes():
-    def write(version):
-        return lambda lesson: lesson_block(lesson, version, "Text.", [(("says", "old"), 50)], 3)
+def test_an_edited_block_stays_until_its_lesson_is_reworded():
+    def updated(current, **lessons):
+        return lessons_file(
+            current, lessons, lambda key: lesson_block(key, lessons[key], [(("says", "old"), 50)])
+        )
 
-    edited = lessons_file("", [("a", 1), ("b", 1)], write(1)).replace("says(old)", "says(mine)")
-    assert lessons_file(edited, [("a", 1), ("b", 1)], write(1)) == edited
-    assert lessons_file(edited, [("a", 1), ("b", 2)], write(2)).count("says(mine)") == 1
-    assert "rule(a" not in lessons_file(edited, [("b", 1)], write(1))
+    edited = updated("", a="One.", b="Two.").replace("says(old)", "says(mine)")
+    assert updated(edited, a="One.", b="Two.") == edited
+    assert updated(edited, a="One.", b="Three.").count("says(mine)") == 1
+    assert "rule(a" not in updated(edited, b="Two.")

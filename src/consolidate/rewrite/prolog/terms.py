@@ -69,7 +69,7 @@ def spell(term: Term) -> str:
     if type(term) is int:
         return str(term)
     if type(term) is list:
-        return "_"
+        return f"V{term[0] + 1}" if term else "_"
     name, *arguments = term
     if name == CONS and len(arguments) == 2:
         items = []
@@ -77,7 +77,19 @@ def spell(term: Term) -> str:
             items.append(spell(term[1]))
             term = term[2]
         return "[" + ", ".join(items) + ("]" if term is None else f"|{spell(term)}]")
+    if name == "," and len(arguments) == 2:
+        return f"({spell(arguments[0])}, {spell(arguments[1])})"
     if name in INFIX and len(arguments) == 2:
         return f"({spell(arguments[0])} {name} {spell(arguments[1])})"
     shown = name if name == "\\+" else quote(name)
     return f"{shown}({', '.join(map(spell, arguments))})"
+
+
+def spell_clause(clause: Clause) -> str:
+    head, body, _, _ = clause
+    conditions = []
+    while predicate(body) == ",/2":
+        conditions.append(spell(body[1]))
+        body = body[2]
+    conditions.append(spell(body))
+    return spell(head) + ("." if conditions == ["true"] else f" :- {', '.join(conditions)}.")

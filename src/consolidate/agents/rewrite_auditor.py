@@ -1,0 +1,120 @@
+"""rewrite-auditor: replays prompts in shadow, checks every rewrite, and links it to what followed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from consolidate.agents import names
+from consolidate.agents.per_project import ProjectAgent
+from consolidate.agents.results import Result
+from consolidate.agents.rulebook import RuleFiles, by_session, joined
+from consolidate.records.base import digest
+from consolidate.records.candidates import count_sessions
+from consolidate.records.issues import PERSON, Work
+from consolidate.records.lessons import Lesson
+from consolidate.records.moments import Kind, Moment
+from consolidate.records.rewrites import Audit, Mode, Rulebook, Via
+from consolidate.rewrite import spool
+from consolidate.rewrite.audit import Records, audit_sessions, findings
+from consolidate.rewrite.engine import Engine
+from consolidate.store import candidates, lessons, moments, projects, rewrites, turns
+
+BAD_RULE = "bad-rule"
+STILL_REPEATED = "still-repeated"
+REPLAYED_TURNS = 5000
+"""The sessions that hold this many of a project's latest turns are audited."""
+REPEATED_FROM_SESSIONS = 2
+
+
+class RewriteAuditor(ProjectAgent):
+    name = names.REWRITE_AUDITOR
+    after = (names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR, names.CANDIDATE_PROMOTER)
+
+    def inputs(self, project: str) -> str | None:
+        files = RuleFiles(self.context, project)
+        if not files.in_use:
+            return None
+        # candidate-promoter adds to a lesson's evidence, which tells where it was restated.
+        evidence = projects.progress(self.store, names.CANDIDATE_PROMOTER).get(project, "")
+        typed = projects.revision(self.store, project, "turns")
+        return digest(files.digest, str(typed), evidence, str(files.book.mode is Mode.OFF))
+
+    def process_project(self, project: str) -> Result:
+        guard = projects.ExpectRevision(project, "turns", projects.revision(self.store, project, "turns"))
+        book, synced = RuleFiles(self.context, project).sync()
+        if book.mode is Mode.OFF:
+            return synced
+        known = lessons.find(self.store, project)
+        owned = candidates.owned_moments(self.store, project)
+        stored = rewrites.audits(self.store, project)
+        audits = self._audit(book, stored, {lesson.id: owned.get(lesson.id, []) for lesson in known})
+        before = {audit.rewrite.rewrite_id: audit for audit in stored}
+        after = {audit.rewrite.rewrite_id for audit in audits}
+        changed = [audit for audit in audits if before.get(audit.rewrite.rewrite_id) != audit]
+        dropped = [key for key, audit in before.items() if audit.via is Via.REPLAY and key not in after]
+        questions = {work.item: work for work in (*_bad_rules(book, audits), *_ignored(book, known, owned))}
+        raised = rewrites.flags(self.store, project)
+        result = Result(
+            summary={"rule_set": book.version, "audited": len(changed), "findings": len(questions)},
+            changes=[
+                guard,
+                rewrites.SaveAudits(changed, dropped),
+                rewrites.ReplaceFlags(project, list(questions)),
+            ],
+            follow_ups=[work for item, work in questions.items() if item not in raised],
+            settles=sorted(raised - questions.keys()),
+        )
+        return joined(synced, result)
+
+    def _audit(
+        self, book: Rulebook, stored: Sequence[Audit], evidence: Mapping[str, list[Moment]]
+    ) -> list[Audit]:
+        typed = turns.of_project(self.store, book.project)
+        recent = {turn.session for turn in typed[-REPLAYED_TURNS:]}
+        records = Records(
+            engine=Engine.of(book),
+            stored=stored,
+            spooled=spool.entries(spool.spool_path(str(self.store.folder), book.project)),
+            stated={lesson: {moment.turn_key for moment in found} for lesson, found in evidence.items()},
+            corrections={
+                m.turn_key for m in moments.rulings(self.store, book.project) if m.kind is Kind.CORRECTION
+            },
+        )
+        return audit_sessions(
+            records, by_session([turn for turn in typed if turn.session in recent]).values()
+        )
+
+
+def _bad_rules(book: Rulebook, audits: Sequence[Audit]) -> Iterator[Work]:
+    current = [audit.rewrite for audit in audits if audit.rewrite.rule_set == book.version]
+    for (rule, fault), count in findings(current).items():
+        # With the version in the item, a rule that was edited and still misbehaves is raised again.
+        version = book.revisions.get(rule, (0, ""))[0]
+        yield Work(
+            agent=PERSON,
+            item=f"{BAD_RULE}:{book.project}:{rule}:{version}:{fault}",
+            payload={
+                "project": book.project,
+                "rule": rule,
+                "fault": fault,
+                "prompts": count,
+                "of": len(current),
+            },
+            labels=(BAD_RULE,),
+        )
+
+
+def _ignored(book: Rulebook, known: Sequence[Lesson], owned: Mapping[str, list[Moment]]) -> Iterator[Work]:
+    in_force = {rule.id for rule in book.rules}
+    for lesson in known:
+        repeats = count_sessions(m for m in owned.get(lesson.id, ()) if (m.ts or "") > lesson.created_at)
+        is_applied = book.mode is Mode.APPLY or lesson.id in book.reminders
+        if repeats >= REPEATED_FROM_SESSIONS and lesson.id in in_force and not is_applied:
+            yield Work(
+                agent=PERSON,
+                item=still_repeated_item(book.project, lesson.id),
+                payload={"project": book.project, "lesson": lesson.id},
+                labels=(STILL_REPEATED,),
+            )
+
+
+def still_repeated_item(project: str, lesson: str) -> str:
+    return f"{STILL_REPEATED}:{project}:{lesson}"

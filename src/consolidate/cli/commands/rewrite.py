@@ -1,0 +1,193 @@
+"""`rewrite` and its subcommands, and `remind`."""
+
+import json
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.rewrite_reports import (
+    print_gate,
+    print_mode,
+    print_reasons,
+    print_reminder,
+    print_report,
+)
+from consolidate.errors import ConsolidateError, UsageError
+from consolidate.records.rewrites import Mode, Rewrite
+from consolidate.service import rewriting, rules
+from consolidate.store import rewrites
+from consolidate.text.encoding import sniff
+
+commands = Commands(Panel.REWRITING)
+
+
+def rewrite(
+    invocation: Invocation,
+    mode: Annotated[
+        Mode | None, typer.Option(help="For this prompt, in place of the project's mode.")
+    ] = None,
+    asserted: Annotated[
+        list[str] | None,
+        typer.Option("--assert", metavar="KIND", help="A kind of request, such as fix. Repeatable."),
+    ] = None,
+    session: Annotated[str, typer.Option(metavar="ID", help="The session that the prompt is part of.")] = "",
+    model: Annotated[str, typer.Option(metavar="NAME", help="The model that will get the prompt.")] = "",
+) -> None:
+    kinds = [_kind(each) for each in asserted or ()]
+    if sys.stdin.isatty():
+        tell("Type a prompt, and end it with Ctrl-D.")
+    data = sys.stdin.buffer.read()
+    text, encoding = _decode(data)
+    try:
+        with invocation.workspace() as context:
+            done = rewriting.rewrite_prompt(
+                context, text, mode=mode, session=session, model=model, kinds=kinds
+            )
+    except ConsolidateError as error:
+        _print_rewrite(invocation, rewriting.passed_through(text, str(error)), data, encoding)
+        raise
+    _print_rewrite(invocation, done.rewrite, data, encoding)
+    for note in done.notes:
+        tell(note)
+    print_reasons(done.rewrite, tell, proofs=invocation.verbose)
+    if done.rewrite.error:
+        raise ConsolidateError(f"{done.rewrite.error.rstrip('.')}. The prompt was passed on unchanged.")
+
+
+def _kind(given: str) -> str:
+    if match := re.fullmatch(r"\s*(?:request\()?([\w -]+)\)?\.?\s*", given):
+        return re.sub(r"[ -]", "_", match[1].strip().lower())
+    raise UsageError(f"--assert takes the name of a kind of request, such as fix, and not {given!r}.")
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    encoding, mark = sniff(data)
+    try:
+        return data[len(mark) :].decode(encoding), encoding
+    except UnicodeDecodeError:
+        return data.decode("utf-8", "surrogateescape"), "utf-8"
+
+
+def _print_rewrite(invocation: Invocation, done: Rewrite, data: bytes, encoding: str) -> None:
+    if invocation.json:
+        print_json(done.model_dump())
+    else:
+        # The bytes that came in go out as they were, whatever their encoding and line ends.
+        sys.stdout.buffer.write(data + done.sent[len(done.original) :].encode(encoding))
+        sys.stdout.buffer.flush()
+
+
+group = commands.group(
+    "rewrite", "Add the rules that a prompt concerns. Reads stdin, writes stdout.", default=rewrite
+)
+
+
+@group.command("gate")
+def gate(invocation: Invocation) -> None:
+    """Try the rules on your own prompts. They can be applied only once this passes."""
+    with invocation.workspace(create=True) as context:
+        books = [rules.run_gate(context, book.project) for book in rules.some_rulebooks(context)]
+    verdicts = [book.gate.model_dump() | {"project": book.project} for book in books if book.gate]
+    passed = all(book.has_passed and not book.error for book in books)
+    if invocation.json:
+        print_json({"passed": passed, "projects": verdicts})
+    for book in books:
+        if book.error:
+            tell(f"{book.error}. The gate tried the last good rules, which stay in force.", color="red")
+        if not invocation.json:
+            print_gate(book)
+    if not passed:
+        raise typer.Exit(1)
+
+
+@group.command("mode")
+def choose_mode(
+    invocation: Invocation,
+    mode: Annotated[
+        Mode | None, typer.Argument(help="Leave it out to see the mode.", show_default=False)
+    ] = None,
+) -> None:
+    """Show or set what happens to the project's prompts."""
+    with invocation.workspace(create=mode is not None) as context:
+        if mode is None:
+            books = rules.rulebooks(context)
+        else:
+            with context.store.transaction():
+                books = [
+                    rules.set_mode(context, book.project, mode) for book in rules.some_rulebooks(context)
+                ]
+    states = [rules.mode_reply(book) for book in books]
+    if invocation.json:
+        print_json(states)
+        return
+    for state in states:
+        print_mode(state)
+    if invocation.dry_run:
+        say("Dry run: nothing was changed.")
+
+
+@group.command("show")
+def show(
+    invocation: Invocation,
+    rewrite_id: Annotated[str, typer.Argument(metavar="ID", help="The rewrite's id, or its first letters.")],
+) -> None:
+    """Show a stored rewrite: the original, what was added, and the proofs."""
+    with invocation.workspace() as context:
+        audit = rewriting.find_rewrite(context, rewrite_id)
+    if invocation.json:
+        print_json(rewriting.audit_reply(audit))
+        return
+    found = audit.rewrite
+    say(
+        f"{found.rewrite_id}  {found.mode}, by {audit.via}, rule set {found.rule_set}  {found.ts or ''}",
+        bold=True,
+    )
+    say(found.original.rstrip() + "\n")
+    print_reasons(found, say, proofs=True)
+
+
+@group.command("report")
+def report(
+    invocation: Invocation,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="Print every rewrite instead, one a line.")] = False,
+) -> None:
+    """Show how often prompts are rewritten, at what cost, and with what outcome."""
+    with invocation.workspace() as context:
+        books = rules.rulebooks(context)
+        if jsonl:
+            for book in books:
+                for audit in rewrites.audits(context.store, book.project):
+                    typer.echo(json.dumps(rewriting.audit_reply(audit)))
+            return
+        reports = [rewriting.report(context, book) for book in books]
+    if invocation.json:
+        print_json({"projects": reports})
+    elif not any(each["frequency"]["n"] for each in reports):
+        say(
+            "No rewrites yet. Once there is a lesson, `consolidate run --all` replays your prompts against it."
+        )
+    else:
+        for each in reports:
+            print_report(each)
+
+
+@commands.command("remind")
+def remind(
+    invocation: Invocation,
+    lesson_id: Annotated[
+        str, typer.Argument(metavar="LESSON", help="The lesson's id, or its first letters.")
+    ],
+    off: Annotated[bool, typer.Option("--off", help="Stop adding it.")] = False,
+) -> None:
+    """Add one lesson to the prompts that it concerns, when the agent keeps ignoring it."""
+    with invocation.workspace() as context:
+        lesson, book = rules.remind(context, lesson_id, on=not off)
+    if invocation.json:
+        print_json(rules.mode_reply(book))
+    else:
+        print_reminder(lesson, book, dry_run=invocation.dry_run)

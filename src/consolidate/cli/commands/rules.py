@@ -1,0 +1,166 @@
+"""`rules` and `facts`."""
+
+from typing import Annotated
+
+import typer
+
+from consolidate.agents.rulebook import rules_folder
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, print_table, say, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.records.rewrites import Rulebook
+from consolidate.service import rules as service
+from consolidate.store import rewrites
+from consolidate.targets.files import diff
+from consolidate.text.terminal import counted
+
+commands = Commands(Panel.REWRITING)
+
+
+def list_rules(invocation: Invocation) -> None:
+    """List the rules, and the folder that holds their files."""
+    with invocation.workspace() as context:
+        books = _warned(service.rulebooks(context))
+    if invocation.json:
+        print_json([rule.model_dump() | _place(book, rule.id) for book in books for rule in book.rules])
+        return
+    for book in books:
+        say(book.project, bold=True)
+        if book.rules:
+            print_table(
+                ("id", "version", "applied", "where", "rule"),
+                (
+                    (r.id, r.version, "yes" if _is_applied(book, r.id) else "no", r.origin, r.text)
+                    for r in book.rules
+                ),
+            )
+        say(f"Rule files go in {rules_folder(context.store, book.project)}", dim=True)
+    if not any(book.rules for book in books):
+        say("No rules yet. Each lesson becomes one.")
+
+
+def list_facts(invocation: Invocation) -> None:
+    """List the facts, with their sources."""
+    with invocation.workspace() as context:
+        books = _warned(service.rulebooks(context))
+    if invocation.json:
+        print_json([fact.model_dump() | {"project": book.project} for book in books for fact in book.facts])
+        return
+    if not any(book.facts for book in books):
+        say('No facts yet. Add one: consolidate facts add "billing service" repository acme/ledger')
+    for book in books:
+        if book.facts:
+            say(book.project, bold=True)
+            print_table(
+                ("id", "subject", "relation", "value", "private", "source"),
+                (
+                    (f.id, f.subject, f.relation, f.value, "yes" if f.private else "no", f.source)
+                    for f in book.facts
+                ),
+            )
+
+
+rules = commands.group("rules", "The Prolog rules that decide what a prompt gets.", default=list_rules)
+facts = commands.group(
+    "facts", "What your words refer to, for resolving them in prompts.", default=list_facts
+)
+rules.command("list")(list_rules)
+facts.command("list")(list_facts)
+
+
+@rules.command("show")
+def show(
+    invocation: Invocation,
+    rule_id: Annotated[str, typer.Argument(metavar="ID", help="The rule's id, or its first letters.")],
+) -> None:
+    """Show a rule's clauses, with file and line."""
+    with invocation.workspace() as context:
+        book, rule = service.find_rule(context, rule_id)
+    clauses = service.clauses_of(book, rule)
+    if invocation.json:
+        print_json(rule.model_dump() | _place(book, rule.id) | {"clauses": clauses})
+        return
+    say(rule.text, bold=True)
+    say(f"version {rule.version}, from {rule.source}, in {rules_folder(context.store, book.project)}\n")
+    for clause in clauses:
+        say(clause)
+
+
+@rules.command("check")
+def check(invocation: Invocation) -> None:
+    """Check the rule files, and put them in force if they are valid."""
+    with invocation.workspace() as context:
+        books = _warned(service.check(context))
+    if invocation.json:
+        keys = {"project", "version", "error", "warnings"}
+        print_json([book.model_dump(include=keys) for book in books])
+    for book in books:
+        for warning in (*book.warnings, *filter(None, [service.mode_reply(book)["held_back"]])):
+            tell(warning, color="yellow")
+        if not invocation.json:
+            sizes = f"{counted(len(book.rules), 'rule')} and {counted(len(book.facts), 'fact')}"
+            say(f"{book.project}: version {book.version} is in force, with {sizes}.")
+    if any(book.error for book in books):
+        raise typer.Exit(1)
+
+
+@rules.command("history")
+def history(
+    invocation: Invocation,
+    rule_id: Annotated[
+        str, typer.Argument(metavar="[ID]", help="Only the versions that changed this rule.")
+    ] = "",
+) -> None:
+    """Show what each version of the rule files changed."""
+    with invocation.workspace() as context:
+        changes = [
+            (book.project, change)
+            for book in _warned(service.rulebooks(context))
+            for change in rewrites.history(context.store, book.project)
+            if not rule_id or any(rule.startswith(rule_id) for rule in change.rules)
+        ]
+    if invocation.json:
+        print_json([change.model_dump() | {"project": project} for project, change in changes])
+        return
+    if not changes:
+        say(f"No version has changed {rule_id or 'anything yet'}.")
+    for project, change in changes:
+        say(f"version {change.version}  {change.ts}  {project}", bold=True)
+        say(change.diff + "\n")
+
+
+@facts.command("add")
+def add(
+    invocation: Invocation,
+    subject: Annotated[str, typer.Argument(help='What you call it in prompts, such as "billing service".')],
+    relation: Annotated[
+        str, typer.Argument(help="means, repository, path, or any other word, such as owner.")
+    ],
+    value: Annotated[str, typer.Argument(help="Such as acme/ledger.")],
+    source: Annotated[str, typer.Option(metavar="TEXT", help="Where you know it from.")] = "",
+    private: Annotated[
+        bool, typer.Option("--private", help="Rules may test it, but no prompt gets it.")
+    ] = False,
+) -> None:
+    """Add a fact. To change or remove one, edit facts.pl."""
+    with invocation.workspace(create=True) as context:
+        fact, change = service.add_fact(context, subject, relation, value, source=source, private=private)
+    if invocation.json:
+        print_json(fact.model_dump())
+    else:
+        say(diff(change) if invocation.dry_run else f"Fact {fact.id} is in {change.path}.")
+
+
+def _warned(books: list[Rulebook]) -> list[Rulebook]:
+    for book in books:
+        if book.error:
+            tell(f"{book.error}. The last good rules stay in force.", color="red")
+    return books
+
+
+def _is_applied(book: Rulebook, rule: str) -> bool:
+    return book.applies_all or (rule in book.reminders and rule in (book.applied or ()))
+
+
+def _place(book: Rulebook, rule: str) -> dict[str, object]:
+    return {"project": book.project, "applied": _is_applied(book, rule)}

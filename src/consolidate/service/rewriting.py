@@ -1,0 +1,119 @@
+"""Rewriting one prompt, and reporting on those that were."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.agents.context import Context
+from consolidate.errors import NotFoundError, StoreError, UsageError
+from consolidate.records.rewrites import Audit, Mode, Rewrite, Rulebook, Via
+from consolidate.rewrite.checks import preserved
+from consolidate.rewrite.engine import Engine, Prompt, failed
+from consolidate.rewrite.proposal import extend
+from consolidate.rewrite.report import summarize
+from consolidate.service.rules import current_rulebook, mode_reply, own_project, refusal
+from consolidate.store import lessons, rewrites
+
+MAX_STORED_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    rewrite: Rewrite
+    """`sent` is what to send on, whatever went wrong. `error` says if apply was refused or anything failed."""
+    notes: Sequence[str] = ()
+
+
+def rewrite_prompt(
+    context: Context,
+    text: str,
+    *,
+    mode: Mode | None = None,
+    session: str = "",
+    model: str = "",
+    kinds: Sequence[str] = (),
+) -> Rewritten:
+    """Rewrite a prompt in `mode`, or else in the project's own, and store it with its secrets masked."""
+    project = own_project(context)
+    book = current_rulebook(context, project) if project else Rulebook(project="")
+    notes = [f"{book.error}. The last good rules stay in force."] if book.error else []
+    refused = only = None
+    if mode is None:
+        state = mode_reply(book)
+        notes += filter(None, [state["held_back"]])
+        only = state["reminders"] or None
+        mode = Mode.APPLY if only else state["mode"]
+    elif mode is Mode.APPLY and (refused := refusal(book)):
+        mode = Mode.SHADOW
+    earlier = (
+        [each.rewrite for each in rewrites.audits(context.store, book.project, session)] if session else []
+    )
+    brought = {rule.id for each in earlier if each.mode is mode for rule in each.rules}
+    prompt = Prompt(
+        text=text, key=secrets.token_hex(), session=session, model=model, ts=context.now(), kinds=kinds
+    )
+    rewrite = Engine.of(book).rewrite(prompt, mode, brought=brought, only=only)
+    if project is None:
+        notes.append("This folder is in no project, so there are no rules. Give --project DIR.")
+    elif len(text) > MAX_STORED_CHARACTERS:
+        notes.append(
+            f"A prompt of more than {MAX_STORED_CHARACTERS:,} characters is passed on but not stored."
+        )
+    elif mode is not Mode.OFF:
+        try:
+            context.store.apply(rewrites.SaveAudits([Audit(rewrite=_masked(rewrite), via=Via.FILTER)]))
+        except StoreError as error:
+            # A change that is not on record could be neither audited nor traced.
+            rewrite = failed(rewrite, str(error))
+    return Rewritten(rewrite.model_copy(update={"error": refused}) if refused else rewrite, notes)
+
+
+def passed_through(text: str, cause: str) -> Rewrite:
+    """Describe a prompt that could not be looked at, such as when the store does not open."""
+    return failed(
+        Engine.of(Rulebook(project="")).rewrite(Prompt(text=text, key=secrets.token_hex()), Mode.OFF), cause
+    )
+
+
+def _masked(rewrite: Rewrite) -> Rewrite:
+    from consolidate.sources.redaction import redact
+
+    def mask(text: str) -> str:
+        return redact(text.encode("utf-8", "replace").decode())
+
+    original = mask(rewrite.original)
+    changes = tuple(change.model_copy(update={"text": mask(change.text)}) for change in rewrite.changes)
+    proposed = extend(original, [change.text for change in changes])
+    return rewrite.model_copy(
+        update={
+            "original": original,
+            "proposed": proposed,
+            "sent": original if rewrite.sent == rewrite.original else proposed,
+            "changes": changes,
+            "evidence": tuple(
+                e.model_copy(update={"proof": tuple(map(mask, e.proof))}) for e in rewrite.evidence
+            ),
+            # Found afresh, since a secret that spans sentences is only recognised whole.
+            "preserved": tuple(preserved(original, proposed)) if changes else (),
+        }
+    )
+
+
+def find_rewrite(context: Context, wanted: str) -> Audit:
+    found = rewrites.by_id(context.store, "rw-" + wanted.removeprefix("rw-"))
+    if not found:
+        raise NotFoundError(f"There is no rewrite {wanted}. `consolidate rewrite report --jsonl` lists them.")
+    if len(found) > 1:
+        raise UsageError(f"{wanted} could be {len(found)} rewrites. Give more of the id.")
+    return found[0]
+
+
+def report(context: Context, book: Rulebook) -> dict[str, Any]:
+    adopted = {lesson.id: lesson.created_at for lesson in lessons.find(context.store, book.project)}
+    figures = summarize(rewrites.audits(context.store, book.project), adopted)
+    return {"project": book.project, "mode": mode_reply(book)["mode"], **figures}
+
+
+def audit_reply(audit: Audit) -> dict[str, Any]:
+    return audit.rewrite.model_dump(mode="json") | audit.model_dump(mode="json", exclude={"rewrite"})

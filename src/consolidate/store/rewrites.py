@@ -1,0 +1,100 @@
+"""Rulebooks, their history, and stored rewrites."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.records.rewrites import Audit, Rulebook, RuleSetChange
+from consolidate.store import projects
+from consolidate.store.database import Store
+
+_TEXTS = {"original", "proposed", "sent"}
+
+
+def rulebook(store: Store, project: str) -> Rulebook:
+    """Return the project's rulebook, which is empty and at version 0 if it has none."""
+    for record, packed in store.execute("SELECT record, packed FROM rulebooks WHERE project = ?", (project,)):
+        return Rulebook.model_validate_json(record).model_copy(update={"packed": packed})
+    return Rulebook(project=project)
+
+
+def history(store: Store, project: str) -> list[RuleSetChange]:
+    records = store.column("SELECT record FROM rule_history WHERE project = ? ORDER BY version", (project,))
+    return [RuleSetChange.model_validate_json(record) for record in records]
+
+
+def audits(store: Store, project: str, session: str | None = None) -> list[Audit]:
+    if session is None:
+        return _select(store, "project = ?", project)
+    return _select(store, "project = ? AND session = ?", project, session)
+
+
+def by_id(store: Store, prefix: str) -> list[Audit]:
+    return _select(store, "id >= ?1 AND id < ?1 || 'z'", prefix)
+
+
+def _select(store: Store, condition: str, *values: Any) -> list[Audit]:
+    found = []
+    for original, added, was_sent, record in store.execute(
+        f"SELECT original, added, was_sent, record FROM rewrites WHERE {condition} ORDER BY ts, rowid", values
+    ):
+        fields = json.loads(record)
+        proposed = original + added
+        fields["rewrite"].update(
+            original=original, proposed=proposed, sent=proposed if was_sent else original
+        )
+        found.append(Audit.model_validate(fields))
+    return found
+
+
+def flags(store: Store, project: str) -> set[str]:
+    return set(store.column("SELECT item FROM rule_flags WHERE project = ?", (project,)))
+
+
+@dataclass(frozen=True)
+class SaveRulebook:
+    book: Rulebook
+    change: RuleSetChange | None = None
+
+    def apply(self, store: Store) -> None:
+        book = self.book
+        store.execute(
+            "INSERT OR REPLACE INTO rulebooks VALUES (?, ?, ?)",
+            (book.project, book.model_dump_json(exclude={"packed"}), book.packed),
+        )
+        if self.change:
+            row = (book.project, self.change.version, self.change.model_dump_json())
+            store.execute("INSERT INTO rule_history VALUES (?, ?, ?)", row)
+        projects.revise(store, book.project, "rules")
+
+
+@dataclass(frozen=True)
+class SaveAudits:
+    saved: Sequence[Audit]
+    dropped: Sequence[str] = ()
+
+    def apply(self, store: Store) -> None:
+        store.execute_many("DELETE FROM rewrites WHERE id = ?", [(key,) for key in self.dropped])
+        store.execute_many(
+            "INSERT OR REPLACE INTO rewrites VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", map(_row, self.saved)
+        )
+
+
+def _row(audit: Audit) -> tuple[Any, ...]:
+    each = audit.rewrite
+    texts = (each.original, each.proposed[len(each.original) :], each.sent != each.original)
+    record = audit.model_dump_json(exclude={"rewrite": _TEXTS}, exclude_defaults=True)
+    return each.rewrite_id, each.project, each.session, each.ts, audit.turn_key, *texts, record
+
+
+@dataclass(frozen=True)
+class ReplaceFlags:
+    project: str
+    items: Sequence[str]
+
+    def apply(self, store: Store) -> None:
+        store.execute("DELETE FROM rule_flags WHERE project = ?", (self.project,))
+        store.execute_many(
+            "INSERT INTO rule_flags VALUES (?, ?)", [(self.project, item) for item in self.items]
+        )
