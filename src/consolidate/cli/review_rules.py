@@ -1,6 +1,5 @@
 """The questions in a review that rewrite-auditor raises."""
 
-
 from consolidate.agents.context import Context
 from consolidate.agents.rulebook import rules_folder
 from consolidate.cli.asking import choose

@@ -26,10 +26,10 @@ def print_reasons(rewrite: Rewrite, out: Callable[[str], None], *, proofs: bool)
         out(f"Left out {key}: {reason}.")
 
 
-def print_mode(state: Mapping[str, Any]) -> None:
+def print_mode(state: Mapping[str, Any], lead: str = "") -> None:
     reminders = state["reminders"]
     but = f", but for {counted(len(reminders), 'reminder')}: {', '.join(reminders)}" if reminders else ""
-    say(f"{state['project']}: {state['mode']} ({_MEANING[state['mode']]}{but})")
+    say(f"{lead}{state['project']}: {state['mode']} ({_MEANING[state['mode']]}{but})")
     for problem in filter(None, (state["held_back"], state["error"])):
         say(f"  {problem}", color="yellow")
 

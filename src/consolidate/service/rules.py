@@ -185,6 +185,20 @@ def add_fact(
     return fact, change
 
 
+def modes(context: Context) -> list[dict[str, Any]]:
+    """Describe the current project's mode, and that of every other in which prompts may be changed."""
+    here = current_project(context)
+    books = (
+        rewrites.rulebook(context.store, name)
+        for name in dict.fromkeys([*filter(None, [here]), *projects.names(context.store)])
+    )
+    return [
+        mode_reply(book)
+        for book in books
+        if book.project == here or book.mode is not Mode.SHADOW or book.reminders
+    ]
+
+
 def mode_reply(book: Rulebook) -> dict[str, Any]:
     """Describe what happens to a project's prompts now."""
     held_back = (
