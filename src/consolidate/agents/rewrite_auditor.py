@@ -19,8 +19,6 @@ from consolidate.store import candidates, lessons, moments, projects, rewrites, 
 
 BAD_RULE = "bad-rule"
 STILL_REPEATED = "still-repeated"
-REPLAYED_TURNS = 5000
-"""The sessions that hold this many of a project's latest turns are audited."""
 REPEATED_FROM_SESSIONS = 2
 
 
@@ -35,7 +33,8 @@ class RewriteAuditor(ProjectAgent):
         # candidate-promoter adds to a lesson's evidence, which tells where it was restated.
         evidence = projects.progress(self.store, names.CANDIDATE_PROMOTER).get(project, "")
         typed = projects.revision(self.store, project, "turns")
-        return digest(files.digest, str(typed), evidence, str(files.book.mode is Mode.OFF))
+        settings = self.context.settings.rewrite
+        return digest(files.digest, str(typed), evidence, f"{settings} {files.book.mode is Mode.OFF}")
 
     def process_project(self, project: str) -> Result:
         guard = projects.ExpectRevision(project, "turns", projects.revision(self.store, project, "turns"))
@@ -50,7 +49,9 @@ class RewriteAuditor(ProjectAgent):
         after = {audit.rewrite.rewrite_id for audit in audits}
         changed = [audit for audit in audits if before.get(audit.rewrite.rewrite_id) != audit]
         dropped = [key for key, audit in before.items() if audit.via is Via.REPLAY and key not in after]
-        questions = {work.item: work for work in (*_bad_rules(book, audits), *_ignored(book, known, owned))}
+        questions = {
+            work.item: work for work in (*self._bad_rules(book, audits), *_ignored(book, known, owned))
+        }
         raised = rewrites.flags(self.store, project)
         result = Result(
             summary={"rule_set": book.version, "audited": len(changed), "findings": len(questions)},
@@ -68,7 +69,7 @@ class RewriteAuditor(ProjectAgent):
         self, book: Rulebook, stored: Sequence[Audit], evidence: Mapping[str, list[Moment]]
     ) -> list[Audit]:
         typed = turns.of_project(self.store, book.project)
-        recent = {turn.session for turn in typed[-REPLAYED_TURNS:]}
+        recent = {turn.session for turn in typed[-self.context.settings.rewrite.audited_turns :]}
         records = Records(
             engine=Engine.of(book),
             stored=stored,
@@ -82,24 +83,23 @@ class RewriteAuditor(ProjectAgent):
             records, by_session([turn for turn in typed if turn.session in recent]).values()
         )
 
-
-def _bad_rules(book: Rulebook, audits: Sequence[Audit]) -> Iterator[Work]:
-    current = [audit.rewrite for audit in audits if audit.rewrite.rule_set == book.version]
-    for (rule, fault), count in findings(current).items():
-        # With the version in the item, a rule that was edited and still misbehaves is raised again.
-        version = book.revisions.get(rule, (0, ""))[0]
-        yield Work(
-            agent=PERSON,
-            item=f"{BAD_RULE}:{book.project}:{rule}:{version}:{fault}",
-            payload={
-                "project": book.project,
-                "rule": rule,
-                "fault": fault,
-                "prompts": count,
-                "of": len(current),
-            },
-            labels=(BAD_RULE,),
-        )
+    def _bad_rules(self, book: Rulebook, audits: Sequence[Audit]) -> Iterator[Work]:
+        current = [audit.rewrite for audit in audits if audit.rewrite.rule_set == book.version]
+        for (rule, fault), count in findings(current, self.context.settings.rewrite.wide_share).items():
+            # With the version in the item, a rule that was edited and still misbehaves is raised again.
+            version = book.revisions.get(rule, (0, ""))[0]
+            yield Work(
+                agent=PERSON,
+                item=f"{BAD_RULE}:{book.project}:{rule}:{version}:{fault}",
+                payload={
+                    "project": book.project,
+                    "rule": rule,
+                    "fault": fault,
+                    "prompts": count,
+                    "of": len(current),
+                },
+                labels=(BAD_RULE,),
+            )
 
 
 def _ignored(book: Rulebook, known: Sequence[Lesson], owned: Mapping[str, list[Moment]]) -> Iterator[Work]:

@@ -20,7 +20,6 @@ SAME_PROMPT_SECONDS = 600
 """How long a prompt may take to reach the transcript after it was rewritten."""
 SAME_MOMENT_SECONDS = 5
 """Within this, a session's prompt is the one that the hook saw, even if masking has changed its text."""
-WIDE_SHARE = 0.6
 WIDE_FROM_PROMPTS = 30
 
 TOO_WIDE = "fires too widely"
@@ -142,7 +141,7 @@ def _apart(first: str | None, second: str | None) -> float:
     return abs((datetime.fromisoformat(first) - datetime.fromisoformat(second)).total_seconds())
 
 
-def findings(rewrites: Sequence[Rewrite]) -> dict[tuple[str, str], int]:
+def findings(rewrites: Sequence[Rewrite], wide_share: float) -> dict[tuple[str, str], int]:
     """Count the prompts on which each rule misbehaves, by its id ("" if unknown) and what it does."""
     found: Counter[tuple[str, str]] = Counter()
     for rewrite in rewrites:
@@ -151,5 +150,5 @@ def findings(rewrites: Sequence[Rewrite]) -> dict[tuple[str, str], int]:
             found["", FAILS] += 1
     if len(rewrites) >= WIDE_FROM_PROMPTS:
         uses = Counter(rule.id for rewrite in rewrites for rule in rewrite.rules)
-        found.update({(rule, TOO_WIDE): n for rule, n in uses.items() if n > WIDE_SHARE * len(rewrites)})
+        found.update({(rule, TOO_WIDE): n for rule, n in uses.items() if n > wide_share * len(rewrites)})
     return dict(found)
