@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -44,7 +45,7 @@ def swipl(files, goals):
     assert (run.returncode, run.stderr) == (0, "")
     found = [[] for _ in goals]
     for (_, n, answer), *_ in read(run.stdout, "output").clauses:
-        found[n].append(spell(answer))
+        found[n].append(re.sub(r"\bV\d+", "_", spell(answer)))
     return found
 
 
