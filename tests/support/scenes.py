@@ -28,9 +28,18 @@ def with_an_edited_lesson(store, home, clock):
     return context
 
 
+def with_a_lesson_and_prompts(store, home, clock):
+    context = after(names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR, names.CANDIDATE_PROMOTER)(
+        store, home, clock
+    )
+    lessons.teach(context, RULE)
+    return context
+
+
 SCENES = {
     names.MOMENT_EXTRACTOR: with_a_transcript,
     names.CLUSTER_DETECTOR: after(names.MOMENT_EXTRACTOR),
     names.CANDIDATE_PROMOTER: after(names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR),
     names.LESSON_WRITER: with_an_edited_lesson,
+    names.REWRITE_AUDITOR: with_a_lesson_and_prompts,
 }

@@ -9,6 +9,7 @@ from consolidate.agents import names
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
 from consolidate.agents.questions import missing_line_question
 from consolidate.agents.results import Result, View
+from consolidate.agents.rulebook import with_rules
 from consolidate.errors import TargetError
 from consolidate.records.base import digest
 from consolidate.records.files import FileChange
@@ -56,7 +57,7 @@ class LessonWriter(ConsolidationAgent):
         plan = self._plan(project)
         missing = [each for each in plan.saved if each.state is PlacementState.MISSING]
         found = [each for each in (*plan.saved, *plan.dropped) if each not in missing]
-        return Result(
+        result = Result(
             summary={
                 "written": [str(change.path) for change in plan.files],
                 "edited": sorted(plan.edited),
@@ -80,6 +81,7 @@ class LessonWriter(ConsolidationAgent):
                 for each in missing
             ],
         )
+        return with_rules(self.context, project, plan.lessons.values(), result)
 
     def _plan(self, project: str) -> _Plan:
         with self.store.transaction(write=False):

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
 from consolidate.agents.questions import MISSING_LINE
+from consolidate.agents.rewrite_auditor import BAD_RULE, STILL_REPEATED
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
 from consolidate.cli.reports import print_asides, print_written
+from consolidate.cli.review_rules import ask_about_bad_rule, ask_about_still_repeated
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.service import issues, lessons
@@ -67,4 +69,6 @@ def _ask_about_referral(invocation: Invocation, context: Context, issue: Issue) 
 _ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
     MISSING_LINE: _ask_about_missing_line,
     REFERRAL: _ask_about_referral,
+    STILL_REPEATED: ask_about_still_repeated,
+    BAD_RULE: ask_about_bad_rule,
 }

@@ -8,6 +8,7 @@ from consolidate.errors import NotFoundError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.service import rules
 from consolidate.service.lessons import Written, stage, write
 from consolidate.service.verdicts import set_verdict
 from consolidate.service.workspace import current_project
@@ -68,4 +69,6 @@ _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "retire": _revert_status,
     "restore": _revert_status,
     "reword": _revert_wording,
+    "mode": rules.revert,
+    "remind": rules.revert,
 }

@@ -10,9 +10,11 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.cli.rewrite_reports import print_mode
 from consolidate.queue import queries
 from consolidate.records.issues import Issue, Status
 from consolidate.service import issues as service
+from consolidate.service import rules
 from consolidate.store import candidates
 from consolidate.text.terminal import counted
 
@@ -28,11 +30,14 @@ def status(
     """Count each agent's issues."""
     with invocation.workspace() as context:
         totals = service.count_issues(context, agent)
+        modes = [] if agent else rules.modes(context)
         if invocation.json:
-            print_json({"agents": totals})
+            print_json({"agents": totals} | ({} if agent else {"rewriting": modes}))
             return
         print_table(("agent", *Status), ((name, *counts.values()) for name, counts in totals.items()))
         say(f"\nStore: {context.store.folder}")
+        for state in modes:
+            print_mode(state, "Rewriting in ")
         if waiting := candidates.count_open(context.store):
             say(f"{counted(waiting, 'possible rule')} to review: consolidate review")
         if blocked := sum(counts[Status.BLOCKED] for counts in totals.values()):
