@@ -1,0 +1,1 @@
+"""Decay, merging, relations and search, as plain functions over plain data."""

@@ -1,0 +1,141 @@
+"""Memories, the relations between them, and the log of what changed them."""
+
+from enum import StrEnum
+from typing import Any, Self
+
+from pydantic import Field
+
+from consolidate.records.base import Record, digest
+
+RELATED = "related"
+CONSOLIDATED_FROM = "consolidated_from"
+SUPERSEDES = "supersedes"
+
+
+class MemoryKind(StrEnum):
+    NOTE = "note"
+    """The only kind that decays. A note with a key is a fact."""
+    CORRECTION = "correction"
+    DOCUMENT = "document"
+
+
+class MemoryStatus(StrEnum):
+    ACTIVE = "active"
+    PROMOTED = "promoted"
+    ARCHIVED = "archived"
+
+
+class Reason(StrEnum):
+    """Why a memory is archived. Search finds only the expired: the others are repeated or wrong."""
+
+    EXPIRED = "expired"
+    MERGED = "merged"
+    SUPERSEDED = "superseded"
+    WITHDRAWN = "withdrawn"
+
+
+class Memory(Record):
+    number: int = 0
+    """Its place in the store, given on saving."""
+    project: str
+    id: str
+    kind: MemoryKind = MemoryKind.NOTE
+    content: str
+    key: str | None = None
+    tags: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    source: str | None = None
+    """Where it came from. For a chunk, its file's path."""
+    context: str | None = None
+    extra: dict[str, Any] = Field(default_factory=dict)
+    title: str | None = None
+    module: str | None = None
+    source_type: str | None = None
+    status: MemoryStatus = MemoryStatus.ACTIVE
+    reason: Reason | None = None
+    successor: str | None = None
+    """The memory that it was merged into or superseded by."""
+    apart: int | None = None
+    """The merge of it that was undone. Memories that share one are not merged again."""
+    created_at: float
+    last_used: float
+    use_count: int = 0
+    strength: float = 1.0
+    decay_model: str | None = None
+    """The model by which the two times below were worked out."""
+    urgent_at: float | None = None
+    """When its score crosses the urgent threshold, until that has been dealt with."""
+    check_at: float | None = None
+    """When its score next crosses any threshold."""
+
+    @property
+    def live(self) -> bool:
+        return self.status is not MemoryStatus.ARCHIVED
+
+    @property
+    def layer(self) -> str:
+        return "source" if self.kind is MemoryKind.DOCUMENT else "operator"
+
+    @property
+    def text(self) -> str:
+        """What is embedded. A chunk's headings are often all that names its subject."""
+        return f"{self.title}\n{self.content}" if self.title else self.content
+
+    def archived(self, reason: Reason, successor: str | None = None) -> Self:
+        state = {"status": MemoryStatus.ARCHIVED, "reason": reason, "successor": successor}
+        return self.model_copy(update=state | {"urgent_at": None, "check_at": None})
+
+
+class Relation(Record):
+    project: str
+    from_memory_id: str
+    to_memory_id: str
+    relation_type: str
+    id: str
+    strength: float = 1.0
+    confidence: float | None = None
+    reasoning: str = ""
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    created_at: float
+
+    @classmethod
+    def between(cls, project: str, start: str, kind: str, end: str, **fields: Any) -> Self:
+        if kind == RELATED:
+            start, end = sorted((start, end))
+        key = digest(project, start, kind, end)
+        return cls(
+            project=project, from_memory_id=start, to_memory_id=end, relation_type=kind, id=key, **fields
+        )
+
+    @property
+    def link(self) -> tuple[str, str, str]:
+        return self.from_memory_id, self.to_memory_id, self.relation_type
+
+
+class ClusterAction(StrEnum):
+    MERGE = "merge"
+    LINK = "link"
+    IGNORE = "ignore"
+    ASK = "ask"
+
+
+class MemoryCluster(Record):
+    id: str
+    memory_ids: tuple[str, ...]
+    cohesion: float
+    action: ClusterAction
+    confidence: float
+
+
+class MemoryChange(Record):
+    """One logged change, with what undoing it needs."""
+
+    id: int = 0
+    project: str
+    action: str
+    added: tuple[str, ...] = ()
+    before: dict[str, tuple[MemoryStatus, Reason | None]] = Field(default_factory=dict)
+    """The earlier standing of each memory that it changed."""
+    links: tuple[tuple[str, str, str], ...] = ()
+    at: str
+    undone: bool = False

@@ -1,0 +1,171 @@
+"""Saving, listing and using memories."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from consolidate.agents.context import Context
+from consolidate.errors import NotFoundError, UsageError
+from consolidate.memory import decay
+from consolidate.memory.folders import Folders
+from consolidate.records.base import digest, timestamp
+from consolidate.records.memories import SUPERSEDES, Memory, MemoryKind, Reason, Relation
+from consolidate.service.replies import Reply
+from consolidate.service.workspace import current_project, pick
+from consolidate.sources.projects import project_of
+from consolidate.store import memories, projects
+from consolidate.store.memory_changes import Logged
+from consolidate.text.terms import storable
+
+MAX_CHARACTERS = 100_000
+MAX_LABELS = 100
+MAX_LABEL_CHARACTERS = 200
+
+
+def remember(
+    context: Context,
+    text: str,
+    *,
+    tags: Sequence[str] = (),
+    entities: Sequence[str] = (),
+    key: str | None = None,
+    strength: float = 1.0,
+    source: str | None = None,
+) -> Memory:
+    """Save a note. With a key it is a fact, and supersedes the earlier fact with that key."""
+    if not (content := cleaned(text, "The note")):
+        raise UsageError("The note is empty. Give the text to remember.")
+    if not 1 <= strength <= 2:
+        raise UsageError(f"A strength of {strength} is out of range. Give one from 1 to 2.")
+    keys, tags, entities = labels([key or ""]), labels(tags), labels(entities)
+    store, now = context.store, context.clock()
+    with store.transaction():
+        project = project_to_write(context)
+        memory = Memory(
+            project=project,
+            id=digest(project, content, str(memories.last_number(store))),
+            content=content,
+            key=keys[0].casefold() if keys else None,
+            tags=tags,
+            entities=entities,
+            source=cleaned(source or "", "The source") or None,
+            strength=strength,
+            created_at=now,
+            last_used=now,
+        )
+        older = memories.with_key(store, project, memory.key) if memory.key else []
+        added = [decay.timed(memory, context.settings.memory.decay_model)]
+        store.apply(superseding(context, memory, older, action="remember", added=added))
+        return memories.by_id(store, project, [memory.id])[memory.id]
+
+
+def superseding(
+    context: Context, newer: Memory, older: Sequence[Memory], *, action: str, added: Sequence[Memory] = ()
+) -> Logged:
+    return Logged(
+        project=newer.project,
+        action=action,
+        at=context.now(),
+        added=added,
+        changed=[(old, old.archived(Reason.SUPERSEDED, newer.id)) for old in older],
+        relations=[
+            Relation.between(newer.project, newer.id, SUPERSEDES, old.id, created_at=context.clock())
+            for old in older
+        ],
+    )
+
+
+def list_memories(
+    context: Context, *, kind: MemoryKind | None = None, everywhere: bool = False
+) -> Iterator[Memory]:
+    return memories.each(context.store, None if everywhere else current_project(context), kind)
+
+
+def find_memory(context: Context, wanted: str) -> Memory:
+    if not wanted or not (matches := memories.with_prefix(context.store, storable(wanted))):
+        raise NotFoundError(f"There is no memory {wanted}. `consolidate memories --all` lists them.")
+    return pick(context, matches, "memory", wanted)
+
+
+def use(context: Context, wanted: str) -> Memory:
+    """Count a use of a memory, or of what it was merged into. An expired note comes back."""
+    with context.store.transaction():
+        named = find_memory(context, wanted)
+        for memory in memories.current(context.store, named.project, [named.id]):
+            if memory.live or memory.reason is Reason.EXPIRED:
+                return count_use(context, memory)
+    raise UsageError(
+        f"Memory {named.id} was {named.reason}. `consolidate memories log` shows the change, so that you can undo it."
+    )
+
+
+def count_use(context: Context, memory: Memory) -> Memory:
+    after = decay.used(memory, context.clock(), context.settings.memory.decay_model)
+    context.store.apply(memories.UpdateStanding([(memory, after)]))
+    if memory.key and not memory.live:
+        # A revived fact must not stand beside one that took its key meanwhile.
+        *older, newest = sorted(
+            memories.with_key(context.store, memory.project, memory.key),
+            key=lambda m: (m.created_at, m.number),
+        )
+        context.store.apply(superseding(context, newest, older, action="supersede"))
+    return memories.by_number(context.store, [memory.number])[memory.number]
+
+
+def memory_reply(context: Context, memory: Memory) -> Reply:
+    value = decay.score(memory, context.clock(), context.settings.memory.decay_model)
+    fading = memory.kind is MemoryKind.NOTE and memory.status == "active" and value < decay.FADING
+    return {
+        "id": memory.id,
+        "content": memory.content,
+        "status": memory.status.value,
+        "score": round(value, 6),
+        "use_count": memory.use_count,
+        "project": memory.project,
+        "kind": memory.kind.value,
+        "key": memory.key,
+        "tags": list(memory.tags),
+        "entities": list(memory.entities),
+        "source": memory.source,
+        "strength": memory.strength,
+        "created_at": timestamp(memory.created_at),
+        "last_used": timestamp(memory.last_used),
+        "urgent_at": None if memory.urgent_at is None else timestamp(min(memory.urgent_at, _LAST_SECOND)),
+        "urgency": decay.urgency(value).value if fading else None,
+        "action": decay.action(memory, value).value if fading else None,
+        "reason": memory.reason and memory.reason.value,
+        "successor": memory.successor,
+    }
+
+
+def project_to_write(context: Context) -> str:
+    """Return the current project, adding it if it is new. Outside any, the current folder becomes one."""
+    known = current_project(context)
+    if known in projects.names(context.store):
+        return str(known)
+    return projects.register(context.store, context.named_project or project_of(context.cwd))
+
+
+def folders(context: Context) -> Folders:
+    return Folders(context.store.folder, context.settings.memory)
+
+
+def cleaned(text: str, what: str, limit: int = MAX_CHARACTERS) -> str:
+    """Return text as it may be stored: within the limit, and without secrets."""
+    from consolidate.sources.redaction import redact
+
+    if len(text) > limit:
+        raise UsageError(f"{what} is over the limit of {limit:,} characters. Shorten it.")
+    return redact(storable(text)).strip()
+
+
+def labels(given: Iterable[str]) -> tuple[str, ...]:
+    found = {
+        " ".join(cleaned(label, "A tag, entity or key", MAX_LABEL_CHARACTERS).split()): 0 for label in given
+    }
+    if len(found) > MAX_LABELS:
+        raise UsageError(
+            f"A memory can have at most {MAX_LABELS} tags and {MAX_LABELS} entities. Give fewer."
+        )
+    return tuple(filter(None, found))
+
+
+_LAST_SECOND = 253402300799

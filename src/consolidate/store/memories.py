@@ -1,0 +1,148 @@
+"""Memories: notes, facts, corrections and chunks."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.records.memories import Memory, MemoryKind, Reason
+from consolidate.store import memory_index
+from consolidate.store.database import Bindings, Store
+from consolidate.store.projects import StaleError
+
+BATCH = 1000
+
+_FIELDS = tuple(Memory.model_fields)
+_SAVED = tuple(name for name in _FIELDS if name != "number")
+_JSON = ("tags", "entities", "extra")
+_STANDING = (
+    *("status", "reason", "successor", "apart", "last_used", "use_count"),
+    *("decay_model", "urgent_at", "check_at"),
+)
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def select(store: Store, condition: str, bindings: Bindings = ()) -> list[Memory]:
+    """For the other modules of this package, which bring their own conditions."""
+    rows = store.execute(f"SELECT {', '.join(_FIELDS)} FROM memories WHERE {condition}", bindings)
+    return [_memory(row) for row in rows]
+
+
+def each(store: Store, project: str | None = None, kind: MemoryKind | None = None) -> Iterator[Memory]:
+    """Yield memories of every status, oldest first, without holding them all."""
+    last = 0
+    while page := select(
+        store,
+        f"number > ?1 AND (?2 IS NULL OR project = ?2) AND (?3 IS NULL OR kind = ?3) ORDER BY number LIMIT {BATCH}",
+        (last, project, kind),
+    ):
+        yield from page
+        last = page[-1].number
+
+
+def by_id(store: Store, project: str, ids: Iterable[str]) -> dict[str, Memory]:
+    # The plus keeps SQLite from walking the whole project by its index.
+    found = select(
+        store, "id IN (SELECT value FROM json_each(?)) AND +project = ?", (_encode(list(ids)), project)
+    )
+    return {memory.id: memory for memory in found}
+
+
+def by_number(store: Store, numbers: Iterable[int]) -> dict[int, Memory]:
+    found = select(store, "number IN (SELECT value FROM json_each(?))", (_encode(list(numbers)),))
+    return {memory.number: memory for memory in found}
+
+
+def with_prefix(store: Store, prefix: str) -> list[Memory]:
+    """Return the memories with just this id, or else some whose id starts with it."""
+    return select(store, "id = ?", (prefix,)) or select(
+        store, "id > ?1 AND id < ?1 || char(1114111) LIMIT 100", (prefix,)
+    )
+
+
+def with_key(store: Store, project: str, key: str) -> list[Memory]:
+    return select(store, "project = ? AND key = ? AND status != 'archived'", (project, key))
+
+
+def predecessors(store: Store, memory: Memory) -> list[Memory]:
+    return select(store, "project = ? AND successor = ?", (memory.project, memory.id))
+
+
+def current(store: Store, project: str, ids: Collection[str]) -> list[Memory]:
+    """Return the memories that now stand for these: each itself, or what it was merged into."""
+    found: dict[str, Memory] = {}
+    seen: set[str] = set()
+    while ids:
+        seen.update(ids)
+        known = by_id(store, project, ids)
+        step = [known[each] for each in ids if each in known]
+        found |= {memory.id: memory for memory in step if memory.reason is not Reason.MERGED}
+        ids = [
+            m.successor for m in step if m.reason is Reason.MERGED and m.successor and m.successor not in seen
+        ]
+    return sorted(found.values(), key=lambda memory: (memory.created_at, memory.number))
+
+
+def next_urgent(store: Store) -> float | None:
+    """Return when a note next crosses the urgent threshold. It is past if decay-analyzer has yet to run."""
+    when: float | None = store.value("SELECT min(urgent_at) FROM memories WHERE urgent_at IS NOT NULL")
+    return when
+
+
+def last_number(store: Store) -> int:
+    return int(store.value("SELECT seq FROM sqlite_sequence WHERE name = 'memories'") or 0)
+
+
+@dataclass(frozen=True)
+class AddMemories:
+    memories: Sequence[Memory]
+
+    def apply(self, store: Store) -> None:
+        first = last_number(store) + 1
+        store.execute_many(
+            f"INSERT INTO memories (number, {', '.join(_SAVED)}) VALUES (?{', ?' * len(_SAVED)})",
+            ((number, *_values(memory, _SAVED)) for number, memory in enumerate(self.memories, first)),
+        )
+        memory_index.add(store, enumerate(self.memories, first))
+
+
+@dataclass(frozen=True)
+class UpdateStanding:
+    """Change the status, use and times of memories, unless something else has done so since they were read."""
+
+    changes: Sequence[tuple[Memory, Memory]]
+    """Each memory as it was read, and as it is to be."""
+
+    def apply(self, store: Store) -> None:
+        sql = f"""UPDATE memories SET ({", ".join(_STANDING)}) = ({", ".join("?" * len(_STANDING))})
+            WHERE number = ? AND status = ? AND use_count = ? AND last_used = ? RETURNING 1"""
+        for old, new in self.changes:
+            expected = (old.number, old.status, old.use_count, old.last_used)
+            if not store.execute(sql, (*_values(new, _STANDING), *expected)):
+                raise StaleError(f"Memory {old.id} changed meanwhile.")
+            if old.reason is Reason.EXPIRED and new.live:
+                # It has not been compared with the notes that came while it was away.
+                store.execute("UPDATE memories SET clustered = 0 WHERE number = ?", (old.number,))
+
+
+@dataclass(frozen=True)
+class DropMemories:
+    """Delete what is only a copy: the chunk of a file, or the result of a merge that is being undone."""
+
+    memories: Sequence[Memory]
+
+    def apply(self, store: Store) -> None:
+        store.execute_many("DELETE FROM memories WHERE number = ?", [(m.number,) for m in self.memories])
+
+
+def _memory(row: tuple[Any, ...]) -> Memory:
+    fields = dict(zip(_FIELDS, row, strict=True))
+    for name in _JSON:
+        spelled = fields.pop(name)
+        if len(spelled) > 2:
+            fields[name] = json.loads(spelled)
+    return Memory(**fields)
+
+
+def _values(memory: Memory, names: Sequence[str]) -> list[Any]:
+    return [_encode(getattr(memory, name)) if name in _JSON else getattr(memory, name) for name in names]

@@ -1,0 +1,62 @@
+"""The log of changes to memories. Making a change through it is what lets it be undone."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.records.memories import Memory, MemoryChange, Relation
+from consolidate.store.database import Store
+from consolidate.store.memories import AddMemories, UpdateStanding
+from consolidate.store.relations import SaveRelations
+
+
+@dataclass(frozen=True, kw_only=True)
+class Logged:
+    project: str
+    action: str
+    at: str
+    added: Sequence[Memory] = ()
+    changed: Sequence[tuple[Memory, Memory]] = ()
+    relations: Sequence[Relation] = ()
+
+    def apply(self, store: Store) -> None:
+        if not (self.added or self.changed or self.relations):
+            return
+        store.apply(UpdateStanding(self.changed), AddMemories(self.added), SaveRelations(self.relations))
+        store.execute(
+            "INSERT INTO memory_changes (project, action, added, before, links, at) VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                self.project,
+                self.action,
+                json.dumps([memory.id for memory in self.added]),
+                json.dumps({old.id: (old.status, old.reason) for old, _ in self.changed}),
+                json.dumps([relation.link for relation in self.relations]),
+                self.at,
+            ),
+        )
+
+
+def last_id(store: Store) -> int:
+    return int(store.value("SELECT max(id) FROM memory_changes") or 0)
+
+
+def find(store: Store, project: str | None, *, after: int = 0, limit: int = -1) -> list[MemoryChange]:
+    """Return changes, the latest first."""
+    sql = "SELECT * FROM memory_changes WHERE id > ?1 AND (?2 IS NULL OR project = ?2) ORDER BY id DESC LIMIT ?3"
+    return [_change(row) for row in store.rows(sql, (after, project, limit))]
+
+
+def get(store: Store, change_id: int) -> MemoryChange | None:
+    rows = store.rows("SELECT * FROM memory_changes WHERE id = CAST(? AS INTEGER)", (str(change_id),))
+    return _change(rows[0]) if rows else None
+
+
+def mark_undone(store: Store, change_id: int) -> None:
+    store.execute("UPDATE memory_changes SET undone = 1 WHERE id = ?", (change_id,))
+
+
+def _change(row: dict[str, Any]) -> MemoryChange:
+    return MemoryChange.model_validate(
+        row | {name: json.loads(row[name]) for name in ("added", "before", "links")}
+    )

@@ -1,0 +1,78 @@
+"""Preparing text in any script for the full-text index, and a query for looking it up there."""
+
+import re
+import unicodedata
+
+STOP_WORDS = frozenset(
+    """a about after all also am an and any are as at be because been before being but by can could did do does
+    doing each for from get gets had has have how i if in into is it its just me must my of on onto or our ours
+    over please s shall should so some than that the their them then there these they this those to us via was we
+    were what when whenever where which while who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+MAX_TERMS = 48
+
+# Scripts that put no space between words, and Hangul, which joins particles to them.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\U00020000-\U0003134f\u2600-\u27bf\U0001f300-\U0001faff"
+)
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_RUN = re.compile(f"[{_UNSPACED}]+|[^\\s{_UNSPACED}]+")
+_CAMEL_WORD = re.compile(r"\b(?=[A-Za-z0-9]{0,80}?[a-z][A-Z])[A-Za-z0-9]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Replace what SQLite cannot hold as text, and spell line ends one way."""
+    return _UNSTORABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+
+
+def words(text: str) -> list[str]:
+    """Split text into folded words. A run in a script without spaces gives its pairs of letters."""
+    folded = fold(text)
+    if folded.isascii():
+        return _ASCII_WORD.findall(folded)
+    found: list[str] = []
+    for run in _RUN.findall(folded):
+        if _UNSPACED_LETTER.match(run):
+            found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+        else:
+            found += "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in run).split()
+    return found
+
+
+def indexed(text: str) -> str:
+    """Spell text for the index: unspaced scripts letter by letter, and camelCase also in its parts."""
+    humps = [_HUMP.sub(" ", word) for word in _CAMEL_WORD.findall(text)]
+    return _spaced(fold(" ".join([text, *humps])))
+
+
+def query_terms(query: str) -> list[str]:
+    """Return what to look up: each word that carries meaning, and each compound name as a whole."""
+    single = words(query)
+    names = [run for run in _RUN.findall(fold(query)) if len(words(run)) > 1 and "'" not in run]
+    meaningful = [word for word in single if word not in STOP_WORDS] or single
+    return list(dict.fromkeys([*meaningful, *names]))[:MAX_TERMS]
+
+
+def phrase(term: str) -> str:
+    """Quote a term for FTS5, so that nothing in it is read as syntax."""
+    return '"' + _spaced(storable(term)).replace('"', '""') + '"'
+
+
+def contains(text: str, part: str) -> bool:
+    """Tell whether the part stands in the text as whole words, whatever its case and spacing."""
+    text, part = (" ".join(_spaced(fold(each)).split()) for each in (text, part))
+    if not part or part not in text:
+        return False
+    return re.search(rf"(?<![\w+#])(?<!\d[.,]){re.escape(part)}(?![\w+#]|[.,]\d)", text) is not None
+
+
+def _spaced(text: str) -> str:
+    return text if text.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", text.replace("\ufe0f", ""))
