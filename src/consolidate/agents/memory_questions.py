@@ -1,17 +1,19 @@
 """The questions about memories that go to the person."""
 
+from collections.abc import Sequence
+
+from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Priority, Work
-from consolidate.records.memories import MemoryCluster
 
 CONTRADICTION = "contradiction"
 CORRECTION = "correction"
 
 
-def contradiction_question(project: str, cluster: MemoryCluster) -> Work:
+def contradiction_question(project: str, ids: Sequence[str]) -> Work:
     return Work(
         agent=PERSON,
-        item=f"{CONTRADICTION}:{cluster.id}",
-        payload={"project": project, "memory_ids": list(cluster.memory_ids)},
+        item=f"{CONTRADICTION}:{digest(project, *sorted(ids))}",
+        payload={"project": project, "memory_ids": list(ids)},
         labels=(CONTRADICTION,),
     )
 

@@ -55,6 +55,8 @@ class Memory(Record):
     reason: Reason | None = None
     successor: str | None = None
     """The memory that it was merged into or superseded by."""
+    merged: bool = False
+    """Whether it was made from several."""
     apart: int | None = None
     """The merge of it that was undone. Memories that share one are not merged again."""
     created_at: float

@@ -17,6 +17,7 @@ CREATE TABLE memories (
     status TEXT NOT NULL CHECK (status = 'active' OR status = 'promoted' OR status = 'archived'),
     reason TEXT,
     successor TEXT,
+    merged INTEGER NOT NULL,
     apart INTEGER,
     created_at REAL NOT NULL,
     last_used REAL NOT NULL,

@@ -1,0 +1,69 @@
+"""decay-analyzer: judges notes as they fade, and archives those that have expired."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from consolidate.agents import names
+from consolidate.agents.base import ConsolidationAgent
+from consolidate.agents.results import Result
+from consolidate.memory import decay
+from consolidate.memory.decay import Action, Urgency
+from consolidate.records.issues import Priority, Work
+from consolidate.records.memories import Memory, Reason
+from consolidate.store import memories, upkeep
+from consolidate.store.memory_changes import Logged
+
+_PRIORITIES = {Urgency.HIGH: Priority.URGENT, Urgency.MEDIUM: Priority.NORMAL, Urgency.LOW: Priority.LOW}
+
+
+class DecayAnalyzer(ConsolidationAgent):
+    """Its item is the notes of one batch and one urgency. It sees a note once for each threshold crossed."""
+
+    name = names.DECAY_ANALYZER
+
+    def scan(self) -> Iterator[Work]:
+        now, model = self.context.clock(), self.context.settings.memory.decay_model
+        for project in self.context.projects():
+            batches = defaultdict(list)
+            for number in upkeep.due(self.store, project, now, model):
+                batches[number // memories.BATCH].append(number)
+            for batch, numbers in sorted(batches.items()):
+                groups = defaultdict(list)
+                for _, note in sorted(memories.by_number(self.store, numbers).items()):
+                    groups[decay.urgency(decay.score(note, now, model))].append(note.id)
+                for urgency, ids in groups.items():
+                    yield Work(
+                        agent=self.name,
+                        item=f"{urgency}:{project}:{batch}",
+                        payload={"project": project, "memory_ids": ids},
+                        labels=(f"urgency:{urgency}",),
+                        priority=_PRIORITIES[urgency],
+                    )
+
+    def process_item(self, work: Work) -> Result:
+        project = work.payload["project"]
+        now, model = self.context.clock(), self.context.settings.memory.decay_model
+        judged = []
+        kept: list[tuple[Memory, Memory]] = []
+        expired: list[tuple[Memory, Memory]] = []
+        for note in memories.by_id(self.store, project, work.payload["memory_ids"]).values():
+            if note.check_at is None:
+                continue
+            score = decay.score(note, now, model)
+            action = decay.action(note, score)
+            if score < decay.FADING:
+                urgency = decay.urgency(score)
+                judged.append(
+                    {"memory_id": note.id, "score": round(score, 6), "urgency": urgency, "action": action}
+                )
+            if score < decay.EXPIRED and action is Action.GC:
+                expired.append((note, note.archived(Reason.EXPIRED)))
+            else:
+                kept.append((note, decay.timed(note, model, score)))
+        return Result(
+            summary={"memories": judged, "archived": len(expired)},
+            changes=[
+                memories.UpdateStanding(kept),
+                Logged(project=project, action="archive", at=self.context.now(), changed=expired),
+            ],
+        )

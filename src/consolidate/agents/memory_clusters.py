@@ -1,0 +1,91 @@
+"""The part of cluster-detector that works on memories. Its items are batches of new notes."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from consolidate.agents import names
+from consolidate.agents.context import Context
+from consolidate.agents.memory_questions import contradiction_question
+from consolidate.agents.results import Result
+from consolidate.memory import relating
+from consolidate.records.issues import Work
+from consolidate.records.memories import ClusterAction, MemoryCluster
+from consolidate.store import memories, projects, relations, upkeep
+from consolidate.store.memory_changes import Logged
+
+LABEL = "memories"
+DEPTH = 4
+NEIGHBOURS = 6
+
+
+def scan(context: Context) -> Iterator[Work]:
+    for project in context.projects():
+        for batch, last in upkeep.unseen_batches(context.store, project, "clustered"):
+            yield Work(
+                agent=names.CLUSTER_DETECTOR,
+                item=f"{LABEL}:{project}:{batch}",
+                payload={"project": project, "batch": batch, "last": last},
+                labels=(LABEL,),
+            )
+
+
+def process(context: Context, work: Work) -> Result:
+    import numpy as np
+
+    from consolidate.inference.vectors import embed_cached
+    from consolidate.memory import postings, statements
+    from consolidate.memory.clustering import Clusterer
+
+    store, settings, project = context.store, context.settings.memory, work.payload["project"]
+    revision = projects.revision(store, project, "clustered")
+    if not (new := upkeep.unseen(store, project, "clustered", work.payload["batch"])):
+        return Result(summary={"memories": 0, "clusters": []})
+    read = cache(statements.read)
+
+    keys = {
+        note.number: [
+            postings.exact_key(project, note.content),
+            *postings.similarity_keys(project, read(note.content).stems),
+        ]
+        for note in new
+    }
+    posted = upkeep.posted(store, (key for own in keys.values() for key in own), DEPTH)
+    near = postings.neighbours(keys, posted, depth=DEPTH, most=NEIGHBOURS)
+    notes = {note.number: note for note in new}
+    notes |= memories.by_number(store, {other for others in near.values() for other in others} - notes.keys())
+    near = {number: [other for other in others if other in notes] for number, others in near.items()}
+
+    texts = [note.text for note in notes.values()]
+    vectors, embedded = embed_cached(store, context.embedding_model, texts, dry_run=context.dry_run)
+    vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    by_number = dict(zip(notes, vectors, strict=True))
+    found = Clusterer(notes, by_number, read, settings.merge_cohesion, settings.link_cohesion).find(near)
+
+    known = upkeep.reported(store, project, [cluster.id for cluster in found.clusters])
+    clusters = [cluster for cluster in found.clusters if cluster.id not in known]
+    linked = {relation.link for relation in relations.touching(store, project, [note.id for note in new])}
+    links = (relating.by_wording(a, b, cosine, context.clock()) for a, b, cosine in found.links)
+    fresh = [
+        link for link in links if link.link not in linked and link.strength >= settings.min_link_confidence
+    ]
+    return Result(
+        summary={"memories": len(new), "clusters": [cluster.model_dump(mode="json") for cluster in clusters]},
+        changes=[
+            projects.ExpectRevision(project, "clustered", revision),
+            upkeep.Revise(project, "clustered"),
+            embedded,
+            upkeep.Post("clustered", keys),
+            upkeep.SaveClusters(project, clusters),
+            Logged(project=project, action="link", at=context.now(), relations=fresh),
+        ],
+        follow_ups=list(_follow_ups(project, clusters)),
+    )
+
+
+def _follow_ups(project: str, clusters: Sequence[MemoryCluster]) -> Iterator[Work]:
+    for cluster in clusters:
+        if cluster.action is ClusterAction.ASK:
+            yield contradiction_question(project, cluster.memory_ids)
+        elif cluster.action is ClusterAction.MERGE:
+            payload = cluster.model_dump(mode="json", include={"memory_ids", "cohesion", "confidence"})
+            yield Work(agent=names.SEMANTIC_MERGE, item=cluster.id, payload=payload | {"project": project})

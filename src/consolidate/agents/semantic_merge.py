@@ -1,0 +1,81 @@
+"""semantic-merge: makes one memory from a cluster, and archives its sources."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+from consolidate.agents import names
+from consolidate.agents.base import ConsolidationAgent
+from consolidate.agents.memory_questions import contradiction_question
+from consolidate.agents.results import Result
+from consolidate.memory import decay, merging
+from consolidate.records.issues import Work
+from consolidate.records.memories import CONSOLIDATED_FROM, RELATED, Memory, Reason, Relation
+from consolidate.store import memories, relations, upkeep
+from consolidate.store.memory_changes import Logged
+
+
+class SemanticMerge(ConsolidationAgent):
+    name = names.SEMANTIC_MERGE
+
+    def scan(self) -> Iterable[Work]:
+        """All of its work is filed by cluster-detector."""
+        return ()
+
+    def process_item(self, work: Work) -> Result:
+        project, now = work.payload["project"], self.context.clock()
+        # Since the issue was filed, its notes may have been merged with others, parted or archived.
+        sources = [
+            note for note in memories.current(self.store, project, work.payload["memory_ids"]) if note.live
+        ]
+        ids = [source.id for source in sources]
+        summary = {"project": project, "source_ids": ids, "new_memory_id": None}
+        if len(sources) < 2 or not merging.may_all_merge(sources):
+            return Result(summary=summary)
+        if rivals := _rivals(sources):
+            return Result(
+                summary=summary, follow_ups=[contradiction_question(project, [m.id for m in rivals])]
+            )
+        merged = merging.merged(sources, work.payload["cohesion"])
+        lineage = [
+            Relation.between(project, merged.id, CONSOLIDATED_FROM, each, created_at=now) for each in ids
+        ]
+        change = Logged(
+            project=project,
+            action="merge",
+            at=self.context.now(),
+            added=[decay.timed(merged, self.context.settings.memory.decay_model)],
+            changed=[(source, source.archived(Reason.MERGED, merged.id)) for source in sources],
+            relations=[*lineage, *self._inherited_links(merged, ids)],
+        )
+        return Result(
+            summary=summary
+            | {
+                "new_memory_id": merged.id,
+                "relation_ids": [relation.id for relation in lineage],
+                "entities_preserved": len(merged.entities),
+            },
+            changes=[change, upkeep.Inherit(merged, sources)],
+            confidence=work.payload["confidence"],
+        )
+
+    def _inherited_links(self, merged: Memory, ids: Sequence[str]) -> Iterator[Relation]:
+        for old in relations.touching(self.store, merged.project, ids):
+            outside = {old.from_memory_id, old.to_memory_id}.difference(ids)
+            if outside and old.relation_type == RELATED:
+                kept = old.model_dump(
+                    include={"strength", "confidence", "reasoning", "metadata", "created_at"}
+                )
+                yield Relation.between(merged.project, merged.id, RELATED, outside.pop(), **kept)
+
+
+def _rivals(sources: Sequence[Memory]) -> tuple[Memory, Memory] | None:
+    """Find two sources that contradict each other. One that is itself merged is read text by text."""
+    from consolidate.memory.comparison import Verdict, compare
+    from consolidate.memory.statements import read
+
+    wordings = {merging.wording(source.content): source for source in sources}.values()
+    parts = [(source, [read(part) for part in merging.parts(source)]) for source in wordings]
+    for (a, ours), (b, theirs) in combinations(parts, 2):
+        if any(compare(one, other) is Verdict.CONFLICT for one in ours for other in theirs):
+            return a, b
+    return None

@@ -1,0 +1,93 @@
+"""Telling whether two similar notes say the same, disagree, or speak of different things.
+
+An embedding cannot: "the timeout is 30 seconds" is as near to "the timeout is 60 seconds" as to itself.
+"""
+
+from difflib import SequenceMatcher
+from enum import Enum, auto
+
+from consolidate.memory import vocabulary
+from consolidate.memory.statements import Statement, stem
+
+MIN_OVERLAP = 0.5
+_MAX_ALIGNED = 400
+_SUBJECTS, _VALUES = (
+    [frozenset(map(stem, group)) for group in groups] for groups in (vocabulary.SUBJECTS, vocabulary.VALUES)
+)
+_REVERSALS = frozenset(map(stem, vocabulary.REVERSALS))
+
+
+class Verdict(Enum):
+    COMPATIBLE = auto()
+    """Nothing tells them apart, so their cohesion decides."""
+    CONFLICT = auto()
+    DISTINCT = auto()
+
+
+def compare(a: Statement, b: Statement) -> Verdict:
+    shared = a.stems & b.stems
+    if len(shared) < MIN_OVERLAP * min(len(a.stems), len(b.stems)):
+        return Verdict.DISTINCT
+    only_a, only_b = a.stems - shared, b.stems - shared
+    if _contrasted(only_a, only_b, _SUBJECTS):
+        return Verdict.DISTINCT
+    opposed = _contrasted(only_a, only_b, _VALUES) | ((only_a | only_b) & _REVERSALS)
+    only_a, only_b = only_a - opposed, only_b - opposed
+    replaced = _replacements(a, b, only_a, only_b) if only_a and only_b else []
+    if replaced == [True] and len(shared) >= len(only_a | only_b) - 1:
+        return Verdict.CONFLICT
+    if replaced or (only_a & a.names and only_b & b.names):
+        return Verdict.DISTINCT
+    if opposed or _numbers_differ(a, b) or _negation_differs(a, b) or _roles_swapped(a, b):
+        return Verdict.CONFLICT if len(shared) >= len(only_a | only_b) else Verdict.DISTINCT
+    return Verdict.COMPATIBLE
+
+
+def _contrasted(only_a: frozenset[str], only_b: frozenset[str], groups: list[frozenset[str]]) -> set[str]:
+    return {word for group in groups if group & only_a and group & only_b for word in group}
+
+
+def _numbers_differ(a: Statement, b: Statement) -> bool:
+    """A number that only one of them gives is a detail. Two that stand against each other are a difference."""
+    ours, theirs = set(a.numbers), set(b.numbers)
+    if ours == theirs:
+        return a.numbers != b.numbers and a.sequence == b.sequence
+    return bool(ours - theirs and theirs - ours) or len(a.numbers) == len(b.numbers)
+
+
+def _negation_differs(a: Statement, b: Statement) -> bool:
+    return any(
+        (one.denied - one.affirmed) & (other.affirmed - other.denied) for one, other in ((a, b), (b, a))
+    )
+
+
+def _roles_swapped(a: Statement, b: Statement) -> bool:
+    """As in "billing calls orders" and "orders calls billing"."""
+    if len(a.sequence) != len(b.sequence):
+        return False
+    moved = [at for at, word in enumerate(a.sequence) if word != b.sequence[at]]
+    if len(moved) != 2:
+        return False
+    first, last = moved
+    between = set(a.sequence[first + 1 : last]) - {"="}
+    swapped = (a.sequence[first], a.sequence[last]) == (b.sequence[last], b.sequence[first])
+    return swapped and (bool(between) or {a.sequence[first], a.sequence[last]} <= a.names)
+
+
+def _replacements(a: Statement, b: Statement, only_a: frozenset[str], only_b: frozenset[str]) -> list[bool]:
+    """Find where one sentence is the other with words replaced, and tell of each place whether it is a value.
+
+    A rewording moves its words about. The same frame around another word is another fact.
+    """
+    ours, theirs = a.sequence, b.sequence
+    if max(len(ours), len(theirs)) > _MAX_ALIGNED:
+        return [False]
+    steps = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    kept = {word for step, start, end, _, _ in steps if step == "equal" for word in ours[start:end]}
+    if not kept >= a.stems & b.stems:
+        return []
+    return [
+        start > 0 and (ours[start - 1] == "=" or end == len(ours))
+        for step, start, end, their_start, their_end in steps
+        if step == "replace" and only_a & set(ours[start:end]) and only_b & set(theirs[their_start:their_end])
+    ]

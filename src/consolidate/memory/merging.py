@@ -1,0 +1,81 @@
+"""Making one memory from several, so that nothing is lost."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+from consolidate.records.base import digest
+from consolidate.records.memories import Memory
+from consolidate.text import terms
+
+MAX_STRENGTH = 2.0
+MAX_PARTS = 30
+
+
+def wording(text: str) -> str:
+    """Spell text so that exact duplicates are equal, whatever their case, spacing and final stop."""
+    return " ".join(terms.fold(text).split()).rstrip(".!。")
+
+
+def may_merge(a: Memory, b: Memory) -> bool:
+    """Refuse what the person has parted, and what a newer fact with the same key would take with it."""
+    if a.apart is not None and a.apart == b.apart:
+        return False
+    return a.key == b.key or (None in (a.key, b.key) and wording(a.content) == wording(b.content))
+
+
+def may_all_merge(notes: Sequence[Memory]) -> bool:
+    # Notes that are alike in these three ways are alike to `may_merge`, and there can be a thousand of them.
+    kinds = Counter((note.key, note.apart, wording(note.content)) for note in notes)
+    samples = {(note.key, note.apart, wording(note.content)): note for note in notes}
+    return all(count == 1 or apart is None for (_, apart, _), count in kinds.items()) and all(
+        may_merge(a, b) for a, b in combinations(samples.values(), 2)
+    )
+
+
+def parts(memory: Memory) -> list[str]:
+    """Return the texts that a merged memory was made of, or else its one text."""
+    return memory.content.split("\n\n")[:MAX_PARTS] if memory.merged else [memory.content]
+
+
+def merged(sources: Sequence[Memory], cohesion: float) -> Memory:
+    """Merge notes that are given oldest first."""
+    project = sources[0].project
+    return Memory(
+        project=project,
+        id=digest(project, "merged", *sorted(source.id for source in sources)),
+        content=_content([source.content for source in sources]),
+        key=next((source.key for source in sources if source.key), None),
+        tags=tuple(sorted({tag for source in sources for tag in source.tags})),
+        entities=tuple(sorted({entity for source in sources for entity in source.entities})),
+        source=_joined(source.source for source in sources),
+        context=_joined(source.context for source in sources),
+        extra=_extra(sources),
+        merged=True,
+        apart=next((source.apart for source in sources if source.apart), None),
+        created_at=min(source.created_at for source in sources),
+        last_used=max(source.last_used for source in sources),
+        use_count=sum(source.use_count for source in sources),
+        strength=min(
+            MAX_STRENGTH, max(source.strength for source in sources) + min(0.5, 0.1 * cohesion * len(sources))
+        ),
+    )
+
+
+def _content(texts: Sequence[str]) -> str:
+    """Keep each distinct text, longest first. "Port 80" is not within "port 8080": whole words must match."""
+    kept: list[str] = []
+    for text in sorted(dict.fromkeys(texts), key=lambda text: -len(wording(text))):
+        words = wording(text)
+        if not any(words == wording(other) or terms.contains(other, words) for other in kept):
+            kept.append(text)
+    return "\n\n".join(kept)
+
+
+def _joined(values: Iterable[str | None]) -> str | None:
+    return "; ".join(sorted({part for value in values if value for part in value.split("; ")})) or None
+
+
+def _extra(sources: Sequence[Memory]) -> dict[str, Any]:
+    return {key: value for source in sources for key, value in source.extra.items()}

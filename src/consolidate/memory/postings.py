@@ -1,0 +1,68 @@
+"""Keys for the inverted index, by which a new note finds the few notes worth comparing it with."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import combinations, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from consolidate.memory.merging import wording
+from consolidate.memory.relating import Labels
+
+BANDS = 16
+"""MinHash bands of two. Notes that share half of their words meet in one with a chance of 99%."""
+
+_PAIRED = 5
+_SEEDS = np.frombuffer(hashlib.shake_128(b"minhash").digest(16 * BANDS), dtype="<u8")
+
+
+@lru_cache(maxsize=2**16)
+def key(*parts: str) -> int:
+    return int.from_bytes(hashlib.blake2b("\n".join(parts).encode(), digest_size=8).digest(), signed=True)
+
+
+def exact_key(project: str, text: str) -> int:
+    return key.__wrapped__(project, "exact", wording(text))
+
+
+def similarity_keys(project: str, stems: Collection[str]) -> list[int]:
+    if not stems:
+        return []
+    hashes = np.array([key(project, "word", stem) for stem in stems], dtype=np.int64).view(np.uint64)
+    least = _mixed(hashes[:, None] ^ _SEEDS).min(axis=0)
+    keys: list[int] = _mixed(least[:BANDS] + _mixed(least[BANDS:])).view(np.int64).tolist()
+    return keys
+
+
+def label_keys(project: str, labels: Labels) -> list[int]:
+    """One key for each entity, and one for each pair that it forms, so that a common entity hides no partner."""
+    entities, tags = sorted(labels.entities), sorted(labels.tags)
+    pairs = [*combinations(entities[:_PAIRED], 2), *product(entities[:_PAIRED], tags[:_PAIRED])]
+    return [key(project, "label", *parts) for parts in (*zip(entities), *pairs)]
+
+
+def neighbours(
+    keys: Mapping[int, Sequence[int]], posted: Mapping[int, Iterable[int]], *, depth: int, most: int
+) -> dict[int, list[int]]:
+    """For each new memory in turn, return the earlier ones with which it shares most keys.
+
+    Only the last `depth` memories under a key count, which keeps the work for a memory constant.
+    """
+    index = defaultdict(list, {each: sorted(numbers) for each, numbers in posted.items()})
+    found = {}
+    for number, own in keys.items():
+        met = Counter(other for each in own for other in index[each][: -depth - 1 : -1] if other != number)
+        found[number] = [other for other, _ in met.most_common(most)]
+        for each in own:
+            index[each].append(number)
+    return found
+
+
+def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The finaliser of SplitMix64."""
+    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> np.uint64(31))

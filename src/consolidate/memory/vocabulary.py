@@ -1,0 +1,75 @@
+"""Word lists for comparing notes. They are English, apart from the commonest negations of other languages."""
+
+import re
+
+from consolidate.text.terms import STOP_WORDS
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _groups(text: str) -> list[list[str]]:
+    return [group.split() for group in text.split(",")]
+
+
+def _by_first(text: str) -> dict[str, str]:
+    return {word: group[0] for group in _groups(text) for word in group}
+
+
+AUXILIARIES = _words(
+    "do does did is are was were be must should shall will would can could may has have need"
+)
+COPULAS = _words("is are was were be use uses used using prefer prefers")
+DENIALS = _words(
+    """never no cannot dont doesnt none nobody nothing neither avoid avoids forbidden prohibited banned disallowed
+    nicht kein keine keinen nie niemals pas jamais aucun nunca não nao non niet geen inte не нет никогда нельзя ні
+    안 못 नहीं मत لا ليس לא"""
+)
+EXCLUSIONS = _words("not without instead rather except unless ohne sans sin без")
+UNSPACED_DENIAL = re.compile("不|没|沒|勿|禁止|ない|ません|않|없|ไม่")
+
+# They carry so little that two wordings of one fact swap them freely.
+LIGHT_WORDS = STOP_WORDS - {"before", "after"} | _words(
+    """always every any make makes sure remember note keep keeps kept store stored stores live lives located found
+    need needs needed require requires required rely relies go goes going done happen happens take takes place
+    set put currently now still really very through within inside under out up per there here like likes called
+    named written handled hosted held given run runs running ran once ever way new you're it's we're"""
+)
+SYNONYMS = _by_first(
+    """database db, repository repo repos, production prod, configuration config configs, documentation docs doc,
+    directory folder folders dir, authentication auth, environment env, application app apps, postgres postgresql,
+    kubernetes k8s, javascript js, typescript ts, development dev, maximum max, minimum min, delete remove,
+    deleted removed purged, large big, quick fast, start begin, starts begins, daily day, nightly night,
+    weekly week, monthly month, hourly hour, before prior, build built, send sent, write wrote"""
+)
+UNITS = _by_first(
+    """second s sec secs, millisecond ms, minute m min mins, hour h hr hrs, day d, kilobyte kb kib, megabyte mb mib,
+    gigabyte gb gib, terabyte tb tib, percent %, forenoon am, afternoon pm"""
+)
+NUMBERS = _by_first(
+    """0 zero, 1 one, 2 two twice, 3 three, 4 four, 5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten, 11 eleven,
+    12 twelve, 13 thirteen, 14 fourteen, 15 fifteen, 16 sixteen, 17 seventeen, 18 eighteen, 19 nineteen, 20 twenty,
+    30 thirty, 40 forty, 50 fifty, 60 sixty, 70 seventy, 80 eighty, 90 ninety, 100 hundred, 1000 thousand"""
+)
+
+# Two notes that differ by words of one group speak of different things.
+SUBJECTS = _groups(
+    """staging production development local sandbox preview, frontend backend, client server, ios android,
+    linux macos windows, mobile desktop web, upload download, import export, read write, input output,
+    request response, unit integration, inbound outbound, primary replica, login logout, push pull"""
+)
+# Two notes that differ by words of one group disagree.
+VALUES = _groups(
+    """monday tuesday wednesday thursday friday saturday sunday,
+    january february march april june july august september october november december,
+    millisecond second minute hour day week month year night, kilobyte megabyte gigabyte terabyte,
+    forenoon afternoon, before after, enable disable, allow deny block reject, accept reject, true false,
+    public private, include exclude, increase decrease, add delete, open closed, first last, minimum maximum,
+    least most, more less fewer, above below, ascending descending, synchronous asynchronous, sync async,
+    manual automatic automatically, mandatory optional, tabs spaces, uppercase lowercase, light dark, safe unsafe,
+    supported unsupported, stable unstable, mutable immutable, valid invalid, pass fail, start stop, quick slow,
+    large small, high low, single double, love hate, left right"""
+)
+# Each of these reverses a note that lacks it: "caching is on" and "caching is off".
+REVERSALS = _words("off disabled optional deprecated rarely seldom dislikes stopped")

@@ -1,0 +1,135 @@
+"""What the upkeep agents have yet to look at, and what they keep between runs.
+
+Notes are taken in batches, since an issue for each would cost more than the work. A batch is a range of
+numbers, so it is the same item on every scan.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from consolidate.records.memories import Memory, MemoryCluster
+from consolidate.store import memories, projects
+from consolidate.store.database import Store
+from consolidate.store.memories import BATCH
+
+Stage = Literal["clustered", "related"]
+
+_LIVE_NOTE = "kind = 'note' AND status != 'archived'"
+_UNSEEN_INDEX = {"clustered": "memories_to_cluster", "related": "memories_to_relate"}
+
+
+def unseen_batches(store: Store, project: str, stage: Stage) -> list[tuple[int, int]]:
+    """Return each batch that has new notes, with the last of their numbers."""
+    return store.execute(
+        f"""SELECT number / {BATCH}, max(number) FROM memories INDEXED BY {_UNSEEN_INDEX[stage]}
+        WHERE project = ? AND NOT {stage} AND {_LIVE_NOTE} GROUP BY 1""",
+        (project,),
+    )
+
+
+def unseen(store: Store, project: str, stage: Stage, batch: int) -> list[Memory]:
+    return memories.select(
+        store,
+        f"project = ? AND number BETWEEN ? AND ? AND NOT {stage} AND {_LIVE_NOTE} ORDER BY number",
+        (project, batch * BATCH, (batch + 1) * BATCH - 1),
+    )
+
+
+def due(store: Store, project: str, now: float, model: str) -> list[int]:
+    """Return the notes that have crossed a threshold, or whose times were worked out by another model."""
+    return store.column(
+        """SELECT number FROM memories WHERE project = ?1 AND check_at <= ?2
+        UNION ALL SELECT number FROM memories INDEXED BY memories_by_decay_model
+            WHERE project = ?1 AND check_at IS NOT NULL AND decay_model < ?3
+        UNION ALL SELECT number FROM memories INDEXED BY memories_by_decay_model
+            WHERE project = ?1 AND check_at IS NOT NULL AND decay_model > ?3""",
+        (project, now, model),
+    )
+
+
+def posted(store: Store, keys: Iterable[int], depth: int) -> dict[int, list[int]]:
+    """Return the latest live memories under each key."""
+    found = defaultdict(list)
+    for key, number in store.execute(
+        f"""SELECT wanted.value, latest.value FROM json_each(?) AS wanted, json_each((
+            SELECT json_group_array(memory) FROM (
+                SELECT memory FROM memory_postings CROSS JOIN memories ON number = memory
+                WHERE memory_postings.key = wanted.value AND status != 'archived'
+                ORDER BY memory DESC LIMIT {int(depth)}))) AS latest""",
+        (json.dumps(sorted(set(keys))),),
+    ):
+        found[key].append(number)
+    return found
+
+
+@dataclass(frozen=True)
+class Post:
+    """Enter memories in the inverted index, and note that a stage has seen them."""
+
+    stage: Stage
+    keys: Mapping[int, Sequence[int]]
+
+    def apply(self, store: Store) -> None:
+        seen = store.column(
+            f"UPDATE memories SET {self.stage} = 1 WHERE number IN (SELECT value FROM json_each(?)) RETURNING number",
+            (json.dumps(list(self.keys)),),
+        )
+        store.execute_many(
+            "INSERT OR IGNORE INTO memory_postings VALUES (?, ?)",
+            sorted((key, number) for number in seen for key in self.keys[number]),
+        )
+
+
+@dataclass(frozen=True)
+class Inherit:
+    """Stand a merged memory where its sources stood in the index. They have been clustered, so it has too."""
+
+    heir: Memory
+    sources: Sequence[Memory]
+
+    def apply(self, store: Store) -> None:
+        store.execute(
+            """UPDATE memories SET clustered = 1 WHERE id = :id AND project = :project;
+            INSERT OR IGNORE INTO memory_postings
+            SELECT memory_postings.key, number FROM memories CROSS JOIN memory_postings
+            WHERE id = :id AND project = :project AND memory IN (SELECT value FROM json_each(:sources))""",
+            {
+                "id": self.heir.id,
+                "project": self.heir.project,
+                "sources": json.dumps([source.number for source in self.sources]),
+            },
+        )
+
+
+def reported(store: Store, project: str, ids: Iterable[str]) -> set[str]:
+    sql = "SELECT id FROM memory_clusters WHERE project = ? AND id IN (SELECT value FROM json_each(?))"
+    return set(store.column(sql, (project, json.dumps(list(ids)))))
+
+
+@dataclass(frozen=True)
+class SaveClusters:
+    project: str
+    clusters: Sequence[MemoryCluster]
+
+    def apply(self, store: Store) -> None:
+        store.execute_many(
+            "INSERT OR IGNORE INTO memory_clusters VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                (self.project, c.id, json.dumps(c.memory_ids), c.cohesion, c.action, c.confidence)
+                for c in self.clusters
+            ],
+        )
+
+
+@dataclass(frozen=True)
+class Revise:
+    """Pairs with `ExpectRevision`, so that two batches worked on at once do not miss each other's notes."""
+
+    project: str
+    stage: Stage
+
+    def apply(self, store: Store) -> None:
+        projects.revise(store, self.project, self.stage)
