@@ -87,8 +87,10 @@ def bm25(texts, prompt, k1=1.2, b=0.75):
 
 def replay(sessions, rules, taught, tuning):
     tally, known, ruleset = Counter(), {}, None
+    # Ties go to the oldest lesson. The order of the labels would hint at which rules turn out to recur most.
+    oldest_first = sorted(rules, key=lambda rule: taught[rule][0])
     for s, prompts in enumerate(sessions):
-        if (texts := {rule: rules[rule][0] for rule in rules if taught[rule][0] < s}) != known:
+        if (texts := {rule: rules[rule][0] for rule in oldest_first if taught[rule][0] < s}) != known:
             known = texts
             blocks = [
                 lesson_block(r, text, cues(text, *taught[r][1:], tuning), 3) for r, text in known.items()
