@@ -13,7 +13,7 @@ from consolidate.errors import TargetError
 from consolidate.records.base import digest
 from consolidate.records.candidates import Evidence
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.records.rewrites import Gate, Rulebook, RuleSetChange
+from consolidate.records.rewrites import Gate, Mode, Rulebook, RuleSetChange
 from consolidate.records.turns import Turn
 from consolidate.rewrite.cues import Background, Occasion, cues
 from consolidate.rewrite.engine import PROMPTED, Engine, Prompt
@@ -93,7 +93,7 @@ class RuleFiles:
         book, change, error = self._compile()
         book = book.model_copy(update={"seen": self.digest, "error": error})
         notes = [f"{error}. The last good rules stay in force."] if error else []
-        if change and book.gate:
+        if change and (book.gate or book.mode is Mode.APPLY or book.reminders):
             book = book.model_copy(update={"gate": (gate := gate_for(self._context, book))})
             if not gate.passed:
                 notes.append(

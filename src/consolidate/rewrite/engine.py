@@ -68,7 +68,7 @@ class Engine:
         brought: Collection[str] = (),
         only: Collection[str] | None = None,
     ) -> Rewrite:
-        if mode is Mode.OFF or not self.version:
+        if mode is Mode.OFF or not self.packed:
             return self.record(prompt, mode, Proposal(prompt.text))
         try:
             proposal = propose(

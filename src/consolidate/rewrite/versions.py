@@ -10,7 +10,7 @@ from consolidate.rewrite.compiler import compile_rules
 def advance(book: Rulebook, files: Mapping[str, str], now: str) -> tuple[Rulebook, RuleSetChange | None]:
     """Compile the files, as the next version if they differ. Raises `RuleError` if they are not valid."""
     compiled = compile_rules(files, book.revisions)
-    is_new = files != book.files or not book.version
+    is_new = files != book.files or not book.packed
     after = book.model_copy(
         update={
             "version": book.version + is_new,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from consolidate.records.rewrites import Audit, Rulebook, RuleSetChange
+from consolidate.records.rewrites import Audit, Mode, Rulebook, RuleSetChange
 from consolidate.store import projects
 from consolidate.store.database import Store
 
@@ -13,10 +13,17 @@ _TEXTS = {"original", "proposed", "sent"}
 
 
 def rulebook(store: Store, project: str) -> Rulebook:
-    """Return the project's rulebook, which is empty and at version 0 if it has none."""
-    for record, packed in store.execute("SELECT record, packed FROM rulebooks WHERE project = ?", (project,)):
-        return Rulebook.model_validate_json(record).model_copy(update={"packed": packed})
-    return Rulebook(project=project)
+    """Return the project's rulebook. If it has none, the result is empty and numbered after its history."""
+    with store.transaction(write=False):
+        compiled = store.execute("SELECT record, packed FROM rulebooks WHERE project = ?", (project,))
+        chosen = store.execute("SELECT mode, reminders FROM rewrite_modes WHERE project = ?", (project,))
+        last = store.value("SELECT max(version) FROM rule_history WHERE project = ?", (project,))
+    book = Rulebook(project=project, version=last or 0)
+    for record, packed in compiled:
+        book = Rulebook.model_validate_json(record).model_copy(update={"packed": packed})
+    for mode, reminders in chosen:
+        book = book.model_copy(update={"mode": Mode(mode), "reminders": tuple(json.loads(reminders))})
+    return book
 
 
 def history(store: Store, project: str) -> list[RuleSetChange]:
@@ -61,8 +68,10 @@ class SaveRulebook:
         book = self.book
         store.execute(
             "INSERT OR REPLACE INTO rulebooks VALUES (?, ?, ?)",
-            (book.project, book.model_dump_json(exclude={"packed"}), book.packed),
+            (book.project, book.model_dump_json(exclude={"packed", "mode", "reminders"}), book.packed),
         )
+        chosen = (book.project, book.mode.value, json.dumps(book.reminders))
+        store.execute("INSERT OR REPLACE INTO rewrite_modes VALUES (?, ?, ?)", chosen)
         if self.change:
             row = (book.project, self.change.version, self.change.model_dump_json())
             store.execute("INSERT INTO rule_history VALUES (?, ?, ?)", row)

@@ -1,9 +1,16 @@
--- A project's rules as they last compiled, with its mode and the gate's verdict.
+-- A project's rules as they last compiled, with the gate's verdict.
 CREATE TABLE rulebooks (
     project TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
     record TEXT NOT NULL,
     packed BLOB NOT NULL
 ) STRICT;
+
+-- Apart from the rulebook, which can be erased and compiled again.
+CREATE TABLE rewrite_modes (
+    project TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    mode TEXT NOT NULL CHECK (mode IN ('off', 'shadow', 'apply')),
+    reminders TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
 
 -- Differences, since whole copies would grow with the square of the number of lessons.
 CREATE TABLE rule_history (
