@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -212,3 +214,12 @@ def test_no_prompt_is_altered_or_read_as_prolog(prompt):
     assert proposal.original == prompt
     assert proposal.text.startswith(prompt)
     assert {addition.id for addition in proposal.additions} <= {"drafts", "uv", "tests", "billing"}
+
+
+def test_the_documented_example_does_what_it_says():
+    page = (Path(__file__).parents[3] / "docs" / "rule-files.md").read_text(encoding="utf-8")
+    text = page.split("```prolog\n")[1].split("```")[0]
+    assert added("add a migration", text) == ["split"]
+    assert added("the worker hangs in CI", text) == ["worker_ci"]
+    assert added("restart the worker", text) == ["worker_app"]
+    assert added("deploy the billing service", text) == ["ledger", "backup"]
