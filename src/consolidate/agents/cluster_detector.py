@@ -1,6 +1,8 @@
-"""cluster-detector: groups a project's rulings by the rule that they state."""
+"""cluster-detector: groups a project's rulings by the rule that they state, and its notes by what they say."""
 
-from consolidate.agents import names
+from collections.abc import Iterator
+
+from consolidate.agents import memory_clusters, names
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.results import Result
 from consolidate.records.issues import Work
@@ -12,6 +14,15 @@ from consolidate.store import lessons, moments, projects
 class ClusterDetector(ProjectAgent):
     name = names.CLUSTER_DETECTOR
     after = (names.MOMENT_EXTRACTOR,)
+
+    def scan(self) -> Iterator[Work]:
+        yield from super().scan()
+        yield from memory_clusters.scan(self.context)
+
+    def process_item(self, work: Work) -> Result:
+        if memory_clusters.LABEL in work.labels:
+            return memory_clusters.process(self.context, work)
+        return super().process_item(work)
 
     def inputs(self, project: str) -> str | None:
         if not (revision := projects.revision(self.store, project, "moments")):
