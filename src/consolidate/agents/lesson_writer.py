@@ -1,37 +1,22 @@
 """lesson-writer: keeps a project's instruction files and its lessons in step, in both directions."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.agents import names
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
+from consolidate.agents.lesson_plan import Plan, plan_project
 from consolidate.agents.questions import missing_line_question
-from consolidate.agents.results import Result, View
+from consolidate.agents.results import Result
 from consolidate.agents.rulebook import with_rules
 from consolidate.errors import TargetError
 from consolidate.records.base import digest
-from consolidate.records.files import FileChange
 from consolidate.records.issues import Work
-from consolidate.records.lessons import Lesson, LessonStatus, Placement, PlacementState
+from consolidate.records.lessons import Lesson, PlacementState
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import lessons, projects
-from consolidate.targets import block, merge
-from consolidate.targets.files import read_file
-from consolidate.targets.instructions import choose_target, keep_untracked
-
-VIEWS: tuple[View, ...] = ()
-
-
-@dataclass
-class _Plan:
-    lessons: dict[str, Lesson]
-    wordings: dict[str, list[str]]
-    edited: set[str] = field(default_factory=set)
-    saved: list[Placement] = field(default_factory=list)
-    dropped: list[Placement] = field(default_factory=list)
-    files: list[FileChange] = field(default_factory=list)
+from consolidate.store.database import Store
 
 
 class LessonWriter(ConsolidationAgent):
@@ -40,101 +25,94 @@ class LessonWriter(ConsolidationAgent):
 
     def scan(self) -> Iterator[Work]:
         for project in self.context.projects():
-            try:
-                plan = self._plan(project)
-                has_work = bool(plan.edited or plan.saved or plan.dropped)
-            except TargetError:
-                has_work = True
-            if has_work:
-                # Mending a broken file is new input, which opens a blocked issue again.
-                paths = sorted({each.path for each in lessons.placements(self.store, project) if each.path})
-                state = digest(*(fingerprint(Path(path)) for path in paths))
-                yield Work(agent=self.name, item=project, payload={"files": state})
+            plan = plan_project(self.context, project)
+            # An issue that a broken file held up is named again once the file is mended, so that it closes.
+            unfinished = self.context.queue.unfinished(self.name, project) is not None
+            if unfinished or plan.obstacles or self._can_advance(project, plan):
+                yield self._work(project, plan)
 
     def process_item(self, work: Work) -> Result:
-        project = work.item
+        project, now = work.item, self.context.now()
         guard = projects.ExpectRevision(project, "lessons", projects.revision(self.store, project, "lessons"))
-        plan = self._plan(project)
+        plan = plan_project(self.context, project)
+        # What can be done is done first. The obstacle then fails a follow-up issue of its own.
+        if plan.obstacles and not self._can_advance(project, plan):
+            raise TargetError(" ".join(dict.fromkeys(plan.obstacles.values())))
         missing = [each for each in plan.saved if each.state is PlacementState.MISSING]
-        found = [each for each in (*plan.saved, *plan.dropped) if each not in missing]
+        questions = [missing_line_question(each) for each in missing]
+        answered = [
+            missing_line_question(each) for each in plan.dropped if each.state is not PlacementState.WRITTEN
+        ]
+        removed = [change.path for change in plan.files if change.remove]
         result = Result(
             summary={
                 "written": [str(change.path) for change in plan.files],
-                "edited": sorted(plan.edited),
+                "edited": [lesson.id for lesson in plan.edits],
                 "missing": [each.lesson for each in missing],
             },
             changes=[
                 guard,
-                *(lessons.SaveLesson(plan.lessons[key], self.context.now()) for key in sorted(plan.edited)),
+                *(lessons.SaveLesson(lesson, now) for lesson in plan.edits),
+                _CopyUserLessons(project, now),
                 lessons.SavePlacements(plan.saved, plan.dropped),
+                lessons.SaveMadePaths(project, plan.made, removed),
+                _SaveProgress(project),
             ],
             files=plan.files,
-            views=VIEWS,
-            follow_ups=[missing_line_question(each) for each in missing],
-            settles=[missing_line_question(each).item for each in found],
+            follow_ups=[*questions, *([self._work(project, plan)] if plan.obstacles else [])],
+            settles=[question.item for question in answered if question not in questions],
             notes=[
-                f"Lesson {key} was edited by hand, and that is now its wording."
-                for key in sorted(plan.edited)
-            ]
-            + [
-                f"Lesson {each.lesson} is no longer in {each.path}. `consolidate review` asks about it."
-                for each in missing
+                *plan.notes,
+                *(
+                    f"Lesson {each.lesson} is no longer in {each.path or each.worktree}. "
+                    "`consolidate review` asks about it."
+                    for each in missing
+                ),
             ],
         )
-        return with_rules(self.context, project, plan.lessons.values(), result)
+        return with_rules(self.context, project, self._lessons_after(project, plan), result)
 
-    def _plan(self, project: str) -> _Plan:
-        with self.store.transaction(write=False):
-            known = {lesson.id: lesson for lesson in lessons.find(self.store, project)}
-            plan = _Plan(known, lessons.versions(self.store, project))
-            placements = lessons.placements(self.store, project)
-        by_file = defaultdict(list)
-        for placement in placements:
-            if not Path(placement.worktree).is_dir():
-                plan.dropped.append(placement)
-            else:
-                by_file[self._file_for(placement, known[placement.lesson])].append(placement)
-        for path, placed in by_file.items():
-            self._merge(plan, path, placed)
-        return plan
+    def _lessons_after(self, project: str, plan: Plan) -> list[Lesson]:
+        known = [
+            *lessons.find(self.store, project),
+            *lessons.missing_copies(self.store, project),
+            *plan.edits,
+        ]
+        return list({lesson.id: lesson for lesson in known}.values())
 
-    def _file_for(self, placement: Placement, lesson: Lesson) -> Path:
-        if placement.path is not None:
-            return Path(placement.path)
-        context = self.context
-        return choose_target(
-            Path(placement.worktree), personal=lesson.personal, home=context.home, env=context.env
-        ).path
+    def _can_advance(self, project: str, plan: Plan) -> bool:
+        rendered = projects.progress(self.store, self.name).get(project, "0")
+        changed = rendered != str(projects.revision(self.store, project, "lessons"))
+        return changed or bool(
+            plan.edits or plan.saved or plan.dropped or lessons.missing_copies(self.store, project)
+        )
 
-    def _merge(self, plan: _Plan, path: Path, placed: list[Placement]) -> None:
-        from consolidate.sources.redaction import redact
+    def _work(self, project: str, plan: Plan) -> Work:
+        # Mending a file changes the payload. That is new input, which opens a blocked issue again.
+        paths = sorted({each.path for each in plan.before if each.path})
+        state = digest(*(fingerprint(Path(path)) for path in paths), *sorted(plan.obstacles.values()))
+        return Work(agent=self.name, item=project, payload={"files": state})
 
-        before = read_file(path)
-        lines = block.read_block(before, path)
-        put, drop = {}, []
-        for placement in placed:
-            key = placement.lesson
-            line = redact(lines[key]) if key in lines else None
-            if text := merge.edited_text(placement, line, plan.wordings[key]):
-                plan.lessons[key] = plan.lessons[key].model_copy(update={"text": text})
-                plan.edited.add(key)
-            lesson = plan.lessons[key]
-            step = merge.next_step(lesson, placement, line)
-            if step is merge.Step.PUT:
-                line = put[key] = lesson.text
-            elif step is merge.Step.DROP:
-                drop.append(key)
-            if lesson.status is not LessonStatus.ACTIVE:
-                plan.dropped.append(placement)
-                continue
-            state = PlacementState.MISSING if step is merge.Step.ASK else PlacementState.WRITTEN
-            seen = placement.model_copy(
-                update={"path": str(path), "written": line or placement.written, "state": state}
-            )
-            if seen != placement:
-                plan.saved.append(seen)
-        if put or drop:
-            if any(plan.lessons[key].personal for key in put) and (hide := keep_untracked(path)):
-                plan.files.append(hide)
-            after = block.edit_block(before, path, put=put, drop=drop)
-            plan.files.append(FileChange(path=path, before=before, after=after))
+
+@dataclass(frozen=True)
+class _CopyUserLessons:
+    """Looks them up under the write lock, since the project's guard does not cover another's lessons."""
+
+    project: str
+    at: str
+
+    def apply(self, store: Store) -> None:
+        store.apply(
+            *(lessons.SaveLesson(copy, self.at) for copy in lessons.missing_copies(store, self.project))
+        )
+
+
+@dataclass(frozen=True)
+class _SaveProgress:
+    """Notes the revision that the compiled rules show, which includes the changes made just before."""
+
+    project: str
+
+    def apply(self, store: Store) -> None:
+        revision = projects.revision(store, self.project, "lessons")
+        store.apply(projects.SaveProgress(self.project, names.LESSON_WRITER, str(revision)))

@@ -4,7 +4,16 @@ from typing import Annotated
 
 import typer
 
+from consolidate.records.lessons import TargetName
+
 Personal = Annotated[
     bool, typer.Option("--personal", help="Just for you: write it to a file that git ignores.")
 ]
 Commit = Annotated[bool, typer.Option("--commit", help="Commit the instruction file, and nothing else.")]
+User = Annotated[
+    bool, typer.Option("--user", help="For all your projects: write it to your tools' user-level files.")
+]
+To = Annotated[
+    list[TargetName] | None,
+    typer.Option("--to", help="Write it to this tool's file. Repeatable.", show_default=False),
+]

@@ -10,3 +10,7 @@ class FileChange(Record):
     before: bytes | None
     """What the file held when the change was planned, or None if it did not exist."""
     after: bytes
+    remove: bool = False
+    """True if the file goes, in which case `after` is empty."""
+    spare_folders: tuple[Path, ...] = ()
+    """Folders that go with a removed file if they are then empty, innermost first."""

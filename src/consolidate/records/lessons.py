@@ -2,10 +2,25 @@
 
 from enum import StrEnum
 
+from pydantic import Field, computed_field
+
 from consolidate.records.base import Record
 
 ANCHOR_PREFIX = "lesson:"
 """Starts the id under which a lesson's own text is clustered among the moments, to find its restatements."""
+USER_SITE = "~"
+"""Stands for the worktree of a line in a user-level file."""
+
+
+class TargetName(StrEnum):
+    """An instruction file that the person can ask for."""
+
+    AGENTS = "agents"
+    CLAUDE = "claude"
+    CLAUDE_RULES = "claude-rules"
+    GEMINI = "gemini"
+    CURSOR = "cursor"
+    COPILOT = "copilot"
 
 
 class LessonStatus(StrEnum):
@@ -25,6 +40,20 @@ class Lesson(Record):
     status: LessonStatus = LessonStatus.ACTIVE
     personal: bool = False
     created_at: str
+    user_line: str | None = Field(default=None, exclude=True)
+    """Set for a user-level lesson: the id of its line, which its copies in all other projects share.
+
+    Each project has a copy, so that its evidence, rules and effect stay its own.
+    """
+
+    @property
+    def line_id(self) -> str:
+        return self.user_line or self.id
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def audience(self) -> str:
+        return "user" if self.user_line else "personal" if self.personal else "team"
 
 
 class PlacementState(StrEnum):
@@ -36,12 +65,15 @@ class PlacementState(StrEnum):
 
 
 class Placement(Record):
-    """A lesson's line in one worktree."""
+    """A lesson's line in one file."""
 
     project: str
     lesson: str
     worktree: str
     path: str | None = None
+    """None while the file has yet to be chosen."""
     written: str | None = None
     """The text last seen on the line: the base of the three-way merge."""
     state: PlacementState = PlacementState.PENDING
+    asked: bool = True
+    """True if the person answered in this worktree, and false if git brought the line here."""

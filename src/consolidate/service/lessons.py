@@ -1,48 +1,40 @@
-"""Making, retiring and restoring lessons."""
+"""Making, changing, retiring and restoring lessons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidate.agents import names
 from consolidate.agents.context import Context
-from consolidate.agents.results import Report
 from consolidate.errors import UsageError
 from consolidate.records.base import digest
-from consolidate.records.issues import Priority, Work
 from consolidate.records.journal import Entry
-from consolidate.records.lessons import Lesson, LessonStatus, Placement, PlacementState
-from consolidate.service.issues import file_and_process
-from consolidate.service.workspace import current_project, current_worktree, pick, project_root
+from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
+from consolidate.records.turns import Project
+from consolidate.service.workspace import current_project, pick
+from consolidate.service.writing import Written, answering_site, refresh, stage, write
 from consolidate.sources.projects import project_of
 from consolidate.store import journal, lessons, projects
+from consolidate.targets.audience import holds_home_path
 from consolidate.targets.block import clean_rule
-from consolidate.targets.git import commit_file
-from consolidate.targets.instructions import Target, choose_target, describe_target
+from consolidate.targets.instructions import Target
+from consolidate.targets.sites import Site
 
+__all__ = ["Written", "stage", "write"]
 
-@dataclass(frozen=True)
-class Written:
-    """A lesson after a change, and what became of its line."""
-
-    lesson: Lesson
-    report: Report
-    target: Target | None = None
-    """None if the line is in no file."""
-    commits: list[str] = field(default_factory=list)
-
-    @property
-    def failed(self) -> bool:
-        return bool(self.report.failures or self.report.deferred)
+HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
+_NO_PROJECT = Project(name="(every project)", root=None)
 
 
 def list_lessons(context: Context, *, everywhere: bool = False) -> list[Lesson]:
     found = lessons.find(context.store, None if everywhere else current_project(context))
-    return [lesson for lesson in found if everywhere or lesson.status is not LessonStatus.UNDONE]
+    return _once(
+        context, [lesson for lesson in found if everywhere or lesson.status is not LessonStatus.UNDONE]
+    )
 
 
-def find_lesson(context: Context, wanted: str) -> Lesson:
-    return pick(context, lessons.find(context.store, id_prefix=wanted), "lesson", wanted)
+def find_lesson(context: Context, wanted: str, project: str | None = None) -> Lesson:
+    return pick(
+        context, _once(context, lessons.find(context.store, project, id_prefix=wanted)), "lesson", wanted
+    )
 
 
 def wording(text: str) -> str:
@@ -52,36 +44,128 @@ def wording(text: str) -> str:
     return clean_rule(redact(clean_rule(text)))
 
 
-def teach(context: Context, text: str, *, personal: bool = False, commit: bool = False) -> Written:
-    """Add a lesson directly. Teaching the same words again adds nothing."""
+def teach(
+    context: Context,
+    text: str,
+    *,
+    personal: bool = False,
+    user: bool = False,
+    to: Sequence[TargetName] = (),
+    commit: bool = False,
+) -> Written:
+    """Add a lesson directly. Teaching the same words again adds nothing, but can change whom they are for."""
     text = wording(text)
+    if here := current_project(context):
+        refresh(context, here)
     with context.store.transaction():
-        project = _project_to_teach(context)
-        active = (each for each in lessons.find(context.store, project) if each.status is LessonStatus.ACTIVE)
-        lesson = next((each for each in active if (each.text, each.personal) == (text, personal)), None)
-        if lesson is None:
+        project = _project_to_teach(context, user=user)
+        # Every project has a user-level lesson, even one that has yet to get its copy.
+        known = [each for each in lessons.find(context.store) if each.project == project or each.user_line]
+        same = [each for each in known if (each.status, each.text) == (LessonStatus.ACTIVE, text)]
+        if same:
+            old = max(same, key=lambda each: each.project == project)
+            lesson = for_audience(context, old, personal=personal, user=user, to=to)
+            log_change(context, old, lesson)
+        else:
             key = digest(project, text, str(projects.revision(context.store, project, "lessons")))
-            lesson = Lesson(id=key, project=project, text=text, personal=personal, created_at=context.now())
+            lesson = Lesson(id=key, project=project, text=text, created_at=context.now())
+            lesson = for_audience(context, lesson, personal=personal, user=user, to=to)
             log(context, "teach", lesson)
+        stage(context, lesson, to=to)
+    return write_and_explain(context, lesson, asked_to_share=not (personal or user), commit=commit)
+
+
+def reword(
+    context: Context, wanted: str, text: str, *, project: str | None = None, commit: bool = False
+) -> Written:
+    """Give a lesson a new wording, which becomes its next version."""
+    text = wording(text)
+    _refresh(context, wanted, project)
+    with context.store.transaction():
+        old = find_lesson(context, wanted, project)
+        if old.status is not LessonStatus.ACTIVE:
+            raise UsageError(f"Lesson {old.id} is {old.status}. Restore it, or teach the new wording.")
+        lesson = _same_audience(context, old.model_copy(update={"text": text}))
+        log_change(context, old, lesson)
+        stage(context, lesson)
+    return write_and_explain(context, lesson, asked_to_share=not old.personal, commit=commit)
+
+
+def retire(context: Context, wanted: str, *, project: str | None = None, commit: bool = False) -> Written:
+    _refresh(context, wanted, project)
+    with context.store.transaction():
+        lesson = find_lesson(context, wanted, project)
+        if lesson.status is LessonStatus.ACTIVE:
+            log(context, "retire", lesson, status=lesson.status, places=_places(context, lesson))
+            lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED})
         stage(context, lesson)
     return write(context, lesson, commit=commit)
 
 
-def retire(context: Context, wanted: str, *, commit: bool = False) -> Written:
-    return _set_status(context, wanted, "retire", LessonStatus.RETIRED, commit)
+def restore(
+    context: Context,
+    wanted: str,
+    *,
+    project: str | None = None,
+    to: Sequence[TargetName] = (),
+    commit: bool = False,
+) -> Written:
+    """Put a lesson into this worktree's file: a retired one, one whose line has gone, or one for a new tool."""
+    with context.store.transaction():
+        old = find_lesson(context, wanted, project)
+        if old.status is LessonStatus.UNDONE:
+            raise UsageError(f"Lesson {old.id} was undone. Accept or teach it again to bring it back.")
+        if old.status is not LessonStatus.ACTIVE:
+            log(context, "restore", old, status=old.status)
+        lesson = _same_audience(context, old.model_copy(update={"status": LessonStatus.ACTIVE}), to)
+        stage(context, lesson, to=to)
+    return write_and_explain(context, lesson, asked_to_share=not old.personal, commit=commit)
 
 
-def restore(context: Context, wanted: str, *, commit: bool = False) -> Written:
-    """Put a retired lesson, or one whose line has gone, into this worktree's file."""
-    return _set_status(context, wanted, "restore", LessonStatus.ACTIVE, commit)
+def for_audience(
+    context: Context, lesson: Lesson, *, personal: bool, user: bool, to: Sequence[TargetName] = ()
+) -> Lesson:
+    """Return the lesson for the audience asked for, except that a home path is never for the team."""
+    if lesson.user_line and personal and not user:
+        raise UsageError(
+            f"Lesson {lesson.id} is for all your projects. Retire it, then teach it in this one."
+        )
+    if user or lesson.user_line:
+        if to:
+            raise UsageError("A user-level lesson goes to each tool's own file. Leave out --to.")
+        return lesson.model_copy(update={"personal": True, "user_line": lesson.line_id})
+    return lesson.model_copy(update={"personal": personal or holds_home_path(lesson.text, context.home)})
+
+
+def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool, commit: bool) -> Written:
+    written = write(context, lesson, commit=commit)
+    if asked_to_share and lesson.audience == "personal":
+        written.report.notes.append(HOME_PATH_NOTE)
+    return written
 
 
 def target_for(context: Context, project: str, *, personal: bool) -> Target | None:
-    """Return the file that a new lesson would go to, or None if the project has no folder here."""
-    worktree = current_worktree(context, project) or _fallback_folder(context, project)
-    if worktree is None:
-        return None
-    return choose_target(worktree, personal=personal, home=context.home, env=context.env)
+    lesson = Lesson(id="", project=project, text="", personal=personal, created_at="")
+    site = answering_site(context, lesson)
+    return None if site is None else site.describe(site.choose(personal=personal))[0]
+
+
+def warnings_about(context: Context, found: Sequence[Lesson]) -> list[str]:
+    """Say which of these lessons' files a tool misses or cuts short, and which lines are out of step."""
+    warnings: list[str] = []
+    groups: dict[tuple[str, tuple[Path, ...]], None] = {}
+    for lesson in found:
+        placed = lessons.placements(context.store, lesson.project, lesson.id)
+        for each in placed:
+            if problem := _out_of_step(lesson, each.state, each.written):
+                warnings.append(problem.format(id=lesson.id, file=each.path or each.worktree))
+        written = [each for each in placed if each.asked and each.state is PlacementState.WRITTEN]
+        for name in {each.worktree for each in written}:
+            groups[name, tuple(Path(each.path or "") for each in written if each.worktree == name)] = None
+    for name, paths in groups:
+        if (site := Site(name, context.home, context.env)).exists():
+            warnings += [warning for target in site.describe(paths) for warning in target.warnings]
+    return list(dict.fromkeys(warnings))
 
 
 def log(context: Context, action: str, lesson: Lesson, **detail: object) -> None:
@@ -89,77 +173,64 @@ def log(context: Context, action: str, lesson: Lesson, **detail: object) -> None
     context.store.apply(journal.Log(entry))
 
 
-def stage(context: Context, lesson: Lesson) -> None:
-    """Save a lesson and queue its writing, in the caller's transaction, so that a crash loses neither."""
-    placed = {
-        Path(each.worktree): each for each in lessons.placements(context.store, lesson.project, lesson.id)
-    }
-    here = current_worktree(context, lesson.project)
-    worktrees: Sequence[Path | None]
-    if lesson.status is LessonStatus.ACTIVE:
-        worktrees = [here] if here else list(placed) or [_fallback_folder(context, lesson.project)]
-    else:
-        # A line that is still wherever we wrote it would go on instructing the agent there.
-        worktrees = [here, *placed] if placed or here else [project_root(context, lesson.project)]
-    pending = [
-        placed[worktree].model_copy(update={"state": PlacementState.PENDING})
-        if worktree in placed
-        else Placement(project=lesson.project, lesson=lesson.id, worktree=str(worktree))
-        for worktree in dict.fromkeys(worktrees)
-        if worktree is not None
+def log_change(context: Context, old: Lesson, new: Lesson) -> None:
+    """Log a new wording or audience, with all that `undo` needs to bring back the old."""
+    if new != old:
+        action = "reword" if new.text != old.text else "move"
+        before = {"text": old.text, "personal": old.personal, "user_line": old.user_line}
+        log(context, action, old, **before, places=_places(context, old))
+
+
+def _refresh(context: Context, wanted: str, project: str | None) -> None:
+    refresh(context, lessons.original(context.store, find_lesson(context, wanted, project)).project)
+
+
+def _same_audience(context: Context, lesson: Lesson, to: Sequence[TargetName] = ()) -> Lesson:
+    return for_audience(context, lesson, personal=lesson.personal, user=bool(lesson.user_line), to=to)
+
+
+def _places(context: Context, lesson: Lesson) -> list[tuple[str, str]]:
+    placed = lessons.placements(context.store, lesson.project, lesson.id)
+    here = answering_site(context, lesson, placed)
+    return [
+        (each.worktree, each.path)
+        for each in placed
+        if each.path
+        and each.state is PlacementState.WRITTEN
+        and (each.asked or (here and each.worktree == here.name))
     ]
-    context.store.apply(lessons.SaveLesson(lesson, context.now()), lessons.SavePlacements(pending))
-    context.queue.create(_writing(lesson.project))
 
 
-def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
-    """Have lesson-writer write what was staged, now."""
-    report = file_and_process(context, _writing(lesson.project))
-    [lesson] = lessons.find(context.store, lesson.project, id_prefix=lesson.id)
-    placed = [each for each in lessons.placements(context.store, lesson.project, lesson.id) if each.path]
-    here = str(current_worktree(context, lesson.project))
-    target = None
-    if placed and not report.failures and not report.deferred:
-        nearest = max(placed, key=lambda each: each.worktree == here)
-        target = describe_target(
-            Path(nearest.path or ""), Path(nearest.worktree), home=context.home, env=context.env
-        )
-    commits = []
-    if commit and not context.dry_run and not lesson.personal:
-        verb = "Add" if lesson.status is LessonStatus.ACTIVE else "Remove"
-        for path in [target.path] if target else [change.path for change in report.files]:
-            if made := commit_file(path, f"{verb} a rule for coding agents\n\n{lesson.text}"):
-                commits.append(made)
-    return Written(lesson, report, target, commits)
+def _out_of_step(lesson: Lesson, state: PlacementState, line: str | None) -> str | None:
+    if state is PlacementState.PENDING:
+        return "Lesson {id} has yet to be written to {file}. `consolidate run --all` tries again."
+    if state is PlacementState.MISSING:
+        return "Lesson {id} is not in {file}. `consolidate restore {id}` writes it again."
+    if lesson.status is not LessonStatus.ACTIVE:
+        return "Lesson {id} is still in {file}. `consolidate retire {id}` in that worktree removes it."
+    if line != lesson.text:
+        return "Lesson {id} has another wording in {file}. `consolidate restore {id}` there updates it."
+    return None
 
 
-def _set_status(context: Context, wanted: str, action: str, status: LessonStatus, commit: bool) -> Written:
-    with context.store.transaction():
-        lesson = find_lesson(context, wanted)
-        if lesson.status is LessonStatus.UNDONE:
-            raise UsageError(f"Lesson {lesson.id} was undone. Accept or teach it again to bring it back.")
-        if lesson.status is not status:
-            log(context, action, lesson, status=lesson.status)
-        stage(context, lesson.model_copy(update={"status": status}))
-    return write(context, lesson, commit=commit)
+def _once(context: Context, found: Sequence[Lesson]) -> list[Lesson]:
+    """Keep one copy of each user-level lesson: the current project's, if it is among them."""
+    here = current_project(context)
+    shown: dict[str | None, Lesson] = {}
+    for each in sorted(found, key=lambda each: each.project != here):
+        shown.setdefault(each.user_line, each)
+    return [each for each in found if each.user_line is None or shown[each.user_line] is each]
 
 
-def _project_to_teach(context: Context) -> str:
+def _project_to_teach(context: Context, *, user: bool) -> str:
     if context.named_project is None:
-        if (current := current_project(context)) in projects.names(context.store):
+        known = projects.names(context.store)
+        if (current := current_project(context)) in known:
             return str(current)
+        if user and current is None:
+            return known[0] if known else projects.register(context.store, _NO_PROJECT)
         if context.cwd == context.home:
             raise UsageError(
-                "A rule belongs to a project. Change to the project's folder, or give --project DIR."
+                "A rule belongs to a project. Change to the project's folder, or give --project DIR or --user."
             )
     return projects.register(context.store, context.named_project or project_of(context.cwd))
-
-
-def _fallback_folder(context: Context, project: str) -> Path | None:
-    """Return the project's own folder. For a project that has none here, `--project` stands in."""
-    named = context.project_folder
-    return project_root(context, project) or (named if named and named.is_dir() else None)
-
-
-def _writing(project: str) -> Work:
-    return Work(agent=names.LESSON_WRITER, item=project, priority=Priority.HIGH)

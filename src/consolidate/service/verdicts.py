@@ -1,15 +1,21 @@
 """Listing candidates, and the person's yes or no."""
 
+from collections.abc import Sequence
+
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
 from consolidate.agents.questions import review_question
 from consolidate.errors import UsageError
 from consolidate.records.candidates import Candidate, CandidateStatus
+from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
-from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.service.lessons import Written, stage, wording, write
+from consolidate.records.lessons import Lesson, LessonStatus, TargetName
+from consolidate.service.lessons import for_audience, log_change, wording, write_and_explain
+from consolidate.service.recurring import recurrence
 from consolidate.service.workspace import current_project, pick
+from consolidate.service.writing import Written, files_for, refresh, stage
 from consolidate.store import candidates, journal, lessons
+from consolidate.targets.blocks import Blocks
 
 
 def list_candidates(context: Context, *, everywhere: bool = False) -> list[Candidate]:
@@ -30,30 +36,70 @@ def accept(
     project: str | None = None,
     text: str | None = None,
     personal: bool = False,
+    user: bool = False,
+    to: Sequence[TargetName] = (),
     commit: bool = False,
 ) -> Written:
-    """Make a candidate a lesson and write it. Accepting again only rewords it, if `text` is given."""
+    """Make a candidate a lesson and write it. Accepting again can reword it, or take it from the team.
+
+    With `user` it is for all the person's projects, and the same question in the others is settled too.
+    """
     text = None if text is None else wording(text)
+    if old := _lesson_of(context, find_candidate(context, wanted, project)):
+        refresh(context, lessons.original(context.store, old).project)
     with context.store.transaction():
         candidate = find_candidate(context, wanted, project)
-        lesson = _lesson_of(context, candidate)
-        if lesson is None:
-            lesson = Lesson(
-                id=candidate.id,
-                project=candidate.project,
-                text=text or wording(candidate.headline),
-                personal=personal,
-                created_at=context.now(),
-            )
+        old = _lesson_of(context, candidate)
+        if old and old.status is LessonStatus.RETIRED:
+            raise UsageError(f"That lesson is retired. `consolidate restore {old.id}` brings it back.")
+        lesson = old or lesson_from(context, candidate, text)
+        private = personal or bool(old and old.audience == "personal")
+        lesson = lesson.model_copy(update={"text": text or lesson.text})
+        lesson = for_audience(context, lesson, personal=private, user=user, to=to)
+        if old:
+            log_change(context, old, lesson)
+        else:
             _log(context, "accept", candidate, status=candidate.status)
+        if candidate.status is not CandidateStatus.ACCEPTED:
             set_verdict(context, candidate, CandidateStatus.ACCEPTED)
-        elif lesson.status is LessonStatus.RETIRED:
-            raise UsageError(f"That lesson is retired. `consolidate restore {lesson.id}` brings it back.")
-        elif text not in (None, lesson.text):
-            _log(context, "reword", candidate, text=lesson.text)
-            lesson = lesson.model_copy(update={"text": text})
-        stage(context, lesson)
-    return write(context, lesson, commit=commit)
+        stage(context, lesson, to=to)
+        if user:
+            _settle_twins(context, candidate, lesson)
+    return write_and_explain(context, lesson, asked_to_share=not (private or user), commit=commit)
+
+
+def preview_accept(
+    context: Context,
+    wanted: str,
+    *,
+    project: str | None = None,
+    text: str | None = None,
+    personal: bool = False,
+) -> list[FileChange]:
+    """Return what a yes would change in the instruction files, and change nothing."""
+    candidate = find_candidate(context, wanted, project)
+    lesson = lesson_from(context, candidate, None if text is None else wording(text))
+    lesson = for_audience(context, lesson, personal=personal, user=False)
+    blocks = Blocks()
+    blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
+    return blocks.changes()
+
+
+def lesson_from(context: Context, candidate: Candidate, text: str | None = None) -> Lesson:
+    """Return the lesson that a plain yes would make."""
+    text = text or wording(candidate.headline)
+    lesson = Lesson(id=candidate.id, project=candidate.project, text=text, created_at=context.now())
+    return for_audience(context, lesson, personal=False, user=False)
+
+
+def withdraw_copies(context: Context, lesson: Lesson) -> None:
+    """Take a user-level lesson back from the other projects, and ask again there what it had settled."""
+    for copy in lessons.copies(context.store, lesson):
+        if copy.project != lesson.project:
+            undone = copy.model_copy(update={"status": LessonStatus.UNDONE, "user_line": None})
+            context.store.apply(lessons.SaveLesson(undone, context.now()))
+            for twin in candidates.find(context.store, copy.project, id_prefix=copy.id):
+                set_verdict(context, twin, CandidateStatus.OPEN)
 
 
 def reject(context: Context, wanted: str, *, project: str | None = None) -> Candidate:
@@ -90,6 +136,15 @@ def _change_verdict(
             _log(context, action, candidate, status=candidate.status)
             set_verdict(context, candidate, status)
     return candidate.model_copy(update={"status": status})
+
+
+def _settle_twins(context: Context, candidate: Candidate, lesson: Lesson) -> None:
+    have_it = {copy.project for copy in lessons.copies(context.store, lesson)}
+    for twin in recurrence(context, candidate.project, candidate.headline).candidates:
+        if twin.project not in have_it:
+            copy = lesson.model_copy(update={"id": twin.id, "project": twin.project})
+            context.store.apply(lessons.SaveLesson(copy, context.now()))
+            set_verdict(context, twin, CandidateStatus.ACCEPTED)
 
 
 def _lesson_of(context: Context, candidate: Candidate) -> Lesson | None:

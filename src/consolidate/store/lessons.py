@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from consolidate.records.lessons import Lesson, Placement
 from consolidate.store import projects
@@ -19,6 +20,42 @@ def find(store: Store, project: str | None = None, *, id_prefix: str = "") -> li
     return [Lesson.model_validate(row) for row in rows]
 
 
+def kept_by(store: Store, project: str) -> list[Lesson]:
+    """Return the lessons whose lines a project looks after: all but its copies of user-level ones."""
+    return [lesson for lesson in find(store, project) if original(store, lesson).project == project]
+
+
+def original(store: Store, lesson: Lesson) -> Lesson:
+    """Return the lesson itself or, for a user-level one, the copy that has its placements."""
+    return next(iter(copies(store, lesson)), lesson)
+
+
+def copies(store: Store, lesson: Lesson) -> list[Lesson]:
+    """Return a user-level lesson as each project has it, the original first."""
+    if lesson.user_line is None:
+        return []
+    sql = "SELECT * FROM lessons WHERE user_line = ? ORDER BY id != user_line, rowid"
+    return [Lesson.model_validate(row) for row in store.rows(sql, (lesson.user_line,))]
+
+
+def missing_copies(store: Store, project: str) -> list[Lesson]:
+    """Return the active user-level lessons that a project does not have yet, as its own."""
+    rows = store.rows(
+        """SELECT ?1 AS project, user_line AS id, text, personal, min(created_at) AS created_at, user_line
+        FROM lessons AS other WHERE user_line IS NOT NULL AND status = 'active' AND NOT EXISTS (
+            SELECT 1 FROM lessons WHERE project = ?1 AND (user_line = other.user_line OR status != 'undone'
+                AND id = other.user_line OR status = 'active' AND text = other.text))
+        GROUP BY user_line""",
+        (project,),
+    )
+    return [Lesson.model_validate(row) for row in rows]
+
+
+def made_paths(store: Store) -> set[Path]:
+    # User-level files are shared between projects, so whichever empties one may remove it.
+    return set(map(Path, store.column("SELECT path FROM made_paths")))
+
+
 def versions(store: Store, project: str) -> dict[str, list[str]]:
     """Return every wording that each lesson has had, oldest first."""
     wordings = defaultdict(list)
@@ -30,8 +67,12 @@ def versions(store: Store, project: str) -> dict[str, list[str]]:
 
 
 def placements(store: Store, project: str, lesson: str | None = None) -> list[Placement]:
+    """Return a project's placements, or one lesson's, which for a copy are those of its original."""
     rows = store.rows(
-        "SELECT * FROM placements WHERE project = ?1 AND (?2 IS NULL OR lesson = ?2) ORDER BY rowid",
+        """SELECT * FROM placements WHERE project = ?1 AND (?2 IS NULL OR lesson = ?2) OR (project, lesson) IN (
+            SELECT project, id FROM lessons
+            WHERE user_line = (SELECT user_line FROM lessons WHERE project = ?1 AND id = ?2))
+        ORDER BY rowid""",
         (project, lesson),
     )
     return [Placement.model_validate(row) for row in rows]
@@ -39,22 +80,26 @@ def placements(store: Store, project: str, lesson: str | None = None) -> list[Pl
 
 @dataclass(frozen=True)
 class SaveLesson:
-    """Add or update a lesson. A changed text becomes the next version."""
+    """Add or update a lesson, and a user-level one's copies. A changed text becomes the next version."""
 
     lesson: Lesson
     at: str
 
     def apply(self, store: Store) -> None:
-        values = self.lesson.model_dump() | {"at": self.at}
-        store.execute(
-            """INSERT INTO lessons VALUES (:project, :id, :text, 1, :status, :personal, :created_at)
-            ON CONFLICT DO UPDATE SET version = version + (text != :text), text = :text, status = :status,
-                personal = :personal, created_at = :created_at;
-            INSERT OR IGNORE INTO lesson_versions
-            SELECT project, id, version, text, :at FROM lessons WHERE project = :project AND id = :id""",
-            values,
-        )
-        projects.revise(store, self.lesson.project, "lessons")
+        shared = self.lesson.model_dump(include={"text", "status"})
+        known = copies(store, self.lesson)
+        others = [changed for copy in known if (changed := copy.model_copy(update=shared)) != copy]
+        for lesson in (*others, self.lesson):
+            store.execute(
+                """INSERT INTO lessons VALUES (:project, :id, :text, 1, :status, :personal, :created_at, :user_line)
+                ON CONFLICT DO UPDATE SET version = version + (text != :text), text = :text, status = :status,
+                    personal = :personal, created_at = :created_at, user_line = :user_line;
+                INSERT OR IGNORE INTO lesson_versions
+                SELECT project, id, version, text, :at FROM lessons WHERE project = :project AND id = :id""",
+                dict(lesson) | {"at": self.at},
+            )
+        for project in {lesson.project for lesson in (*others, self.lesson)}:
+            projects.revise(store, project, "lessons")
 
 
 @dataclass(frozen=True)
@@ -64,11 +109,24 @@ class SavePlacements:
 
     def apply(self, store: Store) -> None:
         store.execute_many(
-            "DELETE FROM placements WHERE project = ? AND lesson = ? AND worktree = ?",
-            [(placement.project, placement.lesson, placement.worktree) for placement in self.dropped],
+            "DELETE FROM placements WHERE project = ? AND lesson = ? AND worktree = ? AND path IS ?",
+            [(each.project, each.lesson, each.worktree, each.path) for each in self.dropped],
         )
         store.execute_many(
-            """INSERT INTO placements VALUES (:project, :lesson, :worktree, :path, :written, :state)
-            ON CONFLICT DO UPDATE SET path = :path, written = :written, state = :state""",
+            "INSERT OR REPLACE INTO placements VALUES (:project, :lesson, :worktree, :path, :written, :state, :asked)",
             [placement.model_dump() for placement in self.saved],
+        )
+
+
+@dataclass(frozen=True)
+class SaveMadePaths:
+    project: str
+    made: Sequence[Path]
+    removed: Sequence[Path]
+
+    def apply(self, store: Store) -> None:
+        store.execute_many("DELETE FROM made_paths WHERE path = ?", [(str(path),) for path in self.removed])
+        store.execute_many(
+            "INSERT OR IGNORE INTO made_paths VALUES (?, ?)",
+            [(self.project, str(path)) for path in self.made],
         )

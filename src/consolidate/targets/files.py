@@ -40,26 +40,47 @@ def read_file(path: Path) -> bytes | None:
     return content
 
 
+def peek(path: Path) -> str:
+    """Return the text of a file that only informs a choice. One that cannot be read counts as empty."""
+    try:
+        return decode(read_file(path) or b"")
+    except TargetError:
+        return ""
+
+
 def write_file(change: FileChange) -> None:
     """Make a planned change, unless the file has changed since. Making it again is harmless."""
     path = resolve(change.path)
+    if change.remove and not path.parent.is_dir():
+        return
     with _writing(path, folder_mode=0o777):
         current = read_file(path)
-        if current == change.after:
+        if current == (None if change.remove else change.after):
             return
         if current != change.before:
             raise TargetError(f"{path} changed while it was being edited, and was left as it is. Try again.")
-        if current is None:
+        check_writable(path)
+        if change.remove:
+            path.unlink()
+        elif current is None:
             _replace(path, change.after, mode=0o666)
-            return
-        old = path.stat()
-        # A rename needs no permission on the file, and root needs none at all, so look at the mode too.
-        if not old.st_mode & 0o222 or not os.access(path, os.W_OK):
-            raise TargetError(f"{path} is read-only. Make it writable (chmod u+w), then try again.")
-        if old.st_nlink > 1:
+        elif (old := path.stat()).st_nlink > 1:
             _overwrite(path, change.after, current)
         else:
             _replace(path, change.after, mode=0o600, like=old)
+    for folder in change.spare_folders:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a file that is read-only, or whose folder is."""
+    folder = next(parent for parent in path.parents if os.path.lexists(parent))
+    # A rename needs no permission on the file, and root needs none at all, so the mode counts too.
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise TargetError(f"{path} is read-only. Make it writable (chmod u+w), then try again.")
+    if not os.access(folder, os.W_OK):
+        raise TargetError(f"The folder {folder} is read-only. Make it writable (chmod u+w), then try again.")
 
 
 def replace_private(path: Path, content: bytes) -> None:
@@ -76,9 +97,10 @@ def diff(change: FileChange) -> str:
     """Return a change as a unified diff, which is empty if no text changes."""
     before, after = (re.findall(r".*\n|.+", decode(data or b"")) for data in (change.before, change.after))
     old_name = "/dev/null" if change.before is None else str(change.path)
+    new_name = "/dev/null" if change.remove else str(change.path)
     return "".join(
         line.rstrip("\r\n") + ("\n" if line.endswith("\n") else "\n\\ No newline at end of file\n")
-        for line in difflib.unified_diff(before, after, old_name, str(change.path))
+        for line in difflib.unified_diff(before, after, old_name, new_name)
     )
 
 

@@ -1,12 +1,13 @@
-"""What writing lessons needs from git. Every question goes to git itself, which knows its own settings."""
+"""What writing lessons needs from git."""
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from consolidate.errors import TargetError
-from consolidate.targets.files import resolve
+from consolidate.targets.files import peek, resolve
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -17,38 +18,58 @@ _UNFINISHED = {
 }
 
 
-def commit_file(path: Path, message: str) -> str | None:
-    """Commit one file and leave staged work as it is. Return the hash, or None if nothing changed."""
-    path = resolve(path)
-    root = worktree_of(path)
-    if root is None:
-        raise TargetError(f"{path} is not in a git repository. Run `git init`, or leave out --commit.")
+def commit_files(root: Path, paths: Sequence[Path], message: str) -> str | None:
+    """Commit these files and leave staged work as it is. Return the hash, or None if nothing changed."""
+    not_committed = f"{' and '.join(map(str, paths))}: written, but not committed"
+    # A repository further up, such as one of dotfiles, is not the project's.
+    if worktree_of(root) != root:
+        raise TargetError(f"{not_committed}, because {root} is not a git repository. Run `git init` there.")
     for name, operation in _UNFINISHED.items():
         if git_path(root, name).exists():
-            raise TargetError(
-                f"{path} was not committed: a {operation} is under way in {root}. Finish it first."
-            )
-    if is_ignored(path):
-        raise TargetError(f"{path} was not committed, because git ignores it. Add it with `git add -f`.")
-    spec = _pathspec(path, root)
-    if not _git(root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=all", "--", spec):
+            raise TargetError(f"{not_committed}, because a {operation} is under way. Finish it first.")
+    if any(is_ignored(path) for path in paths):
+        raise TargetError(f"{not_committed}, because git ignores it. Add it with `git add -f`.")
+    status = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=all", "--")
+    states = {spec: _git(root, *status, spec) for spec in (_pathspec(path, root) for path in paths)}
+    changed = [spec for spec, state in states.items() if state]
+    if not changed:
         return None
-    new = path.exists() and not is_tracked(path)
+    new = [spec for spec in changed if states[spec].startswith("??")]
     try:
         if new:
-            _git(root, "add", "--intent-to-add", "--", spec)
-        _git(root, "commit", "--quiet", "--only", "--message", message, "--", spec)
+            _git(root, "add", "--intent-to-add", "--", *new)
+        _git(root, "commit", "--quiet", "--only", "--message", message, "--", *changed)
     except TargetError as error:
         if new:
             with suppress(TargetError):
-                _git(root, "rm", "--cached", "--quiet", "--", spec)
-        raise TargetError(f"{path} is written but not committed. Commit it by hand. {error}") from error
+                _git(root, "rm", "--cached", "--quiet", "--", *new)
+        raise TargetError(f"{not_committed}. Commit it by hand. {error}") from error
     return _git(root, "rev-parse", "HEAD")
 
 
 def worktree_of(path: Path) -> Path | None:
     """Return the top folder of the worktree that holds a path, which need not exist."""
-    return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+    for folder in (path, *path.parents):
+        if os.path.lexists(folder / ".git" / "HEAD") or peek(folder / ".git").startswith("gitdir:"):
+            return folder
+    return None
+
+
+def linked_worktrees(root: Path) -> list[Path]:
+    """Return a repository's other worktrees. Every run asks, so this reads git's files and starts nothing."""
+    pointers = sorted(
+        file for name in (".git", ".bare", ".") for file in (root / name).glob("worktrees/*/gitdir")
+    )
+    links = [resolve(pointer.parent / peek(pointer).strip()) for pointer in pointers]
+    return [link.parent for link in links if peek(link).startswith("gitdir:")]
+
+
+def committed(path: Path) -> bytes | None:
+    """Return a file as HEAD has it, or None outside a repository."""
+    if (root := worktree_of(path)) is None:
+        return None
+    text = _git(root, "cat-file", "blob", f"HEAD:{path.relative_to(root).as_posix()}")
+    return text.encode("utf-8", "surrogateescape")
 
 
 def git_path(root: Path, name: str) -> Path:

@@ -1,29 +1,17 @@
 """The three-way merge of one lesson's line: the store, the file, and what was last seen in the file."""
 
-from collections.abc import Collection
-from enum import Enum, auto
+from collections.abc import Callable, Collection
 
-from consolidate.records.lessons import Lesson, LessonStatus, Placement, PlacementState
-
-
-class Step(Enum):
-    KEEP = auto()
-    PUT = auto()
-    DROP = auto()
-    ASK = auto()
-    """The line has gone. That may be only another branch, so it is neither retired nor put back."""
+from consolidate.targets.block import MAX_RULE_LENGTH
 
 
-def edited_text(placement: Placement, line: str | None, wordings: Collection[str]) -> str | None:
-    """Return the line if somebody has reworded it. An earlier wording is what a branch switch looks like."""
-    return None if line is None or line == placement.written or line in wordings else line
-
-
-def next_step(lesson: Lesson, placement: Placement, line: str | None) -> Step:
-    """Decide what happens to a line. A file changes only where the person has asked for a change."""
-    active = lesson.status is LessonStatus.ACTIVE
-    if placement.state is PlacementState.PENDING:
-        if not active:
-            return Step.KEEP if line is None else Step.DROP
-        return Step.KEEP if line == lesson.text else Step.PUT
-    return Step.ASK if active and line is None else Step.KEEP
+def is_hand_edit(
+    line: str, *, last_seen: str | None, wordings: Collection[str], committed: Callable[[], str | None]
+) -> bool:
+    """Say whether somebody has reworded a line. `committed` gives the line as git's HEAD has it."""
+    if line == last_seen or len(line) > MAX_RULE_LENGTH:
+        return False
+    if line not in wordings:
+        return True
+    # An earlier wording is what a switch or a stash brings back. If git did not bring it, it was typed.
+    return last_seen is not None and line != committed()

@@ -10,13 +10,15 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, ClassVar
 
-from consolidate.errors import TargetError
-from consolidate.targets.files import read_file, resolve
+from consolidate.records.lessons import TargetName
+from consolidate.targets.block import HEADING
+from consolidate.targets.files import peek, resolve
 from consolidate.text.encoding import decode
 
-_CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
+_CODE = re.compile(_FENCED.pattern + r"|`[^`\n]*`|<!--.*?(?:-->|\Z)", _FENCED.flags)
 _IMPORT = re.compile(r"(?<!\S)@([\w./~-]{0,255}\w)")
-_SHRINK = "Merge or retire rules, or move other sections to files of their own."
+_HEADING = re.compile(r"^#{1,2} +(.+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class Tool(ABC):
     name: ClassVar[str]
     signs: ClassVar[tuple[str, ...]]
     """Files in a project which show that someone uses the tool there."""
-    personal_file: ClassVar[str | None] = None
-    """A file that the tool loads in addition to the shared one, never in its place."""
+    target: ClassVar[TargetName | None] = None
+    """The name by which the person asks for a file that only this tool loads."""
     user_file: ClassVar[str | None] = None
     """The file in the tool's own folder that it loads in every project."""
 
@@ -50,6 +52,9 @@ class Tool(ABC):
 
     def size_warning(self, content: bytes) -> str | None:
         return None
+
+    def user_path(self) -> Path | None:
+        return resolve(self.folder() / self.user_file) if self.user_file else None
 
     def installed(self) -> bool:
         return self.folder().is_dir()
@@ -98,14 +103,13 @@ class Tool(ABC):
         lines = len(decode(content).splitlines())
         if lines < advised:
             return None
-        return f"{self.shown} has {lines:,} lines, and {self.name} advises fewer than {advised}. {_SHRINK}"
+        return f"{self.shown} has {lines:,} lines, and {self.name} advises fewer than {advised}. {_advice(content)}"
 
 
 class ClaudeCode(Tool):
     name = "Claude Code"
+    target = TargetName.CLAUDE_RULES
     signs = ("CLAUDE.md", "CLAUDE.local.md", ".claude")
-    # Not CLAUDE.local.md, which switches AGENTS.md off.
-    personal_file = ".claude/rules/consolidate.local.md"
     user_file = "CLAUDE.md"
 
     def folder(self) -> Path:
@@ -136,7 +140,7 @@ class ClaudeCode(Tool):
 
     def size_warning(self, content: bytes) -> str | None:
         if len(content) > 4 * 2**20:
-            return f"{self.shown} is over 4 MiB, so Claude Code skips it. {_SHRINK}"
+            return f"{self.shown} is over 4 MiB, so Claude Code skips it. {_advice(content)}"
         return self._too_many_lines(content, 200)
 
 
@@ -152,6 +156,10 @@ class Codex(Tool):
         names = ["AGENTS.override.md", "AGENTS.md"]
         fallbacks = _names(self._setting("project_doc_fallback_filenames"))
         return self._first(self.folder(), *names) + self._first(self.worktree, *names, *fallbacks)
+
+    def user_path(self) -> Path | None:
+        override = self.folder() / "AGENTS.override.md"
+        return resolve(override) if peek(override).strip() else super().user_path()
 
     def remedy(self) -> str:
         for name in ("AGENTS.override.md", "AGENTS.md"):
@@ -170,7 +178,7 @@ class Codex(Tool):
         effect = "the end is cut off" if total > limit else "the end will soon be cut off"
         return (
             f"Codex reads {limit:,} bytes of instructions, and with {self.shown} they take {total:,}, "
-            f"so {effect}. {_SHRINK} Or raise project_doc_max_bytes in "
+            f"so {effect}. {_advice(content)} Or raise project_doc_max_bytes in "
             f"{self.folder() / 'config.toml'}."
         )
 
@@ -183,6 +191,7 @@ class Codex(Tool):
 
 class GeminiCli(Tool):
     name = "Gemini CLI"
+    target = TargetName.GEMINI
     signs = ("GEMINI.md", ".gemini")
     user_file = "GEMINI.md"
 
@@ -233,8 +242,8 @@ class Opencode(Tool):
 
 class Cursor(Tool):
     name = "Cursor"
+    target = TargetName.CURSOR
     signs = (".cursor", ".cursorrules")
-    personal_file = ".cursor/rules/consolidate.local.mdc"
 
     def folder(self) -> Path:
         return self.home / ".cursor"
@@ -247,7 +256,7 @@ class Cursor(Tool):
     def remedy(self) -> str:
         if self.path.suffix == ".mdc":
             return "Put `alwaysApply: true` in its front matter."
-        return f"Add a line to AGENTS.md that tells it to read {self.shown}."
+        return "Name `cursor` too, with --to or in the setting lessons.targets."
 
     def size_warning(self, content: bytes) -> str | None:
         return self._too_many_lines(content, 500)
@@ -255,8 +264,8 @@ class Cursor(Tool):
 
 class Copilot(Tool):
     name = "Copilot"
+    target = TargetName.COPILOT
     signs = (".github/copilot-instructions.md", ".github/instructions")
-    personal_file = ".github/instructions/consolidate.local.instructions.md"
     user_file = "copilot-instructions.md"
 
     def folder(self) -> Path:
@@ -272,7 +281,7 @@ class Copilot(Tool):
         ]
 
     def remedy(self) -> str:
-        return f"Add a line to .github/copilot-instructions.md that tells it to read {self.shown}."
+        return "Name `copilot` too, with --to or in the setting lessons.targets."
 
 
 class Aider(Tool):
@@ -295,12 +304,14 @@ class Aider(Tool):
 TOOLS: tuple[type[Tool], ...] = (ClaudeCode, Codex, GeminiCli, Opencode, Cursor, Copilot, Aider)
 
 
-def peek(path: Path) -> str:
-    """Return the text of a file that only informs a choice. One that we cannot read, the tool cannot."""
-    try:
-        return decode(read_file(path) or b"")
-    except TargetError:
-        return ""
+def _advice(content: bytes) -> str:
+    """Say how to shrink a file, by naming its largest section."""
+    parts = _HEADING.split(_FENCED.sub(lambda code: code[0].replace("#", " "), decode(content)))
+    sections = [(len(body), title.strip()) for title, body in zip(parts[1::2], parts[2::2], strict=True)]
+    size, title = max([(len(parts[0]), ""), *sections])
+    if not title or f"## {title}" == HEADING:
+        return "Merge or retire rules (`consolidate lessons` lists them), or move text to a file of its own."
+    return f'Move the section "{title[:60]}" ({size:,} characters) to a file of its own, or merge or retire rules.'
 
 
 def _declares(rule: Path, pattern: str) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 from consolidate.errors import TargetError
-from consolidate.targets.git import commit_file
+from consolidate.targets.git import commit_files
 from support.worktrees import commit_all, git, lay_out, repository
 
 
@@ -19,16 +19,16 @@ def shop(home):
 def test_the_file_is_committed_alone(shop, name):
     status, staged = git(shop, "status", "--porcelain"), git(shop, "diff", "--cached")
     lay_out(shop, {name: "new\n"})
-    assert commit_file(shop / name, "Add a rule") == git(shop, "rev-parse", "HEAD")
+    assert commit_files(shop, [shop / name], "Add a rule") == git(shop, "rev-parse", "HEAD")
     assert git(shop, "show", "--name-only", "--format=%s") == f"Add a rule\n\n{name}"
     assert (git(shop, "status", "--porcelain"), git(shop, "diff", "--cached")) == (status, staged)
-    assert commit_file(shop / name, "Again") is None
+    assert commit_files(shop, [shop / name], "Again") is None
 
 
-def test_a_first_commit_works_through_a_link(home):
+def test_a_first_commit_works(home):
     git(home, "init", "-q")
-    lay_out(home, {"AGENTS.md": "x", "CLAUDE.md": "-> AGENTS.md"})
-    commit_file(home / "CLAUDE.md", "Add a rule")
+    lay_out(home, {"AGENTS.md": "x"})
+    commit_files(home, [home / "AGENTS.md"], "Add a rule")
     assert git(home, "ls-tree", "--name-only", "HEAD") == "AGENTS.md"
 
 
@@ -38,7 +38,7 @@ def test_a_hook_that_refuses_is_quoted_and_nothing_is_staged(shop, name):
     (shop / ".git/hooks/pre-commit").chmod(0o755)
     status = git(shop, "status", "--porcelain")
     with pytest.raises(TargetError, match=r"not committed.*not today"):
-        commit_file(shop / name, "Add a rule")
+        commit_files(shop, [shop / name], "Add a rule")
     assert git(shop, "status", "--porcelain") == status
 
 
@@ -52,11 +52,16 @@ def test_nothing_is_committed_in_the_middle_of_something(shop, operation):
     git(shop, operation, "main", check=False)
     lay_out(shop, {"AGENTS.md": "new\n"})
     with pytest.raises(TargetError, match=f"a {operation} is under way"):
-        commit_file(shop / "AGENTS.md", "Add a rule")
+        commit_files(shop, [shop / "AGENTS.md"], "Add a rule")
 
 
-@pytest.mark.parametrize(("name", "message"), [("ignored.md", "git ignores it"), ("../a.md", "not in a git")])
-def test_a_file_that_git_does_not_keep_is_refused(shop, name, message):
-    lay_out(shop, {name: "x"})
-    with pytest.raises(TargetError, match=message):
-        commit_file(shop / name, "Add a rule")
+def test_an_ignored_file_is_refused(shop):
+    lay_out(shop, {"ignored.md": "x"})
+    with pytest.raises(TargetError, match="git ignores it"):
+        commit_files(shop, [shop / "ignored.md"], "Add a rule")
+
+
+def test_a_repository_further_up_is_not_the_projects(shop):
+    lay_out(shop, {"sub/AGENTS.md": "x"})
+    with pytest.raises(TargetError, match="not a git repository"):
+        commit_files(shop / "sub", [shop / "sub/AGENTS.md"], "Add a rule")

@@ -3,7 +3,7 @@ import pytest
 from consolidate.errors import TargetError
 from consolidate.targets.block import BEGIN, END
 from consolidate.targets.files import write_file
-from consolidate.targets.instructions import choose_target, describe_target, keep_untracked
+from consolidate.targets.instructions import check_audience, choose_path, describe_targets, keep_untracked
 from support.worktrees import git, lay_out, repository
 
 CLAUDE, CODEX, GEMINI, OPENCODE = (
@@ -21,7 +21,10 @@ NEW_CLAUDE = "Claude Code (2.1.277 or later)"
 def choose(home):
     def choose(tools, files, *, personal=False, env=None):
         lay_out(home, tools)
-        return choose_target(repository(home / "shop", files), personal=personal, home=home, env=env or {})
+        shop = repository(home / "shop", files)
+        path = choose_path(shop, personal=personal, home=home, env=env or {})
+        check_audience(path, personal=personal)
+        return describe_targets([path], shop, home=home, env=env or {})[0]
 
     return choose
 
@@ -128,7 +131,7 @@ def test_a_link_out_of_the_project_is_refused(choose, destination):
 
 def test_a_missing_project_folder_is_never_made(home):
     with pytest.raises(TargetError, match="does not exist"):
-        choose_target(home / "gone", personal=False, home=home, env={})
+        choose_path(home / "gone", personal=False, home=home, env={})
 
 
 @pytest.mark.parametrize(
@@ -147,7 +150,7 @@ def test_the_personal_file_leaves_the_shared_one_on(choose, home, tools, name):
     target = choose(tools, {"AGENTS.md": "a"}, personal=True)
     assert (target.path, len(target.loaded_by), target.warnings) == (home / "shop" / name, 1, ())
     lay_out(home / "shop", {name: "mine"})
-    assert describe_target(home / "shop/AGENTS.md", home / "shop", home=home, env={}).warnings == ()
+    assert describe_targets([home / "shop/AGENTS.md"], home / "shop", home=home, env={})[0].warnings == ()
 
 
 def test_a_tracked_file_is_not_personal(choose):
@@ -159,12 +162,13 @@ def test_a_file_is_kept_untracked_in_every_worktree(home):
     main, name = repository(home / "shop"), "my [own] rules.md"
     git(main, "worktree", "add", "-q", home / "fix")
     (main / ".git/info/exclude").write_text("*.log")
-    write_file(keep_untracked(home / "fix" / name))
+    [change] = keep_untracked([home / "fix" / name, main / name])
+    write_file(change)
     for folder in (main, home / "fix"):
         lay_out(folder, {name: "x", "a.log": "x"})
         assert git(folder, "status", "--porcelain") == ""
-        assert keep_untracked(folder / name) is None
+        assert keep_untracked([folder / name]) == []
 
 
 def test_outside_a_repository_nothing_needs_hiding(home):
-    assert keep_untracked(home / "rules.md") is None
+    assert keep_untracked([home / "rules.md"]) == []

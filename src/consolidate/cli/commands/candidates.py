@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.options import Commit, Personal
+from consolidate.cli.lesson_reports import finish_writing
+from consolidate.cli.options import Commit, Personal, To, User
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.reports import finish_writing
 from consolidate.records.candidates import Candidate
 from consolidate.service import verdicts
 from consolidate.service.replies import candidate_reply
@@ -58,11 +58,15 @@ def accept(
     candidate_id: CandidateId,
     text: Annotated[str | None, typer.Option(metavar="RULE", help="Your own wording of the rule.")] = None,
     personal: Personal = False,
+    user: User = False,
+    to: To = None,
     commit: Commit = False,
 ) -> None:
     """Say that a candidate is a rule, and write it into the instruction file."""
     with invocation.workspace() as context:
-        written = verdicts.accept(context, candidate_id, text=text, personal=personal, commit=commit)
+        written = verdicts.accept(
+            context, candidate_id, text=text, personal=personal, user=user, to=to or (), commit=commit
+        )
         finish_writing(invocation, context, written)
 
 

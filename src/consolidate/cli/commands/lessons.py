@@ -1,14 +1,14 @@
-"""`lessons`, `teach`, `retire`, `restore` and `undo`."""
+"""`lessons`, `teach`, `reword`, `retire`, `restore` and `undo`."""
 
 from typing import Annotated
 
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.options import Commit, Personal
-from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.lesson_reports import finish_writing, print_written
+from consolidate.cli.options import Commit, Personal, To, User
+from consolidate.cli.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.reports import finish_writing, print_written
 from consolidate.service import lessons as service
 from consolidate.service.replies import lesson_reply
 from consolidate.service.undo import undo as undo_last
@@ -25,7 +25,9 @@ def lessons(
 ) -> None:
     """List the rules that you have confirmed."""
     with invocation.workspace() as context:
-        found = [lesson_reply(context, each) for each in service.list_lessons(context, everywhere=every)]
+        listed = service.list_lessons(context, everywhere=every)
+        found = [lesson_reply(context, each) for each in listed]
+        warnings = [] if invocation.json else service.warnings_about(context, listed)
     if invocation.json:
         print_json(found)
         return
@@ -36,12 +38,13 @@ def lessons(
     for project in dict.fromkeys(lesson["project"] for lesson in found):
         say(project, bold=True)
         print_table(
-            ("id", "status", "for", "repeats since", "rule"),
+            ("id", "status", "for", "effect", "repeats since", "rule"),
             (
                 (
                     each["id"],
                     each["status"],
-                    "you" if each["personal"] else "team",
+                    each["audience"],
+                    each["effect"]["verdict"].replace("_", " "),
                     each["effect"]["repeats_since"],
                     each["text"],
                 )
@@ -49,6 +52,8 @@ def lessons(
                 if each["project"] == project
             ),
         )
+    for warning in warnings:
+        tell(warning, color="yellow")
 
 
 @commands.command("teach")
@@ -56,11 +61,26 @@ def teach(
     invocation: Invocation,
     rule: Annotated[str, typer.Argument(help="The rule, in one sentence.")],
     personal: Personal = False,
+    user: User = False,
+    to: To = None,
     commit: Commit = False,
 ) -> None:
     """Add a rule directly."""
     with invocation.workspace(create=True) as context:
-        finish_writing(invocation, context, service.teach(context, rule, personal=personal, commit=commit))
+        written = service.teach(context, rule, personal=personal, user=user, to=to or (), commit=commit)
+        finish_writing(invocation, context, written)
+
+
+@commands.command("reword")
+def reword(
+    invocation: Invocation,
+    lesson_id: LessonId,
+    rule: Annotated[str, typer.Argument(help="The new wording.")],
+    commit: Commit = False,
+) -> None:
+    """Give a lesson a new wording. The old one is kept in its history."""
+    with invocation.workspace() as context:
+        finish_writing(invocation, context, service.reword(context, lesson_id, rule, commit=commit))
 
 
 @commands.command("retire")
@@ -71,10 +91,10 @@ def retire(invocation: Invocation, lesson_id: LessonId, commit: Commit = False) 
 
 
 @commands.command("restore")
-def restore(invocation: Invocation, lesson_id: LessonId, commit: Commit = False) -> None:
+def restore(invocation: Invocation, lesson_id: LessonId, to: To = None, commit: Commit = False) -> None:
     """Write a retired or missing lesson into this worktree's instruction file."""
     with invocation.workspace() as context:
-        finish_writing(invocation, context, service.restore(context, lesson_id, commit=commit))
+        finish_writing(invocation, context, service.restore(context, lesson_id, to=to or (), commit=commit))
 
 
 @commands.command("undo")

@@ -1,0 +1,175 @@
+"""Getting a changed lesson into its files: staged with the change, then written by lesson-writer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from consolidate.agents import names
+from consolidate.agents.context import Context
+from consolidate.agents.lesson_plan import plan_project
+from consolidate.agents.results import Failure, Report
+from consolidate.errors import TargetError
+from consolidate.records.issues import Priority, Work
+from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState, TargetName
+from consolidate.service.issues import file_and_process
+from consolidate.service.workspace import current_worktree, project_root
+from consolidate.store import lessons, projects
+from consolidate.targets import git, instructions
+from consolidate.targets.instructions import Target
+from consolidate.targets.sites import Site
+
+
+@dataclass(frozen=True)
+class Written:
+    """A lesson after a change, and what became of its line."""
+
+    lesson: Lesson
+    report: Report
+    targets: Sequence[Target] = ()
+    """The files that hold the line, in the worktree where the person answered."""
+    unwritten: bool = False
+    """True if the change is saved, and a file has yet to follow."""
+    commits: list[str] = field(default_factory=list)
+
+    @property
+    def target(self) -> Target | None:
+        return next(iter(self.targets), None)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.unwritten or self.report.failures or self.report.deferred)
+
+
+def stage(
+    context: Context, lesson: Lesson, *, to: Sequence[TargetName] = (), back_to: Sequence[Sequence[str]] = ()
+) -> None:
+    """Save a lesson and queue its writing, in the caller's transaction, so that a crash loses neither.
+
+    `back_to` holds the worktrees and files from which a change that is being undone removed the line.
+    """
+    store = context.store
+    stored = next(iter(lessons.find(store, lesson.project, id_prefix=lesson.id)), None)
+    placed = lessons.placements(store, lesson.project, lesson.id)
+    places: list[tuple[str, str | None]] = [(worktree, path) for worktree, path in back_to]
+    if stored != lesson:
+        # A line that stayed as it was wherever else we wrote it would go on instructing the agent there.
+        active = lesson.status is LessonStatus.ACTIVE
+        places += [
+            (each.worktree, None)
+            for each in placed
+            if each.asked and not (active and each.state is PlacementState.MISSING)
+        ]
+    if not back_to and (site := answering_site(context, lesson, placed)):
+        named = _named_files(context, lesson, site, to) if lesson.status is LessonStatus.ACTIVE else []
+        places += [(site.name, str(path)) for path in named] if named else [(site.name, None)]
+    store.apply(lessons.SaveLesson(lesson, context.now()))
+    owner = lessons.original(store, lesson)
+    last_seen = {each.path: each.written for each in placed}
+    pending = [
+        Placement(
+            project=owner.project, lesson=owner.id, worktree=worktree, path=path, written=last_seen.get(path)
+        )
+        for worktree, path in dict.fromkeys(places)
+    ]
+    store.apply(lessons.SavePlacements(pending))
+    context.queue.create(_writing(owner.project))
+
+
+def refresh(context: Context, project: str) -> None:
+    """Take in what has happened to a project's files since the last run, before acting on it."""
+    plan = plan_project(context, project)
+    if plan.edits or plan.saved or plan.dropped:
+        file_and_process(context, _writing(project))
+
+
+def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
+    """Have lesson-writer write what was staged, now."""
+    store = context.store
+    owner = lessons.original(store, lesson)
+    staged = lessons.placements(store, owner.project, owner.id)
+    report = file_and_process(context, _writing(owner.project))
+    if lesson.user_line:
+        # The other projects' compiled rules follow now too. What fails there stays in their own issues.
+        for other in set(projects.names(store)) - {owner.project}:
+            file_and_process(context, _writing(other))
+    [lesson] = lessons.find(store, lesson.project, id_prefix=lesson.id)
+    placed = lessons.placements(store, owner.project, owner.id)
+    if waiting := [each for each in placed if each.state is PlacementState.PENDING]:
+        if not report.failures:
+            obstacles = plan_project(context, owner.project).obstacles
+            causes = {obstacles.get((each.lesson, each.worktree)) for each in waiting}
+            report.failures += [Failure(None, owner.project, cause) for cause in causes if cause]
+        return Written(lesson, report, unwritten=True)
+    site = answering_site(context, lesson, staged)
+    if site is None:
+        return Written(lesson, report)
+    paths = _files_at(site, placed) if lesson.status is LessonStatus.ACTIVE else []
+    written = Written(lesson, report, site.describe(paths))
+    if context.dry_run:
+        return written
+    if lesson.audience == "personal":
+        report.notes += [
+            f"A .gitignore rule makes git show {path}. Add that file to it, so that it is not committed."
+            for path in paths
+            if git.worktree_of(path) and not git.is_ignored(path)
+        ]
+    if commit:
+        _commit(written, site, [*paths, *_files_at(site, staged), *(c.path for c in report.files)])
+    return written
+
+
+def answering_site(context: Context, lesson: Lesson, placed: Sequence[Placement] = ()) -> Site | None:
+    """Return where an answer about a lesson is written, or None if its project has no folder here."""
+    if lesson.user_line:
+        return Site(USER_SITE, context.home, context.env)
+    root = project_root(context, lesson.project)
+    folders = [
+        current_worktree(context, lesson.project),
+        # For a project that has no folder here, `--project` stands in.
+        None if root else context.project_folder,
+        *(Path(each.worktree) for each in placed if each.asked and each.worktree != USER_SITE),
+        root,
+    ]
+    folder = next((folder for folder in folders if folder and folder.is_dir()), None)
+    return None if folder is None else Site(str(folder), context.home, context.env)
+
+
+def files_for(context: Context, lesson: Lesson) -> list[Path]:
+    """Return the files that a new lesson would go to. There are none if its project has no folder here."""
+    site = answering_site(context, lesson)
+    return (
+        [] if site is None else _named_files(context, lesson, site) or site.choose(personal=lesson.personal)
+    )
+
+
+def _named_files(context: Context, lesson: Lesson, site: Site, to: Sequence[TargetName] = ()) -> list[Path]:
+    """Return the files that `--to`, or else the settings, name for a lesson."""
+    if lesson.user_line:
+        return site.choose(personal=True)
+    usual = context.settings.lessons.targets
+    wanted = to or [name for name in usual if not lesson.personal or name in instructions.PERSONAL_FILES]
+    return [instructions.named_path(Path(site.name), name, personal=lesson.personal) for name in wanted]
+
+
+def _files_at(site: Site, placed: Sequence[Placement]) -> list[Path]:
+    return [Path(each.path) for each in placed if each.path and each.worktree == site.name]
+
+
+def _commit(written: Written, site: Site, touched: Sequence[Path]) -> None:
+    """Commit the shared files in the worktree where the person answered, and in no other."""
+    lesson, report, worktree = written.lesson, written.report, Path(site.name)
+    shared = [] if site.name == USER_SITE else instructions.possible_files(worktree, personal=False)
+    paths = [path for path in shared if path in touched]
+    if lesson.personal and not paths:
+        report.notes.append("A personal lesson is not committed.")
+    added = lesson.status is LessonStatus.ACTIVE and not lesson.personal
+    message = f"Add a rule for coding agents\n\n{lesson.text}" if added else "Remove a rule for coding agents"
+    try:
+        if paths and (made := git.commit_files(worktree, paths, message)):
+            written.commits.append(made)
+    except TargetError as error:
+        report.failures.append(Failure(None, lesson.project, str(error)))
+
+
+def _writing(project: str) -> Work:
+    return Work(agent=names.LESSON_WRITER, item=project, priority=Priority.HIGH)
