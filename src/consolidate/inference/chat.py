@@ -11,6 +11,8 @@ from consolidate.errors import ModelError
 MARKER = "[consolidate:draft]"
 """Starts every prompt. Should a tool keep the prompt in a transcript, the readers know it by this."""
 MAX_REPLY_BYTES = 1024 * 1024
+SMALL_REPLY_TOKENS = 2048
+"""Where a small model is stopped, since it may never stop by itself."""
 
 Schema = Mapping[str, Any]
 
@@ -30,13 +32,23 @@ class Reply:
     output_tokens: int
     estimated: bool
     """True if the back end did not count the tokens itself."""
+    cut_off: bool = False
+    """True if the model reached its limit before it had finished."""
 
     @classmethod
-    def to(cls, prompt: str, text: str, input_tokens: object = None, output_tokens: object = None) -> "Reply":
+    def to(
+        cls,
+        prompt: str,
+        text: str,
+        input_tokens: object = None,
+        output_tokens: object = None,
+        *,
+        cut_off: bool = False,
+    ) -> "Reply":
         """Take the back end's counts if it gave any, and estimate them otherwise."""
         if isinstance(input_tokens, int) and isinstance(output_tokens, int) and input_tokens > 0:
-            return cls(text, input_tokens, max(output_tokens, 0), estimated=False)
-        return cls(text, estimate_tokens(prompt), estimate_tokens(text), estimated=True)
+            return cls(text, input_tokens, max(output_tokens, 0), estimated=False, cut_off=cut_off)
+        return cls(text, estimate_tokens(prompt), estimate_tokens(text), estimated=True, cut_off=cut_off)
 
 
 class ChatModel(ABC):

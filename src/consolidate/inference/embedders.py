@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from consolidate.errors import SettingsError
+from consolidate.records.base import digest
 from consolidate.settings.embedder import EmbedderSettings
 
 if TYPE_CHECKING:
@@ -39,6 +40,13 @@ def choose_model(settings: EmbedderSettings, env: Mapping[str, str]) -> Embeddin
         url = base_url(env.get("OLLAMA_HOST", ""))
         ollama = OllamaEmbedder(model, url=url, prefix=settings.prefix, timeout=settings.timeout)
         return EmbeddingModel(f"ollama:{model}|{settings.prefix}", ollama, remote=True)
+    if backend == "openai" and model:
+        from consolidate.inference.openai import OpenAIEmbedder, connect
+
+        server = connect(model, settings.base_url, env, settings.timeout, table="embedder")
+        # Two servers can give different models one name.
+        name = f"openai:{model}|{settings.prefix}|{digest(server.url)}"
+        return EmbeddingModel(name, OpenAIEmbedder(model, server, prefix=settings.prefix), remote=True)
     raise SettingsError(
-        f"There is no embedder {settings.model!r}. Set embedder.model to static or ollama:MODEL."
+        f"There is no embedder {settings.model!r}. Set embedder.model to static, ollama:MODEL or openai:MODEL."
     )

@@ -1,15 +1,24 @@
-"""Embeddings from an Ollama server."""
+"""Embeddings and chat from an Ollama server. A missing model is never pulled."""
 
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-import httpx
-
-from consolidate.errors import ModelError, SettingsError
+from consolidate.errors import SettingsError
+from consolidate.inference.chat import (
+    MAX_REPLY_BYTES,
+    SMALL_REPLY_TOKENS,
+    ChatModel,
+    Reply,
+    Schema,
+    estimate_tokens,
+)
+from consolidate.inference.server import Server
 
 DEFAULT_EMBEDDING_MODEL = "nomic-embed-text"
 DEFAULT_PORT = 11434
 BATCH_SIZE = 256
+MAX_VECTOR_BYTES = 64 * 1024 * 1024
+CONTEXT_STEP = 8192
 
 
 def base_url(host: str) -> str:
@@ -33,32 +42,59 @@ class OllamaEmbedder:
         self, model: str = DEFAULT_EMBEDDING_MODEL, *, url: str, prefix: str = "", timeout: float = 120
     ) -> None:
         self._model = model
-        self._url = url
         self._prefix = prefix
-        self._timeout = timeout
+        self._server = _server(model, url, timeout)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         vectors = []
-        # A proxy from the environment would see the text on its way to a server on this machine.
-        with httpx.Client(base_url=self._url, timeout=self._timeout, trust_env=False) as client:
-            for start in range(0, len(texts), BATCH_SIZE):
-                vectors += self._post(
-                    client, [self._prefix + text for text in texts[start : start + BATCH_SIZE]]
-                )
+        for start in range(0, len(texts), BATCH_SIZE):
+            batch = [self._prefix + text for text in texts[start : start + BATCH_SIZE]]
+            body = {"model": self._model, "input": batch}
+            answer = self._server.post("api/embed", body, max_bytes=MAX_VECTOR_BYTES)
+            try:
+                vectors += list(answer["embeddings"])
+            except (KeyError, TypeError) as error:
+                raise self._server.sent_no("embeddings") from error
         return vectors
 
-    def _post(self, client: httpx.Client, texts: list[str]) -> list[list[float]]:
-        try:
-            response = client.post("api/embed", json={"model": self._model, "input": texts})
-        except httpx.TransportError as error:
-            raise ModelError(
-                f"Ollama at {self._url} did not answer ({error}). Start it with `ollama serve`, or set OLLAMA_HOST."
-            ) from error
-        if response.status_code == httpx.codes.NOT_FOUND:
-            raise ModelError(f"Ollama has no model {self._model}. Fetch it with `ollama pull {self._model}`.")
-        if not response.is_success:
-            raise ModelError(f"Ollama answered {response.status_code}: {response.text[:200]}. See its log.")
-        try:
-            return list(response.json()["embeddings"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"The server at {self._url} sent no embeddings. Check OLLAMA_HOST.") from error
+
+class OllamaChat(ChatModel):
+    small = True
+
+    def __init__(self, model: str, *, url: str, timeout: float) -> None:
+        self.name = f"ollama:{model}"
+        self._model = model
+        self._server = _server(model, url, timeout)
+
+    def _send(self, prompt: str, schema: Schema | None) -> Reply:
+        # Ollama cuts a prompt that overflows its context without a word, and reloads the model for each new size.
+        needed = estimate_tokens(prompt) * 3 // 2 + SMALL_REPLY_TOKENS
+        context = (needed // CONTEXT_STEP + 1) * CONTEXT_STEP
+        body = {
+            "model": self._model,
+            "messages": [{"role": "user", "content": prompt}],
+            "stream": False,
+            "think": False,
+            "options": {"temperature": 0, "num_ctx": context, "num_predict": SMALL_REPLY_TOKENS},
+            **({"format": schema} if schema else {}),
+        }
+        match answer := self._server.post("api/chat", body, max_bytes=MAX_REPLY_BYTES):
+            case {"message": {"content": str(text)}}:
+                return Reply.to(
+                    prompt,
+                    text,
+                    answer.get("prompt_eval_count"),
+                    answer.get("eval_count"),
+                    cut_off=answer.get("done_reason") == "length",
+                )
+        raise self._server.sent_no("message")
+
+
+def _server(model: str, url: str, timeout: float) -> Server:
+    return Server(
+        url=url,
+        timeout=timeout,
+        how_to_reach="Start Ollama with `ollama serve`, or set OLLAMA_HOST.",
+        how_to_get_model=f"Fetch the model with `ollama pull {model}`.",
+        how_to_sign_in="Sign in with `ollama signin`, or choose a local model.",
+    )

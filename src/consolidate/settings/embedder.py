@@ -7,7 +7,9 @@ from consolidate.settings.table import Table
 
 class EmbedderSettings(Table):
     model: str = "static"
-    """`static`, which ships with the package, or `ollama:MODEL`."""
+    """`static`, which ships with the package, `ollama:MODEL` or `openai:MODEL`."""
+    base_url: str = ""
+    """The server behind `openai:MODEL`. Without it, OPENAI_BASE_URL, and then OpenAI's own."""
     prefix: str = ""
     """Put before every text sent to a server. nomic-embed-text wants `clustering: `."""
     timeout: float = Field(default=120, gt=0)

@@ -49,8 +49,13 @@ def rules(store: Store, project: str) -> list[DraftedRule]:
     ]
 
 
-def any_drafted(store: Store) -> bool:
-    return bool(store.value("SELECT 1 FROM drafted_turns LIMIT 1"))
+def was_offered(store: Store) -> bool:
+    """Tell whether the person has been asked about drafting, or has found it by themselves."""
+    return bool(store.value("SELECT 1 FROM drafting_offer UNION ALL SELECT 1 FROM drafted_turns LIMIT 1"))
+
+
+def note_offer(store: Store, at: str) -> None:
+    store.execute("INSERT INTO drafting_offer VALUES (?)", (at,))
 
 
 @dataclass(frozen=True)

@@ -32,3 +32,6 @@ WHEN NOT EXISTS (SELECT 1 FROM drafted_evidence WHERE project = old.project AND 
 BEGIN
     DELETE FROM drafted_rules WHERE project = old.project AND id = old.rule;
 END;
+
+-- Has a row once the person has been asked whether their model should draft. They are asked only once.
+CREATE TABLE drafting_offer (at TEXT NOT NULL) STRICT;

@@ -1,0 +1,185 @@
+"""rule-drafter: has the person's own model read packets of turns and word the rules in them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from consolidate.agents import names, packets
+from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent, GiveUpError, Progress
+from consolidate.agents.context import Context
+from consolidate.agents.results import Failure, Report, Result
+from consolidate.errors import ConsolidateError, DeferredError, ModelError
+from consolidate.inference.chat import ChatModel, Reply, UnavailableError, UnusableReplyError
+from consolidate.inference.chats import choose_chat
+from consolidate.inference.draft_reply import Validated, reply_schema
+from consolidate.inference.meter import Meter
+from consolidate.mining.draft_prompt import render
+from consolidate.queue.queue import Claim
+from consolidate.records.drafts import Packet
+from consolidate.records.issues import Priority, Status, Work
+from consolidate.settings.drafting import MAX_TIMEOUT
+from consolidate.sources.redaction import redact
+from consolidate.text.terminal import counted
+
+MAX_STRIKES = 3
+"""Packets in a row without a usable reply, after which the model is taken to be at fault."""
+
+_REMEDY = "Name another model, or retry the issue."
+
+
+@dataclass(kw_only=True)
+class DraftReport(Report):
+    model: str
+    meter: Meter
+    unsent: list[str] = field(default_factory=list)
+    """The prompts that a dry-run would have sent."""
+
+
+class RuleDrafter(ConsolidationAgent):
+    name = names.RULE_DRAFTER
+    after = (names.MOMENT_EXTRACTOR,)
+    rate_limit = OUTWARD_RATE_LIMIT
+    lease_seconds = 2 * MAX_TIMEOUT + 60
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._settings = context.settings.drafting
+        self._meter = Meter(self._settings.max_calls, self._settings.max_tokens)
+        self._unsent: list[str] = []
+        self._halted = False
+        self._outage: UnavailableError | None = None
+        self._strikes: list[str] = []
+
+    @cached_property
+    def _model(self) -> ChatModel:
+        return choose_chat(self._settings.model, self._settings, self.context.env)
+
+    @cached_property
+    def _reader(self) -> packets.Reader:
+        suited = packets.SMALL_BYTES if self._model.small else packets.LARGE_BYTES
+        return packets.Reader(self._settings.model, self._settings.packet_bytes or suited)
+
+    def scan(self) -> Iterable[Work]:
+        if not self._settings.model:
+            return ()
+        return packets.new_packets(self.context, self._reader, self.context.projects())
+
+    def process_item(self, work: Work) -> Result:
+        if not self._settings.model:
+            raise DeferredError("A packet needs a model: use `run --all --with MODEL`, or `draft next`.")
+        packet = packets.fill(self.store, work.payload, hints=self._model.small)
+        if not packet.messages:
+            return Result(summary={"messages": 0})
+        calls, tokens = self._meter.calls, self._meter.tokens
+        try:
+            reply = self._draft(packet)
+        except GiveUpError:
+            self._strikes.append(work.item)
+            self._halted |= len(self._strikes) >= MAX_STRIKES
+            raise
+        except UnavailableError as error:
+            # No fault of the packet, which must not be blocked by the time that the person has mended it.
+            self._halted, self._outage = True, error
+            raise DeferredError(f"Nothing more was sent to {self._model.name}.") from error
+        except ModelError:
+            # The next packet would only hang or fail in the same way.
+            self._halted = True
+            raise
+        self._strikes.clear()
+        used = {"calls": self._meter.calls - calls, "tokens": self._meter.tokens - tokens}
+        return packets.result_of(self.store, packet, reply, **used)
+
+    def run(self, progress: Progress | None = None, stop: Callable[[], bool] = bool) -> Report:
+        """Draft within the caps. Without a model there is no work, and so none is left over either."""
+        if not self._settings.model:
+            return Report(self.name)
+        try:
+            model = self._model.name
+        except ConsolidateError as error:
+            return Report(self.name, failures=[Failure(None, "drafting.model", str(error))])
+        report = super().run(progress, lambda: self._halted or stop())
+        if len(self._strikes) >= MAX_STRIKES or (self._strikes and self._halted and not report.processed):
+            self._hold_back(report)
+        if self._meter.calls and not self.context.dry_run:
+            about = "about " if self._meter.estimated else ""
+            used = f"{counted(self._meter.calls, 'call')} and {about}{counted(self._meter.tokens, 'token')}"
+            report.notes.insert(0, f"Drafting with {model} took {used}.")
+        report.notes = list(dict.fromkeys(report.notes))
+        return DraftReport(**vars(report), model=model, meter=self._meter, unsent=self._unsent)
+
+    def work_on(self, claim: Claim, report: Report) -> bool:
+        done = super().work_on(claim, report)
+        if self._outage:
+            report.failures.append(Failure(claim.id, claim.item, redact(str(self._outage))))
+        return done
+
+    def _file_scanned(self, report: Report) -> None:
+        packets.file_packets(self.context, self._reader, self.context.projects())
+
+    def _claim(self, per_minute: int, skip: set[int]) -> Claim | None:
+        others = packets.outside(self.context, self._reader, self.context.projects())
+        return super()._claim(per_minute, skip | others)
+
+    def _draft(self, packet: Packet) -> Validated:
+        prompt = render(packet)
+        if cap := self._meter.cap_in_the_way(prompt):
+            self._halted = True
+            raise DeferredError(f"Drafting stops at its cap, {cap}. Run again, or raise the cap.")
+        if self.context.dry_run:
+            self._unsent.append(prompt)
+            self._meter.count(Reply.to(prompt, ""))
+            raise DeferredError("A dry run sends nothing to a model.")
+        try:
+            return self._ask(packet, prompt)
+        except UnusableReplyError as error:
+            fault = str(error)
+        prompt = render(packet, fault)
+        if cap := self._meter.cap_in_the_way(prompt):
+            self._halted = True
+            raise GiveUpError(f"{fault} The cap, {cap}, left no room to ask again. {_REMEDY}")
+        try:
+            return self._ask(packet, prompt)
+        except UnusableReplyError as error:
+            raise GiveUpError(f"Two replies could not be used. {error} {_REMEDY}") from error
+
+    def _ask(self, packet: Packet, prompt: str) -> Validated:
+        numbers, ids = tuple(m.n for m in packet.messages), tuple(rule.id for rule in packet.known)
+        reply = self._meter.ask(self._model, prompt, reply_schema(numbers, ids, small=self._model.small))
+        if reply.cut_off:
+            raise UnusableReplyError("The reply was cut off, so it must hold fewer and shorter rules.")
+        checked = packets.check(self.store, packet, reply.text)
+        if checked.invented:
+            raise UnusableReplyError(packets.INVENTED)
+        return checked
+
+    def _hold_back(self, report: Report) -> None:
+        """Make the other packets wait for the last blocked one, so that a useless model is not paid run after run."""
+        queue = self.context.queue
+        with self.store.transaction():
+            blocked = queue.unfinished(self.name, self._strikes[-1])
+            waiting = [
+                issue
+                for issue in packets.unfinished(self.context)
+                if issue.status is Status.OPEN
+                and issue.payload["reader"] == self._reader.key
+                and issue.id != blocked
+            ]
+            if blocked is None or not waiting:
+                return
+            queue.create_many(
+                (
+                    Work(
+                        agent=self.name,
+                        item=i.item,
+                        payload=i.payload,
+                        priority=Priority.IDLE,
+                        needs=(blocked,),
+                    )
+                    for i in waiting
+                ),
+                renew=False,
+            )
+        report.notes.append(
+            f"{counted(len(waiting), 'packet')} will not be sent to {self._model.name} until issue {blocked} is done: "
+            f"`consolidate issues retry {blocked}`."
+        )
