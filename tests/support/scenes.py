@@ -23,7 +23,7 @@ def after(*agents):
 
 def with_an_edited_lesson(store, home, clock):
     context = with_a_transcript(store, home, clock)
-    path = lessons.teach(context, OTHER_RULE).target.path
+    path = lessons.teach(context, OTHER_RULE).targets[0].path
     path.write_text(path.read_text().replace("integer cents", "whole cents"))
     return context
 

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 import typer
 
-from consolidate.agents.context import Context
 from consolidate.agents.results import Report
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say, tell
-from consolidate.service.lessons import Written
-from consolidate.service.replies import lesson_reply
+from consolidate.cli.output import say, tell
 from consolidate.targets.files import diff
 from consolidate.text.terminal import counted
 
@@ -35,44 +32,6 @@ def print_asides(invocation: Invocation, reports: Sequence[Report]) -> None:
 
 def exit_on_failure(reports: Sequence[Report]) -> None:
     if any(report.failures for report in reports):
-        raise typer.Exit(1)
-
-
-def print_written(invocation: Invocation, written: Written) -> None:
-    """Say where a lesson's line went and which tools will load it."""
-    lesson, report, target = written.lesson, written.report, written.target
-    print_asides(invocation, [report])
-    out = tell if invocation.json else say
-    active = lesson.status == "active"
-    if invocation.dry_run:
-        out("Dry run: nothing was changed.")
-    elif written.failed:
-        tell(f"The change to lesson {lesson.id} is saved. The next `consolidate run --all` writes it.")
-    elif target:
-        out(f"Lesson {lesson.id} is in {target.path}: {lesson.text}")
-        out(f"Loaded by {', '.join(target.loaded_by) or 'none of your tools'}.")
-    elif active:
-        out(f"Lesson {lesson.id} is saved: {lesson.text}")
-        tell(
-            f"It is in no file, because {lesson.project} has no folder on this machine. "
-            f"`consolidate restore {lesson.id} --project DIR` writes it into DIR.",
-            color="yellow",
-        )
-    else:
-        files = "".join(f" Removed from {change.path}." for change in report.files)
-        out(f"Lesson {lesson.id} is {lesson.status}.{files}")
-    for warning in target.warnings if target else ():
-        tell(warning, color="yellow")
-    for commit in written.commits:
-        out(f"Committed as {commit[:10]}.")
-
-
-def finish_writing(invocation: Invocation, context: Context, written: Written) -> None:
-    """End a command that changed one lesson."""
-    print_written(invocation, written)
-    if invocation.json:
-        print_json(lesson_reply(context, written.lesson))
-    if written.failed:
         raise typer.Exit(1)
 
 

@@ -3,20 +3,18 @@
 from consolidate.agents.context import Context
 from consolidate.cli.asking import choose, edit_line
 from consolidate.cli.invocation import Invocation
+from consolidate.cli.lesson_reports import print_offer, print_written
 from consolidate.cli.output import say, tell
-from consolidate.cli.reports import print_written
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.records.candidates import Candidate, Evidence
 from consolidate.service import verdicts
-from consolidate.service.lessons import target_for, wording
-from consolidate.targets.block import render_line
 from consolidate.text.terminal import counted, shorten
 
 SHOWN_QUOTES = 4
 
 
-def show_candidate(context: Context, candidate: Candidate) -> None:
-    """Print the question, dated quotes, and the exact line and file that a yes would write."""
+def show_candidate(context: Context, candidate: Candidate) -> tuple[str, ...]:
+    """Print the question, dated quotes and what a yes would write. Return the other audiences on offer."""
     say(f"\n{candidate.id}  {candidate.project}", dim=True)
     say(candidate.question, bold=True)
     shown = _spread(candidate)
@@ -24,25 +22,15 @@ def show_candidate(context: Context, candidate: Candidate) -> None:
         say(f"  {(entry.moment.ts or 'undated')[:10]:10}  {shorten(entry.quote, 160)}")
     if more := len(candidate.evidence) - len(shown):
         say(f"  and {counted(more, 'more quote')}", dim=True)
-    try:
-        line = render_line(candidate.id, wording(candidate.headline))
-        target = target_for(context, candidate.project, personal=False)
-    except (TargetError, UsageError) as error:
-        say(str(error), color="yellow")
-        return
-    say(
-        f"Yes adds to {target.path}:" if target else "The project has no folder here, so yes only saves:",
-        dim=True,
-    )
-    say(f"  {line}", color="green")
+    return print_offer(context, candidate)
 
 
 def ask_about_candidate(
     invocation: Invocation, context: Context, candidate: Candidate, *, commit: bool
 ) -> bool:
     """Ask, act on the answer, and tell whether that went well."""
-    show_candidate(context, candidate)
-    while (answer := choose("", "yes", "no", "edit", "personal", "skip", "quit")) != "skip":
+    audiences = show_candidate(context, candidate)
+    while (answer := choose("", "yes", "no", "edit", *audiences, "skip", "quit")) != "skip":
         try:
             if answer == "no":
                 verdicts.reject(context, candidate.id, project=candidate.project)
@@ -54,6 +42,7 @@ def ask_about_candidate(
                 project=candidate.project,
                 text=text,
                 personal=answer == "personal",
+                user=answer == "all projects",
                 commit=commit,
             )
         except UsageError as error:

@@ -10,11 +10,12 @@ from consolidate.agents.rewrite_auditor import BAD_RULE, STILL_REPEATED
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
-from consolidate.cli.reports import print_asides, print_written
+from consolidate.cli.reports import print_asides
+from consolidate.cli.review_lessons import ask_about_missing_line
 from consolidate.cli.review_rules import ask_about_bad_rule, ask_about_still_repeated
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
-from consolidate.service import issues, lessons
+from consolidate.service import issues
 
 
 def open_questions(context: Context, project: str | None) -> list[Issue]:
@@ -35,22 +36,6 @@ def ask_about_issue(invocation: Invocation, context: Context, issue: Issue) -> b
     return _ASKERS[label](invocation, context, issue)
 
 
-def _ask_about_missing_line(invocation: Invocation, context: Context, issue: Issue) -> bool:
-    lesson = lessons.find_lesson(context, issue.payload["lesson"])
-    say(
-        f"\nThis lesson is no longer in {issue.payload['path']}. It may be only on another branch.", bold=True
-    )
-    say(f"  {lesson.text}")
-    answer = choose("", "retire", "write it again", "leave it", "skip", "quit")
-    if answer == "leave it":
-        context.queue.dismiss(issue.id, "left as it is")
-    if answer in ("leave it", "skip"):
-        return True
-    written = (lessons.retire if answer == "retire" else lessons.restore)(context, lesson.id)
-    print_written(invocation, written)
-    return not written.failed
-
-
 def _ask_about_referral(invocation: Invocation, context: Context, issue: Issue) -> bool:
     work = issue.payload["work"]
     say(f"\n{work['agent']} is unsure of a change to {work['item']}:", bold=True)
@@ -67,7 +52,7 @@ def _ask_about_referral(invocation: Invocation, context: Context, issue: Issue) 
 
 # By the label of the person's issue.
 _ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
-    MISSING_LINE: _ask_about_missing_line,
+    MISSING_LINE: ask_about_missing_line,
     REFERRAL: _ask_about_referral,
     STILL_REPEATED: ask_about_still_repeated,
     BAD_RULE: ask_about_bad_rule,

@@ -15,10 +15,7 @@ from consolidate.sources.projects import project_of
 from consolidate.store import journal, lessons, projects
 from consolidate.targets.audience import holds_home_path
 from consolidate.targets.block import clean_rule
-from consolidate.targets.instructions import Target
 from consolidate.targets.sites import Site
-
-__all__ = ["Written", "stage", "write"]
 
 HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
 _NO_PROJECT = Project(name="(every project)", root=None)
@@ -142,12 +139,6 @@ def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool,
     if asked_to_share and lesson.audience == "personal":
         written.report.notes.append(HOME_PATH_NOTE)
     return written
-
-
-def target_for(context: Context, project: str, *, personal: bool) -> Target | None:
-    lesson = Lesson(id="", project=project, text="", personal=personal, created_at="")
-    site = answering_site(context, lesson)
-    return None if site is None else site.describe(site.choose(personal=personal))[0]
 
 
 def warnings_about(context: Context, found: Sequence[Lesson]) -> list[str]:

@@ -9,9 +9,9 @@ from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.service import rules
-from consolidate.service.lessons import Written, stage, write
-from consolidate.service.verdicts import set_verdict
+from consolidate.service.verdicts import set_verdict, withdraw_copies
 from consolidate.service.workspace import current_project
+from consolidate.service.writing import Written, stage, write
 from consolidate.store import candidates, journal, lessons
 
 
@@ -39,7 +39,10 @@ def _revert_verdict(context: Context, entry: Entry) -> None:
 
 def _revert_lesson(context: Context, entry: Entry, **before: object) -> Lesson:
     [lesson] = lessons.find(context.store, entry.project, id_prefix=entry.subject)
-    stage(context, lesson.model_copy(update=before))
+    earlier = lesson.model_copy(update=before)
+    if earlier.status is LessonStatus.UNDONE or earlier.user_line is None:
+        withdraw_copies(context, lesson)
+    stage(context, earlier, back_to=entry.detail.get("places", ()))
     return lesson
 
 
@@ -57,7 +60,9 @@ def _revert_status(context: Context, entry: Entry) -> Lesson:
 
 
 def _revert_wording(context: Context, entry: Entry) -> Lesson:
-    return _revert_lesson(context, entry, text=entry.detail["text"])
+    return _revert_lesson(
+        context, entry, **{key: entry.detail[key] for key in ("text", "personal", "user_line")}
+    )
 
 
 # Each runs inside the transaction, and returns the lesson whose line must then be written, if any.
@@ -69,6 +74,7 @@ _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "retire": _revert_status,
     "restore": _revert_status,
     "reword": _revert_wording,
+    "move": _revert_wording,
     "mode": rules.revert,
     "remind": rules.revert,
 }

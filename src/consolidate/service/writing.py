@@ -32,10 +32,6 @@ class Written:
     commits: list[str] = field(default_factory=list)
 
     @property
-    def target(self) -> Target | None:
-        return next(iter(self.targets), None)
-
-    @property
     def failed(self) -> bool:
         return bool(self.unwritten or self.report.failures or self.report.deferred)
 
