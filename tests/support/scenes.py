@@ -1,8 +1,11 @@
 """For each agent, a store in which it has work to do. A scene returns the agent's context."""
 
+from dataclasses import replace
+
 from consolidate.agents import names
 from consolidate.service import lessons
 from consolidate.service.pipeline import run_agents
+from consolidate.settings.root import Settings
 from support.world import OTHER_RULE, RULE, context_for, repository, said, write_rows
 
 
@@ -36,9 +39,16 @@ def with_a_lesson_and_prompts(store, home, clock):
     return context
 
 
+def with_a_model(store, home, clock):
+    context = after(names.MOMENT_EXTRACTOR)(store, home, clock)
+    reply = '{"rules": [{"rule": "Install with uv", "evidence": [1, 2, 3]}]}'
+    return replace(context, settings=Settings(drafting={"model": f"command:echo '{reply}'"}))
+
+
 SCENES = {
     names.MOMENT_EXTRACTOR: with_a_transcript,
     names.CLUSTER_DETECTOR: after(names.MOMENT_EXTRACTOR),
+    names.RULE_DRAFTER: with_a_model,
     names.CANDIDATE_PROMOTER: after(names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR),
     names.LESSON_WRITER: with_an_edited_lesson,
     names.REWRITE_AUDITOR: with_a_lesson_and_prompts,

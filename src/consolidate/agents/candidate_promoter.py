@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 from consolidate.agents import names
+from consolidate.agents.packets import load_drafted
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.questions import review_question
 from consolidate.agents.results import Result
+from consolidate.mining.drafted import is_drafted
 from consolidate.mining.promotion import promote
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
 from consolidate.records.lessons import LessonStatus
 from consolidate.records.moments import Moment
-from consolidate.store import candidates, lessons, moments, projects, turns
+from consolidate.store import candidates, drafts, lessons, moments, projects, turns
 
 _ANSWERS = ("verdicts", "lessons")
 
@@ -20,8 +22,8 @@ class CandidatePromoter(ProjectAgent):
     after = (names.CLUSTER_DETECTOR,)
 
     def inputs(self, project: str) -> str | None:
-        revision = projects.revision(self.store, project, "clusters")
-        return f"{revision} {self.context.settings.gate}" if revision else None
+        revisions = [projects.revision(self.store, project, topic) for topic in ("clusters", drafts.TOPIC)]
+        return f"{revisions} {self.context.settings.gate}" if any(revisions) else None
 
     def process_project(self, project: str) -> Result:
         store = self.store
@@ -37,10 +39,12 @@ class CandidatePromoter(ProjectAgent):
             clusters = moments.clusters(store, project)
             rulings = {moment.id: moment for moment in moments.rulings(store, project)}
             texts = turns.texts(store, project)
+            drafted = load_drafted(store, project)
         asked = {key: c.moments for key, c in known.items() if c.status is CandidateStatus.OPEN}
         answered = {key: owned.get(key, []) for key in (*known, *taught) if key not in asked}
+        local = {key: found for key, found in asked.items() if not is_drafted(known[key])}
         promotion = promote(
-            clusters, rulings, asked=asked, answered=answered, gate=self.context.settings.gate
+            clusters, rulings, asked=local, answered=answered, gate=self.context.settings.gate
         )
         proposed = [
             Candidate(
@@ -54,6 +58,14 @@ class CandidatePromoter(ProjectAgent):
             for proposal in promotion.proposals
         ]
         attached = {owner: _quoted(restating, texts) for owner, restating in promotion.attached.items()}
+        proposed, attached = drafted.join(
+            proposed,
+            attached,
+            known=known,
+            answered=answered,
+            gate=self.context.settings.gate,
+            now=self.context.now(),
+        )
         question = review_question(project)
         return Result(
             summary={

@@ -10,6 +10,7 @@ from consolidate.agents.lesson_writer import LessonWriter
 from consolidate.agents.moment_extractor import MomentExtractor
 from consolidate.agents.results import Report
 from consolidate.agents.rewrite_auditor import RewriteAuditor
+from consolidate.agents.rule_drafter import RuleDrafter
 from consolidate.errors import UsageError
 
 # lesson-writer takes in hand edits, so it goes before the agents that compare moments with lessons.
@@ -17,6 +18,7 @@ _ORDER: tuple[type[ConsolidationAgent], ...] = (
     MomentExtractor,
     LessonWriter,
     ClusterDetector,
+    RuleDrafter,
     CandidatePromoter,
     RewriteAuditor,
 )

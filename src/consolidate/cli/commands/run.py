@@ -9,6 +9,7 @@ import typer
 from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations
 from consolidate.agents.results import Report
+from consolidate.cli import drafting
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
 from consolidate.cli.registry import Commands, Panel
@@ -40,24 +41,32 @@ def run(
     rate_limit: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Items a minute for each agent. 0 lifts the limit.")
     ] = None,
+    model: drafting.With = None,
 ) -> None:
     """Read new transcripts and look for what you repeat."""
     if every == (agent is not None):
         raise UsageError("Say what to run: `consolidate run --all`, or `consolidate run AGENT`.")
     if agent is not None:
         agent_named(agent)
-    overrides = {"queue": {"rate_limit": rate_limit}}
+    overrides: dict[str, dict[str, object]] = {
+        "queue": {"rate_limit": rate_limit},
+        "drafting": {"model": model},
+    }
     with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
+        drafting.check_model(context, agent)
         with showing_progress() as progress:
             reports = run_agents(context, agent, progress=progress)
+        drafting.print_unsent(invocation, reports)
         print_asides(invocation, reports)
         if invocation.json:
             print_json(
                 {"dry_run": invocation.dry_run, "agents": [report_reply(report) for report in reports]}
+                | drafting.usage_reply(reports)
             )
         else:
             _print_work(reports)
         if every:
+            reports += drafting.suggest(invocation, context)
             _print_findings(invocation, context)
     exit_on_failure(reports)
 
