@@ -7,12 +7,14 @@ from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
 from consolidate.agents.context import Context
 from consolidate.agents.results import Result
+from consolidate.records.base import digest
 from consolidate.records.issues import Work
 from consolidate.records.turns import Project
-from consolidate.sources.discovery import Location, discover, expand, fingerprint
+from consolidate.sources.admission import Forgotten, is_excluded
+from consolidate.sources.discovery import Location, discover, expand, fingerprint, in_home
 from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
-from consolidate.store import moments, projects, transcripts, turns
+from consolidate.store import moments, projects, tombstones, transcripts, turns
 from consolidate.store.database import Change
 
 _NAMED_SKIPS = 3
@@ -25,7 +27,25 @@ def locations(context: Context) -> list[Location]:
     known = projects.roots(context.store)
     roots = [Path(known[name]) for name in context.projects() if name in known]
     here = worktree_of(context.project_folder or context.cwd)
-    return discover(context.env, context.home, [here, *(root for root in roots if root.is_absolute())])
+    found = discover(context.env, context.home, [here, *(root for root in roots if root.is_absolute())])
+    for spelled in context.settings.sources.also:
+        path = context.home / in_home(spelled, context.home)
+        found.append(Location("sources.also", path, tuple(expand(path)) if fingerprint(path) else ()))
+    return found
+
+
+def scope_of(context: Context) -> str:
+    """Name what a reading keeps of a file. One that was read in another scope has to be read again."""
+    project, settings = context.named_project, context.settings.sources
+    narrowing = f"{_role(context)}:{project.name}" if project else ""
+    if not (narrowing or settings.exclude or settings.headless):
+        return ""
+    return digest(narrowing, str(settings.headless), *sorted(settings.exclude), length=8)
+
+
+def _role(context: Context) -> str:
+    """With --source the turns are given to the project. Without it, other projects' turns are passed over."""
+    return "assign" if context.sources else "narrow"
 
 
 class MomentExtractor(ConsolidationAgent):
@@ -36,15 +56,14 @@ class MomentExtractor(ConsolidationAgent):
     def scan(self) -> Iterator[Work]:
         from consolidate.mining.moments import MINER_VERSION
 
-        # With --source the turns are given to the project. Without it, other projects' turns are passed over.
-        project = self.context.named_project
-        role = "assign" if self.context.sources else "narrow"
-        scope = f"{role}:{project.name}" if project else ""
-        common = {"scope": scope} | ({role: project.model_dump(mode="json")} if project else {})
+        project, scope = self.context.named_project, scope_of(self.context)
+        common = {"scope": scope} | (
+            {_role(self.context): project.model_dump(mode="json")} if project else {}
+        )
         read = transcripts.fingerprints(self.store, scope)
         for path in dict.fromkeys(file for location in locations(self.context) for file in location.files):
             spelled = _spelled(path)
-            if read.get(spelled) != (state := fingerprint(path)):
+            if read.get(transcripts.file_id(path)) != (state := fingerprint(path)):
                 payload = {"path": str(path), "fingerprint": state, "named": path in self.context.sources}
                 yield Work(
                     agent=self.name,
@@ -69,29 +88,42 @@ class MomentExtractor(ConsolidationAgent):
             return Result(summary={"vanished": True})
         try:
             reading = read_transcript(
-                path, cursor=transcripts.cursor(self.store, _spelled(path), scope), project=assign
+                path,
+                cursor=transcripts.cursor(self.store, path, scope),
+                project=assign,
+                headless=self.context.settings.sources.headless,
             )
         except UnknownFormatError as error:
             if work.payload["named"]:
                 raise GiveUpError(str(error)) from error
-            passed_over = transcripts.MarkRead(_spelled(path), scope, state)
-            return Result(summary={"transcript": False}, changes=[passed_over], notes=[str(error)])
-        mark = transcripts.MarkRead(_spelled(path), scope, state, reading.cursor, reading.tool)
+            passed_over = transcripts.MarkRead(path, scope, state)
+            return Result(
+                summary={"transcript": False},
+                changes=[passed_over],
+                notes=[f"Passed over {_spelled(path)}: {error.cause}."],
+            )
+        mark = transcripts.MarkRead(path, scope, state, reading.cursor)
         return self._keep(reading, narrow, mark)
 
     def _keep(self, reading: Reading, narrow: Project | None, mark: transcripts.MarkRead) -> Result:
         from consolidate.mining.moments import MINER_VERSION, find_moments
 
-        saves = []
+        saves, forgotten = [], Forgotten(tombstones.find(self.store))
         for project in reading.projects:
-            if narrow is None or self._same(project, narrow):
-                typed = [turn for turn in reading.turns if turn.project == project.name]
-                given = [moment for moment in reading.moments if moment.project == project.name]
+            if self._is_left_out(project, forgotten) or not (narrow is None or self._same(project, narrow)):
+                continue
+            typed = forgotten.turns(turn for turn in reading.turns if turn.project == project.name)
+            given = forgotten.moments(moment for moment in reading.moments if moment.project == project.name)
+            if typed or given:
                 saves.append(turns.SaveTurns(project, typed, [*given, *find_moments(typed)], MINER_VERSION))
         mined = (
             projects.find(self.store, save.project) or save.project.name for save in saves if save.moments
         )
         changes: list[Change] = [*saves, mark]
+        notes = [_skip_note(_spelled(mark.path), reading.skipped)] if reading.skipped else []
+        # Whoever names a source expects its turns, and would not guess why none came.
+        if self.context.sources and any(self._is_left_out(p, forgotten) for p in reading.projects):
+            notes.append("Left out a project that is excluded in the settings, or was erased with `forget`.")
         return Result(
             summary={
                 "turns": sum(len(save.turns) for save in saves),
@@ -100,7 +132,14 @@ class MomentExtractor(ConsolidationAgent):
             },
             changes=changes,
             follow_ups=[Work(agent=names.CLUSTER_DETECTOR, item=name) for name in mined],
-            notes=[_skip_note(mark.path, reading.skipped)] if reading.skipped else [],
+            notes=notes,
+        )
+
+    def _is_left_out(self, project: Project, forgotten: Forgotten) -> bool:
+        known_as = projects.find(self.store, project) or project.name
+        project = project.model_copy(update={"aliases": (known_as, *project.aliases)})
+        return forgotten.has("project", project.name, *project.aliases) or is_excluded(
+            project, self.context.settings.sources.exclude, self.context.home
         )
 
     def _same(self, one: Project, other: Project) -> bool:

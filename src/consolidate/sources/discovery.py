@@ -26,8 +26,7 @@ def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[
     """Look in each tool's own folder, and in the project folders `roots` for tools that write there."""
 
     def setting(name: str, default: Path) -> Path:
-        value = env.get(name, "")
-        return home / value[2:] if value[:2] in ("~/", "~\\") else Path(value or default)
+        return in_home(env[name], home) if env.get(name) else default
 
     gemini = setting("GEMINI_CLI_HOME", home) / ".gemini" / "tmp"
     opencode = setting("XDG_DATA_HOME", home / ".local" / "share") / "opencode"
@@ -71,6 +70,11 @@ def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[
         locations.append(_look("specstory", root / ".specstory" / "history", "*.md"))
         locations.append(_look("aider", root, ".aider.chat.history.md"))
     return locations
+
+
+def in_home(spelled: str, home: Path) -> Path:
+    """Expand a leading `~`, as no shell has done for a path from a settings file."""
+    return home / spelled[2:] if spelled[:2] in ("~", "~/", "~\\") else Path(spelled)
 
 
 def expand(source: Path) -> list[Path]:

@@ -31,9 +31,9 @@ def project_of(folder: Path | str) -> Project:
     if common is None:
         main = Path(_AGENT_WORKTREE.sub("", str(top)))
         return project_of(main) if main != top else Project(name=str(top), root=str(top))
-    if common == _resolve(_git_folder(top)):
-        main = top
-    else:
+    main = top
+    if common != _resolve(_git_folder(top)):
+        # A linked worktree. The main one holds the hidden git folder, and a bare repository has none.
         main = common.parent if common.name.startswith(".") else common
     origin = _ORIGIN.search(_read(common / "config"))
     alias = remote_alias(origin[1].strip(), main) if origin else None

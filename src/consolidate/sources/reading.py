@@ -1,5 +1,7 @@
 """What reading one file gives."""
 
+from pathlib import Path
+
 from consolidate.errors import SourceError
 from consolidate.records.base import Record
 from consolidate.records.moments import Moment
@@ -8,6 +10,13 @@ from consolidate.records.turns import Project, Turn
 
 class UnknownFormatError(SourceError):
     """The file is readable, but is no transcript."""
+
+    def __init__(self, path: Path, fault: str = "") -> None:
+        self.cause = "not a transcript in a known format" + (f" ({fault})" if fault else "")
+        super().__init__(
+            f"{path} is {self.cause}. For a tool without a reader, write a turn log: "
+            'one {"session", "role", "text"} object on each line.'
+        )
 
 
 class Reading(Record):

@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from consolidate.records.base import timestamp
 
@@ -14,7 +13,8 @@ _YEAR_FIRST = re.compile(
     re.IGNORECASE,
 )
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(.*)")
-_MONTH_NAME = re.compile(r"[A-Za-z]{3}")
+_TWELVE_HOURS = re.compile(r"(\d\d?)((?::\d\d){1,2})\s?([AP])M\b", re.IGNORECASE)
+_MONTH_NAME = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
 _LAST_SECOND = 32_503_680_000  # The year 3000. Larger numbers count in smaller units.
 
 
@@ -30,7 +30,7 @@ def parse_time(value: object, *, local: bool = False) -> str | None:
         if isinstance(value, str) and not _NUMBER.fullmatch(value := value.strip()):
             moment = _parse_text(value)
             return timestamp((moment if moment.tzinfo or local else moment.replace(tzinfo=UTC)).timestamp())
-        if isinstance(value, str | int | float) and not isinstance(value, bool):
+        if isinstance(value, str | int | float) and not isinstance(value, bool) and float(value) >= 0:
             seconds = float(value)
             return timestamp(
                 next((s for unit in (1, 1e3, 1e6) if (s := seconds / unit) < _LAST_SECOND), seconds / 1e9)
@@ -41,6 +41,9 @@ def parse_time(value: object, *, local: bool = False) -> str | None:
 
 
 def _parse_text(text: str) -> datetime:
+    text = _TWELVE_HOURS.sub(
+        lambda time: f"{int(time[1]) % 12 + (12 if time[3] in 'Pp' else 0):02}{time[2]}", text
+    )
     if match := _YEAR_LAST.fullmatch(text):
         day, month = int(match[1]), int(match[3])
         if match[2] != "." and day != month and max(day, month) <= 12:
@@ -53,6 +56,8 @@ def _parse_text(text: str) -> datetime:
         return datetime.fromisoformat(
             f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{zone}"
         )
-    if _MONTH_NAME.search(text) and not text.upper().endswith(("AM", "PM")):
+    if _MONTH_NAME.search(text):
+        from email.utils import parsedate_to_datetime
+
         return parsedate_to_datetime(text if ":" in text else f"{text} 00:00")
     return datetime.fromisoformat(text)

@@ -14,28 +14,31 @@ from consolidate.sources.formats.registry import recognise
 from consolidate.sources.reading import Reading
 
 
-def read_transcript(path: Path, *, cursor: str | None = None, project: Project | None = None) -> Reading:
+def read_transcript(
+    path: Path, *, cursor: str | None = None, project: Project | None = None, headless: bool = False
+) -> Reading:
     """Read what the person typed, with secrets removed.
 
     With the `cursor` of an earlier reading, only what is new comes back, unless the file was rewritten.
-    `project` overrides the projects that the file names.
+    `project` overrides the projects that the file names. Runs that a program started are passed over
+    unless `headless` is set, because a script repeats its prompt in every session.
     """
     try:
         if not stat.S_ISFIFO(path.stat().st_mode):
-            return _read(path, Cursor.load(cursor), project)
+            return _read(path, Cursor.load(cursor), project, headless)
         # A pipe can be read only once, and telling the format takes a first look.
         with tempfile.TemporaryDirectory() as folder, path.open("rb") as pipe:
             copy = Path(folder, path.name)
             with copy.open("wb") as file:
                 shutil.copyfileobj(pipe, file)
-            return _read(copy, Cursor(), project)
+            return _read(copy, Cursor(), project, headless)
     except OSError as error:
         raise SourceError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from error
 
 
-def _read(path: Path, before: Cursor, project: Project | None) -> Reading:
+def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -> Reading:
     status = path.stat()
     if (found := recognise(path)) is None:
         return Reading()
@@ -46,7 +49,7 @@ def _read(path: Path, before: Cursor, project: Project | None) -> Reading:
         before = Cursor()
     dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), project)
     dialogue.resume(before.counts, before.marks)
-    reader = reader_class(path, head, dialogue, before.checkpoint)
+    reader = reader_class(path, head, dialogue, before.checkpoint, headless=headless)
     reader.read()
 
     items = [f"{d.key} {d.model} {d.input_tokens} {d.output_tokens}" for d in dialogue.drafts]

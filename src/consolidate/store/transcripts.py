@@ -1,32 +1,38 @@
 """How far each transcript has been read."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+from consolidate.records.base import digest
 from consolidate.store.database import Store
 
 
+def file_id(path: Path) -> str:
+    """A path names its project and session, so only a digest of it can outlive `forget`."""
+    return digest(str(path), length=32)
+
+
 def fingerprints(store: Store, scope: str) -> dict[str, str]:
-    return dict(store.execute("SELECT path, fingerprint FROM transcripts WHERE scope = ?", (scope,)))
+    """Return, by `file_id`, the state in which each file was last read."""
+    return dict(store.execute("SELECT file, fingerprint FROM transcripts WHERE scope = ?", (scope,)))
 
 
-def cursor(store: Store, path: str, scope: str) -> str | None:
+def cursor(store: Store, path: Path, scope: str) -> str | None:
     found: str | None = store.value(
-        "SELECT cursor FROM transcripts WHERE path = ? AND scope = ?", (path, scope)
+        "SELECT cursor FROM transcripts WHERE file = ? AND scope = ?", (file_id(path), scope)
     )
     return found
 
 
 @dataclass(frozen=True)
 class MarkRead:
-    path: str
+    path: Path
     scope: str
     fingerprint: str
     cursor: str | None = None
-    tool: str | None = None
-    """None for a file that proved not to be a transcript."""
 
     def apply(self, store: Store) -> None:
         store.execute(
-            "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?)",
-            (self.path, self.scope, self.fingerprint, self.cursor, self.tool),
+            "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?)",
+            (file_id(self.path), self.scope, self.fingerprint, self.cursor),
         )

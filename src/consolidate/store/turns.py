@@ -41,6 +41,19 @@ def count(store: Store, project: str | None = None) -> tuple[int, int]:
     return turns, sessions
 
 
+def latest(store: Store) -> dict[str, str | None]:
+    """Return the time of each project's last turn."""
+    return dict(store.execute("SELECT project, max(ts) FROM turns GROUP BY project"))
+
+
+def project_aliases(store: Store) -> dict[str, list[str]]:
+    """Return every name under which each project's turns have come."""
+    aliases = defaultdict(list)
+    for project, alias in store.execute("SELECT project, alias FROM project_aliases ORDER BY project, alias"):
+        aliases[project].append(alias)
+    return dict(aliases)
+
+
 @dataclass(frozen=True)
 class SaveTurns:
     """Add one project's turns with their moments. Moments without a turn are added as they are."""
@@ -78,8 +91,16 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> str | None:
     The key stays that of the first copy, because verdicts refer to it.
     """
     aliases = (turn.key, *turn.aliases)
-    known = next(filter(None, (_by_alias(store, project, alias) for alias in aliases)), None)
+    copies = sorted(
+        {copy for alias in aliases if (copy := _by_alias(store, project, alias))}, key=lambda c: c[1:]
+    )
+    known = copies[0] if copies else None
     key = known[0] if known else turn.key
+    # This copy can show two stored turns to be one, as a fork does for its parent and its prompt history.
+    for other, *_ in copies[1:]:
+        store.execute("UPDATE turn_aliases SET key = ? WHERE project = ? AND key = ?", (key, project, other))
+        store.execute("DELETE FROM turns WHERE project = ? AND key = ?", (project, other))
+        projects.revise(store, project, "moments")
     is_nearer = known is None or (turn.distance, turn.session, turn.turn) <= known[1:]
     if is_nearer:
         store.execute(_SAVE, (project, key, *(getattr(turn, name) for name in _COLUMNS[2:])))

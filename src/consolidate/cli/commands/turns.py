@@ -22,6 +22,9 @@ commands = Commands(Panel.FIND)
 def turns(
     invocation: Invocation,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Transcripts, or folders of them.")],
+    headless: Annotated[
+        bool, typer.Option("--headless", help="Include runs that a program started.")
+    ] = False,
 ) -> None:
     """Print what you typed in a transcript, without storing anything."""
     from consolidate.sources.transcripts import read_transcript
@@ -35,11 +38,14 @@ def turns(
     failed = False
     for file in files:
         try:
-            reading = read_transcript(file, project=project)
+            reading = read_transcript(file, project=project, headless=headless)
         except SourceError as error:
             # A folder may hold other files too, but a file that was named must be a transcript.
-            failed |= file in paths or not isinstance(error, UnknownFormatError)
-            tell(str(error), color="yellow")
+            if isinstance(error, UnknownFormatError) and file not in paths:
+                tell(f"Passed over {file}: {error.cause}.", color="yellow")
+            else:
+                failed = True
+                tell(f"Error: {error}", color="red")
             continue
         found += reading.turns
         for note in reading.skipped:

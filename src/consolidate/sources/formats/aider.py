@@ -32,7 +32,7 @@ class Aider(Reader):
         starts = [number for number, line in enumerate(lines) if line.startswith(_START)]
         for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
             session = lines[start + 1 : end]
-            if not any(map(_SCRIPTED.match, session[:3])):
+            if self.headless or not any(map(_SCRIPTED.match, session[:3])):
                 self._read_session(lines[start].removeprefix(_START).strip(), session)
 
     def _read_session(self, started: str, lines: list[str]) -> None:

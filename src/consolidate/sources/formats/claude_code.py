@@ -62,9 +62,9 @@ class ClaudeCode(RecordReader):
         match record.get("type"):
             case "assistant":
                 self._take_reply(child(record, "message"))
-            case "user" if _is_human(record):
+            case "user" if self._is_human(record):
                 self._take_message(record)
-            case "attachment" if _is_human(record):
+            case "attachment" if self._is_human(record):
                 self._take_queued(record, child(record, "attachment"))
 
     def _take_reply(self, message: Json) -> bool:
@@ -117,7 +117,7 @@ class ClaudeCode(RecordReader):
         is_prompt = (
             attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
         )
-        if is_prompt and _is_human(attachment):
+        if is_prompt and self._is_human(attachment):
             prompt = typed_parts(texts(attachment.get("prompt")))
             if not is_command(prompt):
                 self._say(record, "text", prompt, Via.QUEUED)
@@ -130,11 +130,11 @@ class ClaudeCode(RecordReader):
             self.dialogue.distance = Distance.FORK if record.get("forkedFrom") else Distance.ORIGINAL
             self.dialogue.person(text, ts=parse_time(time), identity=identity, via=via)
 
-
-def _is_human(record: Json) -> bool:
-    return not (
-        any(record.get(flag) for flag in _MACHINE_FLAGS)
-        or child(record, "origin").get("kind", "human") != "human"
-        or record.get("promptSource") in ("system", "sdk")
-        or string(record, "entrypoint").startswith("sdk-")
-    )
+    def _is_human(self, record: Json) -> bool:
+        is_headless = record.get("promptSource") == "sdk" or string(record, "entrypoint").startswith("sdk-")
+        return not (
+            any(record.get(flag) for flag in _MACHINE_FLAGS)
+            or child(record, "origin").get("kind", "human") != "human"
+            or record.get("promptSource") == "system"
+            or (is_headless and not self.headless)
+        )

@@ -77,7 +77,11 @@ class Codex(RecordReader):
         if header.get("forked_from_id"):
             self.notes["fork"] = ""
         source = header.get("source")
-        if source == "exec" or "subagent" in (source, header.get("thread_source"), *child(header, "source")):
+        if (source == "exec" and not self.headless) or "subagent" in (
+            source,
+            header.get("thread_source"),
+            *child(header, "source"),
+        ):
             self.notes["unattended"] = ""
 
     def _settle(self, folder: str) -> None:

@@ -52,7 +52,7 @@ class OpencodeDatabase(Reader):
         tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
         layouts = [layout for layout in _LAYOUTS if set(layout) <= tables]
         if not layouts:
-            raise UnknownFormatError(f"{self.path} is a database, but not opencode's. Leave it out.")
+            raise UnknownFormatError(self.path, "a database, but not opencode's")
         done = set()
         for sessions, messages in layouts:
             columns = {row[1] for row in database.execute(f"PRAGMA table_info({messages})")}

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from consolidate.errors import SourceError
 from consolidate.sources import files
 from consolidate.sources.files import BadRecordError, decode_line, open_utf8, parse_json, read_whole
 from consolidate.sources.formats.aider import Aider
@@ -78,7 +77,7 @@ def recognise(path: Path) -> tuple[type[Reader], Head] | None:
                 return found[0], Head(lines, records)
     if is_json is None and not line:
         return None
-    raise _unknown(path, "" if records or not is_json else fault)
+    raise UnknownFormatError(path, "" if records or not is_json else fault)
 
 
 def _opens_document(line: bytes) -> bool:
@@ -91,19 +90,12 @@ def _recognise_document(path: Path) -> tuple[type[Reader], Head]:
     try:
         value = parse_json(read_whole(path))
     except BadRecordError as error:
-        raise _unknown(path, f"it is {error}") from None
+        raise UnknownFormatError(path, f"it is {error}") from None
     records = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
     if found := _match(Head([], records, is_document=True)):
         return found
-    raise _unknown(path, "")
+    raise UnknownFormatError(path, "")
 
 
 def _match(head: Head) -> tuple[type[Reader], Head] | None:
     return next(((reader, head) for reader in READERS if reader.recognises(head)), None)
-
-
-def _unknown(path: Path, fault: str) -> SourceError:
-    return UnknownFormatError(
-        f"{path} is not a transcript in a known format{f' ({fault})' if fault else ''}. "
-        'For another tool, write a turn log: one {"session", "role", "text"} object on each line.'
-    )

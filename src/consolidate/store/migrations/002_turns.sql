@@ -26,13 +26,12 @@ CREATE TABLE progress (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE transcripts (
-    path TEXT NOT NULL,
+    file TEXT NOT NULL,
     -- A file that was read for one project only has not been read for the others.
     scope TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     cursor TEXT,
-    tool TEXT,
-    PRIMARY KEY (path, scope)
+    PRIMARY KEY (file, scope)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE turns (
@@ -61,3 +60,13 @@ CREATE TABLE turn_aliases (
     FOREIGN KEY (project, key) REFERENCES turns ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX aliases_by_turn ON turn_aliases (project, key);
+
+-- What `forget` erased, as digests, so that it is not read again.
+CREATE TABLE tombstones (
+    subject TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    length INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    PRIMARY KEY (digest, origin)
+) STRICT, WITHOUT ROWID;

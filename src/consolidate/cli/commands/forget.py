@@ -1,0 +1,80 @@
+"""`forget`: erase a session, a project or a phrase."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from consolidate.cli.asking import Quit, choose
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import is_interactive, print_json, say, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.text.terminal import counted
+
+if TYPE_CHECKING:
+    from consolidate.service.forget import Erased
+
+commands = Commands(Panel.QUEUE)
+
+
+class What(StrEnum):
+    SESSION = "session"
+    PROJECT = "project"
+    PHRASE = "phrase"
+
+
+@commands.command("forget")
+def forget(
+    invocation: Invocation,
+    what: Annotated[What, typer.Argument(help="What to erase.", show_default=False)],
+    name: Annotated[
+        str,
+        typer.Argument(
+            help="The session's id, the project's folder or name, or the phrase.", show_default=False
+        ),
+    ],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    lift: Annotated[bool, typer.Option("--lift", help="Let it be read again instead.")] = False,
+) -> None:
+    """Erase a session, a project or a phrase from the whole store, and never read it again."""
+    from consolidate.service import forget as service
+
+    with invocation.workspace(create=not lift and what is What.PHRASE) as context:
+        if lift:
+            service.allow(context, what.value, name)
+            if invocation.json:
+                print_json({"dry_run": invocation.dry_run, "lifted": True})
+            else:
+                say("Dry run: nothing was changed." if invocation.dry_run else "The next run reads it again.")
+            return
+        should_ask = is_interactive() and not (yes or invocation.json or invocation.dry_run)
+        if should_ask and not _confirmed(service.preview(context, what.value, name)):
+            say("Nothing was erased.")
+            return
+        erased = service.forget(context, what.value, name)
+    if invocation.json:
+        print_json({"dry_run": invocation.dry_run, **asdict(erased)})
+    elif invocation.dry_run:
+        say(f"Would erase {_amounts(erased)}. Dry run: nothing was changed.")
+    else:
+        say(f"Erased {_amounts(erased)}. The {what} will not be read again.")
+        say("Your coding tools' own transcripts are not touched.", dim=True)
+    for path in erased.left:
+        tell(
+            f"{path} is yours and is left as it is. Edit it if it should lose those lines too.",
+            color="yellow",
+        )
+
+
+def _confirmed(erased: "Erased") -> bool:
+    try:
+        return choose(f"Erase {_amounts(erased)}? This cannot be undone.", "yes", "no") == "yes"
+    except Quit:
+        return False
+
+
+def _amounts(erased: "Erased") -> str:
+    amounts = f"{counted(erased.turns, 'turn')}, {counted(erased.candidates, 'candidate')}"
+    amounts += f" and {counted(erased.lessons, 'lesson')}"
+    return f"{amounts} of {erased.name}" if erased.name else amounts

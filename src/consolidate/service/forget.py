@@ -1,0 +1,198 @@
+"""Erasing a session, a project or a phrase from every file of the store, for good."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from consolidate.agents import lesson_writer
+from consolidate.agents.commit import settle, write_views
+from consolidate.agents.context import Context
+from consolidate.agents.questions import review_question
+from consolidate.errors import NotFoundError, StoreError, UsageError
+from consolidate.records.tombstones import Tombstone
+from consolidate.records.turns import Project
+from consolidate.rewrite.snapshot import file_stem
+from consolidate.settings.root import FILE_NAME as SETTINGS_FILE
+from consolidate.sources.admission import Forgotten, fold, mark, tombstone
+from consolidate.sources.projects import project_of
+from consolidate.store import candidates, database, erasure, lessons, projects, tombstones, turns
+from consolidate.store.database import Store
+from consolidate.targets.files import replace_private
+
+Forgettable = Literal["session", "project", "phrase"]
+
+MIN_PHRASE_CHARS = 4
+_LOG_SUFFIXES = (".jsonl", ".log", ".spool")
+_DISTINCTIVE_CHARS = 8
+
+
+@dataclass(frozen=True)
+class Erased:
+    name: str
+    """The session or project in full. It is empty for a phrase."""
+    turns: int
+    candidates: int
+    lessons: int
+    left: list[str] = field(default_factory=list)
+    """The person's own files that still hold some of it. `forget` does not edit those."""
+
+
+@dataclass(frozen=True)
+class _Plan:
+    name: str
+    tombstones: Sequence[Tombstone]
+    erase: Callable[[], None]
+    mentions: erasure.Test
+    """Tells the lines of logs, and the records of work, that have to go."""
+
+
+def forget(context: Context, subject: Forgettable, wanted: str) -> Erased:
+    """Erase it and keep it from being read again. Doing so twice is harmless, and finishes a cut-off attempt."""
+    store = context.store
+    with store.transaction():
+        plan = _PLANNERS[subject](context, wanted)
+        erased = _erase_rows(context, subject, plan)
+        write_views(store, [candidates.render_mirror, *lesson_writer.VIEWS])
+    if not store.scratch:
+        erased.left.extend(map(str, _scrub_files(store.folder, subject, plan)))
+        erasure.purge(store)
+    return erased
+
+
+def preview(context: Context, subject: Forgettable, wanted: str) -> Erased:
+    with Store.open_scratch(context.store.folder) as copy:
+        return forget(replace(context, store=copy, dry_run=True), subject, wanted)
+
+
+def allow(context: Context, subject: Forgettable, wanted: str) -> None:
+    """Let something that was forgotten be read again, from whatever transcripts still hold it."""
+    names = _project_names(wanted) if subject == "project" else [wanted]
+    if not tombstones.lift(context.store, [mark(subject, name) for name in names]):
+        raise NotFoundError(f"No such {subject} was forgotten. Give it in full, as it was then.")
+
+
+def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
+    store = context.store
+    turn_count, sizes = turns.count(store)[0], erasure.sizes(store)
+    asked = {(each.project, each.id): len(each.evidence) for each in candidates.find(store)}
+    taught = {(each.project, each.id) for each in lessons.find(store)}
+    written = [each for project in sizes for each in lessons.placements(store, project) if each.written]
+
+    tombstones.save(store, plan.tombstones)
+    plan.erase()
+    if subject != "phrase":
+        erasure.erase_mentions(store, plan.mentions)
+    for project, size in erasure.sizes(store).items():
+        if size != sizes[project]:
+            erasure.mend(store, project, asked, context.settings.gate.min_sessions)
+            if not candidates.count_open(store, project):
+                settle(context, [review_question(project).item])
+    erasure.drop_traces(store)
+
+    lost_candidates = asked.keys() - {(each.project, each.id) for each in candidates.find(store)}
+    lost_lessons = taught - {(each.project, each.id) for each in lessons.find(store)}
+    erasure.drop_history_of(store, lost_candidates | lost_lessons)
+    left = {each.path for each in written if each.path and (each.project, each.lesson) in lost_lessons}
+    return Erased(
+        plan.name, turn_count - turns.count(store)[0], len(lost_candidates), len(lost_lessons), sorted(left)
+    )
+
+
+def _plan_session(context: Context, wanted: str) -> _Plan:
+    store = context.store
+    known = erasure.sessions(store)
+    if wanted in known or Forgotten(tombstones.find(store)).has("session", wanted):
+        matches = [wanted]
+    else:
+        matches = [name for name in known if len(wanted) >= _DISTINCTIVE_CHARS and name.startswith(wanted)]
+    if not matches:
+        raise NotFoundError(f"There is no session {wanted}. `consolidate turns PATH` shows a transcript's.")
+    if len(matches) > 1:
+        raise UsageError(f"{wanted} could be {', '.join(matches[:5])}. Give the whole id.")
+    [session] = matches
+    own = tombstone("session", session)
+    # A fork holds the same turns under another session's name.
+    copies = [tombstone("turn", alias, own.digest) for alias in erasure.turn_aliases(store, session)]
+    return _Plan(session, [own, *copies], lambda: erasure.erase_session(store, session), _mentioning(session))
+
+
+def _plan_project(context: Context, wanted: str) -> _Plan:
+    store, names = context.store, _project_names(wanted)
+    project = projects.find(store, Project(name=names[0], aliases=tuple(names[1:])))
+    if project is None and not Forgotten(tombstones.find(store)).has("project", *names):
+        raise NotFoundError(
+            f"The store has no project {wanted}. `consolidate projects` lists them, and the setting "
+            "sources.exclude keeps one from being read in the first place."
+        )
+    name, aliases = project or names[1], turns.project_aliases(store).get(project or "", [])
+    stones = [tombstone("project", alias, mark("project", name)) for alias in aliases]
+    # Claude Code names a project's folder of transcripts after its path.
+    slugs = [re.sub("[^A-Za-z0-9]", "-", alias) for alias in aliases]
+    return _Plan(
+        name, stones, lambda: erasure.erase_project(store, project or ""), _mentioning(name, *aliases, *slugs)
+    )
+
+
+def _plan_phrase(context: Context, phrase: str) -> _Plan:
+    folded = fold(phrase)
+    if len(folded) < (MIN_PHRASE_CHARS if folded.isascii() else 2):
+        raise UsageError(f"So short a phrase is in most turns. Give {MIN_PHRASE_CHARS} characters or more.")
+    escaped = [
+        fold(json.dumps(each, ensure_ascii=way)[1:-1]) for each in (phrase, folded) for way in (True, False)
+    ]
+
+    def holds(text: str) -> bool:
+        text = fold(text)
+        return any(spelling in text for spelling in (folded, *escaped))
+
+    return _Plan("", [tombstone("phrase", phrase)], lambda: erasure.erase_phrase(context.store, holds), holds)
+
+
+_PLANNERS = {"session": _plan_session, "project": _plan_project, "phrase": _plan_phrase}
+
+
+def _project_names(wanted: str) -> list[str]:
+    """A project is given by its name in the store, or by any folder in it."""
+    project = (
+        project_of(Path(wanted).expanduser()) if Path(wanted).expanduser().is_dir() else project_of(wanted)
+    )
+    return [wanted, project.name, *project.aliases]
+
+
+def _mentioning(*names: str) -> erasure.Test:
+    """A short name could be part of anything, so it counts only as a whole JSON string."""
+    spellings = {
+        rf"{re.escape(spelling)}(?![\w-])" if len(name) >= _DISTINCTIVE_CHARS else re.escape(f'"{spelling}"')
+        for name in names
+        for spelling in (name, json.dumps(name)[1:-1], json.dumps(name, ensure_ascii=False)[1:-1])
+    }
+    pattern = re.compile("|".join(sorted(spellings)))
+    return lambda text: bool(pattern.search(text))
+
+
+def _scrub_files(folder: Path, subject: Forgettable, plan: _Plan) -> Iterator[Path]:
+    """Clean the logs and spools beside the database, and yield the other files that hold the phrase."""
+    for path in sorted(folder.rglob("*")):
+        if path.is_symlink() or not path.is_file() or path.name.startswith(database.FILE_NAME):
+            continue
+        try:
+            if subject == "project" and path.name.startswith(f"{file_stem(plan.name)}."):
+                path.unlink()
+            elif set(path.suffixes) & set(_LOG_SUFFIXES) and path.relative_to(folder) != candidates.MIRROR:
+                lines = path.read_bytes().splitlines(keepends=True)
+                kept = [line for line in lines if not plan.mentions(line.decode(errors="replace"))]
+                if len(kept) < len(lines):
+                    replace_private(path, b"".join(kept))
+            elif (
+                subject == "phrase"
+                and path.name != SETTINGS_FILE
+                and plan.mentions(path.read_text("utf-8", "replace"))
+            ):
+                yield path
+        except OSError as error:
+            raise StoreError(
+                f"Cannot erase it from {path}: {error.strerror}. Mend that, and run this again."
+            ) from error

@@ -1,0 +1,89 @@
+"""What stays out of the store: excluded projects, and whatever the person asked to forget."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
+from itertools import accumulate
+from pathlib import Path
+
+from consolidate.records.base import digest
+from consolidate.records.moments import Moment
+from consolidate.records.tombstones import Subject, Tombstone
+from consolidate.records.turns import Project, Turn
+from consolidate.sources.discovery import in_home
+from consolidate.sources.projects import remote_alias
+
+_CHECKSUMS = 256
+
+
+def is_excluded(project: Project, patterns: Sequence[str], home: Path) -> bool:
+    """Whether a pattern matches the project's name, its remote, or a folder above it."""
+    names = [name.replace("\\", "/") for name in (project.name, *project.aliases)]
+    for pattern in patterns:
+        spellings = {pattern, remote_alias(pattern) or pattern}
+        if (path := in_home(pattern, home)).is_absolute():
+            spellings |= {str(path), str(path.resolve())}
+        elif "/" not in pattern:
+            spellings.add(f"*/{pattern}")
+        for spelling in (each.replace("\\", "/").rstrip("/") for each in spellings):
+            # Compared as plain text too, because a real folder's name can hold brackets.
+            if any(
+                f"{name}/".startswith(f"{spelling}/")
+                or fnmatch(name, spelling)
+                or fnmatch(name, f"{spelling}/*")
+                for name in names
+            ):
+                return True
+    return False
+
+
+def fold(text: str) -> str:
+    """Spell a text so that a phrase is found in it whatever the case and the spacing."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def mark(subject: Subject, name: str) -> str:
+    return digest("forget", subject, fold(name) if subject == "phrase" else name, length=32)
+
+
+def tombstone(subject: Subject, name: str, origin: str | None = None) -> Tombstone:
+    phrase = fold(name) if subject == "phrase" else ""
+    own = mark(subject, name)
+    checksum = sum(map(ord, phrase)) % _CHECKSUMS
+    return Tombstone(subject=subject, digest=own, origin=origin or own, length=len(phrase), checksum=checksum)
+
+
+class Forgotten:
+    def __init__(self, tombstones: Iterable[Tombstone]) -> None:
+        stones = list(tombstones)
+        self._digests = {stone.digest for stone in stones}
+        self._phrases = {(stone.length, stone.checksum) for stone in stones if stone.subject == "phrase"}
+
+    def has(self, subject: Subject, *names: str) -> bool:
+        return bool(self._digests) and any(mark(subject, name) in self._digests for name in names)
+
+    def is_in(self, text: str) -> bool:
+        if not self._phrases:
+            return False
+        text = fold(text)
+        sums = [0, *accumulate(map(ord, text))]
+        return any(
+            (after - before) % _CHECKSUMS == checksum and self.has("phrase", text[start : start + length])
+            for length, checksum in self._phrases
+            for start, (before, after) in enumerate(zip(sums, sums[length:], strict=False))
+        )
+
+    def turns(self, turns: Iterable[Turn]) -> list[Turn]:
+        """Return the turns that may be kept."""
+        return [
+            turn.model_copy(update={"agent_said": ""}) if self.is_in(turn.agent_said) else turn
+            for turn in turns
+            if not (
+                self.has("session", turn.session)
+                or self.has("turn", turn.key, *turn.aliases)
+                or self.is_in(turn.text)
+            )
+        ]
+
+    def moments(self, moments: Iterable[Moment]) -> list[Moment]:
+        return [m for m in moments if not (self.has("session", m.session) or self.is_in(m.headline))]

@@ -1,0 +1,177 @@
+"""Erasing a session, a project or a phrase from the database.
+
+Tables are found through the schema and not by name, so that one added later cannot be overlooked.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+
+from consolidate.errors import StoreError
+from consolidate.store import candidates, projects
+from consolidate.store.database import Store
+
+Test = Callable[[str], bool]
+
+# A phrase is looked for in prose only: one that is also a folder's name or a status must not take every row
+# with it. Prose is whatever has one of the first names, or holds a space and has none of the second.
+_PROSE = frozenset({"text", "headline", "quote", "content", "written", "title", "rule", "query"})
+_NAMES = frozenset({"project", "session", "path", "root", "worktree", "source", "alias", "name", "item"})
+_OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts")
+
+
+def sessions(store: Store) -> list[str]:
+    return store.column("SELECT session FROM turns UNION SELECT record ->> 'session' FROM moments")
+
+
+def turn_aliases(store: Store, session: str) -> list[str]:
+    sql = "SELECT alias FROM turn_aliases JOIN turns USING (project, key) WHERE session = ?"
+    return store.column(sql, (session,))
+
+
+def erase_session(store: Store, session: str) -> None:
+    for table, columns in _tables(store).items():
+        if "session" in columns:
+            store.execute(f'DELETE FROM "{table}" WHERE session = ?', (session,))
+    store.execute("DELETE FROM moments WHERE record ->> 'session' = ?", (session,))
+    store.execute("DELETE FROM evidence WHERE moment ->> 'session' = ?", (session,))
+
+
+def erase_project(store: Store, project: str) -> None:
+    store.execute("DELETE FROM projects WHERE name = ?", (project,))
+    _blank_issues(
+        store, store.column("SELECT id FROM issues WHERE ?1 IN (item, payload ->> 'project')", (project,))
+    )
+
+
+def erase_phrase(store: Store, holds: Test) -> None:
+    # The person's turn stays if only the agent said it.
+    said = store.execute("SELECT rowid, agent_said FROM turns WHERE agent_said != ''")
+    store.execute_many(
+        "UPDATE turns SET agent_said = '' WHERE rowid = ?", [(row,) for row, text in said if holds(text)]
+    )
+    for table in _tables(store):
+        key = store.column("SELECT name FROM pragma_table_info(?) WHERE pk", (table,)) or ["rowid"]
+        rows = store.rows(f'SELECT {"rowid AS rowid, " if key == ["rowid"] else ""}* FROM "{table}"')
+        store.execute_many(
+            f'DELETE FROM "{table}" WHERE ' + " AND ".join(f'"{column}" = ?' for column in key),
+            [[row[column] for column in key] for row in rows if any(map(holds, _prose("", row)))],
+        )
+    issues = store.rows("SELECT id, payload, result, error, history FROM issues")
+    _blank_issues(store, [row["id"] for row in issues if any(map(holds, _prose("", row)))])
+
+
+def erase_mentions(store: Store, mentions: Test) -> None:
+    """Take a session's or a project's name out of the cursors, and out of the agents' records of their work."""
+    cursors = store.execute("SELECT file, scope, cursor FROM transcripts WHERE cursor IS NOT NULL")
+    store.execute_many(
+        "UPDATE transcripts SET cursor = NULL WHERE file = ? AND scope = ?",
+        [(file, scope) for file, scope, cursor in cursors if mentions(cursor)],
+    )
+    issues = store.execute(
+        "SELECT id, concat_ws(' ', item, payload, result, history) FROM issues WHERE agent != 'person'"
+    )
+    _blank_issues(store, [issue for issue, text in issues if mentions(text)])
+
+
+def sizes(store: Store) -> dict[str, tuple[int, ...]]:
+    """Count each project's rows in every table, so that comparing shows which projects were touched."""
+    counts = [
+        dict(store.execute(f'SELECT project, count(*) FROM "{table}" GROUP BY project'))
+        for table, columns in _tables(store).items()
+        if "project" in columns
+    ]
+    return {name: tuple(count.get(name, 0) for count in counts) for name in projects.names(store)}
+
+
+def mend(store: Store, project: str, before: Mapping[tuple[str, str], int], min_sessions: int) -> None:
+    """Drop what was derived from the erased rows, and have the agents derive it again.
+
+    `before` is how much evidence each candidate had, by project and id.
+    """
+    store.execute("DELETE FROM clusters WHERE project = ?", (project,))
+    for candidate in store.rows("SELECT id, headline, status FROM candidates WHERE project = ?", (project,)):
+        moments = [entry.moment for entry in candidates.evidence_of(store, project, candidate["id"])]
+        if len(moments) == before[project, candidate["id"]]:
+            continue
+        headlines = [moment.headline for moment in moments]
+        if len({moment.session for moment in moments}) < (
+            min_sessions if candidate["status"] == "open" else 1
+        ):
+            store.execute("DELETE FROM candidates WHERE project = ? AND id = ?", (project, candidate["id"]))
+        elif candidate["headline"] not in headlines:
+            sql = "UPDATE candidates SET headline = ? WHERE project = ? AND id = ?"
+            store.execute(sql, (headlines[0], project, candidate["id"]))
+    store.execute(
+        """DELETE FROM evidence WHERE project = ?1 AND owner NOT IN (
+            SELECT id FROM candidates WHERE project = ?1 UNION SELECT id FROM lessons WHERE project = ?1)""",
+        (project,),
+    )
+    for topic in ("turns", "moments", "verdicts", "lessons"):
+        projects.revise(store, project, topic)
+
+
+def drop_history_of(store: Store, subjects: set[tuple[str, str]]) -> None:
+    """`undo` must not reach for a candidate or a lesson that is gone. Each is a project and an id."""
+    store.execute_many("DELETE FROM journal WHERE project = ? AND subject = ?", list(subjects))
+
+
+def drop_traces(store: Store) -> None:
+    """Drop the caches that keep a trace of any text, and stop running workers from writing it back."""
+    store.execute("DELETE FROM vectors")
+    for name, sql in store.execute("SELECT name, sql FROM sqlite_schema WHERE sql LIKE '%USING fts5(%'"):
+        # A search index keeps deleted words until it is written afresh.
+        command = "optimize" if "content=''" in sql.replace(" ", "") else "rebuild"
+        store.execute(f'INSERT INTO "{name}" ("{name}") VALUES (?)', (command,))
+    store.execute(
+        "UPDATE issues SET status = 'open', lease = lease + 1, lease_until = NULL, worker = NULL "
+        "WHERE status = 'in_progress'"
+    )
+
+
+def purge(store: Store) -> None:
+    """Rewrite the file and empty its log, because deleted rows linger in both."""
+    store.execute("VACUUM")
+    if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise StoreError(
+            f"The rows are erased, but another process is using the store in {store.folder}, so old copies "
+            "remain in its file. Stop that process, and run the same command again."
+        )
+
+
+def _tables(store: Store) -> dict[str, list[str]]:
+    names = store.column(
+        "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite_%' "
+        "ORDER BY name"
+    )
+    columns = "SELECT name FROM pragma_table_info(?)"
+    return {name: store.column(columns, (name,)) for name in names if name not in _OWN_TABLES}
+
+
+def _prose(name: str, value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _prose(key, item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _prose(name, item)
+    elif isinstance(value, str) and name in _PROSE:
+        yield value
+    elif isinstance(value, str) and name not in _NAMES:
+        try:
+            parsed = json.loads(value) if value.startswith(("{", "[")) else None
+        except (ValueError, RecursionError):
+            parsed = None
+        if parsed is not None:
+            yield from _prose(name, parsed)
+        elif " " in value:
+            yield value
+
+
+def _blank_issues(store: Store, issues: list[int]) -> None:
+    """The rows stay, so that no id is given out twice. An agent's scan files any unfinished work again."""
+    store.execute_many(
+        """UPDATE issues SET item = 'forgotten', payload = '{}', result = NULL, error = NULL,
+            history = json_array(created_at, 'forgotten', NULL), status = 'closed',
+            lease = lease + 1, lease_until = NULL WHERE id = ?""",
+        [(issue,) for issue in issues],
+    )
