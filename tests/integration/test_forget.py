@@ -37,12 +37,12 @@ def sessions():
 
 
 def test_a_session_goes_from_every_file_and_no_copy_brings_it_back(chats):
-    write_rows(store_folder() / "events.log", [{"session": chats[0].id}, {"session": chats[1].id}])
+    write_rows(store_folder() / "rewrite/events.spool", [{"session": chats[0].id}, {"session": chats[1].id}])
     assert files_with("Zanzibar")
     erased = ask("forget", "session", chats[0].id)
     assert (erased["turns"], erased["candidates"], erased["lessons"]) == (2, 0, 0)
     assert files_with("Zanzibar") == files_with(chats[0].id) == []
-    assert "events.log" in files_with(chats[1].id)
+    assert "events.spool" in files_with(chats[1].id)
     assert sessions() == [3, 3]
     assert ask("issues", "list", "--all")
 
@@ -136,6 +136,30 @@ def test_a_moment_log_is_forgotten_too(tmp_path):
     consolidate("forget", "phrase", "Zanzibar")
     consolidate("run", "--all", "--source", write_rows(log, rows[::-1]))
     assert files_with("Zanzibar") == []
+
+
+def test_notes_rewrites_and_their_indexes_lose_it_too(chats):
+    consolidate("teach", "Sign each merger letter")
+    consolidate("remember", PRIVATE)
+    consolidate("remember", "The shop closes on Sundays")
+    consolidate("search", "zanzibar")
+    consolidate("rewrite", stdin="Draft the merger letter for Zanzibar")
+    consolidate("run", "--all")
+    consolidate("forget", "phrase", "Zanzibar")
+    assert files_with("anzibar") == []
+    assert [result["text"] for result in ask("search", "closes")["results"]] == ["The shop closes on Sundays"]
+    assert ask("rewrite", stdin="Draft the merger letter")["rules"]
+    consolidate("run", "--all")
+
+
+def test_the_persons_own_files_are_named_and_never_edited(chats):
+    consolidate("teach", "Sign each letter")
+    [rules] = (store_folder() / "rules").iterdir()
+    own = t.markdown(rules / "own.pl", "% Zanzibar\n")
+    beside = write_rows(store_folder() / "mine.jsonl", [{"text": PRIVATE}])
+    assert ask("forget", "phrase", "Zanzibar")["left"] == [str(own)]
+    assert "Zanzibar" in own.read_text()
+    assert "Zanzibar" in beside.read_text()
 
 
 def test_a_dry_run_and_a_no_change_nothing(chats):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -11,21 +11,19 @@ from consolidate.agents import lesson_writer
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
 from consolidate.agents.questions import review_question
-from consolidate.errors import NotFoundError, StoreError, UsageError
+from consolidate.agents.rulebook import RuleFiles
+from consolidate.errors import NotFoundError, UsageError
 from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project
-from consolidate.rewrite.snapshot import file_stem
-from consolidate.settings.root import FILE_NAME as SETTINGS_FILE
+from consolidate.service import forget_files
 from consolidate.sources.admission import Forgotten, fold, mark, tombstone
 from consolidate.sources.projects import project_of
-from consolidate.store import candidates, database, erasure, lessons, projects, tombstones, turns
+from consolidate.store import candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
-from consolidate.targets.files import replace_private
 
 Forgettable = Literal["session", "project", "phrase"]
 
 MIN_PHRASE_CHARS = 4
-_LOG_SUFFIXES = (".jsonl", ".log", ".spool")
 _DISTINCTIVE_CHARS = 8
 
 
@@ -55,9 +53,13 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erased:
     with store.transaction():
         plan = _PLANNERS[subject](context, wanted)
         erased = _erase_rows(context, subject, plan)
-        write_views(store, [candidates.render_mirror, *lesson_writer.VIEWS])
+        if subject == "phrase" and not store.scratch:
+            forget_files.drop_rule_lines(context, plan.mentions)
+        _render_again(context)
     if not store.scratch:
-        erased.left.extend(map(str, _scrub_files(store.folder, subject, plan)))
+        if subject == "project":
+            forget_files.remove_project(context, plan.name)
+        erased.left.extend(map(str, forget_files.scrub(context, plan.mentions)))
         erasure.purge(store)
     return erased
 
@@ -99,6 +101,17 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
     return Erased(
         plan.name, turn_count - turns.count(store)[0], len(lost_candidates), len(lost_lessons), sorted(left)
     )
+
+
+def _render_again(context: Context) -> None:
+    """Bring the files that mirror the store into step with what is left in it."""
+    views = [candidates.render_mirror, *lesson_writer.VIEWS]
+    for project in projects.names(context.store):
+        if (rules := RuleFiles(context, project)).in_use:
+            result = rules.sync()[1]
+            context.store.apply(*result.changes)
+            views += result.views
+    write_views(context.store, views)
 
 
 def _plan_session(context: Context, wanted: str) -> _Plan:
@@ -171,28 +184,3 @@ def _mentioning(*names: str) -> erasure.Test:
     }
     pattern = re.compile("|".join(sorted(spellings)))
     return lambda text: bool(pattern.search(text))
-
-
-def _scrub_files(folder: Path, subject: Forgettable, plan: _Plan) -> Iterator[Path]:
-    """Clean the logs and spools beside the database, and yield the other files that hold the phrase."""
-    for path in sorted(folder.rglob("*")):
-        if path.is_symlink() or not path.is_file() or path.name.startswith(database.FILE_NAME):
-            continue
-        try:
-            if subject == "project" and path.name.startswith(f"{file_stem(plan.name)}."):
-                path.unlink()
-            elif set(path.suffixes) & set(_LOG_SUFFIXES) and path.relative_to(folder) != candidates.MIRROR:
-                lines = path.read_bytes().splitlines(keepends=True)
-                kept = [line for line in lines if not plan.mentions(line.decode(errors="replace"))]
-                if len(kept) < len(lines):
-                    replace_private(path, b"".join(kept))
-            elif (
-                subject == "phrase"
-                and path.name != SETTINGS_FILE
-                and plan.mentions(path.read_text("utf-8", "replace"))
-            ):
-                yield path
-        except OSError as error:
-            raise StoreError(
-                f"Cannot erase it from {path}: {error.strerror}. Mend that, and run this again."
-            ) from error

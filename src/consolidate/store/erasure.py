@@ -14,7 +14,21 @@ Test = Callable[[str], bool]
 
 # A phrase is looked for in prose only: one that is also a folder's name or a status must not take every row
 # with it. Prose is whatever has one of the first names, or holds a space and has none of the second.
-_PROSE = frozenset({"text", "headline", "quote", "content", "written", "title", "rule", "query"})
+_PROSE = frozenset(
+    {
+        "text",
+        "headline",
+        "quote",
+        "content",
+        "written",
+        "title",
+        "rule",
+        "question",
+        "original",
+        "tags",
+        "entities",
+    }
+)
 _NAMES = frozenset({"project", "session", "path", "root", "worktree", "source", "alias", "name", "item"})
 _OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts")
 
@@ -154,16 +168,14 @@ def _prose(name: str, value: object) -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from _prose(name, item)
-    elif isinstance(value, str) and name in _PROSE:
-        yield value
     elif isinstance(value, str) and name not in _NAMES:
         try:
             parsed = json.loads(value) if value.startswith(("{", "[")) else None
         except (ValueError, RecursionError):
             parsed = None
-        if parsed is not None:
+        if parsed is not None and name not in _PROSE:
             yield from _prose(name, parsed)
-        elif " " in value:
+        elif name in _PROSE or " " in value:
             yield value
 
 

@@ -1,0 +1,82 @@
+"""The part of `forget` that reaches the files beside the database.
+
+Only folders that the product makes are entered, because a store may share its folder with anything.
+"""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from consolidate.agents.context import Context
+from consolidate.agents.rulebook import rules_folder
+from consolidate.errors import StoreError
+from consolidate.memory.folders import Folders
+from consolidate.rewrite.lessons import LESSONS_FILE
+from consolidate.rewrite.snapshot import snapshot_path
+from consolidate.store import projects
+from consolidate.targets.files import replace_private
+
+_WORKING_FOLDERS = ("hooks", "rewrite")
+_LOG_SUFFIXES = frozenset({".jsonl", ".log", ".spool"})
+
+
+def remove_project(context: Context, project: str) -> None:
+    store = context.store
+    snapshot = Path(snapshot_path(str(store.folder), project))
+    with _explained():
+        for path in snapshot.parent.glob(f"{snapshot.stem}.*"):
+            path.unlink()
+        for folder in (
+            rules_folder(store, project),
+            Folders(store.folder, context.settings.memory).corrections_of(project),
+        ):
+            if folder.is_dir() and folder.resolve().is_relative_to(store.folder.resolve()):
+                shutil.rmtree(folder)
+
+
+def drop_rule_lines(context: Context, holds: Callable[[str], bool]) -> None:
+    """A lesson's cues are words from the person's turns, so a phrase can be among them."""
+    with _explained():
+        for project in projects.names(context.store):
+            _drop_lines(rules_folder(context.store, project) / LESSONS_FILE, holds)
+
+
+def scrub(context: Context, mentions: Callable[[str], bool]) -> list[Path]:
+    """Clean the logs and remove the working files that mention it. Return the person's own files that do."""
+    store = context.store.folder.resolve()
+    folders = Folders(store, context.settings.memory)
+
+    def mentioning(*roots: Path | None) -> list[Path]:
+        files = (path for root in roots if root for path in sorted(root.rglob("*")) if path.is_file())
+        return [path for path in files if mentions(path.read_text("utf-8", "replace"))]
+
+    with _explained():
+        corrections = [folders.corrections_of(project) for project in projects.names(context.store)]
+        ours = [
+            *(store / name for name in _WORKING_FOLDERS),
+            *(each for each in corrections if each.is_relative_to(store)),
+        ]
+        for path in (folders.feedback_log, folders.query_log, *mentioning(*ours)):
+            if _LOG_SUFFIXES.intersection(path.suffixes):
+                _drop_lines(path, mentions)
+            else:
+                path.unlink()
+        return mentioning(store / "rules", *corrections)
+
+
+def _drop_lines(path: Path, mentions: Callable[[str], bool]) -> None:
+    lines = path.read_bytes().splitlines(keepends=True) if path.is_file() else []
+    kept = [line for line in lines if not mentions(line.decode(errors="replace"))]
+    if len(kept) < len(lines):
+        replace_private(path, b"".join(kept))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot clean {error.filename}: {error.strerror}. Mend that, and run this again."
+        ) from error
