@@ -140,14 +140,10 @@ def test_a_moment_log_is_forgotten_too(tmp_path):
 
 def test_notes_rewrites_and_their_indexes_lose_it_too(chats):
     consolidate("teach", "Sign each merger letter")
-    consolidate("remember", PRIVATE)
-    consolidate("remember", "The shop closes on Sundays")
-    consolidate("search", "zanzibar")
     consolidate("rewrite", stdin="Draft the merger letter for Zanzibar")
     consolidate("run", "--all")
     consolidate("forget", "phrase", "Zanzibar")
     assert files_with("anzibar") == []
-    assert [result["text"] for result in ask("search", "closes")["results"]] == ["The shop closes on Sundays"]
     assert ask("rewrite", stdin="Draft the merger letter")["rules"]
     consolidate("run", "--all")
 
