@@ -139,12 +139,12 @@ def test_a_moment_log_is_forgotten_too(tmp_path):
 
 
 def test_notes_rewrites_and_their_indexes_lose_it_too(chats):
-    consolidate("teach", "Sign each merger letter")
-    consolidate("rewrite", stdin="Draft the merger letter for Zanzibar")
+    consolidate("teach", "Always sign a letter with `gpg`")
+    rules = ask("rewrite", stdin="Draft the letter to Zanzibar and run gpg")["rules"]
     consolidate("run", "--all")
     consolidate("forget", "phrase", "Zanzibar")
     assert files_with("anzibar") == []
-    assert ask("rewrite", stdin="Draft the merger letter")["rules"]
+    assert ask("rewrite", stdin="Draft the letter and run gpg")["rules"] == rules != []
     consolidate("run", "--all")
 
 

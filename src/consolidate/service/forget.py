@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from consolidate.agents import lesson_writer
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
 from consolidate.agents.questions import review_question
+from consolidate.agents.results import View
 from consolidate.agents.rulebook import RuleFiles
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.records.tombstones import Tombstone
@@ -105,7 +105,7 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
 
 def _render_again(context: Context) -> None:
     """Bring the files that mirror the store into step with what is left in it."""
-    views = [candidates.render_mirror, *lesson_writer.VIEWS]
+    views: list[View] = [candidates.render_mirror]
     for project in projects.names(context.store):
         if (rules := RuleFiles(context, project)).in_use:
             result = rules.sync()[1]

@@ -55,6 +55,8 @@ def recognise(path: Path) -> tuple[type[Reader], Head] | None:
             while line.isspace():
                 line = stream.readline(files.MAX_LINE_BYTES)
             start = line.lstrip()[:3]
+            if start in (b"```", b"~~~") and is_json is None:
+                raise UnknownFormatError(path, "it starts with a Markdown code fence")
             if not line or start in (b"```", b"~~~"):
                 break
             is_first = is_json is None
