@@ -149,7 +149,7 @@ def _find(document: Document) -> tuple[int, int] | None:
     return indexes[0], indexes[1]
 
 
-def _refuse_conflict(document: Document, first: int, last: int, code: set[int]) -> None:
+def _refuse_conflict(document: Document, first: int, last: int, code: Collection[int]) -> None:
     opened = None
     for index, line in enumerate(document.lines[:last]):
         if index not in code and (found := _CONFLICT.match(line)):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from consolidate.errors import TargetError
@@ -9,6 +10,7 @@ from consolidate.text.encoding import decode, sniff
 
 # Not str.splitlines, which also breaks at form feeds and U+2028. Markdown does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_INDENTED_COMMENT = re.compile(r"(?:    |\t *)<!--")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -63,23 +65,31 @@ class Document:
                 f"{self.path} is in a legacy encoding that has no {text[error.start]!r}. Save it as UTF-8."
             ) from error
 
-    def code(self) -> tuple[set[int], int | None]:
-        """Return the indexes of the lines that are code, and that of a fence that is never closed."""
-        from markdown_it import MarkdownIt
-
-        # Without html_block, a fence right under a tag such as <rules> is a fence, as its writer meant.
-        parser = MarkdownIt("commonmark").disable(["inline", "html_block"])
-        code: set[int] = set()
-        for token in parser.parse("".join(self.lines) + "\n\nend\n"):
-            if token.type in ("fence", "code_block") and token.map:
-                start, stop = token.map
-                if token.level == 0 and token.type == "fence" and stop > len(self.lines):
-                    return code, start
-                code.update(range(start, stop))
-        return code, None
+    def code(self) -> tuple[frozenset[int], int | None]:
+        """Return the indexes of the lines where a marker would be code, and that of a fence that is never closed."""
+        return _code("".join(self.lines), len(self.lines))
 
     def error(self, index: int, problem: str) -> TargetError:
         return TargetError(f"{self.path}, line {index + 1}: {problem}")
+
+
+@lru_cache(maxsize=4)
+def _code(text: str, length: int) -> tuple[frozenset[int], int | None]:
+    # Parsing takes a second a megabyte, and one command asks about the same text several times.
+    if "```" not in text and "~~~" not in text and not _INDENTED_COMMENT.search(text):
+        return frozenset(), None
+    from markdown_it import MarkdownIt
+
+    # Without html_block, a fence right under a tag such as <rules> is a fence, as its writer meant.
+    parser = MarkdownIt("commonmark").disable(["inline", "html_block"])
+    code: set[int] = set()
+    for token in parser.parse(text + "\n\nend\n"):
+        if token.type in ("fence", "code_block") and token.map:
+            start, stop = token.map
+            if token.level == 0 and token.type == "fence" and stop > length:
+                return frozenset(code), start
+            code.update(range(start, stop))
+    return frozenset(code), None
 
 
 def _errors(encoding: str) -> str:
