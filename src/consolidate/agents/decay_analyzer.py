@@ -43,7 +43,7 @@ class DecayAnalyzer(ConsolidationAgent):
     def process_item(self, work: Work) -> Result:
         project = work.payload["project"]
         now, model = self.context.clock(), self.context.settings.memory.decay_model
-        judged = []
+        judged, promoted = [], []
         kept: list[tuple[Memory, Memory]] = []
         expired: list[tuple[Memory, Memory]] = []
         for note in memories.by_id(self.store, project, work.payload["memory_ids"]).values():
@@ -56,6 +56,14 @@ class DecayAnalyzer(ConsolidationAgent):
                 judged.append(
                     {"memory_id": note.id, "score": round(score, 6), "urgency": urgency, "action": action}
                 )
+            if action is Action.PROMOTE and note.use_count and self.context.settings.memory.vault:
+                promoted.append(
+                    Work(
+                        agent=names.LTM_PROMOTER,
+                        item=f"memory:{note.id}:{project}",
+                        payload={"project": project, "memory": note.id, "criteria": ["strength_threshold"]},
+                    )
+                )
             if score < decay.EXPIRED and action is Action.GC:
                 expired.append((note, note.archived(Reason.EXPIRED)))
             else:
@@ -64,6 +72,7 @@ class DecayAnalyzer(ConsolidationAgent):
             summary={"memories": judged, "archived": len(expired)},
             changes=[
                 memories.UpdateStanding(kept),
-                Logged(project=project, action="archive", at=self.context.now(), changed=expired),
+                Logged(project=project, action="expire", at=self.context.now(), changed=expired),
             ],
+            follow_ups=promoted,
         )

@@ -63,10 +63,10 @@ def process(context: Context, work: Work) -> Result:
 
     known = upkeep.reported(store, project, [cluster.id for cluster in found.clusters])
     clusters = [cluster for cluster in found.clusters if cluster.id not in known]
-    linked = {relation.link for relation in relations.touching(store, project, [note.id for note in new])}
+    linked = {relation.pair for relation in relations.touching(store, project, [note.id for note in new])}
     links = (relating.by_wording(a, b, cosine, context.clock()) for a, b, cosine in found.links)
     fresh = [
-        link for link in links if link.link not in linked and link.strength >= settings.min_link_confidence
+        link for link in links if link.pair not in linked and link.strength >= settings.min_link_confidence
     ]
     return Result(
         summary={"memories": len(new), "clusters": [cluster.model_dump(mode="json") for cluster in clusters]},
@@ -87,5 +87,9 @@ def _follow_ups(project: str, clusters: Sequence[MemoryCluster]) -> Iterator[Wor
         if cluster.action is ClusterAction.ASK:
             yield contradiction_question(project, cluster.memory_ids)
         elif cluster.action is ClusterAction.MERGE:
-            payload = cluster.model_dump(mode="json", include={"memory_ids", "cohesion", "confidence"})
-            yield Work(agent=names.SEMANTIC_MERGE, item=cluster.id, payload=payload | {"project": project})
+            yield merge_work(project, cluster)
+
+
+def merge_work(project: str, cluster: MemoryCluster) -> Work:
+    payload = cluster.model_dump(mode="json", include={"memory_ids", "cohesion", "confidence"})
+    return Work(agent=names.SEMANTIC_MERGE, item=cluster.id, payload=payload | {"project": project})

@@ -41,8 +41,8 @@ class RelationshipDiscovery(ConsolidationAgent):
         )
         # A link that rests on wording alone gives way to one that can name what is shared.
         existing = relations.touching(store, project, [note.id for note in new.values()])
-        taken = {relation.link for relation in existing if "cosine" not in relation.metadata}
-        links = {link.link: link for link in self._links(notes, near) if link.link not in taken}
+        taken = {relation.pair for relation in existing if "cosine" not in relation.metadata}
+        links = {link.link: link for link in self._links(notes, near) if link.pair not in taken}
         return Result(
             summary={"memories": len(new), "relations": len(links)},
             changes=[

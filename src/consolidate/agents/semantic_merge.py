@@ -1,10 +1,11 @@
 """semantic-merge: makes one memory from a cluster, and archives its sources."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
+from consolidate.agents.memory_clusters import merge_work
 from consolidate.agents.memory_questions import contradiction_question
 from consolidate.agents.results import Result
 from consolidate.memory import decay, merging
@@ -17,9 +18,10 @@ from consolidate.store.memory_changes import Logged
 class SemanticMerge(ConsolidationAgent):
     name = names.SEMANTIC_MERGE
 
-    def scan(self) -> Iterable[Work]:
-        """All of its work is filed by cluster-detector."""
-        return ()
+    def scan(self) -> Iterator[Work]:
+        for project in self.context.projects():
+            for cluster in upkeep.pending_merges(self.store, project):
+                yield merge_work(project, cluster)
 
     def process_item(self, work: Work) -> Result:
         project, now = work.payload["project"], self.context.clock()
@@ -29,11 +31,14 @@ class SemanticMerge(ConsolidationAgent):
         ]
         ids = [source.id for source in sources]
         summary = {"project": project, "source_ids": ids, "new_memory_id": None}
+        settled = upkeep.SettleMerge(project, work.item)
         if len(sources) < 2 or not merging.may_all_merge(sources):
-            return Result(summary=summary)
+            return Result(summary=summary, changes=[settled])
         if rivals := _rivals(sources):
             return Result(
-                summary=summary, follow_ups=[contradiction_question(project, [m.id for m in rivals])]
+                summary=summary,
+                changes=[settled],
+                follow_ups=[contradiction_question(project, [m.id for m in rivals])],
             )
         merged = merging.merged(sources, work.payload["cohesion"])
         lineage = [
@@ -54,13 +59,13 @@ class SemanticMerge(ConsolidationAgent):
                 "relation_ids": [relation.id for relation in lineage],
                 "entities_preserved": len(merged.entities),
             },
-            changes=[change, upkeep.Inherit(merged, sources)],
+            changes=[change, upkeep.Inherit(merged, sources), settled],
             confidence=work.payload["confidence"],
         )
 
     def _inherited_links(self, merged: Memory, ids: Sequence[str]) -> Iterator[Relation]:
         for old in relations.touching(self.store, merged.project, ids):
-            outside = {old.from_memory_id, old.to_memory_id}.difference(ids)
+            outside = set(old.pair).difference(ids)
             if outside and old.relation_type == RELATED:
                 kept = old.model_dump(
                     include={"strength", "confidence", "reasoning", "metadata", "created_at"}

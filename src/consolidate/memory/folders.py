@@ -33,7 +33,7 @@ class Folders:
 
     @property
     def vault(self) -> Path | None:
-        return None if self.settings.vault in (None, Path()) else self._placed(self.settings.vault or Path())
+        return self._placed(vault) if (vault := self.settings.vault) and vault != Path() else None
 
     def _placed(self, path: Path) -> Path:
         return Path(os.path.realpath(self.store / os.path.expanduser(path)))  # noqa: PTH111 (never raises)

@@ -19,9 +19,13 @@ class Labels(NamedTuple):
     tags: frozenset[str]
 
 
+def names_in(text: str) -> list[str]:
+    return ["".join(groups) for groups in _NAME.findall(text)[:MAX_FOUND]]
+
+
 def labels(memory: Memory) -> Labels:
     """A note that was given no entities has those that its text spells: identifiers, paths and proper names."""
-    entities = memory.entities or ["".join(groups) for groups in _NAME.findall(memory.content)[:MAX_FOUND]]
+    entities = memory.entities or names_in(memory.content)
     return Labels(frozenset(map(fold, entities)), frozenset(map(fold, memory.tags)))
 
 

@@ -47,6 +47,7 @@ class Memory(Record):
     source: str | None = None
     """Where it came from. For a chunk, its file's path."""
     context: str | None = None
+    """For a chunk, the headings above it."""
     extra: dict[str, Any] = Field(default_factory=dict)
     title: str | None = None
     module: str | None = None
@@ -81,7 +82,7 @@ class Memory(Record):
     @property
     def text(self) -> str:
         """What is embedded. A chunk's headings are often all that names its subject."""
-        return f"{self.title}\n{self.content}" if self.title else self.content
+        return self.content if self.kind is MemoryKind.NOTE else f"{self.context}\n{self.content}"
 
     def archived(self, reason: Reason, successor: str | None = None) -> Self:
         state = {"status": MemoryStatus.ARCHIVED, "reason": reason, "successor": successor}
@@ -112,6 +113,10 @@ class Relation(Record):
     @property
     def link(self) -> tuple[str, str, str]:
         return self.from_memory_id, self.to_memory_id, self.relation_type
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset((self.from_memory_id, self.to_memory_id))
 
 
 class ClusterAction(StrEnum):

@@ -73,6 +73,14 @@ def superseding(
     )
 
 
+def keep_newest(context: Context, project: str, key: str) -> None:
+    facts = sorted(
+        memories.with_key(context.store, project, key), key=lambda fact: (fact.created_at, fact.number)
+    )
+    if facts:
+        context.store.apply(superseding(context, facts[-1], facts[:-1], action="supersede"))
+
+
 def list_memories(
     context: Context, *, kind: MemoryKind | None = None, everywhere: bool = False
 ) -> Iterator[Memory]:
@@ -90,11 +98,27 @@ def use(context: Context, wanted: str) -> Memory:
     with context.store.transaction():
         named = find_memory(context, wanted)
         for memory in memories.current(context.store, named.project, [named.id]):
-            if memory.live or memory.reason is Reason.EXPIRED:
+            if memory.reason is not Reason.SUPERSEDED:
                 return count_use(context, memory)
     raise UsageError(
         f"Memory {named.id} was {named.reason}. `consolidate memories log` shows the change, so that you can undo it."
     )
+
+
+def archive(context: Context, wanted: str) -> Memory:
+    with context.store.transaction():
+        memory = find_memory(context, wanted)
+        if memory.kind is not MemoryKind.NOTE:
+            raise UsageError(
+                f"Memory {memory.id} is a chunk of {memory.source}. Edit or delete that file instead."
+            )
+        if memory.reason not in (None, Reason.EXPIRED):
+            raise UsageError(f"Memory {memory.id} is already archived: it was {memory.reason}.")
+        after = memory.archived(Reason.WITHDRAWN)
+        context.store.apply(
+            Logged(project=memory.project, action="archive", at=context.now(), changed=[(memory, after)])
+        )
+    return after
 
 
 def count_use(context: Context, memory: Memory) -> Memory:
@@ -102,11 +126,7 @@ def count_use(context: Context, memory: Memory) -> Memory:
     context.store.apply(memories.UpdateStanding([(memory, after)]))
     if memory.key and not memory.live:
         # A revived fact must not stand beside one that took its key meanwhile.
-        *older, newest = sorted(
-            memories.with_key(context.store, memory.project, memory.key),
-            key=lambda m: (m.created_at, m.number),
-        )
-        context.store.apply(superseding(context, newest, older, action="supersede"))
+        keep_newest(context, memory.project, memory.key)
     return memories.by_number(context.store, [memory.number])[memory.number]
 
 
@@ -128,7 +148,7 @@ def memory_reply(context: Context, memory: Memory) -> Reply:
         "strength": memory.strength,
         "created_at": timestamp(memory.created_at),
         "last_used": timestamp(memory.last_used),
-        "urgent_at": None if memory.urgent_at is None else timestamp(min(memory.urgent_at, _LAST_SECOND)),
+        "urgent_at": None if memory.urgent_at is None else timestamp(memory.urgent_at),
         "urgency": decay.urgency(value).value if fading else None,
         "action": decay.action(memory, value).value if fading else None,
         "reason": memory.reason and memory.reason.value,
@@ -136,11 +156,14 @@ def memory_reply(context: Context, memory: Memory) -> Reply:
     }
 
 
+def project_here(context: Context) -> str:
+    """Return the current project. Outside any, the current folder is one."""
+    return current_project(context) or project_of(context.cwd).name
+
+
 def project_to_write(context: Context) -> str:
-    """Return the current project, adding it if it is new. Outside any, the current folder becomes one."""
-    known = current_project(context)
-    if known in projects.names(context.store):
-        return str(known)
+    if (name := project_here(context)) in projects.names(context.store):
+        return name
     return projects.register(context.store, context.named_project or project_of(context.cwd))
 
 
@@ -166,6 +189,3 @@ def labels(given: Iterable[str]) -> tuple[str, ...]:
             f"A memory can have at most {MAX_LABELS} tags and {MAX_LABELS} entities. Give fewer."
         )
     return tuple(filter(None, found))
-
-
-_LAST_SECOND = 253402300799

@@ -64,23 +64,41 @@ def with_key(store: Store, project: str, key: str) -> list[Memory]:
     return select(store, "project = ? AND key = ? AND status != 'archived'", (project, key))
 
 
-def predecessors(store: Store, memory: Memory) -> list[Memory]:
-    return select(store, "project = ? AND successor = ?", (memory.project, memory.id))
+def ancestors(store: Store, memory: Memory) -> list[str]:
+    """Return the ids of all that a memory was merged from or has superseded, however long ago."""
+    return store.column(
+        """WITH RECURSIVE family(id) AS (
+            VALUES (?2) UNION SELECT memories.id FROM family CROSS JOIN memories INDEXED BY memories_by_successor
+            ON project = ?1 AND successor = family.id)
+        SELECT id FROM family WHERE id != ?2""",
+        (memory.project, memory.id),
+    )
 
 
 def current(store: Store, project: str, ids: Collection[str]) -> list[Memory]:
-    """Return the memories that now stand for these: each itself, or what it was merged into."""
-    found: dict[str, Memory] = {}
-    seen: set[str] = set()
+    """Return the memories that now stand for these, oldest first: each itself, or what it was merged into."""
+    return _follow(store, project, ids, {Reason.MERGED})
+
+
+def latest(store: Store, project: str, ids: Collection[str]) -> list[Memory]:
+    """Like `current`, but go on to newer facts too, and return only live memories."""
+    return [
+        memory for memory in _follow(store, project, ids, {Reason.MERGED, Reason.SUPERSEDED}) if memory.live
+    ]
+
+
+def _follow(store: Store, project: str, ids: Collection[str], reasons: set[Reason]) -> list[Memory]:
+    seen: dict[str, Memory] = {}
     while ids:
-        seen.update(ids)
-        known = by_id(store, project, ids)
-        step = [known[each] for each in ids if each in known]
-        found |= {memory.id: memory for memory in step if memory.reason is not Reason.MERGED}
-        ids = [
-            m.successor for m in step if m.reason is Reason.MERGED and m.successor and m.successor not in seen
-        ]
-    return sorted(found.values(), key=lambda memory: (memory.created_at, memory.number))
+        step = by_id(store, project, ids)
+        seen |= step
+        ids = {
+            m.successor
+            for m in step.values()
+            if m.reason in reasons and m.successor and m.successor not in seen
+        }
+    found = (memory for memory in seen.values() if memory.reason not in reasons)
+    return sorted(found, key=lambda memory: (memory.created_at, memory.number))
 
 
 def next_urgent(store: Store) -> float | None:

@@ -41,10 +41,24 @@ def last_id(store: Store) -> int:
     return int(store.value("SELECT max(id) FROM memory_changes") or 0)
 
 
-def find(store: Store, project: str | None, *, after: int = 0, limit: int = -1) -> list[MemoryChange]:
+def find(
+    store: Store, project: str | None, *, after: int = 0, limit: int = -1, actions: Sequence[str] = ()
+) -> list[MemoryChange]:
     """Return changes, the latest first."""
-    sql = "SELECT * FROM memory_changes WHERE id > ?1 AND (?2 IS NULL OR project = ?2) ORDER BY id DESC LIMIT ?3"
-    return [_change(row) for row in store.rows(sql, (after, project, limit))]
+    rows = store.rows(
+        """SELECT * FROM memory_changes WHERE id > ?1 AND (?2 IS NULL OR project = ?2)
+        AND (?4 = '[]' OR action IN (SELECT value FROM json_each(?4))) ORDER BY id DESC LIMIT ?3""",
+        (after, project, limit, json.dumps(actions)),
+    )
+    return [_change(row) for row in rows]
+
+
+def merge_into(store: Store, project: str, memory_id: str | None) -> MemoryChange | None:
+    rows = store.rows(
+        "SELECT * FROM memory_changes WHERE project = ? AND action = 'merge' AND added ->> 0 = ? AND NOT undone",
+        (project, memory_id),
+    )
+    return _change(rows[0]) if rows else None
 
 
 def get(store: Store, change_id: int) -> MemoryChange | None:
@@ -53,7 +67,15 @@ def get(store: Store, change_id: int) -> MemoryChange | None:
 
 
 def mark_undone(store: Store, change_id: int) -> None:
-    store.execute("UPDATE memory_changes SET undone = 1 WHERE id = ?", (change_id,))
+    """Also take off the journal an entry that has no change left to undo."""
+    store.execute(
+        """UPDATE memory_changes SET undone = 1 WHERE id = :id;
+        UPDATE journal SET undone = 1 WHERE NOT undone AND :id IN (SELECT value FROM json_each(detail, '$.changes'))
+        AND NOT EXISTS (
+            SELECT 1 FROM json_each(detail, '$.changes') AS own CROSS JOIN memory_changes
+            ON memory_changes.id = own.value AND NOT memory_changes.undone)""",
+        {"id": change_id},
+    )
 
 
 def _change(row: dict[str, Any]) -> MemoryChange:

@@ -39,7 +39,7 @@ def texts(store: Store, project: str) -> Iterator[list[tuple[int, str]]]:
     """Yield, a page at a time, the number and `Memory.text` of all that search can find."""
     last = 0
     while page := store.execute(
-        f"""SELECT number, iif(title != '', title || char(10) || content, content) FROM memories
+        f"""SELECT number, iif(kind = 'note', content, context || char(10) || content) FROM memories
         WHERE project = ? AND number > ? AND {_FINDABLE} ORDER BY number LIMIT {_PAGE}""",
         (project, last),
     ):

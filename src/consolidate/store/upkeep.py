@@ -116,11 +116,32 @@ class SaveClusters:
 
     def apply(self, store: Store) -> None:
         store.execute_many(
-            "INSERT OR IGNORE INTO memory_clusters VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO memory_clusters VALUES (?, ?, ?, ?, ?, ?, ?5 = 'merge')",
             [
                 (self.project, c.id, json.dumps(c.memory_ids), c.cohesion, c.action, c.confidence)
                 for c in self.clusters
             ],
+        )
+
+
+def pending_merges(store: Store, project: str) -> list[MemoryCluster]:
+    rows = store.rows(
+        """SELECT id, memory_ids, cohesion, action, confidence FROM memory_clusters INDEXED BY merges_to_make
+        WHERE project = ? AND pending ORDER BY rowid""",
+        (project,),
+    )
+    return [MemoryCluster.model_validate(row | {"memory_ids": json.loads(row["memory_ids"])}) for row in rows]
+
+
+@dataclass(frozen=True)
+class SettleMerge:
+    project: str
+    cluster: str
+
+    def apply(self, store: Store) -> None:
+        store.execute(
+            "UPDATE memory_clusters SET pending = 0 WHERE project = ? AND id = ?",
+            (self.project, self.cluster),
         )
 
 

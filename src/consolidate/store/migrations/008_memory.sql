@@ -86,8 +86,11 @@ CREATE TABLE memory_clusters (
     cohesion REAL NOT NULL,
     action TEXT NOT NULL,
     confidence REAL NOT NULL,
+    -- A merge that has been neither made nor turned down.
+    pending INTEGER NOT NULL,
     PRIMARY KEY (project, id)
 ) STRICT;
+CREATE INDEX merges_to_make ON memory_clusters (project) WHERE pending;
 
 -- What `memories log` shows and `memories undo` takes back. It holds ids, never words.
 CREATE TABLE memory_changes (

@@ -1,0 +1,238 @@
+"""`remember`, `memories` and its subcommands, `import` and `export`."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.memory_reports import finish
+from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.review_memories import show_question
+from consolidate.records.memories import MemoryChange, MemoryKind
+from consolidate.service import memories as service
+from consolidate.service import memory_questions, memory_undo
+from consolidate.service.export import export_rows
+from consolidate.store import memory_changes, relations
+from consolidate.text.encoding import decode
+from consolidate.text.terminal import counted, shorten
+
+commands = Commands(Panel.MEMORY)
+
+MemoryId = Annotated[str, typer.Argument(metavar="ID", help="The memory's id, or its first letters.")]
+Everywhere = Annotated[bool, typer.Option("--all", help="Every project.")]
+
+
+@commands.command("remember")
+def remember(
+    invocation: Invocation,
+    text: Annotated[str, typer.Argument(help="The note, or - to read it from stdin.")],
+    tag: Annotated[
+        list[str] | None, typer.Option("--tag", "--tags", help="Repeatable, or with commas.")
+    ] = None,
+    entity: Annotated[
+        list[str] | None,
+        typer.Option("--entity", "--entities", help="What it is about. Repeatable, or with commas."),
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option(help="Make it a fact, in place of the last with this key.")
+    ] = None,
+    strength: Annotated[float, typer.Option(help="From 1 to 2. A stronger note fades later.")] = 1.0,
+) -> None:
+    """Save a note or a fact."""
+    if text == "-":
+        text = decode(sys.stdin.buffer.read(4 * service.MAX_CHARACTERS + 8))
+    with invocation.workspace(create=True) as context, context.store.transaction():
+        before = memory_changes.last_id(context.store)
+        memory = service.remember(
+            context, text, tags=_split(tag), entities=_split(entity), key=key, strength=strength
+        )
+        [change] = memory_undo.shown_since(context, before, "remember")
+        reply = service.memory_reply(context, memory)
+    replaced = f", in place of {', '.join(change.before)}" if change.before else ""
+    finish(invocation, reply, f"Remembered as {memory.id}{replaced}.")
+
+
+def list_memories(
+    invocation: Invocation,
+    kind: Annotated[MemoryKind | None, typer.Option(help="Only those of this kind.")] = None,
+    every: Everywhere = False,
+) -> None:
+    with invocation.workspace() as context:
+        found = [
+            service.memory_reply(context, m)
+            for m in service.list_memories(context, kind=kind, everywhere=every)
+        ]
+    if invocation.json:
+        print_json(found)
+        return
+    shown = [memory for memory in found if kind or memory["kind"] != MemoryKind.DOCUMENT]
+    if shown:
+        print_table(
+            ("id", "status", "score", "uses", "content"),
+            (
+                (
+                    m["id"],
+                    m["reason"] or m["status"],
+                    f"{m['score']:.2f}",
+                    m["use_count"],
+                    shorten(m["content"], 90),
+                )
+                for m in shown
+            ),
+        )
+    if chunks := len(found) - len(shown):
+        say(f"{counted(chunks, 'chunk')} of documents: `consolidate memories --kind document` lists them.")
+    if not found:
+        say("No memories yet. Add one with `consolidate remember TEXT`, or `consolidate ingest PATH`.")
+
+
+group = commands.group("memories", "List memories, and see or undo their upkeep.", default=list_memories)
+
+
+@group.command("show")
+def show(invocation: Invocation, memory_id: MemoryId) -> None:
+    """Show a memory in full, with its relations."""
+    with invocation.workspace() as context:
+        memory = service.find_memory(context, memory_id)
+        reply = service.memory_reply(context, memory)
+        links = relations.touching(context.store, memory.project, [memory.id])
+    if invocation.json:
+        print_json(
+            reply | {"relations": [link.model_dump(exclude={"project", "created_at"}) for link in links]}
+        )
+        return
+    say(f"{reply.pop('content')}\n")
+    for name, value in reply.items():
+        if value not in (None, []):
+            say(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
+    for link in links:
+        relation = f"{link.from_memory_id} {link.relation_type} {link.to_memory_id}"
+        say(f"{relation} ({link.strength:.2f}) {link.reasoning}".strip())
+
+
+@group.command("use")
+def use(invocation: Invocation, memory_id: MemoryId) -> None:
+    """Count a use, which restores a note's score and revives an archived one."""
+    with invocation.workspace() as context:
+        reply = service.memory_reply(context, service.use(context, memory_id))
+    finish(
+        invocation, reply, f"Memory {reply['id']} is {reply['status']}, with a score of {reply['score']:.2f}."
+    )
+
+
+@group.command("archive")
+def archive(invocation: Invocation, memory_id: MemoryId) -> None:
+    """Take a note that is wrong out of search. It is kept."""
+    with invocation.workspace() as context, context.store.transaction():
+        before = memory_changes.last_id(context.store)
+        reply = service.memory_reply(context, service.archive(context, memory_id))
+        memory_undo.shown_since(context, before, "archive")
+    finish(invocation, reply, f"Archived {reply['id']}.")
+
+
+@group.command("log")
+def log(
+    invocation: Invocation, limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N")] = 30
+) -> None:
+    """List the changes to memories, the latest first."""
+    with invocation.workspace() as context:
+        changes = memory_undo.list_changes(context, limit)
+    if invocation.json:
+        print_json([_change_reply(change) for change in changes])
+    elif changes:
+        rows = ((c.id, c.at, c.action + (" (undone)" if c.undone else ""), _described(c)) for c in changes)
+        print_table(("change", "at", "action", "what"), rows)
+    else:
+        say("No memory has changed yet.")
+
+
+@group.command("undo")
+def undo(
+    invocation: Invocation,
+    change_id: Annotated[int, typer.Argument(metavar="CHANGE", help="From `memories log`.")],
+) -> None:
+    """Take back one change, such as a merge."""
+    with invocation.workspace() as context:
+        change = memory_undo.undo_change(context, change_id)
+    finish(invocation, _change_reply(change), f"Undid change {change.id}: {change.action}.")
+
+
+@group.command("questions")
+def questions(invocation: Invocation) -> None:
+    """List what `review` would ask about memories."""
+    with invocation.workspace() as context:
+        found = list(memory_questions.open_questions(context))
+        if invocation.json:
+            print_json([memory_questions.question_reply(context, question) for question in found])
+            return
+    for question in found:
+        say(
+            f"{show_question(question)} consolidate memories answer {question.issue.id} {'|'.join(question.choices)}"
+        )
+    if not found:
+        say("No questions about memories.")
+
+
+@group.command("answer")
+def answer(
+    invocation: Invocation,
+    issue: Annotated[int, typer.Argument(help="From `memories questions`.")],
+    choice: Annotated[str, typer.Argument(help="yes or no; for a contradiction older, newer or both.")],
+) -> None:
+    """Answer a question without a terminal."""
+    with invocation.workspace() as context:
+        outcome = memory_questions.answer(context, issue, choice.lower())
+    finish(invocation, {"issue": issue, "outcome": outcome}, outcome)
+
+
+@commands.command("import")
+def import_(
+    invocation: Invocation,
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="The files, or their folder.", readable=False)
+    ],
+) -> None:
+    """Import cortexgraph's memories.jsonl and relations.jsonl, or the notes of an export."""
+    from consolidate.service.importing import import_files
+
+    with invocation.workspace(create=True) as context:
+        before = memory_changes.last_id(context.store)
+        done = import_files(context, files)
+        memory_undo.shown_since(context, before, "import")
+    message = (
+        f"Imported {counted(done.memories, 'memory', 'memories')} and {counted(done.relations, 'relation')}."
+    )
+    message += f" Already here: {done.unchanged:,}." if done.unchanged else ""
+    message += f" Archived, as the file deletes them: {done.deleted:,}." if done.deleted else ""
+    finish(invocation, vars(done), message, done.problems)
+
+
+@commands.command("export")
+def export(invocation: Invocation, every: Everywhere = False) -> None:
+    """Print all that the store holds, as JSON Lines."""
+    with invocation.workspace() as context:
+        for row in export_rows(context, everywhere=every):
+            sys.stdout.write(json.dumps(row) + "\n")
+
+
+def _split(values: Iterable[str] | None) -> list[str]:
+    return [part for value in values or () for part in value.split(",")]
+
+
+def _change_reply(change: MemoryChange) -> dict[str, object]:
+    named = change.model_dump(mode="json", include={"id", "project", "action", "at", "undone", "added"})
+    return named | {"changed": list(change.before), "relations": len(change.links)}
+
+
+def _described(change: MemoryChange) -> str:
+    parts = [
+        ", ".join(ids) if len(ids) <= 3 else counted(len(ids), "note")
+        for ids in (change.before, change.added)
+        if ids
+    ]
+    return " -> ".join(parts) or counted(len(change.links), "relation")

@@ -1,0 +1,159 @@
+"""`ingest`, `reindex`, `search`, `feedback`, `ask` and `where`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.memory_reports import finish
+from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.errors import UsageError
+from consolidate.records.memories import Memory, MemoryKind
+from consolidate.service import asking, documents
+from consolidate.service import search as service
+from consolidate.service.places import places
+from consolidate.text.terminal import counted, shorten
+
+commands = Commands(Panel.MEMORY)
+
+_PREVIEW = 400
+
+
+@commands.command("ingest")
+def ingest(
+    invocation: Invocation,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="PATH...", help="Files or folders. With none, bring the index up to date.", readable=False
+        ),
+    ] = None,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Take these paths out of the index instead.")
+    ] = False,
+) -> None:
+    """Index Markdown, HTML, JSON and text files, and keep following them."""
+    if remove and not paths:
+        raise UsageError("--remove needs the paths to take out of the index.")
+    with invocation.workspace(create=True) as context, showing_progress() as progress:
+        done = (
+            documents.remove(context, paths or [])
+            if remove
+            else documents.ingest(context, paths or [], progress)
+        )
+    _finish_indexing(invocation, done)
+
+
+@commands.command("reindex")
+def reindex(invocation: Invocation) -> None:
+    """Rebuild the chunks, the search index and the vectors."""
+    with invocation.workspace(create=True) as context, showing_progress() as progress:
+        done = documents.reindex(context, progress)
+    _finish_indexing(invocation, done)
+
+
+@commands.command("search")
+def search(
+    invocation: Invocation,
+    query: Annotated[
+        list[str], typer.Argument(metavar="QUERY", help="Any text. Put -- before one that starts with -.")
+    ],
+    limit: Annotated[
+        int, typer.Option(metavar="N", help="The most results to give.")
+    ] = service.DEFAULT_LIMIT,
+) -> None:
+    """Search notes, corrections and documents."""
+    with invocation.workspace() as context:
+        answer = service.search(context, " ".join(query), limit=limit)
+    for note in answer.notes:
+        tell(note, color="yellow")
+    if invocation.json:
+        print_json(service.answer_reply(answer))
+        return
+    for memory, _ in answer.hits:
+        say(f"{memory.id}  {_origin(memory)}", bold=True)
+        say(f"  {shorten(memory.content, _PREVIEW)}")
+    if answer.hits:
+        say(f"\nRate it: consolidate feedback {answer.id} up|down [--chunk ID]", dim=True)
+    else:
+        say("Nothing found. `consolidate memories` lists what there is to find.")
+
+
+@commands.command("feedback")
+def feedback(
+    invocation: Invocation,
+    answer_id: Annotated[str, typer.Argument(help="From `search` or `ask`.")],
+    rating: Annotated[str, typer.Argument(metavar="up|down")],
+    chunk: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="The result to rate, if not the first. Repeatable.")
+    ] = None,
+    comment: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the log.")] = None,
+    correction: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="With down: the right answer, to approve in `review`.")
+    ] = None,
+) -> None:
+    """Rate an answer, which changes later searches."""
+    with invocation.workspace() as context:
+        given = service.feedback(
+            context, answer_id, rating, chunks=chunk or (), comment=comment, correction=correction
+        )
+    waits = (
+        f" The correction waits for `consolidate review`, or `consolidate memories answer {given.issue} yes`."
+    )
+    finish(invocation, service.feedback_reply(given), f"Rated {rating}.{waits if given.issue else ''}")
+
+
+@commands.command("ask")
+def ask(
+    invocation: Invocation,
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION")],
+    model: Annotated[
+        str | None,
+        typer.Option("--with", metavar="MODEL", help="The model that is sent the question and its sources."),
+    ] = None,
+) -> None:
+    """Have a model answer from memory, and cite its sources."""
+    with invocation.workspace(overrides={"drafting": {"model": model}}) as context:
+        asked = asking.ask(context, " ".join(question))
+    for note in asked.found.notes:
+        tell(note, color="yellow")
+    if asked.unsent:
+        tell(f"Dry run: a real run would send this.\n\n{asked.unsent}")
+    if invocation.json:
+        print_json(asking.asked_reply(asked))
+    elif not asked.unsent:
+        say(asked.text)
+        for number in sorted(asked.cited):
+            memory = asked.found.hits[number - 1].memory
+            say(f"  [{number}] {memory.id}  {_origin(memory)}", dim=True)
+        say(f"Rate it: consolidate feedback {asked.found.id} up|down", dim=True)
+
+
+@commands.command("where")
+def where(invocation: Invocation) -> None:
+    """Print where each kind of data is saved."""
+    with invocation.workspace() as context:
+        found = places(context)
+    if invocation.json:
+        print_json({name: path and str(path) for name, path in found.items()})
+        return
+    print_table(
+        ("what", "where"), ((name.replace("_", " "), path or "not set") for name, path in found.items())
+    )
+    say("The database holds the turns, lessons, issues, memories, vectors and search index.", dim=True)
+
+
+def _finish_indexing(invocation: Invocation, done: documents.Ingested) -> None:
+    message = (
+        f"Read {counted(done.read, 'file')} ({done.unchanged:,} unchanged, {done.removed:,} removed). "
+        f"The index has {counted(done.chunks, 'chunk')}."
+    )
+    finish(invocation, vars(done), message, done.problems)
+
+
+def _origin(memory: Memory) -> str:
+    if memory.kind is MemoryKind.NOTE:
+        return "note" if memory.live else "archived note"
+    return f"{'correction: ' if memory.kind is MemoryKind.CORRECTION else ''}{memory.title}  {memory.source}"

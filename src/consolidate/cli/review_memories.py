@@ -1,0 +1,64 @@
+"""The questions in a review that are about memories."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from consolidate.agents.context import Context
+from consolidate.agents.memory_questions import CONTRADICTION
+from consolidate.cli.asking import choose
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import say, tell
+from consolidate.records.base import timestamp
+from consolidate.records.issues import Issue
+from consolidate.service import memory_questions
+from consolidate.service.memory_questions import Question
+from consolidate.service.memory_undo import shown_since
+from consolidate.store import memory_changes
+from consolidate.text.terminal import counted, shorten
+
+
+def ask_about_memories(invocation: Invocation, context: Context, issue: Issue) -> bool:
+    if (question := memory_questions.question_of(context, issue)) is None:
+        return True
+    if question.moot:
+        memory_questions.dismiss(context, question, "settled")
+        return True
+    choice = choose(show_question(question), *question.choices, "skip", "quit")
+    if choice != "skip":
+        say(memory_questions.answer(context, issue.id, choice))
+    return True
+
+
+def show_question(question: Question) -> str:
+    """Print what a question is about, and return the question itself."""
+    if question.correction:
+        say(f"\nA correction was proposed for: {shorten(question.correction.question, 200)}", bold=True)
+        say(f"  {question.correction.text}")
+        return "Put it first in searches?"
+    disagree = question.kind == CONTRADICTION
+    say("\nThese notes seem to disagree:" if disagree else "\nThese notes seem to say the same:", bold=True)
+    for at, memory in enumerate(question.memories):
+        age = ("older, ", "newer, ")[at] if disagree else ""
+        say(f"  {age}{timestamp(memory.created_at)[:10]}: {shorten(memory.content, 600)}")
+    return "Which is right?" if disagree else "Merge them?"
+
+
+@contextmanager
+def announcing_upkeep(context: Context) -> Iterator[None]:
+    """Say what the block did to memories. The person has then seen it, so plain `undo` reaches it."""
+    before = memory_changes.last_id(context.store)
+    yield
+    notes: Counter[str] = Counter()
+    for change in shown_since(context, before, "upkeep"):
+        notes[change.action] += len(change.before)
+    done = [f"{counted(notes[action], 'note')} {verb}" for action, verb in _VERBS.items() if notes[action]]
+    if done and context.dry_run:
+        tell(f"Memory: a real run would leave {' and '.join(done)}.")
+    elif done:
+        tell(f"Memory: {' and '.join(done)}. `consolidate undo` takes that back.")
+    if waiting := sum(1 for _ in memory_questions.open_questions(context)):
+        tell(f"Memory: {counted(waiting, 'question')} for `consolidate review`.")
+
+
+_VERBS = {"merge": "merged", "expire": "archived as expired"}

@@ -1,0 +1,60 @@
+"""Answering a question from memory, with the person's own model."""
+
+from dataclasses import dataclass, field
+
+from consolidate.agents.context import Context
+from consolidate.errors import ModelError, UsageError
+from consolidate.inference.chats import CHOICES, choose_chat
+from consolidate.memory import answering
+from consolidate.service.replies import Reply
+from consolidate.service.search import Answer, hit_reply, save_answer, search
+
+SOURCES = 6
+
+
+@dataclass(frozen=True)
+class Asked:
+    found: Answer
+    text: str = answering.NO_ANSWER
+    cited: list[int] = field(default_factory=list)
+    """Numbers of sources, from 1. Without any, there is no answer."""
+    unsent: str | None = None
+    """The prompt that a dry-run would have sent."""
+
+
+def ask(context: Context, question: str) -> Asked:
+    """An answer is given only if it cites sources, and only sources that it was shown."""
+    from consolidate.sources.redaction import redact
+
+    settings = context.settings.drafting
+    if not settings.model:
+        raise UsageError(f"Name a model with --with: {CHOICES}. `consolidate search` needs none.")
+    model = choose_chat(settings.model, settings, context.env)
+    found = search(context, question, limit=SOURCES)
+    if not found.hits:
+        return Asked(found)
+    prompt = answering.prompt(found.question, [hit.memory for hit in found.hits])
+    if context.dry_run:
+        return Asked(found, "", unsent=prompt)
+    text = redact(model.ask(prompt).text).strip()
+    cited = answering.citations(text)
+    if invented := [number for number in cited if not 1 <= number <= len(found.hits)]:
+        raise ModelError(
+            f"{model.name} cited a source [{invented[0]}] that it was not given. Try another model."
+        )
+    if not cited and not answering.is_refusal(text):
+        found.notes.append(f"The reply of {model.name} cited no source, so it is not shown.")
+    save_answer(context, found, offered=[found.hits[number - 1] for number in cited])
+    return Asked(found, text, cited) if cited else Asked(found)
+
+
+def asked_reply(asked: Asked) -> Reply:
+    sources = [
+        {"n": n, "cited": n in asked.cited} | hit_reply(hit) for n, hit in enumerate(asked.found.hits, 1)
+    ]
+    return {
+        "answer_id": asked.found.id,
+        "answer": asked.text,
+        "answered": bool(asked.cited),
+        "sources": sources,
+    }

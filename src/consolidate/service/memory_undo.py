@@ -1,0 +1,158 @@
+"""Taking back changes to memories.
+
+Any change can be undone by its number. Plain `undo` reaches only those that the person made or was shown, so
+that upkeep in the background never comes between an answer and its undoing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from consolidate.agents.context import Context
+from consolidate.errors import NotFoundError, TargetError, UsageError
+from consolidate.memory import decay
+from consolidate.records.journal import Entry
+from consolidate.records.memories import Memory, MemoryChange, Reason
+from consolidate.service.memories import keep_newest
+from consolidate.service.workspace import current_project
+from consolidate.store import documents, journal, memories, memory_changes, relations, vault
+from consolidate.targets.files import read_file
+
+ACTIONS = ("upkeep", "remember", "import", "archive", "resolve", "merge")
+"""The journal's actions that `revert` takes back."""
+
+# What each action leaves a memory as. One that has moved on since is not put back.
+_LEFT_AS: dict[str, set[Reason | None]] = {
+    "merge": {Reason.MERGED},
+    "expire": {Reason.EXPIRED},
+    "archive": {Reason.WITHDRAWN},
+    "promote": {None},
+}
+
+
+def list_changes(context: Context, limit: int) -> list[MemoryChange]:
+    return memory_changes.find(context.store, current_project(context), limit=limit)
+
+
+def shown_since(context: Context, after: int, action: str, *, issue: int | None = None) -> list[MemoryChange]:
+    """Return the changes of content since change `after`, and let plain `undo` take them back together."""
+    made = {"upkeep": ("merge", "expire"), "import": ("import", "supersede")}.get(action, (action,))
+    changes = [c for c in memory_changes.find(context.store, None, after=after, actions=made) if not c.undone]
+    for project in dict.fromkeys(change.project for change in changes):
+        own = [change for change in changes if change.project == project]
+        named = [*own[0].added, *own[0].before]
+        subject = named[0] if len(own) == 1 and action not in ("upkeep", "import") else _numbers(own)
+        detail = {"changes": [change.id for change in own], "issue": issue}
+        entry = Entry(project=project, action=action, subject=subject, detail=detail, at=context.now())
+        context.store.apply(journal.Log(entry))
+    return changes
+
+
+def revert(context: Context, entry: Entry) -> None:
+    for change_id in entry.detail["changes"]:
+        if (change := memory_changes.get(context.store, change_id)) and not change.undone:
+            _take_back(context, change)
+    if entry.action == "resolve":
+        context.queue.retry(entry.detail["issue"])
+
+
+def revert_correction(context: Context, entry: Entry) -> None:
+    """Remove the file of an approved correction, and ask about it again."""
+    path = entry.detail["path"]
+    if _remove_if_unedited(context, Path(path), entry.detail["written"]):
+        context.store.apply(documents.SaveDocument(entry.project, path, None))
+        context.queue.retry(entry.detail["issue"])
+
+
+def undo_change(context: Context, change_id: int) -> MemoryChange:
+    with context.store.transaction():
+        if (change := memory_changes.get(context.store, change_id)) is None:
+            raise NotFoundError(f"There is no change {change_id}. `consolidate memories log` lists them.")
+        if change.undone:
+            raise UsageError(f"Change {change_id} is already undone.")
+        _take_back(context, change)
+    return change.model_copy(update={"undone": True})
+
+
+def _numbers(changes: Sequence[MemoryChange]) -> str:
+    return (
+        f"(change {changes[0].id})" if len(changes) == 1 else f"(changes {changes[-1].id} to {changes[0].id})"
+    )
+
+
+def _take_back(context: Context, change: MemoryChange) -> None:
+    store, project = context.store, change.project
+    for key in change.added:
+        # What it added may have been merged since, and must be got out of that merge first.
+        for memory in memories.by_id(store, project, [key]).values():
+            if memory.reason is Reason.MERGED and (
+                later := memory_changes.merge_into(store, project, memory.successor)
+            ):
+                _take_back(context, later)
+    added = list(memories.by_id(store, project, change.added).values())
+    left_as = _LEFT_AS.get(change.action, {Reason.SUPERSEDED, Reason.WITHDRAWN})
+    changed = [m for m in memories.by_id(store, project, change.before).values() if m.reason in left_as]
+    restored = [_restored(context, change, memory) for memory in changed]
+    if change.action == "merge":
+        for merged in added:
+            restored = _unmerged(context, merged, restored, change)
+        store.apply(memories.DropMemories(added))
+    else:
+        store.apply(memories.UpdateStanding([(m, m.archived(Reason.WITHDRAWN)) for m in added]))
+    store.apply(
+        memories.UpdateStanding(list(zip(changed, restored, strict=True))),
+        relations.DropRelations(project, change.links),
+    )
+    for memory in changed if change.action == "promote" else ():
+        _remove_note(context, memory)
+    for key in {memory.key for memory in restored if memory.key and change.action != "supersede"}:
+        keep_newest(context, project, key)
+    memory_changes.mark_undone(store, change.id)
+
+
+def _restored(context: Context, change: MemoryChange, memory: Memory) -> Memory:
+    status, reason = change.before[memory.id]
+    earlier = memory.model_copy(update={"status": status, "reason": reason, "successor": None})
+    # A note that the person took out of the archive stays out, until a use starts its decay afresh.
+    return earlier if change.action == "expire" else decay.timed(earlier, context.settings.memory.decay_model)
+
+
+def _unmerged(
+    context: Context, merged: Memory, sources: Sequence[Memory], change: MemoryChange
+) -> list[Memory]:
+    """Hand what has happened to the merged memory on to its sources, and keep them apart from now on."""
+    uses = max(0, merged.use_count - sum(source.use_count for source in sources))
+    _remove_note(context, merged)
+    for note in vault.notes_of(context.store, merged.project, [source.id for source in sources]):
+        if note.version == vault.HANDED_ON:
+            # In no vault, so that ltm-promoter writes it again.
+            context.store.apply(replace(note, vault="", version=""))
+    found = []
+    for source in sources:
+        use = {"use_count": source.use_count + uses, "last_used": merged.last_used} if uses else {}
+        source = decay.timed(
+            source.model_copy(update={"apart": change.id, **use}), context.settings.memory.decay_model
+        )
+        overruled = merged.reason in (Reason.SUPERSEDED, Reason.WITHDRAWN)
+        found.append(
+            source.archived(merged.reason, merged.successor) if merged.reason and overruled else source
+        )
+    return found
+
+
+def _remove_note(context: Context, memory: Memory) -> None:
+    for note in vault.notes_of(context.store, memory.project, [memory.id]):
+        if note.version != vault.HANDED_ON:
+            _remove_if_unedited(context, Path(note.path), note.written)
+
+
+def _remove_if_unedited(context: Context, path: Path, written: str) -> bool:
+    content = read_file(path)
+    if content is not None and vault.mark(content) != written:
+        return False
+    try:
+        if not context.dry_run:
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise TargetError(f"Cannot remove {path}: {error.strerror}. Check its folder's mode.") from error
+    return True
