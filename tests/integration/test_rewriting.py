@@ -306,3 +306,44 @@ def test_a_rule_that_fires_too_widely_or_breaks_a_must_not_is_raised_once():
     rule_file().write_text(RULES)
     run([], "a")
     assert raised("bad-rule") == []
+
+
+def test_an_accepted_lesson_learns_what_was_being_asked():
+    rows = [
+        row
+        for n in range(3)
+        for row in session(f"s{n}", f"scaffold kiosk {n}", "ok", RULE, start=1e9 + n * 1e5)
+    ]
+    run(rows + session("other", *(f"look at page{n}" for n in range(30))))
+    [candidate] = [each for each in ask("candidates") if "uv" in each["headline"]]
+    consolidate("accept", candidate["id"])
+    [evidence] = ask("rewrite", stdin="scaffold another kiosk")["evidence"]
+    assert evidence["source"].endswith("stated in 3 sessions")
+    assert "  says(kiosk)  % prompt" in evidence["proof"]
+
+
+def test_outside_a_project_commands_cover_all_or_say_what_is_missing(home, monkeypatch):
+    monkeypatch.chdir(home)
+    assert "--project" in consolidate("rewrite", "gate", code=2).err
+    assert "--project" in consolidate("facts", "add", "a", "means", "b", code=2).err
+    assert "No rewrites yet" in consolidate("rewrite", "report").out
+    consolidate("rewrite", "show", "abc", code=1)
+    consolidate("teach", DRAFTS, "--project", home / "shop")
+    assert ask("rewrite", "gate")["passed"]
+    assert ask("rewrite", "mode", "apply")[0]["mode"] == "apply"
+    assert [(rule["text"], rule["applied"]) for rule in ask("rules")] == [(DRAFTS, True)]
+
+
+def test_an_unreadable_rule_file_is_named_and_the_rest_stay_in_force():
+    applying()
+    rule_file("folder.pl").mkdir()
+    assert "folder.pl is not a regular file" in ask("rules", "check", code=1)[0]["error"]
+    assert hook() == [f"- {DRAFTS}"]
+
+
+def test_forgetting_a_lessons_words_takes_it_off_prompts_and_keeps_the_mode():
+    consolidate("teach", "Mention zebracorn in every pull request.")
+    applying()
+    assert len(hook()) == 2
+    consolidate("forget", "phrase", "zebracorn", "--yes")
+    assert hook() == [f"- {DRAFTS}"]

@@ -1,7 +1,5 @@
 """A project's rules and facts, its gate and its mode."""
 
-import shutil
-from collections.abc import Callable
 from typing import Any
 
 from consolidate.agents.commit import settle, write_views
@@ -15,7 +13,6 @@ from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import Fact, Mode, Rule, Rulebook
 from consolidate.rewrite.compiler import MAX_TEXT
-from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.rewrite.words import stems
@@ -186,22 +183,6 @@ def add_fact(
             replace_private(path, change.after)
         [fact] = [fact for fact in current_rulebook(context, project).facts if fact.id == key]
     return fact, change
-
-
-def erase_rules(context: Context, project: str | None, holds: Callable[[str], bool]) -> None:
-    """Follow `forget`: drop a project's rule files, and every lesson or cue that was erased."""
-    store = context.store
-    if store.scratch:
-        return
-    if project is not None and (folder := rules_folder(store, project)).is_dir():
-        shutil.rmtree(folder)
-    for name in projects.names(store):
-        path = rules_folder(store, name) / LESSONS_FILE
-        lines = decode(read_file(path) or b"").splitlines(keepends=True)
-        kept = [line for line in lines if not (line.startswith("cue(") and holds(line.partition("says(")[2]))]
-        if kept != lines:
-            replace_private(path, "".join(kept).encode())
-        current_rulebook(context, name)
 
 
 def modes(context: Context) -> list[dict[str, Any]]:
