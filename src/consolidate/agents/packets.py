@@ -75,7 +75,10 @@ def file_packets(context: Context, reader: Reader, scope: Sequence[str]) -> None
     with store.transaction():
         # Claiming nothing returns the packets of dead workers to the queue.
         queue.claim(names.RULE_DRAFTER, 0)
+        existing = set(projects.names(store))
         for issue in unfinished(context):
+            if issue.payload["project"] not in existing:
+                queue.dismiss(issue.id, "its project is gone")
             misfit = issue.payload["project"] in scope and issue.payload["reader"] != reader.key
             if misfit and issue.status is not Status.IN_PROGRESS:
                 queue.dismiss(issue.id, "packed again for another model")

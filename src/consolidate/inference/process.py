@@ -17,6 +17,9 @@ from consolidate.errors import ModelError
 from consolidate.inference.chat import MAX_REPLY_BYTES, UnavailableError, UnusableReplyError
 from consolidate.text.encoding import decode
 
+OWN_CALL = "CONSOLIDATE_OWN_CALL"
+"""Set for the program. If it is a coding tool, our hooks then know that its session is not the person's."""
+
 _POLL_SECONDS = 0.02
 _DRAIN_SECONDS = 2
 # The watcher waits on a pipe that only we hold open, so even `kill -9` on us ends the whole process group.
@@ -45,7 +48,7 @@ def run(
     with tempfile.TemporaryFile() as stdin:
         stdin.write(text.encode(errors="replace"))
         stdin.seek(0)
-        with _started(name, arguments, stdin=stdin, env=env, cwd=cwd) as process:
+        with _started(name, arguments, stdin=stdin, env={**env, OWN_CALL: "1"}, cwd=cwd) as process:
             out, err = _Tail(process.stdout), _Tail(process.stderr)
             while process.poll() is None and not out.overflowed:
                 if time.monotonic() > deadline:

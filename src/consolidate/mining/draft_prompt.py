@@ -1,9 +1,10 @@
 """Wording a packet as a prompt."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from consolidate.inference.chat import MARKER
+from consolidate.inference.chat import MARKER, estimate_tokens
 from consolidate.inference.draft_reply import NONE_OF_THESE
 from consolidate.mining.packing import GAP
 from consolidate.mining.wording import stems
@@ -59,6 +60,13 @@ def render(packet: Packet, fault: str | None = None) -> str:
         f"The last reply to this could not be used. {fault}" if fault else "",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def estimate_prompts(lines: Sequence[str], budget: int) -> int:
+    """Estimate the tokens that sending these messages would take, far sooner than filling their packets would."""
+    numbered = "\n[000] ".join(lines)
+    count = math.ceil(len(numbered.encode(errors="replace")) / budget)
+    return estimate_tokens(numbered) + count * estimate_tokens(_TASK + _KNOWN + _ANSWER)
 
 
 def fitting(known: Sequence[KnownRule], messages: Sequence[Message], budget: int) -> tuple[KnownRule, ...]:

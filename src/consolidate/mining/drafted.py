@@ -151,6 +151,8 @@ class _Answer:
 
     def rests_on(self, evidence: Sequence[Evidence]) -> bool:
         """Tell whether the answer was given about mostly the same clauses."""
+        if any(entry.moment.turn_key in self.spoken_for for entry in evidence):
+            return False
         mine = defaultdict(list)
         for moment in self._moments():
             mine[moment.turn_key].append(moment)
@@ -160,7 +162,6 @@ class _Answer:
                 for other in mine.get(moment.turn_key, ())
             )
             for moment in (entry.moment for entry in evidence)
-            if moment.turn_key not in self.spoken_for
         )
         return 2 * shared > min(len(evidence), max(len(mine), 2))
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+[+#]*")
+_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+[+#]*|[<>=]+")
 _NEGATION = re.compile(r"\b(?:do not|don['’]?t|never)\b")
 _FILLER = frozenset({"a", "an", "the", "please", "always"})
 _COMMON = frozenset(

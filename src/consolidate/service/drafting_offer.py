@@ -6,9 +6,9 @@ from consolidate.agents import names, packets
 from consolidate.agents.base import Progress
 from consolidate.agents.context import Context
 from consolidate.agents.results import Report
-from consolidate.inference.chat import estimate_tokens
 from consolidate.inference.chats import installed_tools
-from consolidate.mining.draft_prompt import render
+from consolidate.mining.draft_prompt import estimate_prompts
+from consolidate.mining.packing import excerpt
 from consolidate.service.pipeline import run_agents
 from consolidate.sources.projects import project_of
 from consolidate.store import drafts, projects
@@ -37,17 +37,24 @@ def first_offer(context: Context) -> Offer | None:
         return None
     if context.project_folder is None and projects.find(context.store, project_of(context.cwd)):
         context = replace(context, project_folder=context.cwd)
-    reader = packets.Reader("", context.settings.drafting.packet_bytes or packets.LARGE_BYTES)
-    filled = [
-        packets.fill(context.store, w.payload)
-        for w in packets.new_packets(context, reader, context.projects())
-    ]
-    if not filled:
+    unread = {
+        project: lines
+        for project in context.projects()
+        if (
+            lines := [
+                line
+                for turn in drafts.undrafted_turns(context.store, project)
+                if (line := excerpt(turn.text))
+            ]
+        )
+    }
+    if not unread:
         return None
+    budget = context.settings.drafting.packet_bytes or packets.LARGE_BYTES
     return Offer(
         context=context,
         tools=installed_tools(context.env),
-        projects=sorted({packet.project for packet in filled}),
-        turns=sum(len(packet.messages) for packet in filled),
-        tokens=sum(estimate_tokens(render(packet)) for packet in filled),
+        projects=list(unread),
+        turns=sum(map(len, unread.values())),
+        tokens=sum(estimate_prompts(lines, budget) for lines in unread.values()),
     )
