@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -23,7 +23,8 @@ _START = re.compile(r'\{\s*"[^"\n]{1,40}"\s*:|\[\s*\{')
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _EMPTY_LIST = re.compile(r"\s*(?:```\w*\s*)?\[\s*\]\s*(?:```\s*)?")
 _INVISIBLE = re.compile("[\ufffd\u200b\u2060\ufeff\U000e0000-\U000e007f]")
-_NUMBER = re.compile(r"[\[#]?([0-9]{1,9})\]?")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_NUMBER = re.compile(r"[\[#]?([0-9]{1,9})(?:\.0)?\]?")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> Va
     for entry in entries:
         cites |= bool(entry["evidence"])
         evidence = sorted({n for n in map(_number, entry["evidence"]) if n is not None and n in numbers})
-        text = shorten(_INVISIBLE.sub("", printable(" ".join(entry["rule"].split()))), MAX_RULE_LENGTH)
+        text = _one_line(entry["rule"])
         same = entry.get("known")
         if evidence and any(map(str.isalpha, text)):
             named = same if isinstance(same, str) and same in known else None
@@ -67,14 +68,12 @@ def _entries(reply: str) -> list[dict[str, Any]]:
     """Return the reply's rules. An entry of the wrong shape becomes an empty one, to be counted as dropped."""
     if len(reply) > MAX_REPLY_BYTES:
         raise UnusableReplyError("The reply is over the limit of 1 MiB.")
-    reply = _THINKING.sub("", reply)
+    reply = _THINKING.sub("", _COLOUR.sub("", reply))
     if not reply.strip():
         raise UnusableReplyError("The reply is empty.")
     if _EMPTY_LIST.fullmatch(reply):
         return []
-    answers = list(_answers(reply))
-    if not answers:
-        raise UnusableReplyError(f"The reply holds no JSON of the form {SHAPE}.")
+    answers = _answers(reply)
     # A model may restate the format or correct itself, so its last word counts.
     rules = next((answer for answer in reversed(answers) if answer), answers[-1])
     if not isinstance(rules, list):
@@ -86,22 +85,28 @@ def _entries(reply: str) -> list[dict[str, Any]]:
     return [entry if _is_entry(entry) else {"rule": "", "evidence": []} for entry in rules]
 
 
-def _answers(reply: str) -> Iterator[object]:
-    """Yield the value of "rules" in each JSON object of the text, and each bare list of rules."""
+def _answers(reply: str) -> list[object]:
+    """Return the value of "rules" in each JSON object of the text, and each bare list of rules."""
     decoder, end = json.JSONDecoder(strict=False), 0
+    answers: list[object] = []
+    broken = ""
     for start in islice((m.start() for m in _START.finditer(reply) if m.start() >= end), _MAX_STARTS):
         try:
             value, end = decoder.raw_decode(reply, start)
         except json.JSONDecodeError as error:
             # What lies inside a broken value is not an answer of its own.
             end = error.pos
+            broken = broken or f" It breaks at line {error.lineno}, column {error.colno}: {error.msg}."
             continue
         except (ValueError, RecursionError):
-            return
+            break
         if isinstance(value, dict) and "rules" in value:
-            yield value["rules"]
+            answers.append(value["rules"])
         elif isinstance(value, list) and any(map(_is_entry, value)):
-            yield value
+            answers.append(value)
+    if not answers:
+        raise UnusableReplyError(f"The reply holds no JSON of the form {SHAPE}.{broken}")
+    return answers
 
 
 def _is_entry(entry: object) -> bool:
@@ -112,8 +117,13 @@ def _is_entry(entry: object) -> bool:
     )
 
 
+def _one_line(rule: str) -> str:
+    visible = _INVISIBLE.sub("", printable(" ".join(_COLOUR.sub("", rule).split())))
+    return shorten(visible, MAX_RULE_LENGTH)
+
+
 def _number(cited: object) -> int | None:
-    match = _NUMBER.fullmatch(str(cited)) if isinstance(cited, int | str) else None
+    match = _NUMBER.fullmatch(str(cited)) if isinstance(cited, int | float | str) else None
     return int(match[1]) if match else None
 
 

@@ -25,6 +25,8 @@ def check(*entries):
         f'<think>{{"rules": [{{"rule": "no", "evidence": [3]}}]}}</think>{GOOD}',
         '{"note": "x", ' + GOOD[1:],
         GOOD[10:-1],
+        GOOD.replace("2, 1", "2.0, 1.0"),
+        GOOD.replace(":", "\x1b[0m:").replace("Use", "\\u001b[32mUse"),
     ],
 )
 def test_the_json_is_found_wherever_it_stands(reply):
@@ -74,7 +76,7 @@ def test_only_an_id_on_record_is_taken(named, taken):
     [
         (" \n", "empty"),
         ("I found no rules.", "no JSON"),
-        (GOOD[:-2], "no JSON"),
+        (GOOD[:-2] + ",\n]}", r"breaks at line \d, column \d+"),
         ('{"rules": "none"}', "not a list"),
         ('{"rules": [{"text": "Use uv"}]}', "No entry"),
         ('{"rules": [' + "0," * 200 + "0]}", "limit is 200"),
