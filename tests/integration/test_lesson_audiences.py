@@ -209,3 +209,13 @@ def test_each_tool_gets_a_user_level_lesson_once(shop, home):
 def test_without_a_tool_there_is_no_user_level_file(home):
     assert "Start your tool once" in consolidate("teach", RULE, "--user", code=1).err
     assert (ask("lessons"), list(home.iterdir())) == ([], [])
+
+
+def test_a_user_level_lesson_outlives_the_project_where_it_was_taught(shop, blog, user_file):
+    teach(OTHER_RULE, "--project", blog)
+    key = teach(RULE, "--user")
+    consolidate("forget", "project", shop, "--yes")
+    sync()
+    assert lesson(key, "--project", blog)["files"] == [str(user_file)]
+    consolidate("retire", key, "--project", blog)
+    assert rules_in(user_file) == []

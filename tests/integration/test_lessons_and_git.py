@@ -1,6 +1,10 @@
 """A lesson's line among hand edits, branches and worktrees."""
 
 import shutil
+import signal
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from freezegun import freeze_time
@@ -8,6 +12,7 @@ from freezegun import freeze_time
 from consolidate.service.verdicts import preview_accept
 from consolidate.service.workspace import open_workspace
 from consolidate.targets.block import END, render_line
+from consolidate.targets.files import MAX_FILE_BYTES
 from support.command import ask, at_terminal, consolidate, finish, start
 from support.lessons import candidate_for, lesson, missing_line_questions, replace_in, rules_in, sync, teach
 from support.worktrees import commit_all, git, lay_out, repository
@@ -122,6 +127,14 @@ def test_typing_an_earlier_wording_is_an_edit(file):
         replace_in(file, old, new)
         assert "was edited" in sync().err
     assert wording(key) == (RULE, 3, "active")
+
+
+def test_a_line_too_long_for_a_rule_stays_in_the_file_alone(file):
+    key = teach(RULE)
+    replace_in(file, RULE, "word " * 300)
+    sync()
+    assert wording(key) == (RULE, 1, "active")
+    assert "another wording" in consolidate("lessons").err
 
 
 def test_a_secret_typed_into_the_line_stays_out_of_the_store(file):
@@ -347,3 +360,34 @@ def test_answers_given_at_once_are_all_written(file):
     for process in [start("teach", rule) for rule in rules]:
         finish(process)
     assert sorted(rules_in(file)) == rules
+
+
+@pytest.mark.parametrize("rename_first", [False, True])
+def test_a_kill_during_the_write_loses_and_doubles_nothing(shop, file, rename_first):
+    script = f"""
+import os, pathlib, signal
+from consolidate.cli.app import main
+rename = pathlib.Path.replace
+def die(temporary, path):
+    if {rename_first}:
+        rename(temporary, path)
+    os.kill(os.getpid(), signal.SIGKILL)
+pathlib.Path.replace = die
+main()
+"""
+    assert subprocess.run([sys.executable, "-c", script, "teach", RULE]).returncode == -signal.SIGKILL
+    assert rules_in(file) == [RULE] * rename_first
+    sync()
+    assert (file.read_text().count(RULE), git(shop, "status", "--porcelain")) == (1, " M AGENTS.md")
+    assert is_idle()
+
+
+def test_a_project_that_cannot_be_planned_fails_alone(shop, file, home):
+    key, other = teach(RULE), repository(home / "blog")
+    lay_out(other, {".git/info/exclude": "#" * (MAX_FILE_BYTES + 1)})
+    failed = consolidate("teach", OTHER_RULE, "--personal", "--project", other, code=1)
+    assert "exclude is over the limit" in failed.err
+    replace_in(file, RULE, EDITED)
+    with freeze_time(datetime.now(UTC) + timedelta(minutes=1), tick=True):
+        assert "exclude is over the limit" in sync(code=1).err
+    assert wording(key) == (EDITED, 2, "active")

@@ -25,7 +25,12 @@ class LessonWriter(ConsolidationAgent):
 
     def scan(self) -> Iterator[Work]:
         for project in self.context.projects():
-            plan = plan_project(self.context, project)
+            try:
+                plan = plan_project(self.context, project)
+            except (TargetError, OSError):
+                # It fails again as an item, alone and with its cause, and the other projects go ahead.
+                yield Work(agent=self.name, item=project)
+                continue
             # An issue that a broken file held up is named again once the file is mended, so that it closes.
             unfinished = self.context.queue.unfinished(self.name, project) is not None
             if unfinished or plan.obstacles or self._can_advance(project, plan):

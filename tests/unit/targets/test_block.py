@@ -3,7 +3,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -56,8 +56,10 @@ def test_ordinary_text_is_written_as_typed(text):
     assert render_line(A, clean_rule(text)) == f"- {text} <!-- id:{A} -->"
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(rules)
+@example(f"`{END}` and `<!-- id:{B} -->` or `a @b`")
+@example("`a`@b @docs/a.md@@ **@c** (@d) `@e`")
 def test_any_rule_reads_back_and_stays_text(rule):
     content = put(None, a=rule, c="last")
     assert read_block(content, PATH) == {A: rule, C: "last"}
@@ -154,10 +156,10 @@ def test_a_line_that_a_merge_doubled_is_one_rule():
 
 
 @pytest.mark.parametrize(
-    "example", ["```\n{}```\n", "~~~~md\n```\n{}~~~~\n", "<rules>\n```\n\n{}```\n</rules>\n", f"    {END}\n"]
+    "sample", ["```\n{}```\n", "~~~~md\n```\n{}~~~~\n", "<rules>\n```\n\n{}```\n</rules>\n", f"    {END}\n"]
 )
-def test_markers_in_code_are_not_markers(example):
-    original = example.format(block(render_line(B, "example")).decode()).encode()
+def test_markers_in_code_are_not_markers(sample):
+    original = sample.format(block(render_line(B, "example")).decode()).encode()
     assert not has_block(original, PATH)
     assert read_block(put(original, a="real"), PATH) == {A: "real"}
     assert drop(put(original, a="real"), A, B) == original
@@ -214,6 +216,10 @@ def test_a_file_that_we_made_has_its_front_matter_and_ends_empty(name, head):
     content = edit_block(None, Path(name), put={A: "x"}, drop=())
     assert content.decode().startswith(head)
     assert edit_block(content, Path(name), put={}, drop=[A]) == b""
+
+
+def test_a_block_in_a_file_that_cannot_be_read_still_counts():
+    assert has_block(block() + b"\0", PATH)
 
 
 def test_a_rule_is_one_visible_line():
