@@ -6,6 +6,7 @@ from consolidate.agents import names
 from consolidate.service import lessons
 from consolidate.service.pipeline import run_agents
 from consolidate.settings.root import Settings
+from support.memory_scenes import MEMORY_SCENES
 from support.world import OTHER_RULE, RULE, context_for, repository, said, write_rows
 
 
@@ -52,4 +53,5 @@ SCENES = {
     names.CANDIDATE_PROMOTER: after(names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR),
     names.LESSON_WRITER: with_an_edited_lesson,
     names.REWRITE_AUDITOR: with_a_lesson_and_prompts,
+    **MEMORY_SCENES,
 }

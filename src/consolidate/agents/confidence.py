@@ -35,10 +35,11 @@ def gated(agent: str, claim: Claim, result: Result) -> Result:
         )
         return replace(result, summary=summary | {"uncertain": True, "changes": detail})
     work = Work(agent=agent, item=claim.item, payload=claim.payload)
+    project = {"project": work.payload["project"]} if "project" in work.payload else {}
     question = Work(
         agent=PERSON,
         item=_item(work),
-        payload={"work": work.model_dump(mode="json"), "proposed": summary},
+        payload={"work": work.model_dump(mode="json"), "proposed": summary, **project},
         labels=(REFERRAL,),
     )
     return Result(summary=summary | {"referred": True}, follow_ups=[question])

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
+from consolidate.agents.memory_questions import CONTRADICTION, CORRECTION
+from consolidate.agents.names import SEMANTIC_MERGE
 from consolidate.agents.questions import MISSING_LINE
 from consolidate.agents.rewrite_auditor import BAD_RULE, STILL_REPEATED
 from consolidate.cli.asking import choose
@@ -12,6 +14,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
 from consolidate.cli.reports import print_asides
 from consolidate.cli.review_lessons import ask_about_missing_line
+from consolidate.cli.review_memories import ask_about_memories
 from consolidate.cli.review_rules import ask_about_bad_rule, ask_about_still_repeated
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
@@ -38,6 +41,8 @@ def ask_about_issue(invocation: Invocation, context: Context, issue: Issue) -> b
 
 def _ask_about_referral(invocation: Invocation, context: Context, issue: Issue) -> bool:
     work = issue.payload["work"]
+    if work["agent"] == SEMANTIC_MERGE:
+        return ask_about_memories(invocation, context, issue)
     say(f"\n{work['agent']} is unsure of a change to {work['item']}:", bold=True)
     say(f"  {json.dumps(issue.payload['proposed'], ensure_ascii=False)}")
     answer = choose("Make it?", "yes", "no", "skip", "quit")
@@ -56,4 +61,6 @@ _ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
     REFERRAL: _ask_about_referral,
     STILL_REPEATED: ask_about_still_repeated,
     BAD_RULE: ask_about_bad_rule,
+    CONTRADICTION: ask_about_memories,
+    CORRECTION: ask_about_memories,
 }

@@ -6,21 +6,32 @@ from consolidate.agents.base import ConsolidationAgent, Progress
 from consolidate.agents.candidate_promoter import CandidatePromoter
 from consolidate.agents.cluster_detector import ClusterDetector
 from consolidate.agents.context import Context
+from consolidate.agents.decay_analyzer import DecayAnalyzer
+from consolidate.agents.indexer import Indexer
 from consolidate.agents.lesson_writer import LessonWriter
+from consolidate.agents.ltm_promoter import LtmPromoter
 from consolidate.agents.moment_extractor import MomentExtractor
+from consolidate.agents.relationship_discovery import RelationshipDiscovery
 from consolidate.agents.results import Report
 from consolidate.agents.rewrite_auditor import RewriteAuditor
 from consolidate.agents.rule_drafter import RuleDrafter
+from consolidate.agents.semantic_merge import SemanticMerge
 from consolidate.errors import UsageError
 
 # lesson-writer takes in hand edits, so it goes before the agents that compare moments with lessons.
+# Expired notes are archived before they are clustered, and a note's relations are known before it is promoted.
 _ORDER: tuple[type[ConsolidationAgent], ...] = (
     MomentExtractor,
     LessonWriter,
+    Indexer,
+    DecayAnalyzer,
     ClusterDetector,
     RuleDrafter,
     CandidatePromoter,
     RewriteAuditor,
+    SemanticMerge,
+    RelationshipDiscovery,
+    LtmPromoter,
 )
 AGENTS = {agent.name: agent for agent in _ORDER}
 

@@ -8,7 +8,7 @@ from consolidate.errors import NotFoundError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.service import rules
+from consolidate.service import memory_undo, rules
 from consolidate.service.verdicts import set_verdict, withdraw_copies
 from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, stage, write
@@ -26,7 +26,9 @@ def undo(context: Context) -> Undone:
     with context.store.transaction():
         entry = journal.pop(context.store, current_project(context))
         if entry is None:
-            raise NotFoundError("There is nothing to undo in this project.")
+            raise NotFoundError(
+                "There is nothing to undo in this project. `consolidate memories log` lists background upkeep."
+            )
         lesson = _REVERSALS[entry.action](context, entry)
     return Undone(entry, write(context, lesson) if lesson else None)
 
@@ -77,4 +79,6 @@ _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "move": _revert_wording,
     "mode": rules.revert,
     "remind": rules.revert,
+    "correct": memory_undo.revert_correction,
+    **dict.fromkeys(memory_undo.ACTIONS, memory_undo.revert),
 }

@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 
 from consolidate.errors import StoreError
-from consolidate.store import candidates, projects
+from consolidate.store import candidates, memory_erasure, projects
 from consolidate.store.database import Store
 
 Test = Callable[[str], bool]
@@ -58,6 +58,7 @@ def erase_project(store: Store, project: str) -> None:
 
 
 def erase_phrase(store: Store, holds: Test) -> None:
+    memory_erasure.erase_phrase(store, holds)
     # The person's turn stays if only the agent said it.
     said = store.execute("SELECT rowid, agent_said FROM turns WHERE agent_said != ''")
     store.execute_many(

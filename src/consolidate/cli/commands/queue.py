@@ -10,6 +10,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.cli.review_memories import announcing_upkeep
 from consolidate.cli.rewrite_reports import print_mode
 from consolidate.queue import queries
 from consolidate.records.issues import Issue, Status
@@ -50,7 +51,7 @@ def status(
 @commands.command("process")
 def process(invocation: Invocation, issue_id: IssueId) -> None:
     """Do one issue now."""
-    with invocation.workspace() as context:
+    with invocation.workspace() as context, announcing_upkeep(context):
         report = service.process(context, issue_id)
         _print_outcome(invocation, context.queue.get(issue_id), report)
 

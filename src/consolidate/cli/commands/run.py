@@ -14,6 +14,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.cli.review_memories import announcing_upkeep
 from consolidate.errors import UsageError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.service.pipeline import agent_named, run_agents
@@ -54,7 +55,7 @@ def run(
     }
     with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
         drafting.check_model(context, agent)
-        with showing_progress() as progress:
+        with announcing_upkeep(context), showing_progress() as progress:
             reports = run_agents(context, agent, progress=progress)
         drafting.print_unsent(invocation, reports)
         print_asides(invocation, reports)
