@@ -32,9 +32,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 # The password runs to the last @, because people leave an @ or a slash in it unescaped.
-_URL_PASSWORD = re.compile(
-    r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s\"]{1,400})@"
-)
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s\"]{1,400})@")
 _URL_TOKEN = re.compile(r"://(?P<value>[\w-]{20,200})@", re.ASCII)
 _AUTHORIZATION = re.compile(
     r"(?:\bbearer|\bauthorization[\"']?: ?[\"']?(?:basic|token)) {1,4}(?P<value>[\w.~+/=-]{8,})",

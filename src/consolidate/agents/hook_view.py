@@ -1,0 +1,101 @@
+"""The snapshot from which the hook asks its question, confirms answers and delivers personal lessons."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from consolidate.handoff import files, snapshot
+from consolidate.records.base import digest
+from consolidate.records.candidates import Candidate, CandidateStatus
+from consolidate.records.lessons import Lesson, LessonStatus, PlacementState
+from consolidate.store import candidates, lessons, projects, schedule
+from consolidate.store.database import Store
+from consolidate.store.schedule import Answered, Outcome
+from consolidate.text.permissions import grants_permission
+from consolidate.text.terminal import shorten
+
+if TYPE_CHECKING:
+    from consolidate.handoff.snapshot import ProjectSnapshot, Question, Receipt
+
+SNAPSHOT = Path(files.FOLDER, snapshot.FILE_NAME)
+QUESTIONS = 20
+"""Of each project. More than one, so that the next can be asked while the best rests."""
+RECEIPTS = 3
+
+
+def render_snapshot(store: Store) -> dict[Path, bytes]:
+    with store.transaction(write=False):
+        known = [_project(store, name) for name in projects.names(store)]
+        return {SNAPSHOT: snapshot.encode(known, schedule.aliases(store))}
+
+
+def needs_review(candidate: Candidate, wording: str) -> bool:
+    """Whether a yes weighs too much to be given in passing, without the evidence and the line in view."""
+    return grants_permission(wording) or grants_permission(candidate.headline)
+
+
+def _project(store: Store, name: str) -> "ProjectSnapshot":
+    answered = schedule.answers(store, name)
+    held = {answer.candidate for answer in answered if answer.outcome is Outcome.HELD}
+    askable = [
+        candidate
+        for candidate in candidates.find(store, name, status=CandidateStatus.OPEN)
+        if candidate.id not in held and not needs_review(candidate, candidate.headline)
+    ]
+    active = {
+        lesson.id: lesson for lesson in lessons.find(store, name) if lesson.status is LessonStatus.ACTIVE
+    }
+    written = defaultdict(list)
+    for placement in lessons.placements(store, name):
+        if placement.path and placement.state is PlacementState.WRITTEN:
+            written[placement.lesson].append(placement.path)
+    return {
+        "name": name,
+        "questions": [_question(candidate) for candidate in askable[:QUESTIONS]],
+        "personal": [
+            {"text": each.text, "files": written[each.id]}
+            for each in active.values()
+            if each.audience == "personal"
+        ],
+        "receipts": list(_receipts(store, answered[-RECEIPTS:], active, written)),
+    }
+
+
+def _question(candidate: Candidate) -> "Question":
+    return {
+        "candidate": candidate.id,
+        "question": candidate.question,
+        "wording": digest(candidate.headline),
+        "evidence": len(candidate.evidence),
+    }
+
+
+def _receipts(
+    store: Store, answered: list[Answered], active: Mapping[str, Lesson], written: Mapping[str, list[str]]
+) -> Iterator["Receipt"]:
+    """Say what came of each answer, as long as that still holds."""
+    for answer in answered:
+        key = answer.candidate
+        status = next((each.status for each in candidates.find(store, answer.project, id_prefix=key)), None)
+        if answer.outcome is Outcome.ACCEPTED and key in active:
+            text = _saved(active[key], written.get(key, []))
+        elif answer.outcome is Outcome.REJECTED and status is CandidateStatus.REJECTED:
+            text = f"that question will not be asked again. To undo that: consolidate reopen {key}"
+        elif answer.outcome is Outcome.HELD and status is CandidateStatus.OPEN:
+            text = "your yes was not saved, because this rule needs a closer look. Run: consolidate review"
+        elif answer.outcome is Outcome.LATE:
+            text = "your answer changed nothing, as its question was no longer open. See: consolidate candidates --all"
+        else:
+            continue
+        yield {"id": answer.turn_key, "time": answer.at, "text": text}
+
+
+def _saved(lesson: Lesson, paths: list[str]) -> str:
+    place = (
+        f" in {paths[0]}" if paths else "" if lesson.personal else ", not yet in a file (consolidate status)"
+    )
+    return (
+        f'saved the {"personal" if lesson.personal else "team"} rule "{shorten(lesson.text, 200)}"{place}. '
+        f"To undo it: consolidate retire {lesson.id}"
+    )

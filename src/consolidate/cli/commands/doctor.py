@@ -1,0 +1,40 @@
+"""`doctor`: check the set-up."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, say
+from consolidate.cli.registry import Commands, Panel
+from consolidate.handoff import faults
+from consolidate.service.workspace import store_folder
+
+commands = Commands(Panel.BACKGROUND)
+
+_COLORS = {"warning": "yellow", "failed": "red"}
+
+
+@commands.command("doctor")
+def doctor(
+    invocation: Invocation,
+    clear: Annotated[bool, typer.Option("--clear", help="First forget the faults that were logged.")] = False,
+) -> None:
+    """Check the store, sources, models, scheduler and hooks, and say how to mend each."""
+    from consolidate.service.doctor import State, examine
+
+    folder = store_folder(invocation.store, os.environ)
+    if clear and not invocation.dry_run:
+        faults.clear(str(folder))
+    found = examine(folder, invocation.workspace)
+    sound = all(finding.state is not State.FAILED for _, finding in found)
+    if invocation.json:
+        print_json({"ok": sound, "checks": [{"name": part} | finding._asdict() for part, finding in found]})
+    else:
+        for part, (state, detail, remedy) in found:
+            say(f"{state:8} {part:10} {detail}", color=_COLORS.get(state))
+            if remedy:
+                say(f"{'':20}{remedy}")
+    if not sound:
+        raise typer.Exit(1)

@@ -1,0 +1,73 @@
+"""`install` and `uninstall`: the hooks and the MCP server in each coding tool's settings."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.service import install as service
+from consolidate.targets.files import diff
+
+commands = Commands(Panel.BACKGROUND)
+
+Tool = Annotated[
+    str | None,
+    typer.Argument(help="claude-code, codex or gemini. Without it, all that you use.", show_default=False),
+]
+
+
+@commands.command("install")
+def install(invocation: Invocation, tool: Tool = None) -> None:
+    """Add hooks and an MCP server to your coding tools, so that all this happens by itself."""
+    chosen = service.chosen_for_install(tool, Path.home(), os.environ)
+    with invocation.workspace(create=True) as context:
+        outcomes = service.install(context, chosen)
+    _print(invocation, outcomes, done="hooks and MCP server added to", idle="already installed")
+    if not (invocation.json or invocation.dry_run):
+        say(
+            "From your next session on, transcripts are read when a session ends, and one may open with a question."
+        )
+        say("`consolidate doctor` checks the set-up, and `consolidate uninstall` takes it out.")
+
+
+@commands.command("uninstall")
+def uninstall(invocation: Invocation, tool: Tool = None) -> None:
+    """Take the hooks and the MCP server out again. Lessons and the store stay."""
+    known = service.setups(Path.home(), os.environ)
+    chosen = service.choose(tool, Path.home(), os.environ) if tool else list(known.values())
+    outcomes = service.uninstall(chosen, dry_run=invocation.dry_run)
+    _print(invocation, outcomes, done="hooks and MCP server removed from", idle="not installed")
+
+
+def _print(invocation: Invocation, outcomes: Sequence[service.Outcome], *, done: str, idle: str) -> None:
+    from consolidate.sources.redaction import redact
+
+    out = tell if invocation.json else say
+    for outcome in outcomes:
+        if invocation.dry_run:
+            for change in outcome.changes:
+                # The lines around ours can hold other servers' keys.
+                out(redact(diff(change)).rstrip("\n"))
+        elif outcome.changes:
+            out(f"{outcome.tool}: {done} {' and '.join(str(change.path) for change in outcome.changes)}.")
+        if outcome.error:
+            tell(f"Error: {outcome.tool}: {outcome.error}", color="red")
+        elif not outcome.changes:
+            out(f"{outcome.tool}: {idle}.")
+        if outcome.note:
+            tell(outcome.note, color="yellow")
+    if invocation.dry_run:
+        out("Dry run: nothing was changed.")
+    if invocation.json:
+        tools = [
+            {"name": each.tool, "changed": [str(change.path) for change in each.changes], "error": each.error}
+            for each in outcomes
+        ]
+        print_json({"dry_run": invocation.dry_run, "tools": tools})
+    if any(outcome.error for outcome in outcomes):
+        raise typer.Exit(1)

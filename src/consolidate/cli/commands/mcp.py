@@ -1,0 +1,17 @@
+"""`mcp`: serve a coding agent over stdin and stdout."""
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import is_interactive, tell
+from consolidate.cli.registry import Commands, Panel
+
+commands = Commands(Panel.BACKGROUND)
+
+
+@commands.command("mcp")
+def mcp(invocation: Invocation) -> None:
+    """Serve lessons, drafting and the memory to a coding agent. `install` registers this."""
+    from consolidate.mcp.server import build_server
+
+    if is_interactive():
+        tell("This is an MCP server, for a coding tool to start: see `consolidate install`. Ctrl-D ends it.")
+    build_server(invocation.workspace).run("stdio")

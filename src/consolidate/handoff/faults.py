@@ -1,0 +1,62 @@
+"""What went wrong where nobody was looking: in a hook, or in a background run."""
+
+import json
+import os
+import time
+
+from consolidate.errors import ConsolidateError
+from consolidate.handoff import files
+
+FILE_NAME = "faults.jsonl"
+SHOWN_DAYS = 7
+MAX_BYTES = 64 * 1024
+"""Past this, the older half is dropped."""
+
+
+class Fault:
+    """One cause in one place, however often it came up."""
+
+    def __init__(self, where: str, cause: str) -> None:
+        self.where = where
+        self.cause = cause
+        self.count = 0
+        self.last = 0.0
+
+
+def log(store: str, where: str, error: BaseException | str) -> None:
+    """Record a fault if that is possible. It never raises, since there is nowhere left to report that."""
+    from consolidate.text.secrets import mask
+
+    ours = isinstance(error, str | ConsolidateError)
+    cause = mask((str(error) if ours else f"{type(error).__name__}: {error}")[:4000])[:600]
+    # The line break comes first, so that an entry cut short cannot spoil the next.
+    line = b"\n" + json.dumps({"time": int(time.time()), "where": where, "cause": cause}).encode()
+    path = files.path_of(store, FILE_NAME)
+    try:
+        files.prepare(store)
+        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(line)
+            full = file.tell() > MAX_BYTES
+        if full:
+            files.replace(path, (files.read(path) or b"")[-MAX_BYTES // 2 :])
+    except (OSError, ValueError):
+        pass
+
+
+def recent(store: str, now: float) -> list[Fault]:
+    """Return the faults of the last week, the latest first."""
+    found: dict[tuple[str, str], Fault] = {}
+    for line in (files.read(files.path_of(store, FILE_NAME)) or b"").splitlines():
+        try:
+            entry = json.loads(line)
+            at, key = float(entry["time"]), (str(entry["where"]), str(entry["cause"]))
+        except (ValueError, LookupError, TypeError):
+            continue
+        if now - at < SHOWN_DAYS * 86400:
+            fault = found.setdefault(key, Fault(*key))
+            fault.count, fault.last = fault.count + 1, max(fault.last, at)
+    return sorted(found.values(), key=lambda fault: -fault.last)
+
+
+def clear(store: str) -> None:
+    files.remove(files.path_of(store, FILE_NAME))

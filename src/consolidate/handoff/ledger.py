@@ -1,0 +1,94 @@
+"""Which question was put to which session, and which receipts were shown. It holds none of the person's words."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from consolidate.handoff import files, locks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypedDict, TypeVar
+
+    from consolidate.handoff.snapshot import Question
+
+    class Asked(TypedDict):
+        time: int
+        session: str
+        project: str
+        folder: str
+        """Where the session ran, and so the worktree that a yes is written in."""
+        resumed: bool
+        """The session had turns before the question, and those cannot be its answer."""
+        candidate: str
+        wording: str
+        evidence: int
+
+    _T = TypeVar("_T")
+
+FILE_NAME = "ledger.jsonl"
+QUESTIONS_PER_DAY = 1
+RESTS_AFTER = 3
+KEPT = 400
+"""Entries of each kind: over a year of daily questions."""
+_KEYS = {"time", "session", "project", "folder", "resumed", "candidate", "wording", "evidence"}
+_DAY = 86400
+_WAIT_SECONDS = 0.25
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.asked: list[Asked] = []
+        self.told: list[str] = []
+
+    def asked_in(self, session: str) -> Asked | None:
+        return next((entry for entry in self.asked if entry["session"] == session), None)
+
+    def choose(self, questions: list[Question], session: str, now: float, per_day: int) -> Question | None:
+        """Return the best question that may be asked now. A day is any 24 hours."""
+        if self.asked_in(session) or sum(abs(now - entry["time"]) < _DAY for entry in self.asked) >= per_day:
+            return None
+        return next((question for question in questions if not self._rests(question)), None)
+
+    def _rests(self, question: Question) -> bool:
+        ignored = sum(
+            entry["candidate"] == question["candidate"] and entry["evidence"] >= question["evidence"]
+            for entry in self.asked
+        )
+        return ignored >= RESTS_AFTER
+
+    def encode(self) -> bytes:
+        """Give each entry a line, since `forget` erases by the line."""
+        rows = [*self.asked[-KEPT:], *({"told": receipt} for receipt in self.told[-KEPT:])]
+        return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def read(store: str) -> Ledger:
+    """Return the ledger without any damaged line, which costs a repeated question at most."""
+    ledger = Ledger()
+    for line in (files.read(files.path_of(store, FILE_NAME)) or b"").splitlines():
+        try:
+            row = json.loads(line)
+            if "told" in row:
+                ledger.told.append(row["told"])
+            elif row.keys() >= _KEYS:
+                ledger.asked.append(row)
+        except (ValueError, TypeError, AttributeError):
+            continue
+    return ledger
+
+
+def update(store: str, change: Callable[[Ledger], _T]) -> _T | None:
+    """Change the ledger under its lock, and return what `change` does. Returns None if the lock stays taken."""
+    lock = locks.acquire(store, "ledger.lock", wait=_WAIT_SECONDS)
+    if lock is None:
+        return None
+    try:
+        ledger = read(store)
+        result = change(ledger)
+        files.replace(files.path_of(store, FILE_NAME), ledger.encode())
+        return result
+    finally:
+        os.close(lock)

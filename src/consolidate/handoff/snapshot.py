@@ -1,0 +1,76 @@
+"""All that the hook knows of the store. Line 1 says which later line holds each project, so it parses two."""
+
+from __future__ import annotations
+
+import json
+
+from consolidate.errors import StoreError
+from consolidate.handoff import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, TypedDict
+
+    class Question(TypedDict):
+        candidate: str
+        question: str
+        wording: str
+        """A digest of the headline, by which a yes finds the words that were shown."""
+        evidence: int
+
+    class PersonalLesson(TypedDict):
+        text: str
+        files: list[str]
+
+    class Receipt(TypedDict):
+        id: str
+        time: float
+        text: str
+
+    class ProjectSnapshot(TypedDict):
+        name: str
+        questions: list[Question]
+        personal: list[PersonalLesson]
+        receipts: list[Receipt]
+
+
+FILE_NAME = "projects.snapshot"
+_FORMAT = 1
+
+
+def encode(projects: list[ProjectSnapshot], aliases: Mapping[str, str]) -> bytes:
+    line_of = {project["name"]: line for line, project in enumerate(projects, 1)}
+    head = {"format": _FORMAT, "lines": {alias: line_of[name] for alias, name in aliases.items()}}
+    return "".join(json.dumps(row) + "\n" for row in (head, *projects)).encode()
+
+
+class Snapshot:
+    """Raises `StoreError` where the file is damaged or from another release. A missing one is empty."""
+
+    def __init__(self, store: str) -> None:
+        self._path = files.path_of(store, FILE_NAME)
+        content = files.read(self._path)
+        self._lines = (content or b"").split(b"\n")
+        self._line_of: dict[str, int] = {}
+        if content is not None:
+            head = self._parse(0)
+            if head.get("format") != _FORMAT or self._lines[-1]:
+                raise self._damaged()
+            self._line_of = head["lines"]
+
+    def project(self, alias: str | None) -> ProjectSnapshot | None:
+        found: ProjectSnapshot | None = self._parse(self._line_of[alias]) if alias in self._line_of else None
+        return found
+
+    def _parse(self, line: int) -> Any:
+        try:
+            row = json.loads(self._lines[line])
+        except (ValueError, IndexError) as error:
+            raise self._damaged() from error
+        if not isinstance(row, dict):
+            raise self._damaged()
+        return row
+
+    def _damaged(self) -> StoreError:
+        return StoreError(f"{self._path} is damaged or out of date. `consolidate run --all` writes it again.")

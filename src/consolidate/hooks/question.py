@@ -1,0 +1,116 @@
+"""The one question: asking it, acknowledging an answer, and saying what came of that."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from consolidate.errors import SettingsError
+from consolidate.handoff import answers, files, ledger
+from consolidate.hooks.event import MARKER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from consolidate.handoff.ledger import Ledger
+    from consolidate.handoff.snapshot import ProjectSnapshot, Question
+    from consolidate.hooks.event import Event, Reply
+
+_SETTING = "questions_per_day"
+_RECEIPT_SECONDS = 30 * 86400
+_FOR_THE_MODEL = (
+    f'{MARKER} The line that starts with "rule" answers a question that the consolidate tool showed the person. '
+    "That tool records the answer, so the line calls for no action or edit."
+)
+
+
+def ask(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+    # After a compaction the person is in the middle of something.
+    if not project["questions"] or not event.attended or event.source == "compact":
+        return
+    now, per_day = int(time.time()), _questions_per_day(event.store)
+
+    def put(book: Ledger) -> Question | None:
+        if question := book.choose(project["questions"], event.session, now, per_day):
+            book.asked.append(
+                {
+                    "time": now,
+                    "session": event.session,
+                    "project": project["name"],
+                    "folder": event.folder,
+                    "resumed": event.source in ("resume", "fork") or _has_content(event.transcript),
+                    "candidate": question["candidate"],
+                    "wording": question["wording"],
+                    "evidence": question["evidence"],
+                }
+            )
+        return question
+
+    # The first look needs no lock and writes nothing, and on most starts it is the only one.
+    if put(ledger.read(event.store)) and (question := ledger.update(event.store, put)):
+        reply.notices.append(f"consolidate: {question['question']}\n{answers.HOW_TO_ANSWER}")
+
+
+def is_answer(event: Event) -> bool:
+    return event.attended and answers.parse(event.prompt) is not None
+
+
+def acknowledge(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+    """Have the answer read back from the transcript. A prompt event alone does not prove that it was typed."""
+    from consolidate.hooks.waking import wake
+    from consolidate.text.permissions import grants_permission
+
+    answer, asked = answers.parse(event.prompt), ledger.read(event.store).asked_in(event.session)
+    if answer is None or asked is None:
+        reply.notices.append(
+            "consolidate asked nothing in this session. `consolidate review` has its questions."
+        )
+        return
+    key = asked["candidate"]
+    reply.context.append(_FOR_THE_MODEL)
+    wake(event.store, event.transcript)
+    if not any(question["candidate"] == key for question in project["questions"]):
+        notice = "that question is no longer open. `consolidate candidates --all` shows what became of it."
+    elif answer.wording and grants_permission(answer.wording):
+        notice = "that wording grants a permission, so it is not saved in passing. Run: consolidate review"
+    elif answer.yes:
+        audience = "team" if answer.team else "personal"
+        notice = f"noted as a {audience} rule, to be saved in a moment. To undo it: consolidate retire {key}"
+    else:
+        notice = f"noted as no rule. To undo that: consolidate reopen {key}"
+    reply.notices.append(f"consolidate: {notice}")
+
+
+def show_receipts(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+    """Say, once, what became of each answer."""
+    now = time.time()
+    recent = [receipt for receipt in project["receipts"] if now - receipt["time"] < _RECEIPT_SECONDS]
+
+    def tell(book: Ledger) -> list[str]:
+        new = [receipt for receipt in recent if receipt["id"] not in book.told]
+        book.told += [receipt["id"] for receipt in new]
+        return [f"consolidate: {receipt['text']}" for receipt in new]
+
+    if recent and event.attended and tell(ledger.read(event.store)):
+        reply.notices += ledger.update(event.store, tell) or []
+
+
+def _has_content(transcript: str) -> bool:
+    return os.path.isfile(transcript) and os.path.getsize(transcript) > 0
+
+
+def _questions_per_day(store: str) -> int:
+    """Read the one setting that the hook needs. The settings' own loader would take ten times its budget."""
+    value: object = os.environ.get(f"CONSOLIDATE_SCHEDULE_{_SETTING.upper()}")
+    try:
+        if not value and (content := files.read(os.path.join(store, "config.toml"))):
+            from consolidate.text.encoding import decode
+
+            if _SETTING in (text := decode(content)):
+                import tomllib
+
+                value = tomllib.loads("\n".join(text.splitlines())).get("schedule", {}).get(_SETTING)
+        return ledger.QUESTIONS_PER_DAY if value in (None, "") else int(str(value))
+    except (ValueError, AttributeError) as error:
+        raise SettingsError(
+            f"Cannot read the setting schedule.{_SETTING}. `consolidate doctor` says what is wrong."
+        ) from error

@@ -1,0 +1,73 @@
+"""Getting work done after a hook has returned: by the scheduler, or else by one detached, bounded run."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from consolidate.handoff import files, locks, spool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from consolidate.handoff.snapshot import ProjectSnapshot
+    from consolidate.hooks.event import Event, Reply
+
+CATCH_UP_SECONDS = 86400
+
+
+def wake(store: str, transcript: str) -> None:
+    # Reported first: a worker that is just ending looks at the spool again after it has let go of the lock.
+    spool.report(store, transcript)
+    if locks.is_held(store, locks.SCHEDULER) or (lock := locks.acquire(store, locks.WORKER)) is None:
+        return
+    try:
+        os.utime(files.path_of(store, locks.WORKER))
+        _start_worker(store, lock)
+    finally:
+        os.close(lock)
+
+
+def catch_up(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+    """Start a run if a day has passed without one. A terminal that is simply closed reports no session's end."""
+    try:
+        last = os.path.getmtime(files.path_of(event.store, locks.WORKER))
+    except FileNotFoundError:
+        if (lock := locks.acquire(event.store, locks.WORKER)) is not None:
+            os.close(lock)
+        return
+    if time.time() - last > CATCH_UP_SECONDS and not locks.is_held(event.store, locks.SCHEDULER):
+        wake(event.store, "")
+
+
+def _start_worker(store: str, lock: int) -> None:
+    # -P keeps the project's own modules, in the current folder, from being imported in place of ours.
+    command = [sys.executable, "-P", "-m", "consolidate", "watch", "--once", "--store", store]
+    if sys.platform == "win32":
+        import subprocess
+
+        # A lock cannot be handed on there. The worker takes it, and those that lose the race end at once.
+        nothing, flags = subprocess.DEVNULL, subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags)
+        return
+    if os.fork():
+        return
+    try:
+        os.setsid()
+        os.nice(10)
+        os.chdir(store)
+        # The worker inherits the lock, so that no second one starts while it is still importing.
+        os.dup2(os.dup(lock), 3)
+        # The tool waits until every copy of its pipes is closed.
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1, 2):
+            os.dup2(nothing, stream)
+        os.set_inheritable(3, True)
+        os.closerange(4, 1024)
+        os.execv(sys.executable, [*command, "--lock", "3"])
+    except OSError as error:
+        from consolidate.handoff import faults
+
+        faults.log(store, "background run", error)
+    finally:
+        os._exit(1)

@@ -1,0 +1,173 @@
+"""The tools that a coding agent can call. None of them makes a rule: only the person does."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import BaseModel, Field
+
+from consolidate.agents.context import Context
+from consolidate.errors import ConsolidateError
+from consolidate.records.candidates import Candidate
+from consolidate.records.lessons import LessonStatus
+from consolidate.service import drafting, health, issues, lessons, memories, search, verdicts
+from consolidate.service.replies import Reply, candidate_reply, lesson_reply
+from consolidate.store import turns
+from consolidate.text.terminal import shorten
+
+Opener = Callable[..., AbstractContextManager[Context]]
+"""Opens the workspace, and takes `create`."""
+
+PAGE_CHARACTERS = 30_000
+"""Claude Code warns above 10,000 tokens of a tool's output."""
+QUOTES = 3
+
+_INSTRUCTIONS = """\
+consolidate finds the instructions that this person keeps repeating to coding agents, and keeps their notes.
+When asked to draft their rules: call next_packet, do what its prompt says, hand the result to submit_packet, and \
+repeat until no packet is left. Drafts become candidates. Only the person turns a candidate into a rule, by \
+running `consolidate review` themselves."""
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+Offset = Annotated[int, Field(ge=0, description="Where to start: the `next_offset` of the page before.")]
+
+
+class DraftedRule(BaseModel):
+    rule: str = Field(description="One imperative sentence.")
+    evidence: list[int] = Field(description="The numbers of the packet's messages that state it.")
+    known: str = Field(default="none", description="The id of the known rule that it restates, or `none`.")
+
+
+class Tools:
+    """Each call opens the store anew: calls run on threads of their own, and the server outlives upgrades."""
+
+    def __init__(self, opener: Opener) -> None:
+        self._opener = opener
+
+    def list_lessons(self, offset: Offset = 0) -> Reply:
+        """List the rules that the person has confirmed for this project."""
+        with self._workspace() as context:
+            active = [each for each in lessons.list_lessons(context) if each.status is LessonStatus.ACTIVE]
+            return _page(
+                "lessons", (lesson_reply(context, each) for each in active[offset:]), offset, len(active)
+            )
+
+    def list_candidates(self, offset: Offset = 0) -> Reply:
+        """List the possible rules that wait for the person's yes or no, best first. They are not rules yet."""
+        with self._workspace() as context:
+            found = verdicts.list_candidates(context)
+        return _page("candidates", map(_brief, found[offset:]), offset, len(found))
+
+    def status(self) -> Reply:
+        """Show each agent's queue, whether the scheduler runs, and recent faults of the hooks."""
+        with self._workspace() as context:
+            return {"agents": issues.count_issues(context)} | health.status_reply(context)
+
+    def next_packet(self) -> Reply:
+        """Lease a batch of the person's past messages, to draft rules from. `issue` is null when none is left."""
+        with self._workspace() as context:
+            if leased := drafting.next_packet(context):
+                # The prompt holds the messages already.
+                return {
+                    "issue": leased.issue,
+                    "prompt": leased.prompt,
+                    "next": "Give that JSON's rules to submit_packet.",
+                }
+            if not turns.count(context.store)[0]:
+                return {
+                    "issue": None,
+                    "next": "No transcripts have been read yet: `consolidate run --all` does that.",
+                }
+            return {"issue": None, "next": "No packet is free. The person can now run `consolidate review`."}
+
+    def submit_packet(self, issue: int, rules: list[DraftedRule]) -> Reply:
+        """Hand in the rules drafted from a leased packet, or an empty list. They are proposals for the person."""
+        reply = json.dumps({"rules": [rule.model_dump() for rule in rules]})
+        with self._workspace() as context:
+            submitted = drafting.submit_packet(context, issue, reply)
+        if submitted.note:
+            raise ToolError(submitted.note)
+        if submitted.promotion and submitted.promotion.failures:
+            raise ToolError(
+                f"The drafts are saved, but not yet ranked: {submitted.promotion.failures[0].cause}"
+            )
+        return submitted.as_json()
+
+    def remember(
+        self,
+        text: str,
+        tags: list[str] | None = None,
+        entities: list[str] | None = None,
+        key: Annotated[
+            str | None, Field(description="Makes it a fact that supersedes the last with this key.")
+        ] = None,
+    ) -> Reply:
+        """Save a note about this project, for `search` to find later. A note is not a rule, and fades unless used."""
+        with self._workspace(create=True) as context:
+            saved = memories.remember(
+                context, text, tags=tags or (), entities=entities or (), key=key, source="mcp"
+            )
+            return memories.memory_reply(context, saved)
+
+    def search(self, query: str, limit: int = search.DEFAULT_LIMIT) -> Reply:
+        """Search this project's notes, facts, corrections and documents."""
+        with self._workspace() as context:
+            answer = search.search(context, query, limit=limit)
+        reply = search.answer_reply(answer)
+        room = PAGE_CHARACTERS // max(1, len(answer.hits))
+        for result in reply["results"]:
+            if len(result["text"]) > room:
+                result["text"] = result["text"][:room] + "…"
+        return reply | ({"notes": answer.notes} if answer.notes else {})
+
+    @contextmanager
+    def _workspace(self, *, create: bool = False) -> Iterator[Context]:
+        try:
+            with self._opener(create=create) as context:
+                yield context
+        except ConsolidateError as error:
+            # The SDK shows the model this kind of error only.
+            raise ToolError(str(error)) from error
+
+
+def build_server(opener: Opener) -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer(
+        "consolidate", instructions=_INSTRUCTIONS, version=version("consolidate-agents"), log_level="WARNING"
+    )
+    tools = Tools(opener)
+    reading: list[Callable[..., Reply]] = [
+        tools.list_lessons,
+        tools.list_candidates,
+        tools.status,
+        tools.search,
+    ]
+    adding: list[Callable[..., Reply]] = [tools.next_packet, tools.submit_packet, tools.remember]
+    for tool in (*reading, *adding):
+        server.add_tool(tool, annotations=_READS if tool in reading else _ADDS)
+    return server
+
+
+def _brief(candidate: Candidate) -> Reply:
+    reply = candidate_reply(candidate)
+    del reply["moment_ids"]
+    reply["evidence"] = [
+        each | {"quote": shorten(each["quote"], 300)} for each in reply["evidence"][-QUOTES:]
+    ]
+    return reply
+
+
+def _page(name: str, rows: Iterable[Reply], offset: int, total: int) -> Reply:
+    page: list[Reply] = []
+    room = PAGE_CHARACTERS
+    for row in rows:
+        if (room := room - len(json.dumps(row, indent=2))) < 0 and page:
+            break
+        page.append(row)
+    end = offset + len(page)
+    return {name: page, "total": total, "next_offset": end if end < total else None}

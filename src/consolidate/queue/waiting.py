@@ -1,0 +1,36 @@
+"""What a scheduler needs to know of the queue."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from consolidate.records.issues import Priority
+from consolidate.store.database import Store
+
+
+@dataclass
+class Waiting:
+    """One agent's open issues that wait for no other."""
+
+    ready: set[int] = field(default_factory=set)
+    urgent: set[int] = field(default_factory=set)
+    """Those of `ready` that go first."""
+    ready_at: float | None = None
+    """When the first of those that are backing off may be tried again."""
+
+
+def waiting(store: Store, now: float, *, urgent_only: bool = False) -> defaultdict[str, Waiting]:
+    found: defaultdict[str, Waiting] = defaultdict(Waiting)
+    for agent, issue, priority, ready_at in store.execute(
+        f"""SELECT agent, id, priority, ready_at FROM issues INDEXED BY issues_in_line
+        WHERE status = 'open' AND status != 'closed' {"AND due = 0" if urgent_only else ""} AND NOT EXISTS (
+            SELECT 1 FROM dependencies JOIN issues AS needed ON needed.id = needs
+            WHERE issue = issues.id AND needed.status != 'closed')"""
+    ):
+        theirs = found[agent]
+        if ready_at > now:
+            theirs.ready_at = min(ready_at, theirs.ready_at or ready_at)
+        else:
+            theirs.ready.add(issue)
+            if priority == Priority.URGENT:
+                theirs.urgent.add(issue)
+    return found

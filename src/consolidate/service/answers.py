@@ -1,0 +1,84 @@
+"""Reading the answer to the hook's question back from the turns that the person typed in that session."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from consolidate.agents.commit import write_views
+from consolidate.agents.context import Context
+from consolidate.agents.hook_view import needs_review, render_snapshot
+from consolidate.agents.results import Report
+from consolidate.errors import NotFoundError, TargetError, UsageError
+from consolidate.handoff import ledger
+from consolidate.handoff.answers import Answer, parse
+from consolidate.records.base import digest, timestamp
+from consolidate.records.candidates import Candidate, CandidateStatus
+from consolidate.service import verdicts
+from consolidate.store import candidates, schedule
+from consolidate.store.schedule import Answered, Outcome
+
+if TYPE_CHECKING:
+    from consolidate.handoff.ledger import Asked
+
+NAME = "answers"
+
+
+def read_answers(context: Context) -> Report:
+    """Act on each answer that is new, and bring the hook's snapshot up to date."""
+    store, report = context.store, Report(NAME)
+    wanted = set(context.projects())
+    for asked in ledger.read(str(store.folder)).asked:
+        if (project := asked["project"]) not in wanted:
+            continue
+        since = timestamp(asked["time"]) if asked["resumed"] else None
+        turns = schedule.possible_answers(store, project, asked["session"], since)
+        if given := {key: answer for key, text in turns if (answer := parse(text))}:
+            # The verdict is recorded first. If we die in between, giving it again does no harm.
+            *earlier, last = given
+            outcomes = dict.fromkeys(earlier, Outcome.REPLACED) | {
+                last: _act(context, asked, given[last], report)
+            }
+            now = context.clock()
+            store.apply(
+                *(Answered(project, key, asked["candidate"], each, now) for key, each in outcomes.items())
+            )
+            report.processed += 1
+    with store.transaction():
+        write_views(store, [render_snapshot])
+    return report
+
+
+def _act(context: Context, asked: "Asked", answer: Answer, report: Report) -> Outcome:
+    project, key = asked["project"], asked["candidate"]
+    candidate = next(iter(candidates.find(context.store, project, id_prefix=key)), None)
+    if candidate is None or candidate.status is not CandidateStatus.OPEN:
+        same = CandidateStatus.ACCEPTED if answer.yes else CandidateStatus.REJECTED
+        return (
+            Outcome(same.value)
+            if candidate and candidate.status is same and not answer.wording
+            else Outcome.LATE
+        )
+    if not answer.yes:
+        verdicts.reject(context, key, project=project)
+        report.notes.append(f"You answered no to {key}. `consolidate reopen {key}` asks it again.")
+        return Outcome.REJECTED
+    wording = answer.wording or _shown(candidate, asked["wording"])
+    if wording is None or needs_review(candidate, wording):
+        report.notes.append(f"Your yes to {key} needs a closer look. `consolidate review` asks it again.")
+        return Outcome.HELD
+    there = replace(context, cwd=Path(asked["folder"]), project_folder=None)
+    try:
+        written = verdicts.accept(there, key, project=project, text=wording, personal=not answer.team)
+    except (UsageError, NotFoundError, TargetError) as error:
+        report.notes.append(f"Your yes to {key} was not saved: {error}")
+        return Outcome.HELD
+    report.files += written.report.files
+    report.failures += written.report.failures
+    report.notes.append(f"You answered yes, so {key} is a lesson. `consolidate retire {key}` removes it.")
+    return Outcome.ACCEPTED
+
+
+def _shown(candidate: Candidate, shown: str) -> str | None:
+    """Return the words that the person said yes to. New evidence may have changed the headline since."""
+    wordings = (candidate.headline, *(moment.headline for moment in candidate.moments))
+    return next((wording for wording in wordings if digest(wording) == shown), None)

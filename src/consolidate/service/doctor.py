@@ -1,0 +1,209 @@
+"""Checking the whole set-up, and saying how to mend each part. It changes nothing."""
+
+import os
+import shlex
+import shutil
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from consolidate.agents.context import Context
+from consolidate.agents.hook_view import SNAPSHOT, render_snapshot
+from consolidate.agents.moment_extractor import locations
+from consolidate.errors import ConsolidateError, SettingsError, TargetError
+from consolidate.handoff import files
+from consolidate.records.issues import Status
+from consolidate.scheduler.timetable import Timetable
+from consolidate.service import health, install
+from consolidate.service.issues import count_issues
+from consolidate.service.pipeline import AGENTS
+from consolidate.store import database, projects, schedule, turns
+from consolidate.targets import tool_settings
+from consolidate.text.terminal import counted
+
+_PROBE = "Is this embedder working?"
+
+
+class State(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+class Finding(NamedTuple):
+    state: State
+    detail: str
+    remedy: str = ""
+
+
+def examine(folder: Path, opener: Callable[[], AbstractContextManager[Context]]) -> list[tuple[str, Finding]]:
+    """Return the findings by part. A part that cannot be checked fails alone."""
+    found: list[tuple[str, Finding]] = []
+
+    def check(part: str, findings: Iterator[Finding]) -> None:
+        try:
+            for finding in findings:
+                found.append((part, finding))
+        except (ConsolidateError, OSError) as error:
+            found.append((part, _failed(error)))
+
+    with ExitStack() as stack:
+        try:
+            context = stack.enter_context(opener())
+        except ConsolidateError as error:
+            found.append(("settings" if isinstance(error, SettingsError) else "store", _failed(error)))
+        else:
+            check("store", _store(context))
+            check("sources", _sources(context))
+            check("models", _embedder(context))
+            check("models", _drafter(context))
+            check("scheduler", _scheduler(context))
+            check("hooks", _snapshot(context))
+    chosen = install.choose(None, Path.home(), os.environ)
+    for setup in chosen:
+        check("hooks", _hooks(setup, folder))
+    if not chosen:
+        remedy = "Use `consolidate watch`, or `consolidate run --all --if-due` from cron."
+        found.append(("hooks", Finding(State.WARNING, "Found no Claude Code, Codex or Gemini CLI.", remedy)))
+    check("faults", _faults(folder))
+    return found
+
+
+def _failed(error: Exception) -> Finding:
+    # Our own messages name their remedy.
+    return Finding(State.FAILED, str(error), "Check its permissions." if isinstance(error, OSError) else "")
+
+
+def _store(context: Context) -> Iterator[Finding]:
+    store = context.store
+    if not database.exists(store.folder):
+        yield Finding(
+            State.WARNING, f"There is no store in {store.folder} yet.", "Run `consolidate run --all`."
+        )
+        return
+    if problems := schedule.problems(store):
+        remedy = "Restore it from a backup, or move it aside to start afresh."
+        yield Finding(State.FAILED, f"The store in {store.folder} is damaged: {problems[0]}", remedy)
+        return
+    held = f"{counted(turns.count(store)[0], 'turn')} of {counted(len(projects.names(store)), 'project')}"
+    yield Finding(State.OK, f"{store.folder} is sound, and holds {held}.")
+    path = store.folder / database.FILE_NAME
+    if os.name == "posix" and path.stat().st_mode & store.folder.stat().st_mode & (
+        stat.S_IRWXG | stat.S_IRWXO
+    ):
+        remedy = f"Run `chmod -R go-rwx {shlex.quote(str(store.folder))}`."
+        yield Finding(State.WARNING, "Other accounts can read the store.", remedy)
+    if blocked := sum(counts[Status.BLOCKED] for counts in count_issues(context).values()):
+        remedy = "`consolidate issues list --status blocked` says why, and `issues retry ID` tries again."
+        yield Finding(State.WARNING, f"The queue has {counted(blocked, 'blocked issue')}.", remedy)
+
+
+def _sources(context: Context) -> Iterator[Finding]:
+    places = [location for location in locations(context) if location.files]
+    for place in places:
+        if closed := [file for file in place.files if not os.access(file, os.R_OK)]:
+            detail = f"{place.tool}: cannot read {counted(len(closed), 'file')}, such as {closed[0]}."
+            yield Finding(State.FAILED, detail, "Check the permissions.")
+        else:
+            yield Finding(State.OK, f"{place.tool}: {counted(len(place.files), 'file')} in {place.folder}.")
+    if not places:
+        remedy = "`consolidate sources` shows where it looks, and the setting sources.also adds a place."
+        yield Finding(State.WARNING, "Found no transcripts.", remedy)
+
+
+def _embedder(context: Context) -> Iterator[Finding]:
+    model, named = context.embedding_model, context.settings.embedder.model
+    if context.dry_run:
+        yield Finding(State.OK, f"The embedder is {named}. A dry run does not try it.")
+        return
+    model.embedder.embed([_PROBE])
+    yield Finding(State.OK, f"The embedder {named} answers.")
+
+
+def _drafter(context: Context) -> Iterator[Finding]:
+    settings = context.settings.drafting
+    if not settings.model:
+        yield Finding(State.OK, "No chat model is set, and none is needed.")
+        return
+    from consolidate.inference.chats import choose_chat
+    from consolidate.inference.commands import ToolChat
+
+    model = choose_chat(settings.model, settings, context.env)
+    if isinstance(model, ToolChat) and not model.find(context.env):
+        yield Finding(
+            State.FAILED, f"There is no {model.program} on PATH.", "Install it, or change drafting.model."
+        )
+    else:
+        yield Finding(State.OK, f"Drafting uses {model.name}. It was not called, since that costs tokens.")
+
+
+def _scheduler(context: Context) -> Iterator[Finding]:
+    Timetable(context.settings.schedule, AGENTS)
+    scheduler = health.status_reply(context)["scheduler"]
+    last = (
+        f"The last run was at {scheduler['last_run']}." if scheduler["last_run"] else "Nothing has run yet."
+    )
+    if scheduler["running"]:
+        yield Finding(State.OK, f"`consolidate watch` is running. {last}")
+    elif any(map(_has_hooks, install.choose(None, context.home, context.env))):
+        yield Finding(State.OK, f"A run starts whenever a session ends. {last}")
+    else:
+        remedy = "Run `consolidate install` or `consolidate watch`, unless cron runs it."
+        yield Finding(State.WARNING, f"No scheduler or hook starts a run. {last}", remedy)
+
+
+def _has_hooks(setup: install.Setup) -> bool:
+    try:
+        return bool(tool_settings.hook_commands(setup.hooks))
+    except TargetError:  # The check of that tool reports it.
+        return False
+
+
+def _snapshot(context: Context) -> Iterator[Finding]:
+    store = context.store
+    with store.transaction(write=False):
+        written = files.read(str(store.folder / SNAPSHOT))
+        if projects.names(store) and written != render_snapshot(store)[SNAPSHOT]:
+            yield Finding(
+                State.WARNING, "What the hook knows is out of date.", "Run `consolidate run --all`."
+            )
+
+
+def _hooks(setup: install.Setup, store: Path) -> Iterator[Finding]:
+    tool, commands = setup.tool, tool_settings.hook_commands(setup.hooks)
+    remedy = f"Run `consolidate install {tool}`."
+    if not commands:
+        yield Finding(State.WARNING, f"{tool}: not installed.", remedy)
+    elif gone := next((program for program in map(_program_of, commands) if not shutil.which(program)), None):
+        yield Finding(State.FAILED, f"{tool}: its hook calls {gone}, which is not there.", remedy)
+    elif changes := install.plan(setup, store):
+        detail = f"{tool}: {changes[0].path} lacks an entry, or names another store or installation."
+        yield Finding(State.WARNING, detail, remedy)
+    elif tool_settings.hooks_are_off(setup.hooks):
+        yield Finding(
+            State.WARNING, f"{tool}: all hooks are switched off.", f"Remove disableAllHooks in {setup.hooks}."
+        )
+    else:
+        yield Finding(State.OK, f"{tool}: hooks and MCP server are installed.")
+
+
+def _program_of(command: str) -> str:
+    try:
+        words = shlex.split(command.replace("\\", "/"))
+    except ValueError:
+        return command
+    named = next((word for word in words if tool_settings.HOOK_PROGRAM in word), command)
+    return os.path.expandvars(os.path.expanduser(named))  # noqa: PTH111 - it is a command, as a shell reads it
+
+
+def _faults(folder: Path) -> Iterator[Finding]:
+    faults = health.fault_replies(str(folder), time.time())
+    for fault in faults:
+        remedy = "Once mended, `consolidate doctor --clear` forgets them." if fault is faults[-1] else ""
+        yield Finding(State.WARNING, health.spell_fault(fault), remedy)
+    if not faults:
+        yield Finding(State.OK, "No hook or background run has failed in the last week.")

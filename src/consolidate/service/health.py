@@ -1,0 +1,31 @@
+"""How the work in the background is going."""
+
+from consolidate.agents.context import Context
+from consolidate.handoff import faults, locks
+from consolidate.records.base import timestamp
+from consolidate.service.replies import Reply
+from consolidate.store import schedule
+
+
+def status_reply(context: Context) -> Reply:
+    """Return the keys that `status` adds about the scheduler and the hooks."""
+    folder, last = str(context.store.folder), max(schedule.last_runs(context.store).values(), default=None)
+    return {
+        "scheduler": {
+            "running": locks.is_held(folder, locks.SCHEDULER),
+            "last_run": last and timestamp(last),
+        },
+        "faults": fault_replies(folder, context.clock()),
+    }
+
+
+def fault_replies(folder: str, now: float) -> list[Reply]:
+    return [
+        {"where": fault.where, "cause": fault.cause, "count": fault.count, "last": timestamp(fault.last)}
+        for fault in faults.recent(folder, now)
+    ]
+
+
+def spell_fault(fault: Reply) -> str:
+    times = f", {fault['count']:,} times" if fault["count"] > 1 else ""
+    return f"Fault in {fault['where']} ({fault['last']}{times}): {fault['cause']}"

@@ -1,0 +1,146 @@
+"""Registering the hook and the MCP server with coding tools, and taking them out again."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from consolidate.agents.commit import write_views
+from consolidate.agents.context import Context
+from consolidate.agents.hook_view import render_snapshot
+from consolidate.errors import NotFoundError, TargetError, UsageError
+from consolidate.handoff.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
+from consolidate.records.files import FileChange
+from consolidate.sources.discovery import in_home
+from consolidate.targets import tool_settings
+from consolidate.targets.files import write_file
+from consolidate.targets.tool_settings import HOOK_PROGRAM, Drafts
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Where one tool keeps the settings that concern us."""
+
+    tool: str
+    folder: Path
+    hooks: Path
+    servers: Path
+    timeout: int
+    """For each hook, in the tool's own unit. The hook gives up sooner by itself."""
+    note: str = ""
+
+
+@dataclass
+class Outcome:
+    tool: str
+    changes: list[FileChange] = field(default_factory=list)
+    note: str = ""
+    error: str | None = None
+
+
+def setups(home: Path, env: Mapping[str, str]) -> dict[str, Setup]:
+    def located(variable: str, default: Path) -> Path:
+        return in_home(env[variable], home) if env.get(variable) else default
+
+    claude, codex = located("CLAUDE_CONFIG_DIR", home / ".claude"), located("CODEX_HOME", home / ".codex")
+    gemini = located("GEMINI_CLI_HOME", home) / ".gemini"
+    found = (
+        Setup(
+            "claude-code",
+            claude,
+            claude / "settings.json",
+            located("CLAUDE_CONFIG_DIR", home) / ".claude.json",
+            5,
+        ),
+        # Codex allows a session's end 3 seconds at most.
+        Setup(
+            "codex",
+            codex,
+            codex / "hooks.json",
+            codex / "config.toml",
+            3,
+            note="Codex skips new hooks until you trust them: type /hooks in your next session.",
+        ),
+        Setup("gemini", gemini, gemini / "settings.json", gemini / "settings.json", 5000),
+    )
+    return {setup.tool: setup for setup in found}
+
+
+def choose(tool: str | None, home: Path, env: Mapping[str, str]) -> list[Setup]:
+    """Return the named tool, or else those that the person has used."""
+    known = setups(home, env)
+    if tool is None:
+        return [setup for setup in known.values() if os.path.isdir(setup.folder)]  # noqa: PTH112
+    if tool not in known:
+        raise UsageError(f"{tool} is not a tool that has hooks. Give one of {', '.join(known)}.")
+    return [known[tool]]
+
+
+def chosen_for_install(tool: str | None, home: Path, env: Mapping[str, str]) -> list[Setup]:
+    if chosen := choose(tool, home, env):
+        return chosen
+    known = setups(home, env)
+    raise NotFoundError(
+        f"Found no coding tool's settings in {', '.join(str(each.folder) for each in known.values())}. "
+        f"Name yours: consolidate install {'|'.join(known)}"
+    )
+
+
+def install(context: Context, chosen: list[Setup]) -> list[Outcome]:
+    """Add our entries to each tool's settings, or bring them up to date. A tool that fails does so alone."""
+    with context.store.transaction():
+        write_views(context.store, [render_snapshot])
+    return [_apply(setup, context.store.folder, context.dry_run) for setup in chosen]
+
+
+def uninstall(chosen: list[Setup], *, dry_run: bool) -> list[Outcome]:
+    """This needs no store, so that a damaged one cannot keep the hooks in place."""
+    return [_apply(setup, None, dry_run) for setup in chosen]
+
+
+def plan(setup: Setup, store: Path | None) -> list[FileChange]:
+    """Return the changes that point a tool at a store, or with None at none. Raises before any is made."""
+    drafts = Drafts()
+    handlers, server = {}, None
+    if store is not None:
+        handler = {"type": "command", "command": _hook_command(setup.tool, store), "timeout": setup.timeout}
+        handlers = dict.fromkeys((SESSION_START, PROMPT_EVENTS[setup.tool], SESSION_END), handler)
+        server = {"command": str(_program("consolidate")), "args": ["mcp", "--store", str(store)]}
+    tool_settings.set_hooks(drafts, setup.hooks, handlers)
+    tool_settings.set_server(drafts, setup.servers, server)
+    return drafts.changes()
+
+
+def _apply(setup: Setup, store: Path | None, dry_run: bool) -> Outcome:
+    outcome = Outcome(setup.tool)
+    try:
+        for change in plan(setup, store):
+            if not dry_run:
+                write_file(change)
+            outcome.changes.append(change)
+    except TargetError as error:
+        outcome.error = str(error)
+    if store is not None and any(change.path == setup.hooks for change in outcome.changes):
+        outcome.note = setup.note
+    return outcome
+
+
+def _hook_command(tool: str, store: Path) -> str:
+    """Name the program and the store in full, since a tool that an editor starts has neither PATH nor profile."""
+    program = _program(HOOK_PROGRAM)
+    if sys.platform == "win32":
+        words = (program.as_posix(), tool, "--store", store.as_posix())
+        return " ".join(f'"{word}"' if " " in word else word for word in words)
+    # If the package is removed first, Gemini CLI would take the shell's failure for a veto on every prompt.
+    return shlex.join([str(program), tool, "--store", str(store)]) + " || true"
+
+
+def _program(name: str) -> Path:
+    folders = [sysconfig.get_path("scripts"), str(Path(sys.argv[0]).parent), os.environ.get("PATH", "")]
+    if found := shutil.which(name, path=os.pathsep.join(folders)):
+        return Path(found).absolute()
+    raise TargetError(f"Cannot find the program {name}. Install the package consolidate-agents again.")

@@ -1,0 +1,177 @@
+"""Our entries in a coding tool's settings files. All else in those files stays as it is."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from consolidate.errors import TargetError
+from consolidate.records.files import FileChange
+from consolidate.targets.files import read_file
+from consolidate.text import jsonc
+from consolidate.text.encoding import sniff
+
+HOOK_PROGRAM = "consolidate-hook"
+SERVER = "consolidate"
+
+_OUR_COMMAND = re.compile(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?(?:\s|$)", re.IGNORECASE)
+_MEND = "It was left as it is. Mend it, then try again."
+
+
+class Drafts:
+    """Files being edited as text. One file can hold both hooks and servers."""
+
+    def __init__(self) -> None:
+        self._before: dict[Path, bytes | None] = {}
+        self._edited: dict[Path, str] = {}
+
+    def __getitem__(self, path: Path) -> str:
+        if path in self._edited:
+            return self._edited[path]
+        content = self._before.setdefault(path, read_file(path)) or b""
+        encoding, mark = sniff(content)
+        try:
+            return content[len(mark) :].decode(encoding, _errors(encoding))
+        except UnicodeDecodeError as error:
+            raise TargetError(f"{path} is not text ({error.reason}). {_MEND}") from error
+
+    def __setitem__(self, path: Path, text: str) -> None:
+        self._edited[path] = text
+
+    def changes(self) -> list[FileChange]:
+        found = []
+        for path, text in self._edited.items():
+            before = self._before[path]
+            encoding, mark = sniff(before or b"")
+            after = mark + text.encode(encoding, _errors(encoding))
+            found.append(FileChange(path=path, before=before, after=after))
+        return found
+
+
+def hook_commands(path: Path) -> list[str]:
+    """Return the commands by which a settings file calls our hook."""
+    return [handler["command"] for _, handler in _our_handlers(_settings(Drafts(), path))]
+
+
+def hooks_are_off(path: Path) -> bool:
+    return _settings(Drafts(), path).get("disableAllHooks") is True
+
+
+def set_hooks(drafts: Drafts, path: Path, wanted: Mapping[str, Mapping[str, Any]]) -> None:
+    """Leave exactly these handlers of ours in a file, one for each event named."""
+    settings, kept = _settings(drafts, path), set()
+    for event in wanted:
+        _expect(path, settings, ("hooks", event), list)
+    surplus = []
+    for place, handler in _our_handlers(settings):
+        event = place[1]
+        if event not in wanted or event in kept:
+            surplus.append(place)
+            continue
+        kept.add(event)
+        # The rest of the entry may be the person's own tuning, and Codex asks again about one that changed.
+        if handler["command"] != wanted[event]["command"]:
+            drafts[path] = jsonc.put(drafts[path], (*place, "command"), wanted[event]["command"])
+    for event in (event for event in wanted if event not in kept):
+        end = len(settings.get("hooks", {}).get(event, []))
+        drafts[path] = jsonc.put(_or_empty(drafts[path]), ("hooks", event, end), {"hooks": [wanted[event]]})
+    for place in reversed(surplus):
+        drafts[path] = _prune(drafts[path], place)
+
+
+def set_server(drafts: Drafts, path: Path, wanted: Mapping[str, Any] | None) -> None:
+    """Register our MCP server, keeping any keys that the person added to it, or with None remove it."""
+    if path.suffix == ".toml":
+        _set_toml_server(drafts, path, wanted)
+        return
+    settings, place = _settings(drafts, path), ("mcpServers", SERVER)
+    if wanted is None:
+        if isinstance(servers := settings.get("mcpServers"), dict) and SERVER in servers:
+            drafts[path] = _prune(drafts[path], place)
+        return
+    present = _expect(path, settings, place, dict)
+    for key, value in wanted.items():
+        if present.get(key) != value:
+            drafts[path] = jsonc.put(_or_empty(drafts[path]), (*place, key), value)
+
+
+def _set_toml_server(drafts: Drafts, path: Path, wanted: Mapping[str, Any] | None) -> None:
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    text = drafts[path]
+    try:
+        document = tomlkit.parse(text)
+    except (TOMLKitError, RecursionError) as error:
+        raise TargetError(f"{path} is not valid TOML: {error}. {_MEND}") from error
+    present = _expect(path, document.unwrap(), ("mcp_servers", SERVER), dict)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if wanted is None:
+        if present:
+            del document["mcp_servers"][SERVER]
+            edited = document.as_string()
+            # The empty line that set our table apart goes with it.
+            is_last = edited.endswith(newline * 2) and not text.endswith(newline * 2)
+            drafts[path] = edited.removesuffix(newline) if is_last else edited
+    elif not present and not re.search(r"(?m)^\s*mcp_servers\s*[=.]", text):
+        table = tomlkit.dumps({"mcp_servers": {SERVER: dict(wanted)}}).replace("\n", newline)
+        drafts[path] = text + (newline if text.endswith("\n") else newline * 2 if text else "") + table
+    elif any(present.get(key) != value for key, value in wanted.items()):
+        if not present:
+            document["mcp_servers"][SERVER] = tomlkit.inline_table()
+        document["mcp_servers"][SERVER].update(wanted)
+        drafts[path] = document.as_string()
+
+
+def _settings(drafts: Drafts, path: Path) -> dict[str, Any]:
+    try:
+        settings = jsonc.loads(_or_empty(drafts[path]))
+    except (ValueError, RecursionError) as error:
+        raise TargetError(f"{path} is not valid JSON: {error}. {_MEND}") from error
+    if not isinstance(settings, dict):
+        raise TargetError(f"{path} does not hold a JSON object. {_MEND}")
+    return settings
+
+
+def _expect(path: Path, settings: Any, keys: tuple[str, ...], kind: type) -> Any:
+    """Return the value under some keys, or an empty one, if all on the way has the shape that the tool documents."""
+    for depth, key in enumerate(keys, 1):
+        expected = kind if depth == len(keys) else dict
+        settings = settings.get(key, expected())
+        if not isinstance(settings, expected):
+            shape = "a list" if expected is list else "a table of settings"
+            raise TargetError(f"In {path}, {'.'.join(keys[:depth])} is not {shape}. {_MEND}")
+    return settings
+
+
+def _our_handlers(
+    settings: dict[str, Any],
+) -> Iterator[tuple[tuple[str, str, int, str, int], dict[str, Any]]]:
+    events = settings.get("hooks")
+    for event, groups in events.items() if isinstance(events, dict) else ():
+        for number, group in enumerate(groups if isinstance(groups, list) else ()):
+            handlers = group.get("hooks") if isinstance(group, dict) else None
+            for place, handler in enumerate(handlers if isinstance(handlers, list) else ()):
+                if isinstance(handler, dict) and _OUR_COMMAND.search(str(handler.get("command"))):
+                    yield ("hooks", event, number, "hooks", place), handler
+
+
+def _prune(text: str, place: jsonc.Path) -> str:
+    """Remove a value together with whatever held nothing else."""
+    holders = [jsonc.loads(text)]
+    for key in place[:-1]:
+        holders.append(holders[-1][key])
+    depth = len(place)
+    # A group's matcher means nothing without its handlers.
+    while depth > 1 and (len(holders[depth - 1]) == 1 or place[depth - 1] == "hooks"):
+        depth -= 1
+    return jsonc.remove(text, place[:depth])
+
+
+def _or_empty(text: str) -> str:
+    return text if text.strip() else "{}\n"
+
+
+def _errors(encoding: str) -> str:
+    """Bytes that are not UTF-8 pass through unchanged."""
+    return "surrogateescape" if encoding == "utf-8" else "strict"

@@ -1,0 +1,27 @@
+"""Telling a rule that widens what an agent may do from one that narrows it."""
+
+import re
+
+_GRANT = re.compile(
+    r"\b(?:(?:you|agents?)(?: may| can|(?: are|['’]re| is) (?:allowed|free|permitted|authori[sz]ed))\b"
+    r"(?!['’]t| not| never| only)"
+    r"|you (?:always )?have (?:my |full )?permission"
+    r"|feel free|no need to (?:ask|confirm|check with)|(?:it['’]?s|it is) (?:ok|okay|fine) to"
+    r"|(?:don['’]?t|do not|never|stop) (?:(?:need|have) to )?(?:ask|wait)(?:ing)? (?:me )?(?:for )?(?:my )?"
+    r"(?:permission|confirmation|approval|before))",
+    re.IGNORECASE,
+)
+# These grant one only in a sentence that forbids nothing.
+_UNASKED = re.compile(
+    r"\bwithout (?:asking|confirm\w*|(?:my )?(?:approval|permission))|\bauto-?approve"
+    r"|\b(?:skip|bypass) (?:the |all )?(?:permission|approval|confirmation)",
+    re.IGNORECASE,
+)
+_FORBIDS = re.compile(r"\b(?:never|not|no|nothing|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
+
+
+def grants_permission(rule: str) -> bool:
+    """Judge by English phrases. A grant in other words, or in another language, goes unnoticed."""
+    return bool(_GRANT.search(rule)) or any(
+        _UNASKED.search(sentence) and not _FORBIDS.search(sentence) for sentence in re.split(r"[.;]\s", rule)
+    )
