@@ -16,7 +16,7 @@ from consolidate.records.issues import Work
 from consolidate.store import turns
 from consolidate.store.database import Store
 from support.command import ask, consolidate, finish, start
-from support.transcripts import record, session_file, write_session
+from support.sessions import record, session_file, write_session
 from support.world import OTHER_RULE, RULE, repository, store_folder, write_rows
 
 WORKER = """

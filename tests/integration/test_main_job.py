@@ -8,7 +8,7 @@ from freezegun import freeze_time
 from consolidate.mining import moments as mining
 from consolidate.store.database import FILE_NAME
 from support.command import ask, consolidate
-from support.transcripts import record, session_file, write_session
+from support.sessions import record, session_file, write_session
 from support.world import OTHER_RULE, RULE, git, repository, snapshot, store_folder, write_rows
 
 

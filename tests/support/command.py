@@ -66,6 +66,7 @@ def at_terminal(*arguments, answers, code=0):
             if not chunk:
                 break
             seen += chunk
+            assert waiting or not seen[answered:].endswith(b"[q]uit: "), f"No answer for:\n{seen.decode()}"
             if waiting and waiting[0][0].encode() in seen[answered:]:
                 answered = len(seen)
                 os.write(ours, waiting.pop(0)[1].encode() + b"\n")
