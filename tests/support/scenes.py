@@ -54,4 +54,5 @@ SCENES = {
     names.LESSON_WRITER: with_an_edited_lesson,
     names.REWRITE_AUDITOR: with_a_lesson_and_prompts,
     **MEMORY_SCENES,
+    names.EFFECT_TRACKER: with_an_edited_lesson,
 }

@@ -25,6 +25,8 @@ class Context:
     clock: Clock = system_clock
     project_folder: Path | None = None
     """The folder that `--project` named."""
+    project_name: str | None = None
+    """Stands in for the folder where `--project` names a project that has none on this machine."""
     sources: tuple[Path, ...] = ()
     """Files and folders to read in place of the discovered ones."""
     dry_run: bool = False
@@ -41,6 +43,8 @@ class Context:
 
     @cached_property
     def named_project(self) -> Project | None:
+        if self.project_name is not None:
+            return Project(name=self.project_name)
         return None if self.project_folder is None else project_of(self.project_folder)
 
     def projects(self) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
+from consolidate.agents.effect_tracker import IGNORED
 from consolidate.agents.memory_questions import CONTRADICTION, CORRECTION
 from consolidate.agents.names import SEMANTIC_MERGE
 from consolidate.agents.questions import MISSING_LINE
@@ -13,6 +14,7 @@ from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
 from consolidate.cli.reports import print_asides
+from consolidate.cli.review_effect import ask_about_ignored_lesson
 from consolidate.cli.review_lessons import ask_about_missing_line
 from consolidate.cli.review_memories import ask_about_memories
 from consolidate.cli.review_rules import ask_about_bad_rule, ask_about_still_repeated
@@ -58,6 +60,7 @@ def _ask_about_referral(invocation: Invocation, context: Context, issue: Issue) 
 # By the label of the person's issue.
 _ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
     MISSING_LINE: ask_about_missing_line,
+    IGNORED: ask_about_ignored_lesson,
     REFERRAL: _ask_about_referral,
     STILL_REPEATED: ask_about_still_repeated,
     BAD_RULE: ask_about_bad_rule,

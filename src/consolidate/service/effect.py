@@ -1,20 +1,89 @@
-"""Whether the person has stopped having to say a lesson."""
+"""Whether each lesson has worked, and what the lessons cost."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from consolidate.agents.context import Context
-from consolidate.records.candidates import count_sessions
-from consolidate.records.lessons import Lesson
-from consolidate.store import candidates
+from consolidate.errors import TargetError
+from consolidate.mining.effect import is_complaint, measure
+from consolidate.records.candidates import Evidence
+from consolidate.records.effect import Effect, Session, Verdict
+from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.store import candidates, lessons, sessions
+from consolidate.targets.block import edit_block, read_block
+from consolidate.targets.files import read_file
 
-IGNORED_FROM_SESSIONS = 2
+BYTES_PER_TOKEN = 4
+"""A common estimate for English. Each model's tokenizer differs."""
+_MOST_PRESSING_FIRST = (Verdict.IGNORED, Verdict.WORKING, Verdict.TOO_EARLY)
 
 
-def effect_of(context: Context, lesson: Lesson) -> dict[str, object]:
-    """Count the sessions that repeated a lesson after its adoption, by when they were typed."""
-    evidence = candidates.evidence_of(context.store, lesson.project, lesson.id)
-    repeats = count_sessions(
-        entry.moment for entry in evidence if (entry.moment.ts or "") > lesson.created_at
+@dataclass(frozen=True)
+class Measured:
+    lesson: Lesson
+    effect: Effect
+    evidence: Sequence[Evidence]
+    sessions: Sequence[Session]
+    """All of the project's, oldest first."""
+
+    def timeline(self) -> list[dict[str, str]]:
+        """Return the sessions in which the lesson was said, each as a complaint or a request."""
+        points: dict[tuple[str, bool], dict[str, str]] = {}
+        for entry in sorted(self.evidence, key=lambda entry: is_complaint(entry.moment)):
+            moment, kind = entry.moment, "complaint" if is_complaint(entry.moment) else "request"
+            point = {"session": moment.session, "ts": moment.ts or "", "kind": kind, "quote": entry.quote}
+            points[moment.session, point["ts"] > self.lesson.created_at] = point
+        return sorted(points.values(), key=lambda point: point["ts"])
+
+
+@dataclass(frozen=True)
+class EffectReport:
+    lessons: list[Measured]
+    """Active lessons, the ignored ones first."""
+    block_tokens: dict[str, int]
+    """For each instruction file, an estimate of what its block adds to every session."""
+
+    @property
+    def avoidable(self) -> int:
+        return sum(each.effect.avoidable for each in self.lessons)
+
+
+def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[Measured]:
+    store, gate_sessions = context.store, context.settings.gate.min_sessions
+    held = {project: sessions.of_project(store, project) for project in {lesson.project for lesson in found}}
+    measured = []
+    for lesson in found:
+        evidence = candidates.evidence_of(store, lesson.project, lesson.id)
+        moments = [entry.moment for entry in evidence]
+        effect = measure(held[lesson.project], moments, lesson.created_at, gate_sessions=gate_sessions)
+        measured.append(Measured(lesson, effect, evidence, held[lesson.project]))
+    return measured
+
+
+def effect_report(context: Context, project: str | None) -> EffectReport:
+    active = [
+        lesson for lesson in lessons.find(context.store, project) if lesson.status is LessonStatus.ACTIVE
+    ]
+    measured = sorted(
+        measure_lessons(context, active),
+        key=lambda each: (_MOST_PRESSING_FIRST.index(each.effect.verdict), -each.effect.repeats_since),
     )
-    return {
-        "verdict": "ignored" if repeats >= IGNORED_FROM_SESSIONS else "too_early",
-        "repeats_since": repeats,
-    }
+    placed = (
+        each
+        for name in {lesson.project for lesson in active}
+        for each in lessons.placements(context.store, name)
+    )
+    tokens = {path: _block_tokens(Path(path)) for path in sorted({each.path for each in placed if each.path})}
+    return EffectReport(measured, {path: count for path, count in tokens.items() if count})
+
+
+def _block_tokens(path: Path) -> int:
+    try:
+        content = read_file(path) or b""
+        without = edit_block(content, path, put={}, drop=read_block(content, path))
+    except TargetError:
+        # lesson-writer reports a broken file. The other figures stand without it.
+        return 0
+    return math.ceil((len(content) - len(without)) / BYTES_PER_TOKEN)

@@ -7,6 +7,7 @@ from consolidate.agents.candidate_promoter import CandidatePromoter
 from consolidate.agents.cluster_detector import ClusterDetector
 from consolidate.agents.context import Context
 from consolidate.agents.decay_analyzer import DecayAnalyzer
+from consolidate.agents.effect_tracker import EffectTracker
 from consolidate.agents.indexer import Indexer
 from consolidate.agents.lesson_writer import LessonWriter
 from consolidate.agents.ltm_promoter import LtmPromoter
@@ -32,6 +33,7 @@ _ORDER: tuple[type[ConsolidationAgent], ...] = (
     SemanticMerge,
     RelationshipDiscovery,
     LtmPromoter,
+    EffectTracker,
 )
 AGENTS = {agent.name: agent for agent in _ORDER}
 

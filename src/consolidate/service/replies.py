@@ -1,14 +1,18 @@
 """Records as the JSON that every front end gives out. Scripts depend on these keys: add, but never rename."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from consolidate.agents.context import Context
 from consolidate.agents.results import Report
+from consolidate.errors import TargetError
 from consolidate.records.candidates import Candidate
+from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson
 from consolidate.records.turns import Turn
-from consolidate.service.effect import effect_of
-from consolidate.store import lessons
+from consolidate.service.effect import EffectReport, Measured, measure_lessons
+from consolidate.service.writing import Written
+from consolidate.store import lessons, sessions
 
 Reply = dict[str, Any]
 
@@ -27,10 +31,60 @@ def candidate_reply(candidate: Candidate) -> Reply:
     return named | candidate.summary() | {"evidence": evidence}
 
 
+def candidate_in_context(context: Context, candidate: Candidate) -> Reply:
+    """Add to each quote what the agent had just said, and the rest of the turn."""
+    reply = candidate_reply(candidate)
+    for quote, moment in zip(reply["evidence"], candidate.moments, strict=True):
+        agent_said, text = sessions.exchange(context.store, candidate.project, moment.turn_key) or ("", "")
+        quote |= {"agent_said": agent_said, "before": text[: moment.start], "after": text[moment.end :]}
+    return reply
+
+
 def lesson_reply(context: Context, lesson: Lesson) -> Reply:
+    return lesson_replies(context, [lesson])[0]
+
+
+def written_reply(context: Context, written: Written) -> Reply:
+    """Describe a changed lesson to a caller that has no exit code to learn of a failure from."""
+    require_written(written)
+    warnings = [warning for target in written.targets for warning in target.warnings]
+    return lesson_reply(context, written.lesson) | {"notes": [*written.report.notes, *warnings]}
+
+
+def require_written(written: Written) -> None:
+    if written.failed:
+        causes = " ".join([*(failure.cause for failure in written.report.failures), *written.report.notes])
+        raise TargetError(
+            f"The change to lesson {written.lesson.id} is saved, but not yet written. {causes}".strip()
+        )
+
+
+def lesson_replies(context: Context, found: Sequence[Lesson]) -> list[Reply]:
+    return [_measured_reply(context, each) for each in measure_lessons(context, found)]
+
+
+def effect_reply(context: Context, report: EffectReport) -> Reply:
+    starts = {each.lesson.project: each.sessions for each in report.lessons}
+    return {
+        "lessons": [
+            _measured_reply(context, each) | {"timeline": each.timeline()} for each in report.lessons
+        ],
+        "sessions": {
+            project: [each.first for each in held if each.first] for project, held in starts.items()
+        },
+        "avoidable": report.avoidable,
+        "block_tokens": report.block_tokens,
+    }
+
+
+def _measured_reply(context: Context, measured: Measured) -> Reply:
+    lesson = measured.lesson
     placed = lessons.placements(context.store, lesson.project, lesson.id)
     files = [each.path for each in placed if each.path and each.state == "written"]
-    return lesson.model_dump(mode="json") | {"files": files, "effect": effect_of(context, lesson)}
+    return lesson.model_dump(mode="json") | {
+        "files": files,
+        "effect": measured.effect.model_dump(mode="json"),
+    }
 
 
 def report_reply(report: Report) -> Reply:
@@ -40,6 +94,14 @@ def report_reply(report: Report) -> Reply:
         "failed": len(report.failures),
         "deferred": report.deferred,
     }
+
+
+def undone_reply(entry: Entry) -> Reply:
+    return {"undone": entry.action, "id": entry.subject, "project": entry.project}
+
+
+def run_reply(context: Context, reports: Sequence[Report]) -> Reply:
+    return {"dry_run": context.dry_run, "agents": [report_reply(report) for report in reports]}
 
 
 def turn_reply(turn: Turn) -> Reply:

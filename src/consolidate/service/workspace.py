@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -43,16 +44,29 @@ def open_workspace(
     settings = load_settings(folder, os.environ, overrides or {})
     scratch = dry_run or not (create or database.exists(folder))
     with Store.open_scratch(folder) if scratch else Store.open(folder) as opened:
-        yield Context(
+        context = Context(
             store=opened,
             settings=settings,
             env=os.environ,
             home=Path.home(),
             cwd=_current_folder(),
-            project_folder=None if project is None else _project_folder(opened, project),
             sources=tuple(_source(path) for path in sources),
             dry_run=dry_run,
         )
+        yield context if project is None else turn_to(context, str(project))
+
+
+def turn_to(context: Context, given: str) -> Context:
+    """Act on the project with this folder, or with this name if it has no folder on this machine."""
+    folder = Path(given).expanduser()
+    is_folder = os.path.isdir(folder)  # noqa: PTH112 - false, not an error, for a name that no file can have
+    if given in projects.names(context.store) and not (is_folder and folder.is_absolute()):
+        return replace(context, project_folder=None, project_name=given)
+    if not is_folder:
+        raise UsageError(
+            f"The project {given} is not a folder. Give its folder, or its name in `consolidate projects`."
+        )
+    return replace(context, project_folder=folder.resolve(), project_name=None)
 
 
 def current_project(context: Context) -> str | None:
@@ -118,14 +132,6 @@ def _current_folder() -> Path:
         return Path.cwd()
     except FileNotFoundError as error:
         raise UsageError("The current folder has been deleted. Change to one that exists.") from error
-
-
-def _project_folder(store: Store, given: Path) -> Path:
-    folder = given.expanduser().resolve()
-    # A project whose folder has gone can still be named.
-    if not folder.is_dir() and projects.find(store, project_of(folder)) is None:
-        raise UsageError(f"--project {given} is not a folder. Give the project's folder.")
-    return folder
 
 
 def _source(given: Path) -> Path:

@@ -20,6 +20,7 @@ from consolidate.settings.rewrite import RewriteSettings
 from consolidate.settings.schedule import ScheduleSettings
 from consolidate.settings.sources import SourcesSettings
 from consolidate.settings.table import Table
+from consolidate.settings.web import WebSettings
 from consolidate.text.encoding import decode
 
 FILE_NAME = "config.toml"
@@ -37,6 +38,7 @@ class Settings(Table):
     rewrite: RewriteSettings = Field(default_factory=RewriteSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     drafting: DraftingSettings = Field(default_factory=DraftingSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
 
 
 def load_settings(folder: Path, env: Mapping[str, str], flags: Mapping[str, Mapping[str, Any]]) -> Settings:

@@ -18,7 +18,7 @@ from consolidate.cli.review_memories import announcing_upkeep
 from consolidate.errors import UsageError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.service.pipeline import agent_named, run_agents
-from consolidate.service.replies import report_reply
+from consolidate.service.replies import report_reply, run_reply
 from consolidate.service.workspace import current_project
 from consolidate.store import candidates, moments, turns
 from consolidate.text.terminal import counted, shorten
@@ -60,10 +60,7 @@ def run(
         drafting.print_unsent(invocation, reports)
         print_asides(invocation, reports)
         if invocation.json:
-            print_json(
-                {"dry_run": invocation.dry_run, "agents": [report_reply(report) for report in reports]}
-                | drafting.usage_reply(reports)
-            )
+            print_json(run_reply(context, reports) | drafting.usage_reply(reports))
         else:
             _print_work(reports)
         if every:

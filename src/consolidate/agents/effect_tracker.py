@@ -1,0 +1,63 @@
+"""effect-tracker: tells the person about a lesson that they still have to repeat."""
+
+from consolidate.agents import names
+from consolidate.agents.per_project import ProjectAgent
+from consolidate.agents.results import Result
+from consolidate.mining.effect import measure
+from consolidate.queue import queries
+from consolidate.records.effect import Verdict
+from consolidate.records.issues import PERSON, Work
+from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.store import candidates, lessons, projects, sessions
+
+IGNORED = "ignored-lesson"
+"""Labels the person's issue."""
+
+
+class EffectTracker(ProjectAgent):
+    name = names.EFFECT_TRACKER
+    after = (names.CANDIDATE_PROMOTER,)
+
+    def inputs(self, project: str) -> str | None:
+        if not projects.revision(self.store, project, "lessons"):
+            return None
+        topics = ("lessons", "turns", "clusters")
+        attached = projects.progress(self.store, names.CANDIDATE_PROMOTER).get(project)
+        return f"{[projects.revision(self.store, project, topic) for topic in topics]} {attached}"
+
+    def process_project(self, project: str) -> Result:
+        held = sessions.of_project(self.store, project)
+        owned = candidates.owned_moments(self.store, project)
+        gate_sessions = self.context.settings.gate.min_sessions
+        questions, settled, notes = [], [], []
+        for lesson in lessons.find(self.store, project):
+            effect = measure(held, owned.get(lesson.id, []), lesson.created_at, gate_sessions=gate_sessions)
+            question = _question(lesson, effect.repeats_since)
+            if lesson.status is not LessonStatus.ACTIVE or effect.verdict is not Verdict.IGNORED:
+                settled.append(question.item)
+            elif self._is_news(question):
+                questions.append(question)
+                notes.append(
+                    f"You have repeated lesson {lesson.id} in {effect.repeats_since} sessions since it was written. "
+                    "`consolidate review` offers to reword it or attach it to prompts."
+                )
+        return Result(
+            summary={"ignored": [question.payload["lesson"] for question in questions]},
+            follow_ups=questions,
+            settles=settled,
+            notes=notes,
+        )
+
+    def _is_news(self, question: Work) -> bool:
+        """Ask again only when the repeats have doubled, so that a habit does not become a daily question."""
+        asked = queries.asked_payloads(self.store, question.item)
+        return all(question.payload["repeats"] >= 2 * payload["repeats"] for payload in asked)
+
+
+def _question(lesson: Lesson, repeats: int) -> Work:
+    return Work(
+        agent=PERSON,
+        item=f"{IGNORED}:{lesson.id}:{lesson.project}",
+        payload={"project": lesson.project, "lesson": lesson.id, "repeats": repeats},
+        labels=(IGNORED,),
+    )

@@ -1,0 +1,83 @@
+"""`report`: did the repeating stop?"""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, say
+from consolidate.cli.registry import Commands, Panel
+from consolidate.records.effect import Share, Verdict
+from consolidate.service.effect import Measured, effect_report
+from consolidate.service.replies import effect_reply
+from consolidate.service.workspace import current_project
+from consolidate.text.terminal import counted
+
+commands = Commands(Panel.LESSONS)
+
+_HEADINGS = {
+    Verdict.IGNORED: ("Ignored: you still have to say these", "red"),
+    Verdict.WORKING: ("Working: you have stopped having to say these", "green"),
+    Verdict.TOO_EARLY: ("Too early to tell", None),
+}
+
+
+@commands.command("report")
+def report(
+    invocation: Invocation, every: Annotated[bool, typer.Option("--all", help="Every project.")] = False
+) -> None:
+    """Show whether each lesson stopped the repeating."""
+    with invocation.workspace() as context:
+        found = effect_report(context, None if every else current_project(context))
+        if invocation.json:
+            print_json(effect_reply(context, found))
+            return
+    if not found.lessons:
+        say("No lessons yet, so nothing to measure. Confirm one with `consolidate review`.")
+        return
+    several = len({each.lesson.project for each in found.lessons}) > 1
+    for verdict, group in groupby(found.lessons, key=lambda each: each.effect.verdict):
+        heading, color = _HEADINGS[verdict]
+        say(heading, bold=True, color=color)
+        for each in group:
+            _print_lesson(each, with_project=several)
+        if verdict is Verdict.IGNORED:
+            say("  To attach one to the prompts that it concerns: consolidate remind ID")
+            say("  To put it more sharply: consolidate reword ID RULE\n")
+    if found.avoidable:
+        say(f"An earlier yes could have saved up to {counted(found.avoidable, 'repeat')}.")
+    for path, tokens in found.block_tokens.items():
+        say(f"The block in {path} costs each session about {counted(tokens, 'token')}.")
+
+
+def _print_lesson(measured: Measured, *, with_project: bool) -> None:
+    lesson, effect = measured.lesson, measured.effect
+    say(f"  {lesson.text}")
+    say(
+        f"    {lesson.id}, adopted {lesson.created_at[:10]}"
+        + (f" in {lesson.project}" if with_project else ""),
+        dim=True,
+    )
+    say(f"    before: {_spell(effect.before)}")
+    since = f"    since:  {_spell(effect.after)}"
+    if effect.repeats_since:
+        since += (
+            f": {counted(effect.complaints_since, 'complaint')}, {counted(effect.requests_since, 'request')}"
+        )
+    say(since)
+    if effect.verdict is Verdict.TOO_EARLY:
+        if effect.sessions_needed is not None:
+            say(f"    needs {counted(effect.sessions_needed, 'more session')} without a repeat")
+        else:
+            say("    said too seldom before for a fall to show, but repeats will")
+    say()
+
+
+def _spell(share: Share) -> str:
+    if not share.sessions:
+        return "no sessions"
+    return (
+        f"said in {share.said} of {counted(share.sessions, 'session')} "
+        f"({share.said / share.sessions:.0%}, likely {share.low:.0%} to {share.high:.0%})"
+    )

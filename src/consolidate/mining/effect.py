@@ -1,0 +1,96 @@
+"""Telling a lesson that works from one that was merely frequent for a while.
+
+A rule is picked just after a run of repeats, and repeats come in bursts, so some fall is to be expected
+even if nothing changes. The bar for `working` is set to allow for that; docs/effect.md gives its error rates.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from consolidate.records.effect import Effect, Session, Share, Verdict
+from consolidate.records.moments import Kind, Moment, Outcome
+
+IGNORED_FROM = 2
+LONGEST_WAIT = 1000
+_Z_95 = 1.96
+
+
+@dataclass(frozen=True)
+class Bar:
+    """What counts as a clear fall."""
+
+    sessions: int = 30
+    """Fewer than this may be one stretch of work on which the rule has no bearing."""
+    chance_of_silence: float = 0.1
+    chance_of_fall: float = 0.001
+    """A rule that is still said at all is most likely between two bursts, so a mere fall must be far clearer."""
+    ratio: float = 0.25
+
+    def cleared(self, said_before: int, before: int, said_after: int, after: int) -> bool:
+        if not said_before or after < self.sessions or said_after / after > self.ratio * said_before / before:
+            return False
+        allowed = self.chance_of_fall if said_after else self.chance_of_silence
+        return _chance(said_before, before, said_after, after) <= allowed
+
+
+BAR = Bar()
+
+
+def measure(
+    sessions: Sequence[Session],
+    moments: Sequence[Moment],
+    adopted_at: str,
+    *,
+    gate_sessions: int,
+    bar: Bar = BAR,
+) -> Effect:
+    """Compare the sessions before and after adoption, by when each turn was typed. Undated ones count as before."""
+    since = [moment for moment in moments if (moment.ts or "") > adopted_at]
+    said_before = {moment.session for moment in moments if (moment.ts or "") <= adopted_at}
+    said_after = {moment.session for moment in since}
+    before = _share(len(said_before), len(said_before | {s.id for s in sessions if s.first <= adopted_at}))
+    after = _share(len(said_after), len(said_after | {s.id for s in sessions if s.last > adopted_at}))
+
+    def cleared_after(more: int) -> bool:
+        return bar.cleared(before.said, before.sessions, after.said, after.sessions + more)
+
+    needed = bisect_left(range(LONGEST_WAIT), True, key=cleared_after)
+    if not needed:
+        verdict = Verdict.WORKING
+    else:
+        verdict = Verdict.IGNORED if after.said >= IGNORED_FROM else Verdict.TOO_EARLY
+    complaints = len({moment.session for moment in since if is_complaint(moment)})
+    return Effect(
+        verdict=verdict,
+        repeats_since=after.said,
+        complaints_since=complaints,
+        requests_since=after.said - complaints,
+        before=before,
+        after=after,
+        sessions_needed=None if needed == LONGEST_WAIT else needed,
+        avoidable=max(0, before.said - gate_sessions),
+    )
+
+
+def is_complaint(moment: Moment) -> bool:
+    return moment.kind is Kind.CORRECTION or moment.outcome in (Outcome.MODIFY, Outcome.OVERRIDE)
+
+
+def _share(said: int, sessions: int) -> Share:
+    """Give the share with Wilson's interval, which stays sensible for small counts and for none."""
+    if not sessions:
+        return Share(said=0, sessions=0, low=0, high=1)
+    centre = (said + _Z_95**2 / 2) / (sessions + _Z_95**2)
+    spread = _Z_95 * math.sqrt(said * (sessions - said) / sessions + _Z_95**2 / 4) / (sessions + _Z_95**2)
+    return Share(
+        said=said, sessions=sessions, low=round(abs(centre - spread), 4), high=round(centre + spread, 4)
+    )
+
+
+def _chance(said_before: int, before: int, said_after: int, after: int) -> float:
+    """Fisher's exact test: the chance of so few after adoption, if the repeats fell on sessions at random."""
+    said = said_before + said_after
+    ways = sum(math.comb(after, count) * math.comb(before, said - count) for count in range(said_after + 1))
+    return ways / math.comb(before + after, said)
