@@ -1,0 +1,99 @@
+"""The Python API: what a person can do, for programs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, Self
+
+from consolidate.agents.base import ConsolidationAgent
+from consolidate.agents.context import Context
+from consolidate.errors import ConsolidateError, UsageError
+from consolidate.inference.embedders import Embedder, EmbeddingModel
+from consolidate.records.rewrites import Mode
+from consolidate.service import lessons, memories, rewriting, search, verdicts
+from consolidate.service.pipeline import run_agents
+from consolidate.service.replies import Reply, candidate_reply, lesson_replies, run_reply, written_reply
+from consolidate.service.workspace import open_workspace
+
+
+class Workspace:
+    """An open store, for one thread. Each method returns what the command of its name prints with `--json`.
+
+    Inside an agent, `Workspace(self.context)` gives the one that the agent is running in.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls,
+        store: Path | str | None = None,
+        *,
+        project: Path | str | None = None,
+        sources: Sequence[Path | str] = (),
+        dry_run: bool = False,
+        embedder: Embedder | None = None,
+        embedder_name: str | None = None,
+    ) -> Iterator[Self]:
+        """Open a store, with the defaults of the command line.
+
+        `embedder` is any object with `embed(texts)`. Its vectors are cached under `embedder_name`.
+        """
+        if (embedder is None) != (embedder_name is None):
+            raise UsageError(
+                "Give embedder and embedder_name together, so that no two models share cached vectors."
+            )
+        with open_workspace(
+            None if store is None else Path(store),
+            project=None if project is None else Path(project),
+            sources=[Path(source) for source in sources],
+            dry_run=dry_run,
+        ) as context:
+            # Nothing tells whether such an embedder sends its texts away, so a dry-run must not call it.
+            model = (
+                None if embedder is None else EmbeddingModel(f"own:{embedder_name}", embedder, remote=True)
+            )
+            yield cls(replace(context, embedder=model))
+
+    def run(self, agent: str | type[ConsolidationAgent] | None = None) -> Reply:
+        """Run every agent, one of them by name, or a class of your own. A failed item is counted, not raised."""
+        context = self._context
+        reports = [agent(context).run()] if isinstance(agent, type) else run_agents(context, agent)
+        return run_reply(context, reports)
+
+    def candidates(self) -> list[Reply]:
+        return [candidate_reply(candidate) for candidate in verdicts.list_candidates(self._context)]
+
+    def accept(self, candidate_id: str, *, text: str | None = None, personal: bool = False) -> Reply:
+        return written_reply(
+            self._context, verdicts.accept(self._context, candidate_id, text=text, personal=personal)
+        )
+
+    def reject(self, candidate_id: str) -> Reply:
+        return candidate_reply(verdicts.reject(self._context, candidate_id))
+
+    def lessons(self) -> list[Reply]:
+        return lesson_replies(self._context, lessons.list_lessons(self._context))
+
+    def teach(self, rule: str, *, personal: bool = False) -> Reply:
+        return written_reply(self._context, lessons.teach(self._context, rule, personal=personal))
+
+    def remember(self, text: str) -> Reply:
+        return memories.memory_reply(self._context, memories.remember(self._context, text))
+
+    def search(self, query: str) -> Reply:
+        return search.answer_reply(search.search(self._context, query))
+
+    def rewrite(
+        self, prompt: str, *, mode: Literal["off", "shadow", "apply"] | None = None, session: str = ""
+    ) -> Reply:
+        """Send the reply's `sent` on. If anything fails it is the original, and `error` says why."""
+        try:
+            chosen = None if mode is None else Mode(mode)
+            done = rewriting.rewrite_prompt(self._context, prompt, mode=chosen, session=session).rewrite
+        except ConsolidateError as error:
+            done = rewriting.passed_through(prompt, str(error))
+        return done.model_dump(mode="json")

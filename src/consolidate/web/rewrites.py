@@ -1,0 +1,42 @@
+"""Routes for rewriting prompts."""
+
+from fastapi import APIRouter
+
+from consolidate.errors import ConsolidateError
+from consolidate.records.rewrites import Rewrite
+from consolidate.service import rewriting
+from consolidate.service.replies import Reply
+from consolidate.service.workspace import current_project
+from consolidate.store import projects, rewrites
+from consolidate.web import schemas
+from consolidate.web.site import Site
+
+router = APIRouter(tags=["rewriting"])
+
+LATEST = 50
+
+
+@router.post("/rewrite", response_model=None, responses={200: {"model": Rewrite}})
+def rewrite(site: Site, request: schemas.Prompt) -> Reply:
+    """Send `sent` on. It is the original if apply was refused or anything failed, and `error` then says why."""
+    try:
+        with site.open() as context:
+            done = rewriting.rewrite_prompt(
+                context, request.prompt, mode=request.mode, session=request.session, model=request.model
+            ).rewrite
+    except ConsolidateError as error:
+        done = rewriting.passed_through(request.prompt, str(error))
+    return done.model_dump()
+
+
+@router.get("/rewrites")
+def list_rewrites(site: Site) -> list[Reply]:
+    """The 50 latest stored rewrites that propose a change."""
+    with site.open() as context:
+        here = current_project(context)
+        names = [here] if here else projects.names(context.store)
+        audits = [
+            audit for name in names for audit in rewrites.audits(context.store, name) if audit.rewrite.changes
+        ]
+    audits.sort(key=lambda audit: audit.rewrite.ts or "", reverse=True)
+    return [rewriting.audit_reply(audit) for audit in audits[:LATEST]]

@@ -1,0 +1,39 @@
+"""Opening the store for a request."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from consolidate.agents.context import Context
+from consolidate.service.workspace import current_project, turn_to
+
+Opener = Callable[[], AbstractContextManager[Context]]
+
+
+@dataclass(frozen=True)
+class _Site:
+    opener: Opener
+    project: str | None
+
+    @contextmanager
+    def open(self) -> Iterator[Context]:
+        """Handlers call this themselves, because a connection must stay on the thread that opened it."""
+        with self.opener() as context:
+            # The server's own project keeps the worktree that it was started in.
+            is_own = self.project in (None, current_project(context))
+            yield context if is_own else turn_to(context, str(self.project))
+
+
+def _site(
+    request: Request,
+    project: Annotated[
+        str | None, Query(description="A project's name or folder. The default is the server's own.")
+    ] = None,
+) -> _Site:
+    return _Site(request.app.state.opener, project)
+
+
+Site = Annotated[_Site, Depends(_site)]
