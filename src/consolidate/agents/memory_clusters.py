@@ -45,7 +45,7 @@ def process(context: Context, work: Work) -> Result:
     keys = {
         note.number: [
             postings.exact_key(project, note.content),
-            *postings.similarity_keys(project, read(note.content).stems),
+            *postings.similarity_keys(project, read(note.content)),
         ]
         for note in new
     }

@@ -8,7 +8,7 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from consolidate.memory.comparison import Verdict, compare
+from consolidate.memory.comparison import Verdict, compare, share_a_subject
 from consolidate.memory.merging import may_merge, parts, wording
 from consolidate.memory.statements import Statement
 from consolidate.records.base import digest
@@ -75,7 +75,7 @@ class Clusterer:
             if verdicts[pair] is Verdict.CONFLICT:
                 rivals.setdefault(pair[1], pair)
         clusters += [self._cluster(pair, ClusterAction.ASK) for pair in rivals.values()]
-        edges = [pair for pair in across.values() if verdicts[pair] is not Verdict.CONFLICT]
+        edges = [pair for pair in across.values() if verdicts[pair] is not Verdict.CONFLICT and self._akin(pair)]
         linked: dict[int, int] = {}
         for group in _linkage(edges, lambda ours, theirs: True):
             cohesive = self._cohesion(group) >= self.link_cohesion
@@ -119,6 +119,9 @@ class Clusterer:
         if Verdict.CONFLICT in verdicts:
             return Verdict.CONFLICT
         return Verdict.COMPATIBLE if Verdict.COMPATIBLE in verdicts and may_merge(a, b) else Verdict.DISTINCT
+
+    def _akin(self, pair: Pair) -> bool:
+        return share_a_subject(*(self.statement(self.notes[number].content) for number in pair))
 
     def _mergeable(self, ours: Sequence[int], theirs: Sequence[int]) -> bool:
         """Check every pair, or a vague note would chain two that contradict each other."""

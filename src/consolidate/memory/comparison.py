@@ -43,6 +43,12 @@ def compare(a: Statement, b: Statement) -> Verdict:
     return Verdict.COMPATIBLE
 
 
+def share_a_subject(a: Statement, b: Statement) -> bool:
+    """Two notes that only end alike, as in "X is deprecated" and "Y is deprecated", are not related."""
+    shared = a.stems & b.stems
+    return any(one.subject and (one.subject[0] in shared or len(shared) > 2 and one.subject[-1] in shared) for one in (a, b))
+
+
 def _contrasted(only_a: frozenset[str], only_b: frozenset[str], groups: list[frozenset[str]]) -> set[str]:
     return {word for group in groups if group & only_a and group & only_b for word in group}
 
@@ -87,7 +93,7 @@ def _replacements(a: Statement, b: Statement, only_a: frozenset[str], only_b: fr
     if not kept >= a.stems & b.stems:
         return []
     return [
-        start > 0 and (ours[start - 1] == "=" or end == len(ours))
+        start > 0 and (ours[start - 1] == "=" or (start + 1, their_start + 1) == (len(ours), len(theirs)))
         for step, start, end, their_start, their_end in steps
         if step == "replace" and only_a & set(ours[start:end]) and only_b & set(theirs[their_start:their_end])
     ]

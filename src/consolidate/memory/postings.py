@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations, product
 
@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 
 from consolidate.memory.merging import wording
 from consolidate.memory.relating import Labels
+from consolidate.memory.statements import Statement
 
 BANDS = 16
 """MinHash bands of two. Notes that share half of their words meet in one with a chance of 99%."""
+
+SMALL_BATCH = 100
 
 _PAIRED = 5
 _SEEDS = np.frombuffer(hashlib.shake_128(b"minhash").digest(16 * BANDS), dtype="<u8")
@@ -28,19 +31,19 @@ def exact_key(project: str, text: str) -> int:
     return key.__wrapped__(project, "exact", wording(text))
 
 
-def similarity_keys(project: str, stems: Collection[str]) -> list[int]:
-    if not stems:
+def similarity_keys(project: str, statement: Statement) -> list[int]:
+    if not (stems := statement.stems):
         return []
     hashes = np.array([key(project, "word", stem) for stem in stems], dtype=np.int64).view(np.uint64)
     least = _mixed(hashes[:, None] ^ _SEEDS).min(axis=0)
     keys: list[int] = _mixed(least[:BANDS] + _mixed(least[BANDS:])).view(np.int64).tolist()
-    return keys
+    return [key(project, "subject", *statement.subject), *keys]
 
 
 def label_keys(project: str, labels: Labels) -> list[int]:
     """One key for each entity, and one for each pair that it forms, so that a common entity hides no partner."""
     entities, tags = sorted(labels.entities), sorted(labels.tags)
-    pairs = [*combinations(entities[:_PAIRED], 2), *product(entities[:_PAIRED], tags[:_PAIRED])]
+    pairs = [*combinations(entities[:_PAIRED], 2), *product(entities[: 4 * _PAIRED], tags[:_PAIRED])]
     return [key(project, "label", *parts) for parts in (*zip(entities), *pairs)]
 
 
@@ -49,13 +52,15 @@ def neighbours(
 ) -> dict[int, list[int]]:
     """For each new memory in turn, return the earlier ones with which it shares most keys.
 
-    Only the last `depth` memories under a key count, which keeps the work for a memory constant.
+    Only the last `depth` memories under a key count, which keeps the work for a memory constant. A single shared
+    key is mostly chance, so a large batch does not fetch an older memory for that alone.
     """
     index = defaultdict(list, {each: sorted(numbers) for each, numbers in posted.items()})
+    least = 1 if len(keys) <= SMALL_BATCH else 2
     found = {}
     for number, own in keys.items():
         met = Counter(other for each in own for other in index[each][: -depth - 1 : -1] if other != number)
-        found[number] = [other for other, _ in met.most_common(most)]
+        found[number] = [other for other, count in met.most_common(most) if count >= least or other in keys]
         for each in own:
             index[each].append(number)
     return found

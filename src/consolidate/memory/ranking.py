@@ -10,7 +10,9 @@ from consolidate.text import terms
 
 MIN_COSINE = 0.2
 """Below this, a memory that shares no word with the query is not a result."""
-MEANING_WEIGHT = 0.55
+MEANING_WEIGHT = 0.7
+WORDS_EXPONENT = 3
+"""Holding the whole query is strong evidence, and holding one word of it is next to none."""
 EXACT_BONUS = 0.5
 CORRECTION_SHARE = 0.5
 """A correction comes first, so it is shown only if it is at least this relevant beside the best result."""
@@ -41,7 +43,7 @@ def word_scores(matches: Sequence[Mapping[int, float]], size: int) -> dict[int, 
 def fused(by_words: Mapping[int, float], cosines: Mapping[int, float]) -> dict[int, float]:
     found = by_words.keys() | {number for number, cosine in cosines.items() if cosine >= MIN_COSINE}
     return {
-        number: (1 - MEANING_WEIGHT) * by_words.get(number, 0.0)
+        number: (1 - MEANING_WEIGHT) * by_words.get(number, 0.0) ** WORDS_EXPONENT
         + MEANING_WEIGHT * max(0.0, cosines.get(number, 0.0))
         for number in found
     }

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from consolidate.memory import vocabulary
 from consolidate.text import terms
@@ -26,6 +27,11 @@ class Statement:
     numbers: tuple[str, ...]
     affirmed: frozenset[str]
     denied: frozenset[str]
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """Its first words, which mostly name what it is about."""
+        return tuple(islice((word for word in self.sequence if word in self.stems), 2))
 
 
 @lru_cache(maxsize=2**16)

@@ -52,6 +52,8 @@ def due(store: Store, project: str, now: float, model: str) -> list[int]:
 
 def posted(store: Store, keys: Iterable[int], depth: int) -> dict[int, list[int]]:
     """Return the latest live memories under each key."""
+    # Keys are hashes, so a batch touches pages all over the index, and the default cache holds only 2 MB.
+    store.execute("PRAGMA cache_size = -65536")
     found = defaultdict(list)
     for key, number in store.execute(
         f"""SELECT wanted.value, latest.value FROM json_each(?) AS wanted, json_each((
