@@ -1,7 +1,7 @@
 """Score merging, relations and search on model-labelled sets of invented notes.
 
-All the notes of a set go into one project, and the real agents run on it. The rules were adjusted on the
-`tuning` sets only.
+All the notes of a set go into one project, and the real agents run on it. Thresholds and weights were
+chosen on the `tuning` sets.
 """
 
 import argparse
@@ -43,7 +43,12 @@ def save(context, note):
 
 def scores(found, wanted):
     hits = len(found & wanted)
-    return {"precision": hits / max(1, len(found)), "recall": hits / len(wanted), "found": len(found), "of": len(wanted)}
+    return {
+        "precision": hits / max(1, len(found)),
+        "recall": hits / len(wanted),
+        "found": len(found),
+        "of": len(wanted),
+    }
 
 
 def upkeep_scores(name, explain=False):
@@ -65,7 +70,9 @@ def upkeep_scores(name, explain=False):
         asked = {"merge": set(), "contradiction": set()}
         for question in memory_questions.open_questions(context):
             asked[question.kind] |= pairs(m.id for m in question.memories) - unasked
-        ends = store.execute("SELECT from_memory_id, to_memory_id FROM relations WHERE relation_type = 'related'")
+        ends = store.execute(
+            "SELECT from_memory_id, to_memory_id FROM relations WHERE relation_type = 'related'"
+        )
         linked = {frozenset((a, b)) for start, end in ends for a in originals(start) for b in originals(end)}
 
     def labelled(*wanted):
@@ -82,7 +89,12 @@ def upkeep_scores(name, explain=False):
     }
     for title, (found, wanted) in outcomes.items() if explain else ():
         for pair in sorted(found ^ wanted, key=found.__contains__) if "unasked" not in title else ():
-            print(title, "wrong:" if pair in found else "missed:", labels.get(pair), [texts[key] for key in pair])
+            print(
+                title,
+                "wrong:" if pair in found else "missed:",
+                labels.get(pair),
+                [texts[key] for key in pair],
+            )
     return {title: scores(*sets) for title, sets in outcomes.items()} | {
         "conflicts merged": len(merged & labelled("conflict"))
     }
@@ -116,7 +128,11 @@ def search_scores(name):
                 for note in notes:
                     save(context, note)
         result = {"queries": len(asked), "notes": memories.last_number(context.store)}
-        for title, method in {"search": by_search, "FTS5 alone": by_fts5, "vectors alone": by_vectors}.items():
+        for title, method in {
+            "search": by_search,
+            "FTS5 alone": by_fts5,
+            "vectors alone": by_vectors,
+        }.items():
             results = [(method(context, query), number) for query, number in asked]
             ranks = [found.index(number) + 1 if number in found else None for found, number in results]
             result[title] = {
@@ -135,7 +151,9 @@ def main():
     found = upkeep_scores(f"memory_pairs_{options.set}.txt", options.explain)
     found |= search_scores(f"memory_queries_{options.set}.txt")
     for title, value in found.items():
-        print(f"{title:26}", json.dumps(json.loads(json.dumps(value), parse_float=lambda x: round(float(x), 3))))
+        print(
+            f"{title:26}", json.dumps(json.loads(json.dumps(value), parse_float=lambda x: round(float(x), 3)))
+        )
 
 
 if __name__ == "__main__":

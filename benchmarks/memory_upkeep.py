@@ -24,7 +24,14 @@ from consolidate.service.search import search
 from consolidate.settings.root import Settings
 from consolidate.store.database import Store
 
-UPKEEP = ("indexer", "decay-analyzer", "cluster-detector", "semantic-merge", "relationship-discovery", "ltm-promoter")
+UPKEEP = (
+    "indexer",
+    "decay-analyzer",
+    "cluster-detector",
+    "semantic-merge",
+    "relationship-discovery",
+    "ltm-promoter",
+)
 MORE = 1000
 DAY = 86400
 
@@ -74,7 +81,8 @@ def timed(action):
 def upkeep(context):
     for agent in UPKEEP:
         [report] = run_agents(context, agent)
-        assert not (report.failures or report.deferred), report
+        if report.failures or report.deferred:
+            raise SystemExit(f"{agent} did not finish: {report}")
 
 
 def measure(count):
@@ -98,7 +106,8 @@ def measure(count):
         result["merges"] = store.value("SELECT count(*) FROM memories WHERE merged")
         result["relations"] = store.value("SELECT count(*) FROM relations WHERE relation_type = 'related'")
     # macOS counts bytes, and Linux kilobytes.
-    return result | {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 1024)}
+    unit = 2**20 if sys.platform == "darwin" else 1024
+    return result | {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit}
 
 
 def main():
@@ -110,13 +119,15 @@ def main():
         measure(200)
         [size] = options.sizes
         rounds = [measure(size) for _ in range(3 if size <= 10_000 else 1)]
-        print(json.dumps({name: (max if name == "peak MB" else min)(each[name] for each in rounds) for name in rounds[0]}))
+        best = {name: min(each[name] for each in rounds) for name in rounds[0]}
+        print(json.dumps(best | {"peak MB": rounds[-1]["peak MB"]}))
         return
     before = None
     for size in options.sizes:
         result = json.loads(subprocess.check_output([sys.executable, __file__, "--here", str(size)]))
         step = f", {result['first run'] / before:.1f} times the size before" if before else ""
-        print(f"{size:>7,}: " + ", ".join(f"{name} {round(value, 3)}" for name, value in result.items()) + step, flush=True)
+        figures = ", ".join(f"{name} {round(value, 3)}" for name, value in result.items())
+        print(f"{size:>7,}: {figures}{step}", flush=True)
         before = result["first run"]
 
 

@@ -27,7 +27,8 @@ class Findings:
 
 
 def confidence(cohesion: float, size: int) -> float:
-    return cohesion * (0.8 if size == 2 else 1.0 if size <= 5 else 0.9 if size <= 8 else 0.7)
+    """A pair's factor lets a perfect one reach the 0.9 at which an agent acts without a second thought."""
+    return cohesion * (0.9 if size == 2 else 1.0 if size <= 5 else 0.9 if size <= 8 else 0.7)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class Clusterer:
             if verdicts[pair] is Verdict.CONFLICT:
                 rivals.setdefault(pair[1], pair)
         clusters += [self._cluster(pair, ClusterAction.ASK) for pair in rivals.values()]
-        edges = [pair for pair in across.values() if verdicts[pair] is not Verdict.CONFLICT and self._akin(pair)]
+        edges = [
+            pair for pair in across.values() if verdicts[pair] is not Verdict.CONFLICT and self._akin(pair)
+        ]
         linked: dict[int, int] = {}
         for group in _linkage(edges, lambda ours, theirs: True):
             cohesive = self._cohesion(group) >= self.link_cohesion

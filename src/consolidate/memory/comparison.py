@@ -46,7 +46,10 @@ def compare(a: Statement, b: Statement) -> Verdict:
 def share_a_subject(a: Statement, b: Statement) -> bool:
     """Two notes that only end alike, as in "X is deprecated" and "Y is deprecated", are not related."""
     shared = a.stems & b.stems
-    return any(one.subject and (one.subject[0] in shared or len(shared) > 2 and one.subject[-1] in shared) for one in (a, b))
+    return any(
+        one.subject and (one.subject[0] in shared or (len(shared) > 2 and one.subject[-1] in shared))
+        for one in (a, b)
+    )
 
 
 def _contrasted(only_a: frozenset[str], only_b: frozenset[str], groups: list[frozenset[str]]) -> set[str]:

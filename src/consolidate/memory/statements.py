@@ -48,6 +48,7 @@ def read(text: str) -> Statement:
     for clause in _clauses(text):
         # "Never" or "is not" denies its whole clause. "Without" and a bare "not" deny what follows them.
         whole, onward, previous = False, False, ""
+        preferring = any(token.casefold().startswith(("prefer", "favo")) for token in clause)
         found: list[tuple[str, bool]] = []
         for token in clause:
             word = token.casefold()
@@ -57,7 +58,7 @@ def read(text: str) -> Statement:
                 or (word == "not" and previous in vocabulary.AUXILIARIES)
             ):
                 whole = not whole
-            elif word in vocabulary.EXCLUSIONS or (word == "over" and "prefer" in sequence):
+            elif word in vocabulary.EXCLUSIONS or (word == "over" and preferring):
                 onward = True
             elif number := vocabulary.NUMBERS.get(word) or (word if _DIGITS.fullmatch(word) else None):
                 numbers.append(number)
@@ -65,8 +66,9 @@ def read(text: str) -> Statement:
             elif word in vocabulary.COPULAS:
                 sequence.append("=")
             else:
-                whole ^= not word.isascii() and vocabulary.UNSPACED_DENIAL.search(word) is not None
-                stems = _stems(token, after_number=previous[-1:].isdigit())
+                plain = token if token.isascii() else vocabulary.UNSPACED_DENIAL.sub("", token)
+                whole ^= plain != token
+                stems = _stems(plain, after_number=previous[-1:].isdigit())
                 if _COMPOUND.search(token) or (token[0].isupper() and (previous or token.isupper())):
                     names.update(stems)
                 numbers += _DIGITS.findall(word.replace("-", " "))

@@ -98,7 +98,7 @@ def _follow(store: Store, project: str, ids: Collection[str], reasons: set[Reaso
             if m.reason in reasons and m.successor and m.successor not in seen
         }
     found = (memory for memory in seen.values() if memory.reason not in reasons)
-    return sorted(found, key=lambda memory: (memory.created_at, memory.number))
+    return sorted(found, key=lambda memory: (memory.created_at, not memory.merged, memory.number))
 
 
 def next_urgent(store: Store) -> float | None:

@@ -1,0 +1,60 @@
+"""Working with memories as a test needs to."""
+
+from dataclasses import replace
+
+from consolidate.agents import names
+from consolidate.records.memories import Memory
+from consolidate.service import memories
+from consolidate.service.pipeline import run_agents
+from consolidate.service.search import search
+from consolidate.settings.root import Settings
+from consolidate.store import relations
+
+UPKEEP = (
+    names.INDEXER,
+    names.DECAY_ANALYZER,
+    names.CLUSTER_DETECTOR,
+    names.SEMANTIC_MERGE,
+    names.RELATIONSHIP_DISCOVERY,
+    names.LTM_PROMOTER,
+)
+
+
+def note(content="A note", **fields):
+    return Memory(
+        **{"project": "p", "id": content, "content": content, "created_at": 0, "last_used": 0} | fields
+    )
+
+
+def configured(context, **memory):
+    return replace(context, settings=Settings(memory=memory))
+
+
+def upkeep(context):
+    reports = [report for agent in UPKEEP for report in run_agents(context, agent)]
+    assert [failure for report in reports for failure in report.failures] == []
+    return {report.name: report for report in reports}
+
+
+def remember_all(context, *texts, **fields):
+    return [memories.remember(context, text, **fields) for text in texts]
+
+
+def live(context):
+    return [memory for memory in memories.list_memories(context) if memory.live]
+
+
+def fresh(context, memory):
+    return memories.find_memory(context, memory.id)
+
+
+def links(context, memory, kind):
+    return [
+        each
+        for each in relations.touching(context.store, memory.project, [memory.id])
+        if each.relation_type == kind
+    ]
+
+
+def found(context, query, **options):
+    return [hit.memory.content for hit in search(context, query, **options).hits]

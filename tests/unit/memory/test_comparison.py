@@ -1,0 +1,67 @@
+import pytest
+
+from consolidate.memory.comparison import Verdict, compare
+from consolidate.memory.statements import read
+
+
+def verdicts(a, b):
+    return {compare(read(a), read(b)), compare(read(b), read(a))}
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("The timeout is 30 seconds", "The timeout is 60 seconds"),
+        ("The timeout is 30s", "The timeout is 30 minutes"),
+        ("Retry three times", "Retry 5 times"),
+        ("The API is at v1.2", "The API is at v1.20"),
+        ("The offset is 5 hours", "The offset is -5 hours"),
+        ("Deploy to us-east-1", "Deploy to us-east-2"),
+        ("Scale from 2 to 8 workers", "Scale from 8 to 2 workers"),
+        ("The cache is shared", "The cache isn’t shared"),
+        ("Deploy on Fridays", "Never deploy on Fridays"),
+        ("Deploy on Fridays", "Don't deploy on Fridays"),
+        ("Use uv, not pip", "Use pip, not uv"),
+        ("Use uv instead of pip", "Use pip instead of uv"),
+        ("Prefer tuples over lists in the parser", "Prefer lists over tuples in the parser"),
+        ("Build with symbols", "Build without symbols"),
+        ("Indent with tabs", "Indent with spaces"),
+        ("Tracing is on", "Tracing is off"),
+        ("The database is PostgreSQL", "The database is MySQL"),
+        ("Orders calls billing", "Billing calls orders"),
+        ("Der Cache ist geteilt", "Der Cache ist nicht geteilt"),
+        ("服务器需要重启", "服务器不需要重启"),
+    ],
+)
+def test_conflicts(a, b):
+    assert verdicts(a, b) == {Verdict.CONFLICT}
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("The timeout is 30 seconds", "The timeout is thirty seconds"),
+        ("The limit is 1,000 rows", "The limit is 1000 rows"),
+        ("The timeout is 30s", "The timeout is 30 seconds, with 3 retries"),
+        ("Do not commit secrets", "Secrets must never be committed"),
+        ("Use uv, not pip", "Use uv instead of pip"),
+        ("The db is backed up nightly", "Every night the database is backed up"),
+    ],
+)
+def test_rewordings(a, b):
+    assert verdicts(a, b) == {Verdict.COMPATIBLE}
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("The staging database is on port 5432", "The production database is on port 6432"),
+        ("Alice reviews the schema changes", "Bob reviews the schema changes"),
+        ("The billing service logs to Loki", "The search service logs to Loki"),
+        ("Lunch is at noon", "The build is green"),
+        ("alpha " * 500 + "beta", "alpha " * 500 + "gamma"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_different_subjects(a, b):
+    assert verdicts(a, b) == {Verdict.DISTINCT}
