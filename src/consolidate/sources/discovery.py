@@ -1,6 +1,7 @@
 """Where coding tools keep their transcripts. Nothing here opens one."""
 
 import os
+import stat
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -80,19 +81,15 @@ def in_home(spelled: str, home: Path) -> Path:
 def expand(source: Path) -> list[Path]:
     """List the files under a folder that may be transcripts. A file is taken whatever its name."""
     try:
-        if not source.is_dir():
-            source.stat()
-            return [source]
-        os.scandir(source).close()
+        is_folder = stat.S_ISDIR(source.stat().st_mode)
     except FileNotFoundError:
         raise SourceError(
             f"{source} does not exist. Give a transcript, or a folder that holds some."
         ) from None
-    except OSError as error:
-        raise SourceError(
-            f"Cannot read {source}: {error.strerror}. Check the path and its permissions."
-        ) from error
-    return _without_twins(sorted(_walk(source)))
+    except OSError:
+        # Reading it names the cause, and does not stop the other sources.
+        is_folder = False
+    return _without_twins(sorted(_walk(source))) if is_folder else [source]
 
 
 def fingerprint(path: Path) -> str:

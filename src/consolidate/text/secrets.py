@@ -49,6 +49,7 @@ _ASSIGNMENT = re.compile(
 _ASSIGNED = re.compile(
     r"(?P<quote>[\"'`])(?P<quoted>[^\n\"'`]{1,500})(?P=quote)|[\"'`]?(?P<bare>[^\s\"'`]{1,500})"
 )
+_REST_OF_VALUE = re.compile(r"[\w+/=-]+")
 _NAME_START = re.compile(r"[\w-]*\Z", re.ASCII)
 _SECRET_KEY = re.compile(
     r"(?:api|access|secret|private|auth|account|signing|encryption|master|role)[_ -]?\Z", re.I
@@ -113,6 +114,8 @@ def _mask_assignments(text: str) -> str:
         if value and _is_secret(name, value, quoted=bool(assigned["quoted"])):
             pieces += [text[done:start], MASK]
             done = start + len(value)
+            if done == assigned.end() and (rest := _REST_OF_VALUE.match(text, done)):
+                done = rest.end()
     return "".join([*pieces, text[done:]])
 
 

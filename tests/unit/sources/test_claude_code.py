@@ -66,6 +66,7 @@ def after_a_prompt(request, tmp_path, monkeypatch):
             "always with --fix",
             "answer",
         ),
+        (answered("just mypy", padding="x" * 2000), "just mypy", "answer"),
         (queued("and pin it"), "and pin it", "queued"),
         (queued([text_block("and pin it")]), "and pin it", "queued"),
         (claude_user("and pin it", promptSource="queued"), "and pin it", "queued"),
@@ -133,6 +134,11 @@ def test_the_agents_words_are_redacted_before_they_are_cut(after_a_prompt):
         )
         assert len(turn.agent_said) <= 600
         assert "[redacted] y y" in turn.agent_said
+
+
+def test_a_subagents_file_is_passed_over_even_without_its_flag(tmp_path):
+    for name in ("agent-a1b2.jsonl", "s1/subagents/workflow/agent-review.jsonl"):
+        assert typed(jsonl(tmp_path / name, [claude_user("use uv")])) == []
 
 
 def test_headless_runs_count_only_on_request(tmp_path):

@@ -37,6 +37,7 @@ PEM = (
         ("the password is {}.", "hunter" + "22"),
         ("apiKey: '{}'", HEX[:32]),
         ("SERVICE_KEY={}", HEX[:32]),
+        ("SESSION_TOKEN={} expired", RANDOM * 9),
         ("get /x?token={}&page=2", HEX[:32]),
         ("key:\n{}\nthanks", PEM),
         ("key: {} thanks", PEM.replace("\n", "\\n")),

@@ -1,5 +1,7 @@
 """Claude Code's session files."""
 
+import re
+
 from consolidate.records.turns import Via
 from consolidate.sources.dialogue import Distance
 from consolidate.sources.files import parse_object
@@ -8,6 +10,7 @@ from consolidate.sources.formats.claude_skim import Skimmer
 from consolidate.sources.injected import INTERRUPT_MARKER, is_command, typed_parts, without_options
 from consolidate.sources.times import parse_time
 
+_SUBAGENT_FILE = re.compile(r"/(?:subagents/(?:.*/)?agent-[^/]*|agent-[0-9a-f]+)\.jsonl\Z")
 _OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation")
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
 _REJECTIONS = (
@@ -34,6 +37,8 @@ class ClaudeCode(RecordReader):
     _skimmer: Skimmer | None = None
 
     def read(self) -> None:
+        if _SUBAGENT_FILE.search(self.path.absolute().as_posix()):
+            return
         super().read()
         if self._skimmer:
             self._skimmer.flush()

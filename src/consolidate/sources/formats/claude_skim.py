@@ -26,7 +26,8 @@ _TOKENS = (
     rb'"cache_read_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^}]*+\},~)?"output_tokens":~(\d{1,15})'
 )
 _MODEL = re.compile(rb'"model": ?"([^"]*)"')
-_SHORT_LINE_BYTES = 1500
+_SHORT_LINE_BYTES = 1000
+_DETAILS_BYTES = 200
 _MAX_HELD_REPLIES = 64
 
 
@@ -61,6 +62,8 @@ class Skimmer:
             return False
         # One byte is found far faster than several, and the first brace often closes the message.
         brace = line.find(b"}", start.end())
+        if line.find(b'{"questions":', brace, brace + _DETAILS_BYTES) >= 0:
+            return False
         return line.startswith(self._message_end, brace) or line.rfind(self._next_block, brace) < 0
 
     def flush(self) -> None:

@@ -41,7 +41,7 @@ class TurnLog(_Log):
 
     @classmethod
     def owns(cls, record: Json) -> bool:
-        return len({"session", "role", "text"} & _tidy(record).keys()) >= 2 and "kind" not in record
+        return len({"session", "role", "text"} & _tidy(record).keys()) >= 2
 
     def take(self, record: Json) -> None:
         record = _tidy(record)
