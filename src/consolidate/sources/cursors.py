@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from consolidate.records.base import digest
 
 # Raise it when readers find more than before, so that files are read again.
 _VERSION = 1
-_SEAL_BYTES = 1 << 16
+_SEAL_BYTES = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Cursor:
     """How many items lie past the checkpoint, their digest, and their digest without the last one."""
 
     def dump(self) -> str:
-        return json.dumps({"version": _VERSION, **asdict(self)}, separators=(",", ":"))
+        return json.dumps({"version": _VERSION, **vars(self)}, default=vars, separators=(",", ":"))
 
     @classmethod
     def load(cls, text: str | None) -> "Cursor":

@@ -202,8 +202,8 @@ class Dialogue:
 
     def usage(self, input_tokens: int, output_tokens: int, *, reply: object = None) -> None:
         """Add tokens to the last turn. Reports with the same `reply` count once, at their largest."""
-        thread = self._thread()
-        if (draft := thread.last) is None:
+        thread = self._threads.get(self.session)
+        if thread is None or (draft := thread.last) is None:
             return
         counted_in = counted_out = 0
         if reply in thread.replies:

@@ -4,31 +4,45 @@ import functools
 import importlib
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from consolidate.text.secrets import MASK, long_words, mask
 
-_KEY = ("key", "pwd", "pw", "pass", "token")
-# Each detector's module and class, the shortest unbroken run in what it finds, and words of which one is
-# near it. The detectors are slow and take 300 ms to import, so they see only text that could match.
+
+class _Detector(NamedTuple):
+    """One of the library's detectors. They are slow and take 250 ms to import, so each has a quick test."""
+
+    module: str
+    name: str
+    shortest: int
+    """Whatever it finds holds a run of this length without a slash."""
+    inside: tuple[str, ...] = ()
+    nearby: tuple[str, ...] = ()
+    """Whatever it finds holds one of `inside`, or has one of these near it in any case."""
+
+
+_KEY = ("key", "pw", "pass", "token")
 # Those for private keys, URL passwords and JWTs are left out: `mask` covers these, and in linear time.
 _DETECTORS = (
-    ("artifactory", "ArtifactoryDetector", 13, ("akc", "artif", "jfrog", "buildkit")),
-    ("aws", "AWSKeyDetector", 20, ("aws", "a3t", "abia", "acca")),
-    ("azure_storage_key", "AzureStorageKeyDetector", 86, ("==",)),
-    ("cloudant", "CloudantDetector", 24, ("cloudant",)),
-    ("discord", "DiscordBotTokenDetector", 59, (".",)),
-    ("github_token", "GitHubTokenDetector", 40, ("ghp_", "gho_", "ghu_", "ghs_", "ghr_")),
-    ("ibm_cloud_iam", "IbmCloudIamDetector", 44, _KEY),
-    ("ibm_cos_hmac", "IbmCosHmacDetector", 48, ("secret",)),
-    ("mailchimp", "MailchimpDetector", 36, ("-us",)),
-    ("npm", "NpmDetector", 36, ("npm", "_authtoken")),
-    ("sendgrid", "SendGridDetector", 69, ("sg.",)),
-    ("slack", "SlackDetector", 13, ("xox", "hooks.slack.com")),
-    ("softlayer", "SoftlayerDetector", 64, (*_KEY, "softlayer")),
-    ("square_oauth", "SquareOAuthDetector", 50, ("sq0csp-",)),
-    ("stripe", "StripeDetector", 32, ("k_live_",)),
-    ("twilio", "TwilioKeyDetector", 34, ("ac", "sk")),
+    _Detector("artifactory", "ArtifactoryDetector", 10, ("AKC",), ("artif", "jfrog", "buildkit")),
+    _Detector("aws", "AWSKeyDetector", 8, ("A3T", "ABIA", "ACCA"), ("aws",)),
+    _Detector("azure_storage_key", "AzureStorageKeyDetector", 10, ("==",)),
+    _Detector("cloudant", "CloudantDetector", 24, nearby=("cloudant",)),
+    _Detector("discord", "DiscordBotTokenDetector", 59, (".",)),
+    _Detector("github_token", "GitHubTokenDetector", 40, ("ghp_", "gho_", "ghu_", "ghs_", "ghr_")),
+    _Detector("ibm_cloud_iam", "IbmCloudIamDetector", 44, nearby=_KEY),
+    _Detector("ibm_cos_hmac", "IbmCosHmacDetector", 48, nearby=("secret",)),
+    _Detector("mailchimp", "MailchimpDetector", 36, ("-us",)),
+    _Detector("npm", "NpmDetector", 36, nearby=("npm", "_authtoken")),
+    _Detector("sendgrid", "SendGridDetector", 69, ("SG.",)),
+    _Detector("slack", "SlackDetector", 10, ("xox", "hooks.slack.com")),
+    _Detector("softlayer", "SoftlayerDetector", 64, nearby=(*_KEY, "softlayer")),
+    _Detector("square_oauth", "SquareOAuthDetector", 50, ("sq0csp-",)),
+    _Detector("stripe", "StripeDetector", 32, ("k_live_",)),
+    _Detector("twilio", "TwilioKeyDetector", 34, ("AC", "SK")),
 )
+# Names and paths are made of words and numbers. A key has them jumbled, or has no break for long.
+_JUMBLE = re.compile(r"[0-9][A-Za-z]{1,20}[0-9]|[0-9][A-Za-z]{3}|[A-Za-z0-9]{20}|[0-9]{8}")
 _CONTEXT = 80
 _TOKEN_TAIL = re.compile(r"[A-Za-z0-9_-]*")
 
@@ -49,12 +63,15 @@ def redact(text: str) -> str:
 def _detect(text: str) -> Iterator[re.Match[str]]:
     for start, end in long_words(text):
         word = text[start:end]
-        if not any(map(str.isdigit, word)) and (word.islower() or "_" in word):
+        if not _JUMBLE.search(word):
             continue
         first, last = max(0, start - _CONTEXT), end + _CONTEXT
-        near = text[first:last].lower()
-        for module, name, shortest, cues in _DETECTORS:
-            if len(word) >= shortest and any(map(near.__contains__, cues)):
+        near, longest = text[first:last].lower(), max(map(len, word.split("/")))
+        padded = text[start : end + 2]  # with base64's closing signs
+        for module, name, shortest, inside, nearby in _DETECTORS:
+            if longest >= shortest and (
+                any(cue in padded for cue in inside) or any(cue in near for cue in nearby)
+            ):
                 for pattern in _patterns(module, name):
                     yield from pattern.finditer(text, first, last)
 

@@ -30,7 +30,7 @@ def queued(prompt, mode="prompt"):
 def after_a_prompt(request, tmp_path, monkeypatch):
     """Read records that follow a prompt and its reply, by each of the ways that a line can take."""
     if request.param == "parsed":
-        monkeypatch.setattr(ClaudeCode, "skim", lambda self, line: False)
+        monkeypatch.setattr(ClaudeCode, "skim", lambda self, lines: lines)
 
     def read(*records):
         records = [claude_user("start", "first"), claude_reply(text_block("Shall I use pip?")), *records]
@@ -196,6 +196,6 @@ def test_a_history_without_ids_finds_the_session_or_makes_one_of_a_day():
 def test_skimming_and_parsing_agree_on_real_files(shared, monkeypatch):
     paths = [*shared.glob("formats/samples/claude-code/*"), *shared.glob("corpus/native/code-insights/*")]
     skimmed = [read_transcript(path).turns for path in paths]
-    monkeypatch.setattr(ClaudeCode, "skim", lambda self, line: False)
+    monkeypatch.setattr(ClaudeCode, "skim", lambda self, lines: lines)
     assert skimmed == [read_transcript(path).turns for path in paths]
     assert sum(map(len, skimmed)) > 600

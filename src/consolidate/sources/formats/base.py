@@ -1,6 +1,7 @@
 """The interface of a reader, and helpers for records whose shape nobody promised."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,9 +14,11 @@ from consolidate.sources.files import BadRecordError, open_utf8, parse_json, ski
 from consolidate.sources.projects import remote_alias
 
 Json = dict[str, Any]
+Lines = Iterator[tuple[int, bytes]]
+"""Lines with their numbers."""
 
-# A line that ends otherwise is broken, and is parsed so that it gets counted.
-_RECORD_ENDS = (b"}\n", b"}\r\n")
+RECORD_ENDS = (b"}\n", b"}\r\n")
+"""A line that ends otherwise is broken or unfinished, and must not be skimmed."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,9 @@ class RecordReader(Reader):
     def take(self, record: Json) -> None:
         """Report one record. Raise BadRecordError to have it counted as skipped."""
 
-    def skim(self, line: bytes) -> bool:
-        """Deal with a line without parsing it, if that is possible, and say whether it was."""
-        return False
+    def skim(self, lines: Lines) -> Lines:
+        """Yield the lines that need parsing, and deal with the others more cheaply."""
+        return lines
 
     def note_remote(self, url: str) -> None:
         if alias := remote_alias(clean(url)):
@@ -103,16 +106,16 @@ class RecordReader(Reader):
                 self.dialogue.skipped.append((number, f"item {number}: {error}"))
 
     def _read_lines(self) -> None:
-        dialogue, skim, limit = self.dialogue, self.skim, files.MAX_LINE_BYTES
+        dialogue, limit = self.dialogue, files.MAX_LINE_BYTES
         # The checkpoint stays one turn behind, because the last turn's reply may still grow.
         latest = self.checkpoint
         with open_utf8(self.path) as stream:
             resumes = self.resumes and stream.seekable()
             if latest.offset:
                 stream.seek(latest.offset)
-            for number, line in enumerate(iter(partial(stream.readline, limit), b""), latest.line + 1):
-                if line.endswith(_RECORD_ENDS) and skim(line):
-                    continue
+            for number, line in self.skim(
+                enumerate(iter(partial(stream.readline, limit), b""), latest.line + 1)
+            ):
                 is_whole = line.endswith(b"\n")
                 if len(line) == limit and not is_whole:
                     skip_rest_of_line(stream)

@@ -5,7 +5,17 @@ import re
 from consolidate.records.turns import Via
 from consolidate.sources.dialogue import Distance
 from consolidate.sources.files import parse_object
-from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
+from consolidate.sources.formats.base import (
+    Json,
+    Lines,
+    RecordReader,
+    child,
+    children,
+    labels,
+    string,
+    texts,
+    total,
+)
 from consolidate.sources.formats.claude_skim import Skimmer
 from consolidate.sources.injected import INTERRUPT_MARKER, is_command, typed_parts, without_options
 from consolidate.sources.times import parse_time
@@ -34,29 +44,18 @@ class ClaudeCode(RecordReader):
             return True
         return kind in _OPENING_TYPES or (kind is not None and "sessionId" in record)
 
-    _skimmer: Skimmer | None = None
-
-    def read(self) -> None:
+    def skim(self, lines: Lines) -> Lines:
         if _SUBAGENT_FILE.search(self.path.absolute().as_posix()):
             return
-        super().read()
-        if self._skimmer:
-            self._skimmer.flush()
-
-    def skim(self, line: bytes) -> bool:
-        if self._skimmer is None:
-            if "cwd" not in self.notes:
-                return False
-            self._skimmer = Skimmer(
-                self.dialogue, line, lambda reply: self._take_reply(child(parse_object(reply), "message"))
-            )
-        return self._skimmer.skim(line)
+        # Any record may be the first to name the folder, so all are parsed until one has.
+        for number, line in lines:
+            yield number, line
+            if "cwd" in self.notes:
+                yield from Skimmer(self.dialogue, line, self._take_reply_line).skim(lines)
 
     def take(self, record: Json) -> None:
         if record.get("isSidechain"):
             return
-        if self._skimmer:
-            self._skimmer.flush()
         notes, dialogue = self.notes, self.dialogue
         # The shell's folder drifts during a session. The first one is where the person started it.
         session = string(record, "sessionId") or notes.get("session") or dialogue.session
@@ -71,6 +70,9 @@ class ClaudeCode(RecordReader):
                 self._take_message(record)
             case "attachment" if self._is_human(record):
                 self._take_queued(record, child(record, "attachment"))
+
+    def _take_reply_line(self, line: bytes) -> bool:
+        return self._take_reply(child(parse_object(line), "message"))
 
     def _take_reply(self, message: Json) -> bool:
         if message.get("model") == "<synthetic>":
@@ -89,7 +91,8 @@ class ClaudeCode(RecordReader):
         for place, result in enumerate(results):
             if result.get("is_error"):
                 self._take_rejection(record, place, "\n".join(texts(result.get("content"))))
-        self._take_answers(record, child(record, "toolUseResult"))
+        if details := child(record, "toolUseResult"):
+            self._take_answers(record, details)
         blocks = texts(message.get("content"))
         if any(block.startswith(INTERRUPT_MARKER) for block in blocks):
             self.dialogue.interrupt()

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 
 from consolidate.sources.dialogue import Dialogue
+from consolidate.sources.formats.base import RECORD_ENDS, Lines
 
 # In these patterns `~` stands for the gap after a colon or a comma.
 _FIELD = rb'"[^"]++":~(?:"[^"]*+"|false|true|null),~'
@@ -26,8 +27,8 @@ _TOKENS = (
     rb'"cache_read_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^}]*+\},~)?"output_tokens":~(\d{1,15})'
 )
 _MODEL = re.compile(rb'"model": ?"([^"]*)"')
-_SHORT_LINE_BYTES = 1000
-_DETAILS_BYTES = 200
+_ANSWERS = re.compile(rb'Result": ?\{"(?:questions|answers|annotations)"')
+_DETAILS_BYTES = 400
 _MAX_HELD_REPLIES = 64
 
 
@@ -36,7 +37,6 @@ class Skimmer:
         """`parse_reply` reports a reply's line in full, and says whether it held any words."""
         self._dialogue = dialogue
         self._parse_reply = parse_reply
-        self._held: list[tuple[bytes, bytes]] = []
         # Claude Code writes no spaces, but programs that rewrite its files do.
         gap = b" " if b'": ' in sample[:40] else b""
         self._start, self._tokens = _compile(_START, gap).match, _compile(_TOKENS, gap).match
@@ -47,43 +47,57 @@ class Skimmer:
         self._sidechain = b'"isSidechain":~true'.replace(b"~", gap)
         self._progress = b'"type":~"progress",~"data":'.replace(b"~", gap)
 
-    def skim(self, line: bytes) -> bool:
-        """Hold a reply back, or pass over plain tool output, and say whether the line is dealt with."""
-        start = self._start(line)
-        if start is None:
-            return self._is_aside(line)
-        if start.lastindex:
-            self._held.append((start[start.lastindex], line))
-            if len(self._held) >= _MAX_HELD_REPLIES:
-                self.flush()
-            return True
-        # The person's words can hide in the answers to a question, or in a second block.
-        if len(line) <= _SHORT_LINE_BYTES and b'"answers":' in line:
-            return False
-        # One byte is found far faster than several, and the first brace often closes the message.
-        brace = line.find(b"}", start.end())
-        if line.find(b'{"questions":', brace, brace + _DETAILS_BYTES) >= 0:
-            return False
-        return line.startswith(self._message_end, brace) or line.rfind(self._next_block, brace) < 0
+    def skim(self, lines: Lines) -> Lines:
+        """Report replies, pass over plain tool output, and yield the other lines."""
+        match, message_end, next_block = self._start, self._message_end, self._next_block
+        replies: list[tuple[bytes, bytes]] = []
+        for number, line in lines:
+            if not line.endswith(RECORD_ENDS):
+                pass
+            elif (start := match(line)) is None:
+                if self._is_aside(line):
+                    continue
+            elif start.lastindex:
+                replies.append((start[start.lastindex], line))
+                if len(replies) >= _MAX_HELD_REPLIES:
+                    self._report(replies)
+                continue
+            else:
+                # The person's words can hide in a second block, or in the answers to a question. One byte
+                # is found far faster than several, and the first brace often closes the message.
+                brace = line.find(b"}", start.end())
+                is_one_block = line.startswith(message_end, brace) or line.rfind(next_block, brace) < 0
+                if is_one_block and not _ANSWERS.search(line, brace, brace + _DETAILS_BYTES):
+                    continue
+            self._report(replies)
+            yield number, line
+        self._report(replies)
 
-    def flush(self) -> None:
-        """Report the replies held back: the figures of all, and the words of the last that has any."""
-        held, self._held = self._held, []
-        if not held:
+    def _report(self, replies: list[tuple[bytes, bytes]]) -> None:
+        """Empty a list of replies' ids and lines: the figures of all count, and the words of the last."""
+        if not replies:
             return
-        if model := _MODEL.search(held[0][1]):
+        if model := _MODEL.search(replies[0][1]):
             self._dialogue.model(model[1].decode(errors="replace"))
         # Each block of a reply has a line of its own, and the last has the final figures.
-        report, match, usage = self._dialogue.usage, self._tokens, self._usage
-        for name, line in dict(held).items():
+        match, usage, ends = self._tokens, self._usage, (replies[0][0], replies[-1][0])
+        inputs = outputs = 0
+        for name, line in dict(replies).items():
             if (tokens := match(line, line.rfind(usage))) is None:
                 self._parse_reply(line)
+                continue
+            fresh, written, cached, output = tokens.groups()
+            given = int(fresh) + int(written) + int(cached)
+            if name in ends:  # These two may have further lines outside the list.
+                self._dialogue.usage(given, int(output), reply=name.decode("latin-1"))
             else:
-                fresh, written, cached, output = tokens.groups()
-                report(int(fresh) + int(written) + int(cached), int(output), reply=name.decode("latin-1"))
-        for _, line in reversed(held):
+                inputs += given
+                outputs += int(output)
+        self._dialogue.usage(inputs, outputs)
+        for _, line in reversed(replies):
             if self._text in line and self._parse_reply(line):
                 break
+        replies.clear()
 
     def _is_aside(self, line: bytes) -> bool:
         """Whether the line is a subagent's, or a kind of record that holds no message."""

@@ -6,7 +6,18 @@ from functools import cached_property
 from consolidate.records.turns import Via
 from consolidate.sources.dialogue import Distance
 from consolidate.sources.files import parse_object
-from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
+from consolidate.sources.formats.base import (
+    RECORD_ENDS,
+    Json,
+    Lines,
+    RecordReader,
+    child,
+    children,
+    labels,
+    string,
+    texts,
+    total,
+)
 from consolidate.sources.injected import between, typed_parts, without_options
 from consolidate.sources.times import parse_time
 
@@ -36,9 +47,13 @@ class Codex(RecordReader):
         """What the agent has asked and not yet had answered, by call."""
         return {}
 
-    def skim(self, line: bytes) -> bool:
-        bulk = _BULK.match(line)
-        return "unattended" in self.notes or (bulk is not None and not (bulk[1] and self._questions))
+    def skim(self, lines: Lines) -> Lines:
+        for number, line in lines:
+            if "unattended" in self.notes:
+                return
+            bulk = _BULK.match(line)
+            if not (bulk and line.endswith(RECORD_ENDS)) or (bulk[1] and self._questions):
+                yield number, line
 
     def take(self, record: Json) -> None:
         kind, payload, ts = record.get("type"), child(record, "payload"), record.get("timestamp")
