@@ -140,10 +140,15 @@ def test_a_moment_log_is_forgotten_too(tmp_path):
 
 def test_notes_rewrites_and_their_indexes_lose_it_too(chats):
     consolidate("teach", "Always sign a letter with `gpg`")
+    t.specstory(replace(chats[0], day=9), "the-zanzibar-merger")
+    consolidate("remember", PRIVATE)
+    consolidate("remember", "The shop closes on Sundays")
+    consolidate("search", "zanzibar")
     rules = ask("rewrite", stdin="Draft the letter to Zanzibar and run gpg")["rules"]
     consolidate("run", "--all")
     consolidate("forget", "phrase", "Zanzibar")
     assert files_with("anzibar") == []
+    assert [result["text"] for result in ask("search", "closes")["results"]] == ["The shop closes on Sundays"]
     assert ask("rewrite", stdin="Draft the letter and run gpg")["rules"] == rules != []
     consolidate("run", "--all")
 

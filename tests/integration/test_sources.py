@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidate.store import turns
+from consolidate.store import moments, turns
 from consolidate.store.database import Store
 from support import transcripts as t
 from support.command import ask, consolidate, finish, start
@@ -168,6 +168,26 @@ def test_an_excluded_project_is_not_stored_until_the_setting_goes(chat, home, pa
     assert list(sizes()) == [str(secret), str(chat.folder)]
     configure(exclude=pattern)
     assert [project["excluded"] for project in ask("projects")] == [True, False]
+
+
+def test_a_run_for_one_project_leaves_the_others_turns_for_later(chat, tmp_path):
+    t.claude_history(chat)
+    t.claude_history(Chat(tmp_path / "blog", (RULE,), 2))
+    extract("--project", chat.folder)
+    assert list(sizes()) == [str(chat.folder)]
+    extract()
+    assert len(sizes()) == 2
+
+
+def test_a_newer_miner_rebuilds_moments_from_the_stored_turns(chat):
+    path = t.claude_code(chat)
+    extract()
+    path.unlink()
+    with Store.open(store_folder()) as store:
+        before = moments.rulings(store, str(chat.folder))
+        store.execute("DELETE FROM moments; UPDATE projects SET miner = 0")
+        extract()
+        assert moments.rulings(store, str(chat.folder)) == before != []
 
 
 def test_settings_add_sources_and_headless_runs(chat, home):

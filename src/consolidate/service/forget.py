@@ -9,6 +9,7 @@ from typing import Literal
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
+from consolidate.agents.names import MOMENT_EXTRACTOR
 from consolidate.agents.questions import review_question
 from consolidate.agents.results import View
 from consolidate.agents.rulebook import RuleFiles
@@ -87,6 +88,8 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
     plan.erase()
     if subject != "phrase":
         erasure.erase_mentions(store, plan.mentions)
+    # These name transcripts, and an export's name is made from its first prompt.
+    erasure.erase_records_of(store, MOMENT_EXTRACTOR)
     for project, size in erasure.sizes(store).items():
         if size != sizes[project]:
             erasure.mend(store, project, asked, context.settings.gate.min_sessions)

@@ -88,6 +88,12 @@ def erase_mentions(store: Store, mentions: Test) -> None:
     _blank_issues(store, [issue for issue, text in issues if mentions(text)])
 
 
+def erase_records_of(store: Store, agent: str) -> None:
+    """Blank what an agent's closed issues say, and keep their count."""
+    sql = "SELECT id FROM issues WHERE agent = ? AND status = 'closed' AND item != 'forgotten'"
+    _blank_issues(store, store.column(sql, (agent,)))
+
+
 def sizes(store: Store) -> dict[str, tuple[int, ...]]:
     """Count each project's rows in every table, so that comparing shows which projects were touched."""
     counts = [
