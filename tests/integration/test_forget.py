@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 
 from consolidate.agents import names
+from consolidate.agents.commit import write_views
+from consolidate.agents.hook_view import render_snapshot
 from consolidate.queue.queue import LeaseLostError, Queue
 from consolidate.records.issues import Work
 from consolidate.store import database
@@ -24,6 +26,8 @@ def chats(tmp_path, monkeypatch):
     for chat in (*chats, *(Chat(blog, (OTHER_RULE,), day) for day in (5, 6, 7))):
         t.claude_code(chat)
     consolidate("run", "--all")
+    with Store.open(store_folder()) as store:
+        write_views(store, [render_snapshot])
     return chats
 
 

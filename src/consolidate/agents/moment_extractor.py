@@ -34,7 +34,7 @@ def locations(context: Context) -> list[Location]:
     return found
 
 
-def scope_of(context: Context) -> str:
+def reading_scope(context: Context) -> str:
     """Name what a reading keeps of a file. One that was read in another scope has to be read again."""
     project, settings = context.named_project, context.settings.sources
     narrowing = f"{_role(context)}:{project.name}" if project else ""
@@ -56,7 +56,7 @@ class MomentExtractor(ConsolidationAgent):
     def scan(self) -> Iterator[Work]:
         from consolidate.mining.moments import MINER_VERSION
 
-        project, scope = self.context.named_project, scope_of(self.context)
+        project, scope = self.context.named_project, reading_scope(self.context)
         common = {"scope": scope} | (
             {_role(self.context): project.model_dump(mode="json")} if project else {}
         )

@@ -9,6 +9,7 @@ from typing import Literal
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
+from consolidate.agents.hook_view import SNAPSHOT, render_snapshot
 from consolidate.agents.names import MOMENT_EXTRACTOR
 from consolidate.agents.questions import review_question
 from consolidate.agents.results import View
@@ -109,6 +110,8 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
 def _render_again(context: Context) -> None:
     """Bring the files that mirror the store into step with what is left in it."""
     views: list[View] = [candidates.render_mirror]
+    if (context.store.folder / SNAPSHOT).exists():
+        views.append(render_snapshot)
     for project in projects.names(context.store):
         if (rules := RuleFiles(context, project)).in_use:
             result = rules.sync()[1]

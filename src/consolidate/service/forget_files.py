@@ -60,7 +60,7 @@ def scrub(context: Context, mentions: Callable[[str], bool]) -> list[Path]:
         for path in (folders.feedback_log, folders.query_log, *mentioning(*ours)):
             if _LOG_SUFFIXES.intersection(path.suffixes):
                 _drop_lines(path, mentions)
-            else:
+            elif path.suffix != ".snapshot":  # Those have been rendered afresh, and the hook needs them.
                 path.unlink()
         return mentioning(store / "rules", *corrections)
 

@@ -3,7 +3,7 @@
 import os
 
 from consolidate.agents.context import Context
-from consolidate.agents.moment_extractor import locations, scope_of
+from consolidate.agents.moment_extractor import locations, reading_scope
 from consolidate.records.lessons import LessonStatus
 from consolidate.records.turns import Project
 from consolidate.service.replies import Reply
@@ -15,7 +15,7 @@ from consolidate.store import candidates, lessons, projects, transcripts, turns
 
 def list_sources(context: Context) -> list[Reply]:
     """Describe each place where a run looks, without opening a transcript."""
-    read = transcripts.fingerprints(context.store, scope_of(context))
+    read = transcripts.fingerprints(context.store, reading_scope(context))
     return [
         {
             "tool": location.tool,
