@@ -12,8 +12,6 @@ def print_health(health: Reply) -> None:
     scheduler, faults = health["scheduler"], health["faults"]
     if scheduler["running"]:
         say("The scheduler is running.")
-    if scheduler["last_run"]:
-        say(f"Last run: {scheduler['last_run']}")
     for fault in faults[:SHOWN_FAULTS]:
         say(spell_fault(fault), color="yellow")
     if faults:

@@ -15,7 +15,8 @@ from consolidate.agents.context import Context
 from consolidate.agents.hook_view import SNAPSHOT, render_snapshot
 from consolidate.agents.moment_extractor import locations
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
-from consolidate.handoff import files
+from consolidate.handoff import files, locks
+from consolidate.records.base import timestamp
 from consolidate.records.issues import Status
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service import health, install
@@ -143,11 +144,9 @@ def _drafter(context: Context) -> Iterator[Finding]:
 
 def _scheduler(context: Context) -> Iterator[Finding]:
     Timetable(context.settings.schedule, AGENTS)
-    scheduler = health.status_reply(context)["scheduler"]
-    last = (
-        f"The last run was at {scheduler['last_run']}." if scheduler["last_run"] else "Nothing has run yet."
-    )
-    if scheduler["running"]:
+    runs = schedule.last_runs(context.store).values()
+    last = f"The last run was at {timestamp(max(runs))}." if runs else "No full run has been made yet."
+    if locks.is_held(str(context.store.folder), locks.SCHEDULER):
         yield Finding(State.OK, f"`consolidate watch` is running. {last}")
     elif any(map(_has_hooks, install.choose(None, context.home, context.env))):
         yield Finding(State.OK, f"A run starts whenever a session ends. {last}")

@@ -4,17 +4,13 @@ from consolidate.agents.context import Context
 from consolidate.handoff import faults, locks
 from consolidate.records.base import timestamp
 from consolidate.service.replies import Reply
-from consolidate.store import schedule
 
 
 def status_reply(context: Context) -> Reply:
     """Return the keys that `status` adds about the scheduler and the hooks."""
-    folder, last = str(context.store.folder), max(schedule.last_runs(context.store).values(), default=None)
+    folder = str(context.store.folder)
     return {
-        "scheduler": {
-            "running": locks.is_held(folder, locks.SCHEDULER),
-            "last_run": last and timestamp(last),
-        },
+        "scheduler": {"running": locks.is_held(folder, locks.SCHEDULER)},
         "faults": fault_replies(folder, context.clock()),
     }
 
