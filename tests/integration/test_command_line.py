@@ -124,6 +124,12 @@ def test_a_file_name_that_is_not_unicode_is_read_once(home):
     assert [agent_in(ask("run", "--all", "--source", home / "logs"))["processed"] for _ in "12"] == [1, 0]
 
 
+def test_a_project_folder_whose_name_is_not_unicode_is_explained(home):
+    folder = home / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    assert "not valid UTF-8" in consolidate("teach", RULE, "--project", folder, code=2).err
+
+
 def test_typed_text_cannot_steer_the_terminal(home):
     log = write_rows(
         home / "shop.jsonl", said("Never use [bold]red[/bold] \x1b]0;title\x07 text in logs, use plain text")

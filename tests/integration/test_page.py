@@ -110,7 +110,9 @@ def test_lessons_the_queue_and_rewrites_are_shown(shop, home):
         page.get_by_role("button", name="Retry").click()
         expect(page.get_by_role("status")).to_contain_text("open again")
         page.keyboard.press("4")
-        expect(page.locator(".pair", has_text="add httpx as a dependency").locator("ins")).to_contain_text(RULE)
+        expect(page.locator(".pair", has_text="add httpx as a dependency").locator("ins")).to_contain_text(
+            RULE
+        )
     assert ask("issues", "list", "--status", "blocked") == []
 
 

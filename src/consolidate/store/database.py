@@ -10,7 +10,7 @@ from typing import Any, Protocol, Self
 
 import apsw
 
-from consolidate.errors import StoreError
+from consolidate.errors import ConsolidateError, StoreError, UsageError
 from consolidate.store import schema
 
 FILE_NAME = "consolidate.db"
@@ -20,7 +20,7 @@ Bindings = Sequence[Any] | Mapping[str, Any]
 
 _DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 _OUT_OF_REACH = (apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.IOError, apsw.FullError)
-_FAULTS = (*_DAMAGE, *_OUT_OF_REACH, apsw.BusyError)
+_FAULTS = (*_DAMAGE, *_OUT_OF_REACH, apsw.BusyError, UnicodeEncodeError)
 
 
 class Change(Protocol):
@@ -200,7 +200,11 @@ class Store:
         except _FAULTS as fault:
             raise self._explain(fault) from fault
 
-    def _explain(self, fault: apsw.Error) -> StoreError:
+    def _explain(self, fault: Exception) -> ConsolidateError:
+        if isinstance(fault, UnicodeEncodeError):
+            return UsageError(
+                "A folder's name or an argument is not valid UTF-8, so it cannot be stored. Rename or retype it."
+            )
         if isinstance(fault, _DAMAGE):
             return self._damaged(str(fault))
         if isinstance(fault, apsw.BusyError):

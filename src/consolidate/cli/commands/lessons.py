@@ -10,7 +10,7 @@ from consolidate.cli.options import Commit, Personal, To, User
 from consolidate.cli.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service import lessons as service
-from consolidate.service.replies import lesson_reply
+from consolidate.service.replies import lesson_replies, undone_reply
 from consolidate.service.undo import undo as undo_last
 
 commands = Commands(Panel.LESSONS)
@@ -26,7 +26,7 @@ def lessons(
     """List the rules that you have confirmed."""
     with invocation.workspace() as context:
         listed = service.list_lessons(context, everywhere=every)
-        found = [lesson_reply(context, each) for each in listed]
+        found = lesson_replies(context, listed)
         warnings = [] if invocation.json else service.warnings_about(context, listed)
     if invocation.json:
         print_json(found)
@@ -104,7 +104,7 @@ def undo(invocation: Invocation) -> None:
         undone = undo_last(context)
     entry = undone.entry
     if invocation.json:
-        print_json({"undone": entry.action, "id": entry.subject, "project": entry.project})
+        print_json(undone_reply(entry))
     else:
         say(f"{'Would undo' if invocation.dry_run else 'Undid'}: {entry.action} {entry.subject}")
     if undone.written:
