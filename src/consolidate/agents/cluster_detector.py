@@ -35,8 +35,10 @@ class ClusterDetector(ProjectAgent):
     def process_project(self, project: str) -> Result:
         from consolidate.inference.vectors import embed_cached
         from consolidate.mining.clustering import cluster_moments
+        from consolidate.mining.miner import Miner
+        from consolidate.mining.moments import may_be_rule, text_to_embed
 
-        rulings = moments.rulings(self.store, project)
+        rulings = list(filter(may_be_rule, moments.rulings(self.store, project)))
         if not rulings:
             return Result(
                 summary={"moments": 0, "clusters": 0}, changes=[moments.ReplaceClusters(project, [])]
@@ -48,7 +50,7 @@ class ClusterDetector(ProjectAgent):
         vectors, cache = embed_cached(
             self.store,
             self.context.embedding_model,
-            [m.headline for m in members],
+            [text_to_embed(m, Miner()) for m in members],
             dry_run=self.context.dry_run,
         )
         settings = self.context.settings.clustering

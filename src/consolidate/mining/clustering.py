@@ -1,52 +1,121 @@
 """Grouping the moments that state the same rule."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from consolidate.mining.doubts import doubt_about
+from consolidate.mining.linkage import LEVELS, THRESHOLD, Block, Group, choose_groups
+from consolidate.mining.miner import Miner
+from consolidate.mining.moments import may_be_rule
+from consolidate.mining.neighbours import blocks
+from consolidate.mining.ranking import effects
+from consolidate.mining.similarity import Matrix, centre_of, separate_opposites, similarities, unit_rows
+from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Cluster, Moment
+from consolidate.text.headline import readability
 
 GREEDY_THRESHOLD = 0.85
-LINKAGE_THRESHOLD = 0.6
 
 
 def cluster_moments(
     moments: Sequence[Moment],
-    vectors: NDArray[np.float32],
+    vectors: Matrix,
     *,
     strategy: Literal["linkage", "greedy"] = "linkage",
     threshold: float | None = None,
+    miner: Miner | None = None,
 ) -> list[Cluster]:
-    """Cluster one project's rulings, best first. Row i of `vectors` embeds the headline of moment i."""
-    if not moments:
-        return []
-    greedy = strategy == "greedy"
-    order = sorted(range(len(moments)), key=lambda i: (moments[i].id,) if greedy else moments[i].order)
-    unit = np.asarray(vectors, dtype=np.float32)[order]
-    unit /= np.maximum(np.linalg.norm(unit, axis=1, keepdims=True), 1e-12)
-    if threshold is None:
-        threshold = GREEDY_THRESHOLD if greedy else LINKAGE_THRESHOLD
-    clusters = []
-    for group in _greedy(unit, threshold):
-        members = [moments[order[row]] for row in group]
-        confidence = sum(moment.confidence for moment in members) / len(members)
-        rank = confidence**2 * math.log(1 + len({moment.session for moment in members}))
-        ids = tuple(moment.id for moment in members)
-        clusters.append(Cluster(headline=members[0].headline, moment_ids=ids, rank=rank))
+    """Cluster one project's rulings, best first. Row i of `vectors` embeds the headline of moment i.
+
+    A `threshold` is a plain cosine between those vectors, and replaces linkage's own measure and levels.
+    """
+    miner = miner or Miner()
+    if strategy == "greedy":
+        clusters = list(_greedy(moments, vectors, threshold or GREEDY_THRESHOLD, miner))
+    else:
+        clusters = [
+            cluster
+            for block in blocks_of(moments, vectors, miner, threshold)
+            for group in choose_groups(block, miner, threshold or THRESHOLD)
+            for cluster in _clusters(block, group, miner)
+        ]
     return sorted(clusters, key=lambda cluster: (-cluster.rank, cluster.moment_ids))
 
 
-def _greedy(unit: NDArray[np.float32], threshold: float) -> list[list[int]]:
-    groups: list[list[int]] = []
+def blocks_of(
+    moments: Sequence[Moment], vectors: Matrix, miner: Miner, threshold: float | None = None
+) -> Iterator[Block]:
+    by_text: dict[str, list[int]] = {}
+    for row in sorted(range(len(moments)), key=lambda row: moments[row].order):
+        if may_be_rule(moments[row]):
+            by_text.setdefault(moments[row].headline.lower(), []).append(row)
+    if not by_text:
+        return
+    texts, wordings = list(by_text), [[moments[row] for row in rows] for rows in by_text.values()]
+    unit = unit_rows(np.asarray(vectors, dtype=np.float32)[[rows[0] for rows in by_text.values()]])
+    if threshold is None and miner.uses("centring"):
+        unit -= centre_of(unit)
+        unit_rows(unit)
+    levels = (threshold,) if threshold else LEVELS if miner.uses("levels") else (THRESHOLD,)
+    for rows in blocks(unit):
+        some = [texts[row] for row in rows]
+        pairs = unit[rows] @ unit[rows].T if threshold else similarities(some, unit[rows], miner)
+        np.fill_diagonal(pairs, 1)
+        if miner.uses("opposites"):
+            separate_opposites(some, pairs)
+        yield Block([wordings[row] for row in rows], pairs, levels, miner)
+
+
+def _clusters(block: Block, group: Group, miner: Miner) -> Iterator[Cluster]:
+    members = sorted(block.members(group.rows), key=lambda moment: moment.order)
+    if len(members) == 1:
+        yield Cluster(headline=members[0].headline, moment_ids=(members[0].id,), rank=0)
+    elif doubt_about(members, group, miner):
+        yield from (Cluster(headline=m.headline, moment_ids=(m.id,), rank=0) for m in members)
+    else:
+        lines = [
+            f"{name}: {group.signals[name]:.2f} adds {effect:+.2f}"
+            for name, effect in sorted(effects(group.signals, miner).items(), key=lambda item: -abs(item[1]))
+        ]
+        yield Cluster(
+            headline=_headline(block, group.rows),
+            moment_ids=tuple(moment.id for moment in members),
+            rank=round(group.chance, 4),
+            trace=(*group.trace, *lines),
+        )
+
+
+def _headline(block: Block, rows: Sequence[int]) -> str:
+    """Pick the wording that is typical of the group, sounds like a rule and reads well alone."""
+    counts = np.sqrt([len(block.wordings[row]) for row in rows])
+    typical = block.pairs[np.ix_(rows, rows)] @ counts / counts.sum()
+
+    def merit(index: int) -> tuple[bool, float]:
+        moment = block.wordings[rows[index]][0]
+        value = typical[index] * moment.confidence**0.5 * readability(moment.headline)
+        return not moment.id.startswith(ANCHOR_PREFIX), round(float(value), 4)
+
+    return block.wordings[rows[max(range(len(rows)), key=merit)]][0].headline
+
+
+def _greedy(moments: Sequence[Moment], vectors: Matrix, threshold: float, miner: Miner) -> Iterator[Cluster]:
+    order = sorted((i for i, m in enumerate(moments) if may_be_rule(m)), key=lambda i: moments[i].id)
+    if not order:
+        return
+    unit = unit_rows(np.asarray(vectors, dtype=np.float32)[order])
     leaders = np.empty_like(unit)
-    for row, vector in enumerate(unit):
+    groups: list[list[Moment]] = []
+    for row, vector in zip(order, unit, strict=True):
         close = np.flatnonzero(leaders[: len(groups)] @ vector >= threshold - 1e-6)
         if close.size:
-            groups[close[0]].append(row)
+            groups[close[0]].append(moments[row])
         else:
             leaders[len(groups)] = vector
-            groups.append([row])
-    return groups
+            groups.append([moments[row]])
+    for members in groups:
+        sessions = len({moment.session for moment in members})
+        rank = fmean(moment.confidence for moment in members) ** 2 * sessions / (sessions + 3)
+        yield Cluster(headline=members[0].headline, moment_ids=tuple(m.id for m in members), rank=rank)

@@ -3,48 +3,61 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from consolidate.mining.miner import Miner
+from consolidate.mining.replies import objects, reply_kind
+from consolidate.mining.scorer import score_clause
 from consolidate.records.moments import Kind, Moment, Outcome
-from consolidate.records.turns import Turn, Via
+from consolidate.records.turns import Turn
 from consolidate.text.clauses import split_clauses
+from consolidate.text.gloss import in_english
+from consolidate.text.headline import headline_of
 
-MINER_VERSION = 1
+MINER_VERSION = 2
 """Raise this with any change that gives other moments for the same turn: stored ones are then rebuilt."""
+LEAST_CONFIDENCE = 0.06
+"""Low, because a hint that is weak alone can be strong in company. Ranking judges the company."""
+LONGEST_CLAUSE = 300
 
 _OWN_ANSWER = re.compile(r"\s*rule\s+(?:y(?:\s+team)?(?:\s*:.*)?|n)[\s.!]*", re.IGNORECASE | re.DOTALL)
-_LEAD_IN = re.compile(
-    r"^(?:(?:no|nope|ok|yes|yeah|again|нет)\s*[,.:!-]+\s*|(?:please|also|and|but|can we|can you)[,\s]+)+",
-    re.IGNORECASE,
-)
-_RULE = re.compile(
-    r"\b(?:always|never(?! mind)|from now on|prefer|avoid|instead of|rather than|make sure|ensure|remember to"
-    r"|should|must|before|всегда|никогда|используй|siempre|nunca)\b|, not |必ず|常に|总是|不要"
-    r"|^(?:use|keep(?! going)|don['’]?t|do not|stop \w+ing|put|indent)\b",
-    re.IGNORECASE,
-)
-_REPORTED = re.compile(r"\b(?:says|said|prints|printed)\s*:?\s*[\"“'`]", re.IGNORECASE)
-_OBJECTS = re.compile(r"\s*(?:no|nope|don['’]?t|stop|wrong|нет)\b", re.IGNORECASE)
-_AGREES = re.compile(r"\s*(?:yes|yeah|yep|yup|sure|ok|okay|go ahead)\b", re.IGNORECASE)
-_PROPOSES = re.compile(r"\b(?:want me to|shall i|should i|like me to)\b[^?]*\?", re.IGNORECASE)
-_OVER_ESCALATED = re.compile(r"\b(?:you decide|your call|up to you|why are you asking)\b", re.IGNORECASE)
 
 
-def find_moments(turns: Sequence[Turn]) -> list[Moment]:
+def find_moments(turns: Sequence[Turn], miner: Miner | None = None) -> list[Moment]:
     """Return the moments of each turn. What a turn gives does not depend on the other turns."""
-    return [moment for turn in turns if not _OWN_ANSWER.fullmatch(turn.text) for moment in _moments(turn)]
+    miner = miner or Miner()
+    typed = (turn for turn in turns if not _OWN_ANSWER.fullmatch(turn.text))
+    return [moment for turn in typed for moment in _moments(turn, miner)]
 
 
-def _moments(turn: Turn) -> Iterator[Moment]:
-    objects = turn.via in (Via.INTERRUPT, Via.REJECTION) or _OBJECTS.match(turn.text)
-    for index, (start, end) in enumerate(split_clauses(turn.text)):
-        clause = turn.text[start:end]
-        headline = _LEAD_IN.sub("", clause).rstrip(".!;。") or clause
-        outcome = Outcome.NONE
-        if _RULE.search(headline) and not _REPORTED.search(clause) and len(clause) < 300:
-            kind = Kind.CORRECTION if objects else Kind.DIRECTION
-        elif _OVER_ESCALATED.search(clause):
-            kind = Kind.OVER_ESCALATION
-        elif index == 0 and _PROPOSES.search(turn.agent_said[-400:]) and _AGREES.match(clause):
-            kind = Kind.MEMO_REPLY
-        else:
+def may_be_rule(moment: Moment) -> bool:
+    """Tell whether a moment is worth clustering. A bare "yes" is a ruling, but it names no rule."""
+    return moment.is_ruling and (moment.turn_key is None or moment.confidence >= LEAST_CONFIDENCE)
+
+
+def text_to_embed(moment: Moment, miner: Miner) -> str:
+    return in_english(moment.headline) if miner.uses("gloss") else moment.headline
+
+
+def _moments(turn: Turn, miner: Miner) -> Iterator[Moment]:
+    spans = split_clauses(turn.text, joints=miner.uses("joints"))
+    for index, (start, end) in enumerate(spans):
+        if end - start > LONGEST_CLAUSE:
             continue
-        yield Moment.in_turn(turn, start, end, kind=kind, headline=headline, outcome=outcome)
+        clause = turn.text[start:end]
+        confidence = score_clause(clause, miner).confidence
+        kind, outcome = Kind.NONE, Outcome.NONE
+        if confidence >= LEAST_CONFIDENCE:
+            kind = Kind.CORRECTION if objects(turn) else Kind.DIRECTION
+        elif index == 0:
+            kind, outcome = reply_kind(turn, clause)
+        if kind is not Kind.NONE:
+            yield Moment.in_turn(
+                turn,
+                start,
+                end,
+                kind=kind,
+                outcome=outcome,
+                headline=headline_of(clause),
+                confidence=confidence,
+                clauses_before=index,
+                clauses_after=len(spans) - index - 1,
+            )

@@ -43,6 +43,9 @@ class Moment(Record):
     end: int = 0
     confidence: float = 1.0
     """How likely the clause is to apply in another task too."""
+    clauses_before: int = 0
+    clauses_after: int = 0
+    """How much else the turn says. A rule tends to come as an afterthought to a task."""
 
     @classmethod
     def in_turn(
@@ -55,6 +58,8 @@ class Moment(Record):
         headline: str,
         outcome: Outcome = Outcome.NONE,
         confidence: float = 1.0,
+        clauses_before: int = 0,
+        clauses_after: int = 0,
     ) -> "Moment":
         """Make the moment that spans `turn.text[start:end]`."""
         return cls(
@@ -70,6 +75,8 @@ class Moment(Record):
             start=start,
             end=end,
             confidence=confidence,
+            clauses_before=clauses_before,
+            clauses_after=clauses_after,
         )
 
     @property
@@ -91,3 +98,5 @@ class Cluster(Record):
     moment_ids: tuple[str, ...]
     rank: float
     """Higher is asked first. Comparable only among the clusters of one project."""
+    trace: tuple[str, ...] = ()
+    """One line for each heuristic that shaped or ranked the cluster."""

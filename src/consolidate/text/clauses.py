@@ -3,25 +3,110 @@
 import re
 from collections.abc import Iterator
 
+from consolidate.text.gloss import gloss, gloss_word, is_english
 from consolidate.text.pasted import Span, typed_lines
 
-_BULLET = re.compile(r"\s*(?:(?:[-*•・]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ x]\]\s+)?)?")
-_PROTECTED = re.compile(r"`[^`]{1,200}`|\b(?:e\.g|i\.e|vs|etc|т\.е|т\.д|p\.ej)\.", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<![.!?])[.!?]+[\"”')]?(?=\s|$)|(?<!\.)\.{2,}(?![./\\])|[。！？；…]+|;(?=\s)")
+_BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ x]\]\s+)?|・|\d{1,2}、)?")
+_PROTECTED = re.compile(
+    r"`[^`]{1,200}`|\"[^\"]{1,400}\"|“[^”]{1,400}”|«[^»]{1,400}»|「[^」]{1,400}」"
+    r"|\b(?:e\.g|i\.e|vs|etc|т\.е|т\.д|p\.ej|z\.b)\.",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(
+    r"(?<![.!?])[!?][.!?]*\)?(?=\s|$)|(?<![.!?\s])\.\)?(?=\s|$)|(?<![.\s/])\.{2,}(?![./\\])|[。！？；…]+|;(?=\s)"
+    r"|(?<=[\u3040-\u9fff])[.!?;](?=[\u3040-\u9fff])"
+)
+_OPENS_REQUEST = (
+    r"(?:please|let['’]?s|can (?:you|we)|make sure|ensure|remember|always|never|don['’]?t|do not|just|use|keep"
+    r"|run|add|update|write|create|check|ask|follow|delete|remove|make|fix|tell|give|explain|open|put|verify"
+    r"|we (?:should|need|must|want|don['’]?t)|i (?:want|don['’]?t want|prefer))\b"
+).replace(" ", r"\s")
+_OPENER = re.compile(_OPENS_REQUEST, re.IGNORECASE)
+_JOINT = re.compile(
+    r",?\s(?:and\sthen|and\salso|and|but|then|also|so|и|но|потом|y|pero|e|mas|und|aber|et|mais),?\s"
+    r"|,\s|\s[-–—]{1,2}\s|\s?—\s?",
+    re.IGNORECASE,
+)
+# What follows one of these belongs to it: a condition's consequence, or the rest of a prohibition.
+_GOVERNS = re.compile(
+    r"(?:\w+[,.]?\s+){0,2}?"
+    r"(?:if|when|whenever|before|after|once|unless|instead|rather|never|always|don['’]?t|do not)\b",
+    re.IGNORECASE,
+)
+# Chinese strings whole sentences together with commas, and Japanese with a verb's linking form.
+_WIDE_JOINT = re.compile(
+    r"(?<=[\u3400-\u9fff\w])(?<![前后後时時话話里中\u3040-\u30ff])[，,]\s*(?=[\u3400-\u9fff])"
+    r"(?!不要用|别用|而不|而非|不是|不用|改用|就|才|再)"
+    r"|(?<=[てでいがし])[、，,]\s*"
+)
+_WIDE_GOVERNS = re.compile(r"如果|若|当|每次|不要用|别用|不要使用")
+_WIDE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_SHORTEST_WIDE_PART = 4
+_SHORT_SENTENCE = 9
+_SHORTEST_PART = 3
 
 
-def split_clauses(text: str) -> list[Span]:
-    """Return the spans of the sentences that the person typed, in order, without pasted material."""
-    return [span for start, end in typed_lines(text) for span in _sentences(text, start, end)]
+def split_clauses(text: str, *, joints: bool = True) -> list[Span]:
+    """Return the spans of the clauses that the person typed, in order, without pasted material.
+
+    A clause is a sentence or, with `joints`, one of several requests that a long sentence strings together.
+    """
+    sentences = [span for start, end in typed_lines(text) for span in _sentences(text, start, end)]
+    return [span for start, end in sentences for span in _parts(text, start, end)] if joints else sentences
+
+
+def length_in_words(text: str) -> int:
+    """Count words, taking two characters for a word in scripts that have no spaces."""
+    return len(text.split()) + len(_WIDE.findall(text)) // 2
+
+
+def _masked(text: str) -> str:
+    """Blank out code and quotations, whose punctuation ends no clause."""
+    return _PROTECTED.sub(lambda match: "x" * len(match.group()), text)
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
     if bullet := _BULLET.match(text, start, end):
         start = bullet.end()
-    line = _PROTECTED.sub(lambda match: "x" * len(match.group()), text[start:end])
+    line = _masked(text[start:end])
     first = 0
     for last in [*(match.end() for match in _SENTENCE_END.finditer(line)), len(line)]:
         piece = line[first:last]
         if any(character.isalpha() for character in piece):
             yield start + last - len(piece.lstrip()), start + first + len(piece.rstrip())
         first = last
+
+
+def _parts(text: str, start: int, end: int) -> Iterator[Span]:
+    sentence = _masked(text[start:end])
+    first = 0
+    for joint in _wide_joints(sentence) if _WIDE.search(sentence) else _joints(sentence):
+        yield start + first, start + joint.start()
+        first = joint.end()
+    yield start + first, end
+
+
+def _joints(sentence: str) -> Iterator[re.Match[str]]:
+    if length_in_words(sentence) <= _SHORT_SENTENCE:
+        return
+    english, first = is_english(sentence), 0
+    for joint in _JOINT.finditer(sentence):
+        after = sentence[joint.end() : joint.end() + 80]
+        opening = after.partition(" ")[0]
+        if not _OPENER.match(after if english else "don't" if opening == "no" else gloss_word(opening) or ""):
+            continue
+        before = sentence[first : joint.start()]
+        if _GOVERNS.match(before[:80] if english else gloss(before[:80])[0]):
+            return
+        if min(length_in_words(before), length_in_words(after)) >= _SHORTEST_PART:
+            yield joint
+            first = joint.end()
+
+
+def _wide_joints(sentence: str) -> Iterator[re.Match[str]]:
+    first = 0
+    for joint in _WIDE_JOINT.finditer(sentence):
+        long_enough = min(joint.start() - first, len(sentence) - joint.end()) >= _SHORTEST_WIDE_PART
+        if long_enough and not _WIDE_GOVERNS.match(sentence, first):
+            yield joint
+            first = joint.end()

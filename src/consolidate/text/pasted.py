@@ -10,6 +10,8 @@ _FENCE = re.compile(r"```|~~~")
 _MACHINE_START = re.compile(
     r"""\s*(?:
         [>$#%❯➜⎿⏺●│┃|✓✔✗✘×✖❌✅⚠+@]\s | [─━═┌└├╭╰] | @@ | \+\+\+ | ---\s | ===+ | //\s | /\* | \#\#\[
+      | [\u2139\u23e9-\u23ff\u2600-\u27bf\u2a2f\u2800-\u28ff]
+      | [\U0001f300-\U0001f445\U0001f451-\U0001f5ff\U0001f680-\U0001f6ff\U0001f980-\U0001faff]
       | \[?\d{4}[-/]\d\d[-/]\d\d | \[?\d\d:\d\d:\d\d | \[\d\d/\d\d/\d\d | [A-Z][a-z]{2}\s+\d+\s\d\d:\d\d
       | \[?(?:ERROR|ERR|WARN|WARNING|INFO|DEBUG|TRACE|FATAL|FAIL|FAILED|PASS|NOTICE)\b
       | \[(?i:error|warn|warning|info|debug|trace|fatal|notice|hint|log)\]
@@ -22,10 +24,14 @@ _MACHINE_START = re.compile(
 )
 _CODE_END = re.compile(r"(?:[{}]|[)\]];|=>|\[)\s*$")
 _INTRODUCES_PASTE = re.compile(
-    r"\b(?:logs?|output|errors?|trace(?:back)?|feedback|comments?|says|said|prints|printed|shows|warning"
-    r"|(?:got|get|getting|seeing) this|лог\w*|ошибк\w+|вывод|salida|registro)\b[^.!?\n]{0,30}:\s*$",
-    re.IGNORECASE,
+    r"""(?:\b(?:logs?|output|errors?|trace(?:back)?|says|said|prints|printed|shows|warning|stderr
+            | (?:got|get|getting|seeing)\sthis | (?:this|review|reviewer|bot)\s(?:feedback|comments?)
+            | лог\w{0,2}|ошибк\w+|вывод|salida|registro|erro|fehler|erreur)\b
+          | 日志|报错|ログ|エラー|로그|에러
+        )[^.!?。\n]{0,30}[:：]\s*$""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
 _SYMBOLS = frozenset("{}[]<>=|\\;_$^~│─━═█░")
 
 
@@ -35,8 +41,9 @@ def typed_lines(text: str) -> Iterator[Span]:
     announced = False  # The last typed line said that a paste follows.
     in_paste = False  # An announced paste lasts until the next blank line.
     after_machine = False
-    for match in _LINE.finditer(text):
-        line, start = match.group().rstrip(), match.start()
+    lines = [(match.group().rstrip(), match.start()) for match in _LINE.finditer(text)]
+    machine = [*(_is_machine_line(line) for line, _ in lines), False]
+    for index, (line, start) in enumerate(lines):
         if not line:
             in_paste = after_machine = False
             continue
@@ -50,12 +57,12 @@ def typed_lines(text: str) -> Iterator[Span]:
                 yield start + position, start + len(line)
             announced = in_paste = False
             continue
-        if _is_machine_line(line) or (after_machine and line[0] in " \t"):
+        if machine[index] or (after_machine and (line[0] in " \t" or machine[index + 1])):
             # Output that shows its own shape needs no announcement, and what follows it may be typed.
             announced, after_machine = False, True
             continue
         after_machine = False
-        if announced or in_paste:
+        if (announced and not _LIST_ITEM.match(line)) or in_paste:
             announced, in_paste = False, True
             continue
         announced = bool(_INTRODUCES_PASTE.search(line[-120:]))

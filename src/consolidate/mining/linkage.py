@@ -1,0 +1,138 @@
+"""Average linkage within one block of wordings.
+
+No one threshold suits both a rule typed in the same words and one hinted at in many. So the tree is cut
+at several heights, every group that appears is rated, and the best groups that do not overlap are kept.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from consolidate.mining.miner import Miner
+from consolidate.mining.ranking import chance, signals
+from consolidate.mining.similarity import Matrix
+from consolidate.records.candidates import count_sessions
+from consolidate.records.moments import Moment
+
+Wording = Sequence[Moment]
+"""The moments that have the same headline."""
+
+THRESHOLD = 0.38
+LEVELS = (0.24, 0.28, 0.33, THRESHOLD, 0.45, 0.55)
+RATED_SESSIONS = 3
+
+_FOLD = 0.65
+_STRAY = 0.35
+_VERBATIM_COHESION = 0.6
+
+
+@dataclass
+class Group:
+    rows: list[int]
+    signals: dict[str, float]
+    chance: float = 0.0
+    trace: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Block:
+    wordings: Sequence[Wording]
+    pairs: Matrix
+    levels: Sequence[float]
+    miner: Miner
+
+    def members(self, rows: Sequence[int]) -> list[Moment]:
+        return [moment for row in rows for moment in self.wordings[row]]
+
+    def describe(self, rows: Sequence[int]) -> Group:
+        count = len(rows)
+        total = float(self.pairs[np.ix_(rows, rows)].sum())
+        cohesion = (total - count) / (count * count - count) if count > 1 else 1
+        return Group(list(rows), signals(self.members(rows), min(cohesion, _VERBATIM_COHESION), self.miner))
+
+    def cut(self, level: float) -> list[list[int]]:
+        if len(self.wordings) == 1:
+            return [[0]]
+        groups: dict[int, list[int]] = {}
+        for row, label in enumerate(fcluster(self._tree, 1 - level + 1e-6, "distance").tolist()):
+            groups.setdefault(label, []).append(row)
+        return list(groups.values())
+
+    def proposals(self) -> Iterator[Group]:
+        """Yield each group of enough sessions that some level gives."""
+        for rows in dict.fromkeys(tuple(rows) for level in self.levels for rows in self.cut(level)):
+            if count_sessions(self.members(rows)) >= RATED_SESSIONS:
+                yield self.describe(list(rows))
+
+    @cached_property
+    def _tree(self) -> np.ndarray:
+        return np.asarray(linkage(np.maximum(squareform(1 - self.pairs, checks=False), 0), "average"))
+
+
+def choose_groups(block: Block, miner: Miner, level: float) -> list[Group]:
+    """Partition the block. What no rated group takes is cut at `level`."""
+    rated = list(block.proposals())
+    for group in rated:
+        group.chance = chance(group.signals, miner)
+    chosen: list[Group] = []
+    taken: set[int] = set()
+    for group in sorted(rated, key=lambda group: -group.chance):
+        if taken.isdisjoint(group.rows):
+            taken.update(group.rows)
+            chosen.append(group)
+    if miner.uses("fold"):
+        chosen = _fold(block, chosen)
+    if miner.uses("strays"):
+        taken |= _gather_strays(block, chosen, taken)
+    for rows in block.cut(level):
+        left = [row for row in rows if row not in taken]
+        if len(block.members(left)) == 1:
+            chosen.append(Group(left, {}))
+        elif left:
+            chosen.append(group := block.describe(left))
+            group.chance = chance(group.signals, miner)
+    return chosen
+
+
+def _fold(block: Block, groups: Sequence[Group]) -> list[Group]:
+    """Merge each group into a better one whose centre is nearly its own, so that no rule is asked twice."""
+    if not groups:
+        return []
+    towards = np.array([block.pairs[group.rows].mean(axis=0) for group in groups])
+    between = np.array([towards[:, group.rows].mean(axis=1) for group in groups])
+    lengths = np.sqrt(np.maximum(between.diagonal(), 1e-6))
+    cosines = between / np.outer(lengths, lengths)
+    kept: list[int] = []
+    for index, group in enumerate(groups):
+        for into in (other for other in kept if cosines[index, other] >= _FOLD):
+            if _compatible(block, groups[into].rows, group.rows):
+                groups[into].rows += group.rows
+                groups[into].trace.append(f"fold: took in {len(group.rows)} wordings of the same rule")
+                break
+        else:
+            kept.append(index)
+    return [groups[index] for index in kept]
+
+
+def _gather_strays(block: Block, groups: Sequence[Group], taken: set[int]) -> set[int]:
+    """Give each wording that was left over to the group that it is near, if any."""
+    free = [row for row in range(len(block.wordings)) if row not in taken]
+    if not groups or not free:
+        return set()
+    nearness = np.array([block.pairs[group.rows].mean(axis=0)[free] for group in groups])
+    gathered = set()
+    for column in np.flatnonzero(nearness.max(axis=0) >= _STRAY):
+        group, row = groups[int(nearness[:, column].argmax())], free[column]
+        if _compatible(block, group.rows, [row]):
+            group.rows.append(row)
+            group.trace.append(f"strays: took in a wording at {nearness[:, column].max():.2f}")
+            gathered.add(row)
+    return gathered
+
+
+def _compatible(block: Block, rows: Sequence[int], others: Sequence[int]) -> bool:
+    return bool(block.pairs[np.ix_(rows, others)].min() >= -1)

@@ -1,0 +1,73 @@
+"""Trimming a clause to the rule that it states. Nothing is ever added."""
+
+import re
+
+from consolidate.text.clauses import length_in_words
+from consolidate.text.gloss import gloss
+from consolidate.text.stems import content_stems
+
+_INTERJECTION = (
+    r"(?:no+|nope|nah|ok|okay|yes|yeah|yep|yup|sure|h?mm+|hm|um+|uh+|oh|ah|ugh|well|great|cool|good|thanks|wait|stop"
+    r"|again|sorry|hey|btw|actually|note|important|reminder|remember|q|question|keep in mind|one more thing"
+    r"|as i said|like i said|i told you|нет|да|ок|стоп|опять|ещё раз|sí|vale|não|nein|non"
+    r"|不对|不是|不|好的|好|另外|注意|记住|いいえ|いや|はい|あと|また|아니)"
+)
+_OPENER = (
+    r"(?:ok|okay|yeah|yep|yup|hmm+|oh|also|and|but|so|then|now|please|pls|plz|actually|maybe|ideally"
+    r"|(?:can|could|would|will) (?:you|we|u)|let['’]?s|i(?:['’]d| would) like (?:you )?to|i (?:want|need) you to"
+    r"|i think|i said|i told you to|(?:we|you) (?:need|have|want) to|(?:we|you) (?:should|must)(?! not| be| have)"
+    r"|(?:make|be) sure to|remember to|feel free to|go ahead and|пожалуйста|и|а|давай|por favor|y|bitte)"
+)
+_LEAD_IN = re.compile(
+    rf"(?:{_INTERJECTION}\s*(?:[,.:!，、：]+|[-–—]+\s)\s*|{_OPENER},?\s+|[请請]|[*#_]{{2,}}\s*)+", re.I
+)
+_TAIL = re.compile(
+    r"(?:[\s,]+(?:please|pls|plz|thanks|thank you|ok|okay|yeah|right|too|as well|though|пожалуйста|por favor))?"
+    r"[\s.!?;:,。！？；…\\*]*$",
+    re.IGNORECASE,
+)
+_REQUEST = re.compile(r"\b(?:can|could|would|will) (?:you|we|u)\s", re.IGNORECASE)
+_NOT_AN_ORDER = re.compile(
+    r"(?:why|what|how|where|which|who|is|isn|are|aren|did|didn|does|doesn|was|were|has|should|shouldn|can"
+    r"|do (?:we|you|i)|don['’]?t (?:you|we)|have (?:we|you)|it|that|this|these|those|there|they|he|she"
+    r"|i(?! will|['’]ll| want| prefer| don['’]?t want| never| always)|you(?! are to| should| must)|seems?"
+    r"|not|with|in|on|to|of|or|like|because|instead|rather)\b",
+    re.IGNORECASE,
+)
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:this|these|those|them|above|below|here|there)\b|#\d|\bthat$|\bit$", re.I
+)
+_LONGEST_EASY = 11
+
+
+def headline_of(clause: str) -> str:
+    """Drop what leads into a rule ("no,", "can we") and what trails it ("please")."""
+    lead = _LEAD_IN.match(clause)
+    rest = clause[lead.end() :] if lead else clause
+    tail = _TAIL.search(rest, max(0, len(rest) - 40))
+    trimmed = rest[: tail.start()] if tail else rest
+    if not trimmed:
+        return clause
+    # A request loses its question mark with its "can we". A real question keeps it.
+    asks = rest.rstrip().endswith(("?", "？")) and not (lead and _REQUEST.search(lead.group()))
+    return " ".join(trimmed.split()) + "?" * asks
+
+
+def is_fragment(headline: str) -> bool:
+    """Tell whether a headline needs rewording before it can stand in an instruction file."""
+    english, unknown = gloss(headline)
+    return bool(
+        headline.endswith("?")
+        or length_in_words(headline) < 2
+        or (english == headline and _NOT_AN_ORDER.match(headline))
+        or not content_stems(f"{english} {unknown}")
+    )
+
+
+def readability(headline: str) -> float:
+    """Rate from 0 to 1 how well a headline reads as a rule on its own."""
+    length = length_in_words(headline)
+    fit = min(1.0, length / 5, (_LONGEST_EASY / max(length, 1)) ** 0.7)
+    return (
+        fit * (0.25 if is_fragment(headline) else 1.0) * (0.7 if _POINTS_ELSEWHERE.search(headline) else 1.0)
+    )

@@ -1,0 +1,71 @@
+"""The words that carry a clause's meaning, reduced so that their forms compare equal."""
+
+import re
+from functools import lru_cache
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_WORD = re.compile(r"[^\W_]+")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_TOOL = re.compile(r"\b(?:just|make)(?=\s*(?:$|[,.]|not\b|instead\b|rather\b))|(?<=\buse )(?:just|make)\b")
+_ENDING = re.compile(r"(?:ations?|ings?|ies|ied|ers?|ed|es|ly|s|e|y)$")
+# Function words, the words that mark a rule, and verbs so general that they say nothing of its subject.
+_EMPTY = word_set(
+    """a about again all also always am an and another any anything are as at avoid be because been being both
+    but by can could d did didn do does doesn doing don done dont each else ensure ever every everything
+    everywhere feel for free from get go going got had has have here how i if in instead into is isn it its
+    just keep let lets like ll m make makes making may maybe me more much must my need needed needs never no
+    not now of ok okay on once one only onto or other our out over place please prefer put rather re really
+    remember run running runs s shall should shouldn so some something stay stick still stop such sure t than
+    that the their them then there these they thing things think this those through time to too try under up
+    us use used uses using ve very via want wanted was way we were what when whenever where which while who
+    why will with without won would yes yet you your"""
+)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+@lru_cache(maxsize=10_000)
+def content_stems(text: str) -> frozenset[str]:
+    """Return the stems of the content words. Scripts without spaces give pairs of characters."""
+    found: set[str] = set()
+    for word in words(name_tools(text.lower())):
+        if _UNSPACED.match(word):
+            found.update(word[i : i + 2] for i in range(len(word) - 1))
+        elif is_content(word):
+            found.add(stem(word))
+    return frozenset(found)
+
+
+def name_tools(text: str) -> str:
+    """Respell `just` and `make` where they are tools, as in "use just, not make", so that they count as content."""
+    return _TOOL.sub(r"\g<0>file", text)
+
+
+def subject_stems(text: str) -> frozenset[str]:
+    """Return the content stems apart from those that nearly any instruction about code might have."""
+    found = content_stems(text)
+    return found - generic_stems() or found
+
+
+def generic_stems() -> frozenset[str]:
+    return content_stems("add write include create leave allow call code change work new directly straight")
+
+
+def is_content(word: str) -> bool:
+    return word not in _EMPTY
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    if not word.isascii():
+        return word[:5]
+    cut = _ENDING.sub("", word)
+    if len(cut) < 3:
+        return word
+    return (cut[:-1] if cut[-1] == cut[-2] and cut[-1].isalpha() else cut)[:7]
