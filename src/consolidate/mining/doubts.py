@@ -12,9 +12,9 @@ from consolidate.text.stems import content_stems, is_content, subject_stems, wor
 
 LEAST_CHANCE = 0.08
 
-_SURE, _LIKELY, _POSSIBLE = 0.7, 0.25, 0.15
+_SURE, _LIKELY, _POSSIBLE = 0.7, 0.25, 0.2
 _CLOSE = 0.45
-_SHORT = 4
+_SHORT = 6
 
 
 def doubt_about(members: Sequence[Moment], group: Group, miner: Miner) -> str | None:
