@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from consolidate.agents import names
+from consolidate.agents.hook_view import render_snapshot
 from consolidate.agents.packets import load_drafted
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.questions import review_question
@@ -74,7 +75,7 @@ class CandidatePromoter(ProjectAgent):
                 "attached": sum(map(len, attached.values())),
             },
             changes=[*guards, candidates.SaveCandidates(project, proposed, attached)],
-            views=[candidates.render_mirror],
+            views=[candidates.render_mirror, render_snapshot],
             follow_ups=[question] if proposed else [],
             settles=[] if proposed else [question.item],
         )

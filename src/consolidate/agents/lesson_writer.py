@@ -6,6 +6,7 @@ from pathlib import Path
 
 from consolidate.agents import names
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
+from consolidate.agents.hook_view import render_snapshot
 from consolidate.agents.lesson_plan import Plan, plan_project
 from consolidate.agents.questions import missing_line_question
 from consolidate.agents.results import Result
@@ -64,6 +65,7 @@ class LessonWriter(ConsolidationAgent):
                 _SaveProgress(project),
             ],
             files=plan.files,
+            views=[render_snapshot],
             follow_ups=[*questions, *([self._work(project, plan)] if plan.obstacles else [])],
             settles=[question.item for question in answered if question not in questions],
             notes=[

@@ -109,7 +109,7 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
 
 def _render_again(context: Context) -> None:
     """Bring the files that mirror the store into step with what is left in it."""
-    views: list[View] = [candidates.render_mirror]
+    views: list[View] = [candidates.render_mirror, render_snapshot]
     if (context.store.folder / SNAPSHOT).exists():
         views.append(render_snapshot)
     for project in projects.names(context.store):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
+from consolidate.agents.hook_view import render_snapshot
 from consolidate.agents.questions import review_question
 from consolidate.errors import UsageError
 from consolidate.records.candidates import Candidate, CandidateStatus
@@ -120,7 +121,7 @@ def set_verdict(context: Context, candidate: Candidate, status: CandidateStatus)
             context.queue.create(question, renew=False)
         else:
             settle(context, [question.item])
-        write_views(context.store, [candidates.render_mirror])
+        write_views(context.store, [candidates.render_mirror, render_snapshot])
 
 
 def _change_verdict(

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from consolidate.agents.results import Report
+from consolidate.cli import issue_export
+from consolidate.cli.background_reports import print_health
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
@@ -16,6 +18,7 @@ from consolidate.queue import queries
 from consolidate.records.issues import Issue, Status
 from consolidate.service import issues as service
 from consolidate.service import rules
+from consolidate.service.health import status_reply
 from consolidate.store import candidates
 from consolidate.text.terminal import counted
 
@@ -33,10 +36,11 @@ def status(
         totals = service.count_issues(context, agent)
         modes = [] if agent else rules.modes(context)
         if invocation.json:
-            print_json({"agents": totals} | ({} if agent else {"rewriting": modes}))
+            print_json({"agents": totals} | ({} if agent else {"rewriting": modes} | status_reply(context)))
             return
         print_table(("agent", *Status), ((name, *counts.values()) for name, counts in totals.items()))
         say(f"\nStore: {context.store.folder}")
+        print_health(status_reply(context))
         for state in modes:
             print_mode(state, "Rewriting in ")
         if waiting := candidates.count_open(context.store):
@@ -95,6 +99,7 @@ def list_issues(
 
 issues = commands.group("issues", "List, inspect, retry and close issues.", default=list_issues)
 issues.command("list")(list_issues)
+issues.command("export")(issue_export.export)
 
 
 @issues.command("show")

@@ -17,6 +17,7 @@ from consolidate.cli.reports import exit_on_failure, print_asides
 from consolidate.cli.review_memories import announcing_upkeep
 from consolidate.errors import UsageError
 from consolidate.records.candidates import CandidateStatus
+from consolidate.service.background import after_run, run_due
 from consolidate.service.pipeline import agent_named, run_agents
 from consolidate.service.replies import report_reply, run_reply
 from consolidate.service.workspace import current_project
@@ -43,6 +44,9 @@ def run(
         int | None, typer.Option(min=0, metavar="N", help="Items a minute for each agent. 0 lifts the limit.")
     ] = None,
     model: drafting.With = None,
+    if_due: Annotated[
+        bool, typer.Option("--if-due", help="For cron: run only what is due, and say nothing if idle.")
+    ] = False,
 ) -> None:
     """Read new transcripts and look for what you repeat."""
     if every == (agent is not None):
@@ -56,27 +60,28 @@ def run(
     with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
         drafting.check_model(context, agent)
         with announcing_upkeep(context), showing_progress() as progress:
-            reports = run_agents(context, agent, progress=progress)
+            reports = run_due(context, agent) if if_due else run_agents(context, agent, progress=progress)
+        answers = after_run(context, () if if_due else reports)
         drafting.print_unsent(invocation, reports)
-        print_asides(invocation, reports)
+        print_asides(invocation, [*reports, answers])
         if invocation.json:
             print_json(run_reply(context, reports) | drafting.usage_reply(reports))
         else:
-            _print_work(reports)
-        if every:
+            _print_work([*reports, answers], quiet=if_due)
+        if every and not if_due:
             reports += drafting.suggest(invocation, context)
             _print_findings(invocation, context)
-    exit_on_failure(reports)
+    exit_on_failure([*reports, answers])
 
 
-def _print_work(reports: Sequence[Report]) -> None:
+def _print_work(reports: Sequence[Report], *, quiet: bool) -> None:
     busy = [report for report in reports if report.processed or report.failures or report.deferred]
     if busy:
         print_table(
             ("agent", "processed", "failed", "deferred"), (tuple(report_reply(r).values()) for r in busy)
         )
         say()
-    else:
+    elif not quiet:
         say("Nothing new.")
 
 
