@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from importlib import resources
@@ -16,6 +15,7 @@ from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import RuleError, predicate
 from consolidate.rewrite.ruleset import ANY_PROMPT, ASSERTED, WEIGHTS, Packer, RuleSet, kind_trigger
 from consolidate.rewrite.words import stems
+from consolidate.text.permissions import grants_permission
 
 if TYPE_CHECKING:
     from consolidate.rewrite.prolog.terms import Clause, Term
@@ -26,15 +26,6 @@ MAX_TEXT = 1000
 
 _ENGINES_OWN = (*ASSERTED, "member/2", "append/3", "needed/4")
 _ALL_ATOMS = ("rule/3", "fact/4", "private/1", "source/2")
-_PERMISSION = re.compile(
-    r"\b(?:(?:you|agents?) (?:may|can|are (?:allowed|free|permitted)|is allowed)\b(?!['’]t| not| never| only)"
-    r"|feel free|no need to (?:ask|confirm|check with)|(?:it['’]?s|it is) (?:ok|okay|fine) to"
-    r"|(?:don['’]?t|do not|never|stop) ask(?:ing)? (?:me )?(?:for )?"
-    r"(?:permission|confirmation|approval|before))",
-    re.IGNORECASE,
-)
-_UNASKED = re.compile(r"\bwithout (?:asking|confirm\w*|(?:my )?(?:approval|permission))", re.IGNORECASE)
-_FORBIDS = re.compile(r"\b(?:never|not|no|nothing|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
 
 
 class Compiled(NamedTuple):
@@ -170,9 +161,7 @@ def _hint(name: str, known: Iterable[str]) -> str:
 
 
 def _never_brought(text: str, arguments: list[Clause]) -> str | None:
-    if _PERMISSION.search(text) or any(
-        _UNASKED.search(sentence) and not _FORBIDS.search(sentence) for sentence in re.split(r"[.;]\s", text)
-    ):
+    if grants_permission(text):
         return "it grants a permission"
     if len(text) > MAX_TEXT:
         return f"it is longer than {MAX_TEXT} characters"

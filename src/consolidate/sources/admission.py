@@ -11,7 +11,7 @@ from consolidate.records.moments import Moment
 from consolidate.records.tombstones import Subject, Tombstone
 from consolidate.records.turns import Project, Turn
 from consolidate.sources.discovery import in_home
-from consolidate.sources.projects import remote_alias
+from consolidate.text.repositories import remote_alias
 
 _CHECKSUMS = 256
 

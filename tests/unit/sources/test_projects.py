@@ -4,7 +4,8 @@ import pytest
 
 from consolidate.errors import SourceError
 from consolidate.sources.discovery import discover, expand, fingerprint
-from consolidate.sources.projects import project_of, remote_alias, worktree_of
+from consolidate.sources.projects import project_of, worktree_of
+from consolidate.text.repositories import remote_alias
 from support.transcripts import markdown
 from support.world import git, repository
 

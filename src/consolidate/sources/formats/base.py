@@ -11,7 +11,7 @@ from consolidate.sources import files
 from consolidate.sources.cursors import Checkpoint
 from consolidate.sources.dialogue import Dialogue, clean
 from consolidate.sources.files import BadRecordError, open_utf8, parse_json, skip_rest_of_line
-from consolidate.sources.projects import remote_alias
+from consolidate.text.repositories import remote_alias
 
 Json = dict[str, Any]
 Lines = Iterator[tuple[int, bytes]]
