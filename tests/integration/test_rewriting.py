@@ -246,11 +246,11 @@ def test_a_lesson_that_is_still_repeated_takes_one_key_in_review():
             for row in session(f"s{n}", "add httpx as a dependency", RULE, start=soon + n * 9999)
         ]
     )
-    assert [each["lesson"] for each in raised("still-repeated")] == [lesson]
+    assert [each["lesson"] for each in raised("ignored-lesson")] == [lesson]
     assert ask("rewrite", "report")["projects"][0]["outcome"]["shadow"] == {"n": 3, "count": 3, "rate": 1.0}
-    at_terminal("review", answers=[("prompts that it concerns?", "y")])
+    at_terminal("review", answers=[("prompts it concerns", "a")])
     assert hook("add httpx as a dependency") == [f"- {RULE}"]
-    assert raised("still-repeated") == []
+    assert raised("ignored-lesson") == []
 
 
 def test_the_auditor_replays_prompts_once_and_links_each_to_its_outcome():

@@ -7,9 +7,7 @@ from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.results import Result
 from consolidate.agents.rulebook import RuleFiles, by_session, joined
 from consolidate.records.base import digest
-from consolidate.records.candidates import count_sessions
 from consolidate.records.issues import PERSON, Work
-from consolidate.records.lessons import Lesson
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.rewrites import Audit, Mode, Rulebook, Via
 from consolidate.rewrite import spool
@@ -18,8 +16,6 @@ from consolidate.rewrite.engine import Engine
 from consolidate.store import candidates, lessons, moments, projects, rewrites, turns
 
 BAD_RULE = "bad-rule"
-STILL_REPEATED = "still-repeated"
-REPEATED_FROM_SESSIONS = 2
 
 
 class RewriteAuditor(ProjectAgent):
@@ -49,9 +45,7 @@ class RewriteAuditor(ProjectAgent):
         after = {audit.rewrite.rewrite_id for audit in audits}
         changed = [audit for audit in audits if before.get(audit.rewrite.rewrite_id) != audit]
         dropped = [key for key, audit in before.items() if audit.via is Via.REPLAY and key not in after]
-        questions = {
-            work.item: work for work in (*self._bad_rules(book, audits), *_ignored(book, known, owned))
-        }
+        questions = {work.item: work for work in self._bad_rules(book, audits)}
         raised = rewrites.flags(self.store, project)
         result = Result(
             summary={"rule_set": book.version, "audited": len(changed), "findings": len(questions)},
@@ -100,21 +94,3 @@ class RewriteAuditor(ProjectAgent):
                 },
                 labels=(BAD_RULE,),
             )
-
-
-def _ignored(book: Rulebook, known: Sequence[Lesson], owned: Mapping[str, list[Moment]]) -> Iterator[Work]:
-    in_force = {rule.id for rule in book.rules}
-    for lesson in known:
-        repeats = count_sessions(m for m in owned.get(lesson.id, ()) if (m.ts or "") > lesson.created_at)
-        is_applied = book.mode is Mode.APPLY or lesson.id in book.reminders
-        if repeats >= REPEATED_FROM_SESSIONS and lesson.id in in_force and not is_applied:
-            yield Work(
-                agent=PERSON,
-                item=still_repeated_item(book.project, lesson.id),
-                payload={"project": book.project, "lesson": lesson.id},
-                labels=(STILL_REPEATED,),
-            )
-
-
-def still_repeated_item(project: str, lesson: str) -> str:
-    return f"{STILL_REPEATED}:{project}:{lesson}"

@@ -9,7 +9,7 @@ from consolidate.agents.effect_tracker import IGNORED
 from consolidate.agents.memory_questions import CONTRADICTION, CORRECTION
 from consolidate.agents.names import SEMANTIC_MERGE
 from consolidate.agents.questions import MISSING_LINE
-from consolidate.agents.rewrite_auditor import BAD_RULE, STILL_REPEATED
+from consolidate.agents.rewrite_auditor import BAD_RULE
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
@@ -17,7 +17,7 @@ from consolidate.cli.reports import print_asides
 from consolidate.cli.review_effect import ask_about_ignored_lesson
 from consolidate.cli.review_lessons import ask_about_missing_line
 from consolidate.cli.review_memories import ask_about_memories
-from consolidate.cli.review_rules import ask_about_bad_rule, ask_about_still_repeated
+from consolidate.cli.review_rules import ask_about_bad_rule
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.service import issues
@@ -62,7 +62,6 @@ _ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
     MISSING_LINE: ask_about_missing_line,
     IGNORED: ask_about_ignored_lesson,
     REFERRAL: _ask_about_referral,
-    STILL_REPEATED: ask_about_still_repeated,
     BAD_RULE: ask_about_bad_rule,
     CONTRADICTION: ask_about_memories,
     CORRECTION: ask_about_memories,

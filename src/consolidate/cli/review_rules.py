@@ -10,23 +10,12 @@ from consolidate.errors import UsageError
 from consolidate.records.issues import Issue
 from consolidate.records.lessons import Lesson
 from consolidate.service import rules
-from consolidate.service.lessons import find_lesson
-
-
-def ask_about_still_repeated(invocation: Invocation, context: Context, issue: Issue) -> bool:
-    lesson = find_lesson(context, issue.payload["lesson"])
-    say("\nThis rule is already written, and you still repeat it:", bold=True)
-    say(f"  {lesson.text}")
-    answer = choose("Add it to the prompts that it concerns?", "yes", "no", "skip", "quit")
-    if answer == "no":
-        context.queue.dismiss(issue.id, "declined")
-    return answer != "yes" or start_reminding(context, lesson)
 
 
 def start_reminding(context: Context, lesson: Lesson) -> bool:
     """Turn a reminder on from within a review, and tell whether that worked."""
     try:
-        print_reminder(*rules.remind(context, lesson.id), dry_run=context.dry_run)
+        print_reminder(*rules.remind(context, lesson.id, project=lesson.project), dry_run=context.dry_run)
     except (rules.GateError, UsageError) as error:
         tell(str(error), color="red")
         return False

@@ -4,9 +4,10 @@ from typing import Any
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
-from consolidate.agents.rewrite_auditor import still_repeated_item
+from consolidate.agents.effect_tracker import IGNORED
 from consolidate.agents.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
+from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
@@ -116,16 +117,23 @@ def set_mode(context: Context, project: str, mode: Mode) -> Rulebook:
         return _update(context, project, mode=mode)
 
 
-def remind(context: Context, wanted: str, *, on: bool = True) -> tuple[Lesson, Rulebook]:
+def remind(
+    context: Context, wanted: str, *, on: bool = True, project: str | None = None
+) -> tuple[Lesson, Rulebook]:
     """Run the gate and apply one lesson alone, or stop doing so."""
-    lesson = find_lesson(context, wanted)
+    lesson = find_lesson(context, wanted, project)
     if on:
         _check_remindable(context, lesson)
     with context.store.transaction():
         was_on = lesson.id in rewrites.rulebook(context.store, lesson.project).reminders
         if on != was_on:
             _log(context, lesson.project, "remind", lesson.id, on=was_on)
-        settle(context, [still_repeated_item(lesson.project, lesson.id)])
+        asked = queries.find(context.store, context.clock(), label=IGNORED, unfinished=True) if on else []
+        about = (lesson.project, lesson.id)
+        settle(
+            context,
+            [each.item for each in asked if (each.payload["project"], each.payload["lesson"]) == about],
+        )
         return lesson, _set_reminder(context, lesson.project, lesson.id, on)
 
 
