@@ -190,6 +190,19 @@ def test_a_newer_miner_rebuilds_moments_from_the_stored_turns(chat):
         assert moments.rulings(store, str(chat.folder)) == before != []
 
 
+def test_no_new_work_starts_on_a_project_once_it_is_excluded(chat, monkeypatch):
+    for day in (1, 2):
+        t.claude_code(replace(chat, day=day))
+    consolidate("run", "--all")
+    monkeypatch.setenv("CONSOLIDATE_GATE_MIN_SESSIONS", "2")
+    configure(exclude=["shop"])
+    consolidate("run", "--all")
+    assert (ask("candidates"), ask("draft", "next")) == ([], None)
+    configure()
+    consolidate("run", "--all")
+    assert len(ask("candidates")) == 1
+
+
 def test_settings_add_sources_and_headless_runs(chat, home):
     t.turn_log(chat)
     t.jsonl(home / ".claude/projects/p/s.jsonl", [t.claude_user(RULE, entrypoint="sdk-ts")])

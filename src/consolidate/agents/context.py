@@ -10,8 +10,9 @@ from consolidate.queue.queue import Clock, Queue, system_clock
 from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
 from consolidate.settings.root import Settings
+from consolidate.sources.admission import is_excluded
 from consolidate.sources.projects import project_of
-from consolidate.store import projects
+from consolidate.store import projects, turns
 from consolidate.store.database import Store
 
 
@@ -48,10 +49,16 @@ class Context:
         return None if self.project_folder is None else project_of(self.project_folder)
 
     def projects(self) -> list[str]:
-        """Return the projects that a run works on: all of them, unless `--project` narrows it."""
+        """Return the projects that a run works on: all but the excluded ones, unless `--project` narrows it."""
         if self.named_project is None:
-            return projects.names(self.store)
-        return [name] if (name := projects.find(self.store, self.named_project)) else []
+            names = projects.names(self.store)
+        else:
+            names = [name] if (name := projects.find(self.store, self.named_project)) else []
+        if not (patterns := self.settings.sources.exclude):
+            return names
+        aliases = turns.project_aliases(self.store)
+        known = (Project(name=name, aliases=tuple(aliases.get(name, ()))) for name in names)
+        return [project.name for project in known if not is_excluded(project, patterns, self.home)]
 
     def now(self) -> str:
         return timestamp(self.clock())

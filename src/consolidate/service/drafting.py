@@ -15,7 +15,6 @@ from consolidate.queue.queue import Claim, LeaseLostError
 from consolidate.records.drafts import Message
 from consolidate.records.issues import Issue, Status
 from consolidate.service.workspace import current_project
-from consolidate.store import projects
 
 BUDGET = 40_000
 """An agent gets a packet as a tool's output, of which coding tools show only so much."""
@@ -51,7 +50,7 @@ class Submitted:
 def next_packet(context: Context) -> Leased | None:
     """Lease the next packet of the current project, or of any if there is none. None means that none is left."""
     here = current_project(context)
-    scope = projects.names(context.store) if here is None else [here]
+    scope = [name for name in context.projects() if here in (None, name)]
     reader = packets.Reader("", context.settings.drafting.packet_bytes or BUDGET)
     packets.file_packets(context, reader, scope)
     while claims := context.queue.claim(
