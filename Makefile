@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
+# The tests start the command hundreds of times, and would compile it each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint install constraints
 
 demo: $(INSTALLED)
