@@ -104,7 +104,7 @@ def test_a_rule_that_restates_a_lesson_is_not_asked_but_its_opposite_is(home, mo
     log = write_rows(home / "log.jsonl", [*said("that whitespace again?"), *said("four blanks there", 3, 4)])
     consolidate("run", "--all", "--source", log, "--project", ".")
     same = ("Tabs it is", "whitespace", lesson["id"]) if by_id else ("Always indent with tabs.", "whitespace")
-    draft(same, ("Indent with spaces", "blanks"))
+    draft(same, ("Indent with spaces", "blanks", lesson["id"]))
     assert headlines() == ["Indent with spaces"]
 
 

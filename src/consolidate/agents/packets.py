@@ -123,12 +123,12 @@ def check(store: Store, packet: Packet, reply: str) -> Validated:
 
 
 def result_of(store: Store, packet: Packet, reply: Validated, **usage: int) -> Result:
-    keys = {message.n: message.turn_key for message in packet.messages}
+    keys = [message.turn_key for message in packet.messages]
     cleaned = [draft.model_copy(update={"text": redact(draft.text)}) for draft in reply.drafts]
-    rules = drafted.fold(cleaned, keys, drafts.rules(store, packet.project))
+    rules = drafted.identify(cleaned, packet, drafts.rules(store, packet.project))
     return Result(
         summary={"messages": len(keys), "accepted": len(rules), "dropped": reply.dropped, **usage},
-        changes=[drafts.SaveDrafts(packet.project, list(keys.values()), rules)],
+        changes=[drafts.SaveDrafts(packet.project, keys, rules)],
         follow_ups=[Work(agent=names.CANDIDATE_PROMOTER, item=packet.project)] if rules else [],
     )
 

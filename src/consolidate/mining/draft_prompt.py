@@ -7,9 +7,9 @@ from itertools import groupby
 from consolidate.inference.chat import MARKER, estimate_tokens
 from consolidate.inference.draft_reply import NONE_OF_THESE
 from consolidate.mining.packing import GAP
-from consolidate.mining.wording import stems
 from consolidate.records.base import digest
 from consolidate.records.drafts import KnownRule, Message, Packet
+from consolidate.text.stems import content_stems
 
 MAX_KNOWN = 200
 
@@ -71,10 +71,10 @@ def estimate_prompts(lines: Sequence[str], budget: int) -> int:
 
 def fitting(known: Sequence[KnownRule], messages: Sequence[Message], budget: int) -> tuple[KnownRule, ...]:
     """Return the known rules that fit in `budget` bytes, preferring those that a message seems to be about."""
-    said = [stems(message.text) for message in messages]
+    said = [content_stems(message.text) for message in messages]
 
     def relevance(rule: KnownRule) -> float:
-        words = stems(rule.text)
+        words = content_stems(rule.text)
         return max((len(words & other) for other in said), default=0) / (len(words) + 1)
 
     chosen: set[str] = set()

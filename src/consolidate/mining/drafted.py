@@ -5,14 +5,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from consolidate.mining.gate import passes_gate
-from consolidate.mining.wording import plain, stems
+from consolidate.mining.wording import plain
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, Evidence, count_sessions
-from consolidate.records.drafts import Draft, DraftedRule
+from consolidate.records.drafts import Draft, DraftedRule, Packet
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.turns import Turn
 from consolidate.settings.mining import GateSettings
 from consolidate.text.clauses import split_clauses
+from consolidate.text.polarity import opposed
+from consolidate.text.stems import content_stems
 from consolidate.text.terminal import shorten
 
 RANK = 1_000_000
@@ -32,21 +34,23 @@ def is_drafted(candidate: Candidate) -> bool:
     return any(map(rule_of, candidate.moments))
 
 
-def fold(
-    drafts: Iterable[Draft], turn_keys: Mapping[int, str], earlier: Sequence[DraftedRule]
-) -> list[DraftedRule]:
+def identify(drafts: Iterable[Draft], packet: Packet, earlier: Sequence[DraftedRule]) -> list[DraftedRule]:
     """Give each rule of a reply its lasting id: that of the rule which it names, or else one from its text."""
     ids = {rule.restates: rule.id for rule in earlier if rule.restates} | {r.id: r.id for r in earlier}
+    turn_keys = {message.n: message.turn_key for message in packet.messages}
+    shown = {rule.id: rule.text for rule in packet.known}
     rules = []
     for draft in drafts:
         key = digest(plain(draft.text))
-        if draft.known:
-            key = ids.setdefault(draft.known, key)
+        # A change of mind is a rule of its own, even if the model files it under the old one.
+        named = None if draft.known in shown and opposed(draft.text, shown[draft.known]) else draft.known
+        if named:
+            key = ids.setdefault(named, key)
         rules.append(
             DraftedRule(
                 id=key,
                 text=draft.text,
-                restates=None if draft.known == key else draft.known,
+                restates=None if named == key else named,
                 turn_keys=tuple(turn_keys[n] for n in draft.evidence),
             )
         )
@@ -111,7 +115,7 @@ class Drafted:
         return [*drafted.values(), *kept], added
 
     def _evidence(self, rule: DraftedRule) -> tuple[Evidence, ...]:
-        words = stems(rule.text)
+        words = content_stems(rule.text)
         found = []
         for turn in (self.turns[key] for key in rule.turn_keys):
             start, end = _clause_about(words, turn.text)
@@ -185,14 +189,14 @@ def _restated(
         ):
             answer.take(evidence[rule.id], owned)
             restated.add(rule.id)
-    words = {rule.id: stems(rule.text) for rule in rules}
+    words = {rule.id: content_stems(rule.text) for rule in rules}
     for answer in answers.values():
-        about = stems(" ".join(answer.wordings))
+        about = content_stems(" ".join(answer.wordings))
         cited = {moment.turn_key for moment in (*answer.owned, *(entry.moment for entry in answer.added))}
         near = [rule for rule in rules if rule.id not in restated and not cited.isdisjoint(rule.turn_keys)]
         # Of several rules from the same clauses, the answer was to the one that it most resembles.
-        for _, key in sorted((-len(about & words[rule.id]), rule.id) for rule in near):
-            if answer.rests_on(evidence[key]):
+        for _, key, text in sorted((-len(about & words[rule.id]), rule.id, rule.text) for rule in near):
+            if answer.rests_on(evidence[key]) and not any(opposed(text, each) for each in answer.wordings):
                 answer.take(evidence[key], owned)
                 restated.add(key)
     return restated
@@ -208,6 +212,8 @@ def _is_replaced(local: Candidate, rules: Iterable[DraftedRule]) -> bool:
 
 def _clause_about(words: frozenset[str], text: str) -> tuple[int, int]:
     """Return the span of the clause that shares most words with a rule, or the whole turn if none does."""
-    scored = [(len(words & stems(text[start:end])), -start, end) for start, end in split_clauses(text)]
+    scored = [
+        (len(words & content_stems(text[start:end])), -start, end) for start, end in split_clauses(text)
+    ]
     shared, start, end = max(scored, default=(0, 0, 0))
     return (-start, end) if shared else (0, len(text))
