@@ -18,7 +18,7 @@ from consolidate.mining.packing import excerpt, pack
 from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus
-from consolidate.records.drafts import Hint, KnownRule, Message, Packet, Standing
+from consolidate.records.drafts import Hint, KnownAs, KnownRule, Message, Packet
 from consolidate.records.issues import Issue, Priority, Status, Work
 from consolidate.records.lessons import LessonStatus
 from consolidate.sources.projects import project_of
@@ -151,25 +151,25 @@ def _known_rules(store: Store, project: str) -> list[KnownRule]:
     found = {
         lesson.id: (
             lesson.text,
-            Standing.CONFIRMED if lesson.status is LessonStatus.ACTIVE else Standing.REJECTED,
+            KnownAs.CONFIRMED if lesson.status is LessonStatus.ACTIVE else KnownAs.REJECTED,
         )
         for lesson in lessons.find(store, project)
         if lesson.status is not LessonStatus.UNDONE
     }
     stored = candidates.find(store, project)
-    found |= {c.id: (c.headline, Standing.REJECTED) for c in stored if c.status is CandidateStatus.REJECTED}
+    found |= {c.id: (c.headline, KnownAs.REJECTED) for c in stored if c.status is CandidateStatus.REJECTED}
     owned = candidates.owned_moments(store, project)
     answered = {drafted.rule_of(moment) for key in found for moment in owned.get(key, ())}
     rules = [r for r in drafts.rules(store, project) if r.id not in answered and r.restates not in found]
-    found |= {rule.id: (rule.text, Standing.DRAFTED) for rule in rules}
+    found |= {rule.id: (rule.text, KnownAs.DRAFTED) for rule in rules}
     reworded = {rule.restates for rule in rules}
     guesses = [
         c
         for c in stored
         if c.status is CandidateStatus.OPEN and not (drafted.is_drafted(c) or c.id in reworded)
     ]
-    found |= {c.id: (c.headline, Standing.GUESSED) for c in guesses[:MAX_GUESSES]}
-    return [KnownRule(id=key, text=_line(text), standing=standing) for key, (text, standing) in found.items()]
+    found |= {c.id: (c.headline, KnownAs.GUESSED) for c in guesses[:MAX_GUESSES]}
+    return [KnownRule(id=key, text=_line(text), known_as=known_as) for key, (text, known_as) in found.items()]
 
 
 def _hints(store: Store, project: str, messages: Sequence[Message]) -> tuple[Hint, ...]:

@@ -100,4 +100,4 @@ def _data(packet: Packet) -> Iterator[str]:
 
 
 def _line(rule: KnownRule) -> str:
-    return f"- {rule.id} ({rule.standing}) {rule.text}"
+    return f"- {rule.id} ({rule.known_as}) {rule.text}"

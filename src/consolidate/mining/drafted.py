@@ -88,7 +88,7 @@ class Drafted:
         restated = _restated(self.rules, evidence, answers)
         asked = {rule_of(m): c for c in known.values() if c.id not in answered for m in c.moments}
         drafted: dict[str, Candidate] = {}
-        standing = [rule for rule in self.rules if rule.id in restated]
+        replacing = [rule for rule in self.rules if rule.id in restated]
         for place, rule in enumerate(self.rules):
             moments = [entry.moment for entry in evidence[rule.id]]
             if rule.id in restated or not passes_gate(moments, gate):
@@ -109,8 +109,8 @@ class Drafted:
                 created_at=created_at,
                 evidence=evidence[rule.id],
             )
-            standing.append(rule)
-        kept = [c for c in local if c.id not in drafted and not _is_replaced(c, standing)]
+            replacing.append(rule)
+        kept = [c for c in local if c.id not in drafted and not _is_replaced(c, replacing)]
         added = {key: tuple(answer.added) for key, answer in answers.items() if answer.added}
         return [*drafted.values(), *kept], added
 

@@ -15,7 +15,7 @@ class Message(Record):
     text: str
 
 
-class Standing(StrEnum):
+class KnownAs(StrEnum):
     """What has become of a known rule, in the word that the model is shown."""
 
     CONFIRMED = "confirmed"
@@ -28,7 +28,7 @@ class Standing(StrEnum):
 class KnownRule(Record):
     id: str
     text: str
-    standing: Standing
+    known_as: KnownAs
 
 
 class Hint(Record):

@@ -77,8 +77,8 @@ def test_a_message_cannot_close_the_fence_or_pose_as_another():
 
 
 def test_when_known_rules_do_not_fit_those_that_the_messages_concern_are_kept():
-    known = [KnownRule(id=str(n), text=f"Paint wall {n} green", standing="drafted") for n in range(50)]
-    known.append(KnownRule(id="x", text="Squash commits before merging", standing="confirmed"))
+    known = [KnownRule(id=str(n), text=f"Paint wall {n} green", known_as="drafted") for n in range(50)]
+    known.append(KnownRule(id="x", text="Squash commits before merging", known_as="confirmed"))
     kept = fitting(known, [message(1, "squash those commits")], 200)
     assert kept[-1].id == "x"
     assert 1 < len(kept) < 8
