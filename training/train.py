@@ -19,7 +19,7 @@ from consolidate.inference.static import StaticEmbedder
 from consolidate.mining.clustering import blocks_of
 from consolidate.mining.evaluation import LabelledProject, cited_by, judge
 from consolidate.mining.miner import Miner
-from consolidate.mining.moments import find_moments, text_to_embed
+from consolidate.mining.moments import find_moments
 from consolidate.mining.scorer import FEATURES, features
 from consolidate.mining.weights import Weights
 from consolidate.service.corpus import read_corpus
@@ -78,7 +78,7 @@ def fit_scorer(projects: Sequence[LabelledProject], extra: Sequence[Example]) ->
 
 def rated_groups(project: LabelledProject, miner: Miner) -> Iterator[tuple[dict[str, float], bool]]:
     moments = find_moments(project.turns, miner)
-    vectors = embed([text_to_embed(moment, miner) for moment in moments])
+    vectors = embed([miner.readable(moment.headline) for moment in moments])
     for sample in (project, *samples(project)):
         sessions = {turn.session for turn in sample.turns}
         rows = [row for row, moment in enumerate(moments) if moment.session in sessions]

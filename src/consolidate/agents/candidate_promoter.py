@@ -8,12 +8,16 @@ from consolidate.agents.packets import load_drafted
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.questions import review_question
 from consolidate.agents.results import Result
+from consolidate.agents.written_rules import instruction_files, written_rules
 from consolidate.mining.drafted import is_drafted
 from consolidate.mining.promotion import promote
+from consolidate.mining.standing import with_standing
+from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
 from consolidate.records.lessons import LessonStatus
 from consolidate.records.moments import Moment
-from consolidate.store import candidates, drafts, lessons, moments, projects, turns
+from consolidate.sources.discovery import fingerprint
+from consolidate.store import candidates, drafts, lessons, moments, projects
 
 _ANSWERS = ("verdicts", "lessons")
 
@@ -24,7 +28,10 @@ class CandidatePromoter(ProjectAgent):
 
     def inputs(self, project: str) -> str | None:
         revisions = [projects.revision(self.store, project, topic) for topic in ("clusters", drafts.TOPIC)]
-        return f"{revisions} {self.context.settings.gate}" if any(revisions) else None
+        if not any(revisions):
+            return None
+        files = digest(*(f"{path} {fingerprint(path)}" for path in instruction_files(self.store, project)))
+        return f"{revisions} {files} {self.context.settings.gate}"
 
     def process_project(self, project: str) -> Result:
         store = self.store
@@ -37,9 +44,14 @@ class CandidatePromoter(ProjectAgent):
                 each.id for each in lessons.find(store, project) if each.status is not LessonStatus.UNDONE
             ]
             owned = candidates.owned_moments(store, project)
-            clusters = moments.clusters(store, project)
-            rulings = {moment.id: moment for moment in moments.rulings(store, project)}
-            texts = turns.texts(store, project)
+            # A lone moment restates nothing, and it passes only a gate of one session.
+            clusters = moments.clusters(
+                store, project, least_size=min(2, self.context.settings.gate.min_sessions)
+            )
+            ids = [key for cluster in clusters for key in cluster.moment_ids]
+            rulings = {moment.id: moment for moment in moments.rulings(store, project, ids)}
+            texts = moments.turn_texts(store, project, rulings.values())
+            active = [each for each in lessons.find(store, project) if each.status is LessonStatus.ACTIVE]
             drafted = load_drafted(store, project)
         asked = {key: c.moments for key, c in known.items() if c.status is CandidateStatus.OPEN}
         answered = {key: owned.get(key, []) for key in (*known, *taught) if key not in asked}
@@ -55,6 +67,7 @@ class CandidatePromoter(ProjectAgent):
                 rank=proposal.cluster.rank,
                 created_at=known[proposal.id].created_at if proposal.id in known else self.context.now(),
                 evidence=_quoted(proposal.moments, texts),
+                trace=proposal.cluster.trace,
             )
             for proposal in promotion.proposals
         ]
@@ -66,6 +79,13 @@ class CandidatePromoter(ProjectAgent):
             answered=answered,
             gate=self.context.settings.gate,
             now=self.context.now(),
+        )
+        proposed = with_standing(
+            proposed,
+            rejected=[each.headline for each in known.values() if each.status is CandidateStatus.REJECTED],
+            lessons=active,
+            restated={key: [*answered[key], *(e.moment for e in attached.get(key, ()))] for key in taught},
+            written=written_rules(store, project) if proposed else [],
         )
         question = review_question(project)
         return Result(

@@ -1,6 +1,7 @@
 """cluster-detector: groups a project's rulings by the rule that they state, and its notes by what they say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from consolidate.agents import memory_clusters, names
 from consolidate.agents.per_project import ProjectAgent
@@ -9,6 +10,17 @@ from consolidate.records.issues import Work
 from consolidate.records.lessons import ANCHOR_PREFIX, Lesson, LessonStatus
 from consolidate.records.moments import Kind, Moment
 from consolidate.store import lessons, moments, projects
+from consolidate.store.database import Change
+
+if TYPE_CHECKING:
+    from consolidate.mining.regrouping import Part
+    from consolidate.mining.similarity import Matrix
+
+LARGE_PROJECT = 2000
+"""Moments. A smaller project is clustered whole in about a second, whatever order its sessions came in."""
+_GROWTH = 1.25
+_MOST_NEW = 500
+_WHOLE_PASS = f"{names.CLUSTER_DETECTOR}:whole"
 
 
 class ClusterDetector(ProjectAgent):
@@ -27,39 +39,85 @@ class ClusterDetector(ProjectAgent):
     def inputs(self, project: str) -> str | None:
         if not (revision := projects.revision(self.store, project, "moments")):
             return None
-        settings, given = self.context.settings, self.context.embedder
-        model = given.name if given else f"{settings.embedder.model}|{settings.embedder.prefix}"
-        anchors = projects.revision(self.store, project, "lessons")
-        return f"{revision} {anchors} {model} {settings.clustering}"
+        return f"{revision} {projects.revision(self.store, project, 'lessons')} {self._method()}"
 
     def process_project(self, project: str) -> Result:
-        from consolidate.inference.vectors import embed_cached
         from consolidate.mining.clustering import cluster_moments
-        from consolidate.mining.miner import Miner
-        from consolidate.mining.moments import may_be_rule, text_to_embed
+        from consolidate.mining.moments import LEAST_CONFIDENCE, MINER_VERSION, may_be_rule
 
-        rulings = list(filter(may_be_rule, moments.rulings(self.store, project)))
-        if not rulings:
-            return Result(
-                summary={"moments": 0, "clusters": 0}, changes=[moments.ReplaceClusters(project, [])]
+        store, settings = self.store, self.context.settings.clustering
+        changes: list[Change] = []
+        with store.transaction(write=False):
+            headlines = moments.headlines(store, project, LEAST_CONFIDENCE)
+            placed = moments.memberships(store, project)
+            revision = projects.revision(store, project, "clusters")
+            found = lessons.find(store, project)
+        anchors = [_anchor(lesson) for lesson in found if lesson.status is not LessonStatus.UNDONE]
+        method = f"{MINER_VERSION} {self._method()}"
+        size, _, last_method = projects.progress(store, _WHOLE_PASS).get(project, "0").partition(" ")
+        part = None
+        if (
+            last_method == method
+            and settings.strategy == "linkage"
+            and _adds_little(headlines, placed, int(size))
+        ):
+            part = self._part_to_redo(headlines, placed, anchors, changes)
+            changes.append(projects.ExpectRevision(project, "clusters", revision))
+        else:
+            changes.append(projects.SaveProgress(project, _WHOLE_PASS, f"{len(headlines)} {method}"))
+        rulings = list(
+            filter(may_be_rule, moments.rulings(store, project, part.moment_ids if part else headlines))
+        )
+        clusters = []
+        if rulings or part:
+            members = [*rulings, *anchors]
+            clusters = cluster_moments(
+                members,
+                self._embed([moment.headline for moment in members], changes),
+                strategy=settings.strategy,
+                threshold=settings.threshold,
+                centre=part.centre if part else None,
             )
-        known = [
-            lesson for lesson in lessons.find(self.store, project) if lesson.status is not LessonStatus.UNDONE
-        ]
-        members = [*rulings, *map(_anchor, known)]
-        vectors, cache = embed_cached(
-            self.store,
-            self.context.embedding_model,
-            [text_to_embed(m, Miner()) for m in members],
-            dry_run=self.context.dry_run,
-        )
-        settings = self.context.settings.clustering
-        clusters = cluster_moments(members, vectors, strategy=settings.strategy, threshold=settings.threshold)
         return Result(
-            summary={"moments": len(rulings), "clusters": len(clusters)},
-            changes=[cache, moments.ReplaceClusters(project, clusters)],
-            follow_ups=[Work(agent=names.CANDIDATE_PROMOTER, item=project)],
+            summary={"moments": len(rulings), "clusters": len(clusters), "whole": part is None},
+            changes=[*changes, moments.ReplaceClusters(project, clusters, part.clusters if part else None)],
+            follow_ups=[Work(agent=names.CANDIDATE_PROMOTER, item=project)] if rulings else [],
         )
+
+    def _method(self) -> str:
+        settings, given = self.context.settings, self.context.embedder
+        model = given.name if given else f"{settings.embedder.model}|{settings.embedder.prefix}"
+        return f"{model} {settings.clustering}"
+
+    def _embed(self, headlines: Sequence[str], changes: list[Change]) -> "Matrix":
+        from consolidate.inference.vectors import embed_cached
+        from consolidate.mining.miner import Miner
+
+        texts = list(map(Miner().readable, headlines))
+        vectors, cache = embed_cached(
+            self.store, self.context.embedding_model, texts, dry_run=self.context.dry_run
+        )
+        changes.append(cache)
+        return vectors
+
+    def _part_to_redo(
+        self,
+        headlines: Mapping[str, str],
+        placed: Mapping[str, int],
+        anchors: Sequence[Moment],
+        changes: list[Change],
+    ) -> "Part":
+        from consolidate.mining.regrouping import part_to_redo
+
+        lesson_texts = [anchor.headline for anchor in anchors]
+        return part_to_redo(headlines, placed, lesson_texts, lambda texts: self._embed(texts, changes))
+
+
+def _adds_little(headlines: Mapping[str, str], placed: Mapping[str, int], at_whole_pass: int) -> bool:
+    """Tell whether a large project has only grown, and only a little, since it was last clustered whole."""
+    intact = all(key in headlines or key.startswith(ANCHOR_PREFIX) for key in placed)
+    few = len(headlines) - len(placed) <= _MOST_NEW and len(headlines) <= _GROWTH * at_whole_pass
+    return intact and few and at_whole_pass >= LARGE_PROJECT
 
 
 def _anchor(lesson: Lesson) -> Moment:

@@ -13,7 +13,6 @@ from consolidate.mining.moments import may_be_rule
 from consolidate.mining.neighbours import blocks
 from consolidate.mining.ranking import effects
 from consolidate.mining.similarity import Matrix, centre_of, separate_opposites, similarities, unit_rows
-from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Cluster, Moment
 from consolidate.text.headline import readability
 
@@ -27,10 +26,12 @@ def cluster_moments(
     strategy: Literal["linkage", "greedy"] = "linkage",
     threshold: float | None = None,
     miner: Miner | None = None,
+    centre: Matrix | None = None,
 ) -> list[Cluster]:
     """Cluster one project's rulings, best first. Row i of `vectors` embeds the headline of moment i.
 
     A `threshold` is a plain cosine between those vectors, and replaces linkage's own measure and levels.
+    `centre` is that of the whole project, where the moments are only a part of it.
     """
     miner = miner or Miner()
     if strategy == "greedy":
@@ -38,7 +39,7 @@ def cluster_moments(
     else:
         clusters = [
             cluster
-            for block in blocks_of(moments, vectors, miner, threshold)
+            for block in blocks_of(moments, vectors, miner, threshold, centre)
             for group in choose_groups(block, miner, threshold or THRESHOLD)
             for cluster in _clusters(block, group, miner)
         ]
@@ -46,7 +47,11 @@ def cluster_moments(
 
 
 def blocks_of(
-    moments: Sequence[Moment], vectors: Matrix, miner: Miner, threshold: float | None = None
+    moments: Sequence[Moment],
+    vectors: Matrix,
+    miner: Miner,
+    threshold: float | None = None,
+    centre: Matrix | None = None,
 ) -> Iterator[Block]:
     by_text: dict[str, list[int]] = {}
     for row in sorted(range(len(moments)), key=lambda row: moments[row].order):
@@ -57,7 +62,7 @@ def blocks_of(
     texts, wordings = list(by_text), [[moments[row] for row in rows] for rows in by_text.values()]
     unit = unit_rows(np.asarray(vectors, dtype=np.float32)[[rows[0] for rows in by_text.values()]])
     if threshold is None and miner.uses("centring"):
-        unit -= centre_of(unit)
+        unit -= centre_of(unit) if centre is None else centre
         unit_rows(unit)
     levels = (threshold,) if threshold else LEVELS if miner.uses("levels") else (THRESHOLD,)
     for rows in blocks(unit):
@@ -71,8 +76,8 @@ def blocks_of(
 
 def _clusters(block: Block, group: Group, miner: Miner) -> Iterator[Cluster]:
     members = sorted(block.members(group.rows), key=lambda moment: moment.order)
-    if len(members) == 1:
-        yield Cluster(headline=members[0].headline, moment_ids=(members[0].id,), rank=0)
+    if len(members) == 1 or not group.signals:
+        yield Cluster(headline=members[0].headline, moment_ids=tuple(m.id for m in members), rank=0)
     elif doubt_about(members, group, miner):
         yield from (Cluster(headline=m.headline, moment_ids=(m.id,), rank=0) for m in members)
     else:
@@ -93,10 +98,10 @@ def _headline(block: Block, rows: Sequence[int]) -> str:
     counts = np.sqrt([len(block.wordings[row]) for row in rows])
     typical = block.pairs[np.ix_(rows, rows)] @ counts / counts.sum()
 
-    def merit(index: int) -> tuple[bool, float]:
+    def merit(index: int) -> float:
         moment = block.wordings[rows[index]][0]
         value = typical[index] * moment.confidence**0.5 * readability(moment.headline)
-        return not moment.id.startswith(ANCHOR_PREFIX), round(float(value), 4)
+        return round(float(value), 4)
 
     return block.wordings[rows[max(range(len(rows)), key=merit)]][0].headline
 

@@ -7,7 +7,8 @@ from statistics import fmean
 from consolidate.mining.linkage import Group
 from consolidate.mining.miner import Miner
 from consolidate.records.moments import Moment
-from consolidate.text.gloss import in_english
+from consolidate.text.clauses import length_in_words
+from consolidate.text.gloss import is_english
 from consolidate.text.stems import content_stems, is_content, subject_stems, words
 
 LEAST_CHANCE = 0.08
@@ -20,17 +21,22 @@ _SHORT = 6
 def doubt_about(members: Sequence[Moment], group: Group, miner: Miner) -> str | None:
     """Return the id of the assist that holds the group back, if any does."""
     if any(moment.turn_key is None for moment in members):
-        return None  # Moments from a moment log face only the gate, and a lesson needs its restatements.
+        return None  # Moments from a moment log face only the gate.
     confidence = fmean(moment.confidence for moment in members)
-    texts = [in_english(text) for text in dict.fromkeys(moment.headline.lower() for moment in members)]
+    texts = [miner.readable(text) for text in dict.fromkeys(moment.headline.lower() for moment in members)]
     plain = confidence >= _LIKELY and group.signals["cohesion"] >= _CLOSE
     doubts = {
         "long-shot": group.chance < LEAST_CHANCE and not plain,
-        "catchphrase": confidence < _POSSIBLE and len(texts) == 1 and len(words(texts[0])) <= _SHORT,
+        "catchphrase": confidence < _POSSIBLE and len(texts) == 1 and _is_short(members[0].headline),
         "no-subject": not _share_a_subject(texts),
         "template": confidence < _SURE and _is_template(texts),
     }
     return next((assist for assist, holds in doubts.items() if holds and miner.uses(assist)), None)
+
+
+def _is_short(text: str) -> bool:
+    # The scorer sees less of a glossed clause, so its doubt counts for less there.
+    return length_in_words(text) <= (_SHORT if is_english(text) else _SHORT // 2)
 
 
 def _share_a_subject(texts: Sequence[str]) -> bool:

@@ -16,6 +16,7 @@ from consolidate.mining.miner import Miner
 from consolidate.mining.ranking import chance, signals
 from consolidate.mining.similarity import Matrix
 from consolidate.records.candidates import count_sessions
+from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Moment
 
 Wording = Sequence[Moment]
@@ -26,6 +27,7 @@ LEVELS = (0.24, 0.28, 0.33, THRESHOLD, 0.45, 0.55)
 RATED_SESSIONS = 3
 
 _FOLD = 0.65
+_RESTATES = 0.45
 _STRAY = 0.35
 _VERBATIM_COHESION = 0.6
 
@@ -95,7 +97,35 @@ def choose_groups(block: Block, miner: Miner, level: float) -> list[Group]:
         elif left:
             chosen.append(group := block.describe(left))
             group.chance = chance(group.signals, miner)
-    return chosen
+    return _around_lessons(block, chosen)
+
+
+def _around_lessons(block: Block, groups: Sequence[Group]) -> list[Group]:
+    """Give each lesson the groups that restate it, and take it out of those that only resemble it.
+
+    What joins a lesson is never asked about, so this takes more than joining a group does.
+    """
+    anchors = [row for row, wording in enumerate(block.wordings) if any(map(is_anchor, wording))]
+    if not anchors:
+        return list(groups)
+    around = {row: Group([row], {}) for row in anchors}
+    apart = []
+    for group in groups:
+        if rows := [row for row in group.rows if row not in around]:
+            nearness = block.pairs[np.ix_(anchors, rows)].mean(axis=1)
+            nearest = anchors[int(nearness.argmax())]
+            # Where the lesson's own words were typed, they are evidence of the group like any other.
+            typed = nearest in group.rows and len(block.wordings[nearest]) > 1
+            if typed or nearness.max() >= (block.levels[0] if len(block.levels) == 1 else _RESTATES):
+                around[nearest].rows += rows
+            else:
+                group.rows = rows
+                apart.append(group)
+    return [*around.values(), *apart]
+
+
+def is_anchor(moment: Moment) -> bool:
+    return moment.id.startswith(ANCHOR_PREFIX)
 
 
 def _fold(block: Block, groups: Sequence[Group]) -> list[Group]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from consolidate.mining.weights import Weights, shipped_weights
+from consolidate.text.gloss import in_english
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,7 @@ class Miner:
 
     def uses(self, assist: str) -> bool:
         return assist not in self.off
+
+    def readable(self, text: str) -> str:
+        """Return a headline as the embedder gets it."""
+        return in_english(text) if self.uses("gloss") else text

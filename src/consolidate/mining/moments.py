@@ -9,7 +9,6 @@ from consolidate.mining.scorer import score_clause
 from consolidate.records.moments import Kind, Moment, Outcome
 from consolidate.records.turns import Turn
 from consolidate.text.clauses import split_clauses
-from consolidate.text.gloss import in_english
 from consolidate.text.headline import headline_of
 
 MINER_VERSION = 2
@@ -31,10 +30,6 @@ def find_moments(turns: Sequence[Turn], miner: Miner | None = None) -> list[Mome
 def may_be_rule(moment: Moment) -> bool:
     """Tell whether a moment is worth clustering. A bare "yes" is a ruling, but it names no rule."""
     return moment.is_ruling and (moment.turn_key is None or moment.confidence >= LEAST_CONFIDENCE)
-
-
-def text_to_embed(moment: Moment, miner: Miner) -> str:
-    return in_english(moment.headline) if miner.uses("gloss") else moment.headline
 
 
 def _moments(turn: Turn, miner: Miner) -> Iterator[Moment]:

@@ -10,7 +10,6 @@ from consolidate.mining.miner import Miner
 from consolidate.mining.scorer import logistic, score_clause
 from consolidate.records.moments import Moment
 from consolidate.text.clauses import length_in_words
-from consolidate.text.gloss import in_english
 from consolidate.text.stems import content_stems, words
 
 # The round that every task makes. People ask for it more often than for anything, and it is no rule.
@@ -31,7 +30,7 @@ def signals(members: Sequence[Moment], cohesion: float, miner: Miner) -> dict[st
     best: dict[str, float] = {}
     for moment in members:
         best[moment.session] = max(best.get(moment.session, 0), moment.confidence)
-    texts = [in_english(text) for text in dict.fromkeys(moment.headline.lower() for moment in members)]
+    texts = [miner.readable(text) for text in dict.fromkeys(moment.headline.lower() for moment in members)]
     shared = shared_stems(texts)
     counts = Counter(word for text in texts for word in dict.fromkeys(words(text)))
     core = " ".join(word for word, count in counts.items() if 2 * count >= len(texts))

@@ -1,6 +1,6 @@
 """How alike two wordings are: in meaning, by the embedder, and in spelling, which catches names and typos."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +8,11 @@ from scipy import sparse
 
 from consolidate.mining.miner import Miner
 from consolidate.mining.scorer import spelling
-from consolidate.text.gloss import in_english
 from consolidate.text.polarity import opposed
 from consolidate.text.stems import content_stems, words
 
 Matrix = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Matrix]
 
 OPPOSED = -1e7
 """So low that no average over a block can make up for it, which keeps opposites in separate clusters."""
@@ -36,7 +36,7 @@ def centre_of(unit: Matrix) -> Matrix:
 
 def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
     """Return the similarity of every pair of wordings. `unit` holds their centred vectors."""
-    english = [in_english(text) for text in texts] if miner.uses("gloss") else texts
+    english = list(map(miner.readable, texts))
     pairs = unit @ unit.T
     if miner.uses("spelling"):
         spelled = _weighted(_incidence(_runs(text) for text in english))

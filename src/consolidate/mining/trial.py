@@ -1,18 +1,16 @@
 """One project taken through the whole miner with no store, keeping what each stage gave."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consolidate.mining.clustering import cluster_moments
 from consolidate.mining.evaluation import Cited, LabelledProject, Tally, cited_by, tally
 from consolidate.mining.gate import passes_gate
 from consolidate.mining.miner import Miner
-from consolidate.mining.moments import find_moments, may_be_rule, text_to_embed
-from consolidate.mining.similarity import Matrix
+from consolidate.mining.moments import find_moments, may_be_rule
+from consolidate.mining.similarity import Embed
 from consolidate.records.moments import Cluster, Moment
 from consolidate.settings.mining import ClusteringSettings, GateSettings
-
-Embed = Callable[[Sequence[str]], Matrix]
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ def run_trial(
     project: LabelledProject, embed: Embed, miner: Miner, clustering: ClusteringSettings, gate: GateSettings
 ) -> Trial:
     moments = list(filter(may_be_rule, find_moments(project.turns, miner)))
-    vectors = embed([text_to_embed(moment, miner) for moment in moments])
+    vectors = embed([miner.readable(moment.headline) for moment in moments])
     clusters = cluster_moments(
         moments, vectors, strategy=clustering.strategy, threshold=clustering.threshold, miner=miner
     )

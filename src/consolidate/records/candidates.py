@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from statistics import fmean
 
+from pydantic import Field
+
 from consolidate.records.base import Record
 from consolidate.records.moments import Kind, Moment, Outcome
 
@@ -32,6 +34,31 @@ class CandidateStatus(StrEnum):
     REJECTED = "rejected"
 
 
+class WrittenRule(Record):
+    """A sentence of an instruction file."""
+
+    path: str
+    text: str
+
+
+class Contradiction(Record):
+    lesson: str
+    text: str
+    replaces: bool
+    """True if the lesson has stopped recurring. Otherwise the candidate is an exception to it."""
+
+
+class Standing(Record):
+    """How a candidate relates to what else the project has."""
+
+    opposites: tuple[str, ...] = ()
+    """Ids of the candidates that say the reverse."""
+    contradicts: Contradiction | None = None
+    written: WrittenRule | None = None
+    doubt: float = 0.0
+    """The share of its rank that it loses for resembling a rejected candidate."""
+
+
 class Candidate(Record):
     """A cluster that passed the gate and waits for a yes or no."""
 
@@ -42,6 +69,22 @@ class Candidate(Record):
     status: CandidateStatus = CandidateStatus.OPEN
     created_at: str
     evidence: tuple[Evidence, ...]
+    standing: Standing = Field(default_factory=Standing)
+    trace: tuple[str, ...] = ()
+
+    @property
+    def precedence(self) -> tuple[bool, float, str, str]:
+        """The order of asking. A rule that is written and still repeated is the surest sign of trouble."""
+        return (self.standing.written is None, -self.rank * (1 - self.standing.doubt), self.id, self.project)
+
+    @property
+    def rule(self) -> str:
+        """The words that a plain yes makes a lesson of."""
+        if written := self.standing.written:
+            return written.text
+        if (old := self.standing.contradicts) and not old.replaces:
+            return f'Exception to "{old.text}": {self.headline}'
+        return self.headline
 
     @property
     def moments(self) -> list[Moment]:
@@ -54,7 +97,12 @@ class Candidate(Record):
     @property
     def question(self) -> str:
         sessions = "1 session" if self.sessions == 1 else f"{self.sessions} sessions"
-        return f'In {sessions} you ruled on "{self.headline}". Is this a rule? (y/n)'
+        asks = "Is this a rule?"
+        if old := self.standing.contradicts:
+            asks = (
+                f'Does it replace "{old.text}"?' if old.replaces else f'Is it an exception to "{old.text}"?'
+            )
+        return f'In {sessions} you ruled on "{self.headline}". {asks} (y/n)'
 
     def summary(self) -> dict[str, object]:
         """Return this candidate's row in the mirror file."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
+from consolidate.records.candidates import Candidate, CandidateStatus, Evidence, Standing
 from consolidate.records.moments import Moment
 from consolidate.store import projects
 from consolidate.store.database import Store
@@ -21,11 +21,17 @@ def find(
     with store.transaction(write=False):
         rows = store.rows(
             """SELECT * FROM candidates
-            WHERE (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR status = ?2) AND substr(id, 1, length(?3)) = ?3
-            ORDER BY rank DESC, id, project""",
+            WHERE (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR status = ?2) AND substr(id, 1, length(?3)) = ?3""",
             (project, status, id_prefix),
         )
-        return [Candidate(**row, evidence=evidence_of(store, row["project"], row["id"])) for row in rows]
+        found = [
+            Candidate(
+                **row | {"standing": json.loads(row["standing"]), "trace": json.loads(row["trace"])},
+                evidence=evidence_of(store, row["project"], row["id"]),
+            )
+            for row in rows
+        ]
+    return sorted(found, key=lambda candidate: candidate.precedence)
 
 
 def count_open(store: Store, project: str | None = None) -> int:
@@ -57,6 +63,13 @@ def set_status(store: Store, candidate: Candidate, status: CandidateStatus) -> N
     projects.revise(store, candidate.project, "verdicts")
 
 
+def set_standings(store: Store, project: str, standings: Mapping[str, Standing]) -> None:
+    store.execute_many(
+        "UPDATE candidates SET standing = ? WHERE project = ? AND id = ?",
+        [(standing.model_dump_json(), project, key) for key, standing in standings.items()],
+    )
+
+
 def render_mirror(store: Store) -> dict[Path, bytes]:
     """Return the mirror file's content. There is no such file until there is a candidate."""
     lines = [json.dumps(candidate.summary()) + "\n" for candidate in find(store)]
@@ -81,8 +94,19 @@ class SaveCandidates:
         )
         store.execute("DELETE FROM candidates WHERE project = ? AND status = 'open'", (self.project,))
         store.execute_many(
-            "INSERT INTO candidates (project, id, headline, rank, created_at) VALUES (?, ?, ?, ?, ?)",
-            [(self.project, c.id, c.headline, c.rank, c.created_at) for c in self.open],
+            "INSERT INTO candidates VALUES (?, ?, ?, ?, 'open', ?, ?, ?)",
+            [
+                (
+                    self.project,
+                    c.id,
+                    c.headline,
+                    c.rank,
+                    c.created_at,
+                    c.standing.model_dump_json(),
+                    json.dumps(c.trace),
+                )
+                for c in self.open
+            ],
         )
         owners = {candidate.id: candidate.evidence for candidate in self.open} | dict(self.attached)
         store.execute_many(

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from consolidate.records.moments import Cluster, Moment
@@ -10,19 +10,46 @@ from consolidate.store import projects
 from consolidate.store.database import Store
 
 
-def rulings(store: Store, project: str) -> list[Moment]:
-    """Return the project's rulings in the order of time, session, turn and span."""
-    records = store.column("SELECT record FROM moments WHERE project = ?", (project,))
+def rulings(store: Store, project: str, ids: Collection[str] | None = None) -> list[Moment]:
+    """Return the project's rulings, or those with these ids, in the order of time, session, turn and span."""
+    if ids is None:
+        records = store.column("SELECT record FROM moments WHERE project = ?", (project,))
+    else:
+        sql = "SELECT record FROM json_each(?) CROSS JOIN moments WHERE project = ? AND moments.id = value"
+        records = store.column(sql, (json.dumps(list(ids)), project))
     return sorted((m for m in map(Moment.model_validate_json, records) if m.is_ruling), key=lambda m: m.order)
+
+
+def headlines(store: Store, project: str, least_confidence: float) -> dict[str, str]:
+    """Return the headlines by moment id, which is far cheaper than reading the moments."""
+    sql = """SELECT id, record ->> 'headline' FROM moments
+        WHERE project = ? AND (turn_key IS NULL OR coalesce(record ->> 'confidence', 1) >= ?)"""
+    return dict(store.execute(sql, (project, least_confidence)))
+
+
+def turn_texts(store: Store, project: str, found: Iterable[Moment]) -> dict[str, str]:
+    """Return the text of each of these moments' turns, by its key."""
+    keys = json.dumps(list({moment.turn_key for moment in found}))
+    sql = "SELECT turns.key, text FROM json_each(?) CROSS JOIN turns WHERE project = ? AND turns.key = value"
+    return dict(store.execute(sql, (keys, project)))
 
 
 def count(store: Store, project: str | None = None) -> int:
     return int(store.value("SELECT count(*) FROM moments WHERE ?1 IS NULL OR project = ?1", (project,)))
 
 
-def clusters(store: Store, project: str) -> list[Cluster]:
-    records = store.column("SELECT record FROM clusters WHERE project = ? ORDER BY rowid", (project,))
-    return [Cluster.model_validate_json(record) for record in records]
+def clusters(store: Store, project: str, *, least_size: int = 1) -> list[Cluster]:
+    """Return the project's clusters, best first."""
+    records = store.column(
+        "SELECT record FROM clusters WHERE project = ? AND size >= ?", (project, least_size)
+    )
+    return sorted(map(Cluster.model_validate_json, records), key=lambda c: (-c.rank, c.moment_ids))
+
+
+def memberships(store: Store, project: str) -> dict[str, int]:
+    """Return the number of each clustered moment's cluster."""
+    sql = "SELECT value, clusters.id FROM clusters, json_each(record, '$.moment_ids') WHERE project = ?"
+    return dict(store.execute(sql, (project,)))
 
 
 def mined_before(store: Store, miner: int) -> list[str]:
@@ -82,10 +109,19 @@ class RebuildMoments:
 class ReplaceClusters:
     project: str
     clusters: Sequence[Cluster]
+    only: Collection[int] | None = None
+    """The numbers of the clusters to replace, if not all."""
 
     def apply(self, store: Store) -> None:
-        store.execute("DELETE FROM clusters WHERE project = ?", (self.project,))
+        if self.only is None:
+            store.execute("DELETE FROM clusters WHERE project = ?", (self.project,))
+        else:
+            store.execute_many("DELETE FROM clusters WHERE id = ?", [(number,) for number in self.only])
         store.execute_many(
-            "INSERT INTO clusters VALUES (?, ?)", [(self.project, c.model_dump_json()) for c in self.clusters]
+            "INSERT INTO clusters (project, size, record) VALUES (?, ?, ?)",
+            (
+                (self.project, len(c.moment_ids), c.model_dump_json(exclude_defaults=True))
+                for c in self.clusters
+            ),
         )
         projects.revise(store, self.project, "clusters")

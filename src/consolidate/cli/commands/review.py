@@ -9,7 +9,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Commit
 from consolidate.cli.output import is_interactive, print_json, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review_candidates import ask_about_candidate, show_candidate
+from consolidate.cli.review_candidates import ask_about_candidate, ask_which, show_candidate
 from consolidate.cli.review_issues import ask_about_issue, open_questions
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.service.replies import candidate_reply
@@ -56,17 +56,21 @@ def review(
                 "\nThis is no terminal, so nothing is asked. Answer with `consolidate accept ID` or `reject ID`."
             )
             return
-        fine = True
+        fine, questions_put = True, 0
         try:
             while left := waiting():
-                if (
-                    asked
-                    and len(asked) % AT_A_TIME == 0
-                    and choose(f"\n{len(left)} more. Go on?", "yes", "no") == "no"
-                ):
+                pause = questions_put and questions_put % AT_A_TIME == 0
+                if pause and choose(f"\n{len(left)} more. Go on?", "yes", "no") == "no":
                     break
-                asked.add((left[0].project, left[0].id))
-                fine &= ask_about_candidate(invocation, context, left[0], commit=commit)
+                first = left[0]
+                reverse = (c for c in left if c.project == first.project and c.id in first.standing.opposites)
+                if other := next(reverse, None):
+                    asked.add((other.project, other.id))
+                    fine &= ask_which(invocation, context, first, other, commit=commit)
+                else:
+                    fine &= ask_about_candidate(invocation, context, first, commit=commit)
+                asked.add((first.project, first.id))
+                questions_put += 1
             for question in open_questions(context, project):
                 fine &= ask_about_issue(invocation, context, question)
         except Quit:

@@ -17,10 +17,12 @@ CREATE TABLE vectors (
 ) STRICT;
 
 CREATE TABLE clusters (
+    id INTEGER PRIMARY KEY,
     project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    size INTEGER NOT NULL,
     record TEXT NOT NULL
 ) STRICT;
-CREATE INDEX clusters_by_project ON clusters (project);
+CREATE INDEX clusters_by_project ON clusters (project, size);
 
 CREATE TABLE candidates (
     project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
@@ -29,6 +31,8 @@ CREATE TABLE candidates (
     rank REAL NOT NULL,
     status TEXT NOT NULL DEFAULT 'open' CHECK (status IN ('open', 'accepted', 'rejected')),
     created_at TEXT NOT NULL,
+    standing TEXT NOT NULL DEFAULT '{}',
+    trace TEXT NOT NULL DEFAULT '[]',
     PRIMARY KEY (project, id)
 ) STRICT;
 

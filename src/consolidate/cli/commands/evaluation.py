@@ -1,0 +1,111 @@
+"""`explain` and `eval`: why a question is asked, and how good the questions are."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import print_json, print_table, say, tell
+from consolidate.cli.registry import Commands, Panel
+from consolidate.service.verdicts import find_candidate
+from consolidate.store.database import Store
+from consolidate.text.terminal import shorten
+
+commands = Commands(Panel.FIND)
+
+_COLUMNS = ("top-5", "found in 20", "decoys in top 5", "evidence cited")
+
+
+@commands.command("explain")
+def explain(
+    invocation: Invocation,
+    candidate_id: Annotated[
+        str, typer.Argument(metavar="ID", help="The candidate's id, or its first letters.")
+    ],
+) -> None:
+    """Show why a candidate is asked, and why at that place."""
+    from consolidate.service import evaluation
+
+    with invocation.workspace() as context:
+        report = evaluation.explain(context, find_candidate(context, candidate_id))
+    if invocation.json:
+        print_json(report)
+        return
+    say(f"{report['id']}  rank {report['rank']:.2f}  {report['headline']}", bold=True)
+    for line in report["trace"]:
+        say(f"  {line}")
+    for entry in report["evidence"]:
+        say(f"\n  {shorten(entry['quote'], 160)}")
+        say(f"    {'; '.join(entry['trace'])}", dim=True)
+
+
+@commands.command("eval")
+def evaluate(
+    invocation: Invocation,
+    corpus: Annotated[
+        Path, typer.Argument(metavar="CORPUS", help="A folder with rules.jsonl and turns/NAME.jsonl.")
+    ],
+    ablate: Annotated[bool, typer.Option("--ablate", help="Switch each assist off in turn.")] = False,
+    failures: Annotated[
+        bool, typer.Option("--failures", help="Sort missed rules and wrong questions.")
+    ] = False,
+) -> None:
+    """Score the questions against labelled transcripts. Your store is not changed."""
+    from tempfile import TemporaryDirectory
+
+    from consolidate.service import evaluation
+
+    if ablate:
+        tell("Mining the corpus once for each assist. This takes a while.")
+    with (
+        invocation.workspace() as context,
+        TemporaryDirectory() as empty,
+        Store.open_scratch(Path(empty)) as scratch,
+    ):
+        report = evaluation.evaluate(
+            replace(context, store=scratch), corpus, ablate=ablate, failures=failures
+        )
+    if invocation.json:
+        print_json(report)
+        return
+    rows = [*report["projects"], {"project": "all"} | report["all"]]
+    print_table(("project", *_COLUMNS), ((row["project"], *_cells(row)) for row in rows))
+    top, found = (
+        "{:.0%} to {:.0%}".format(*report["all"][key]["interval"]) for key in ("top_5", "found_in_20")
+    )
+    say(f"95% intervals: top-5 {top}, found in 20 {found}.")
+    if failures:
+        _print_failures("Missed rules, by where they were lost", report["projects"], "missed")
+        _print_failures("Wrong questions in the top 5", report["projects"], "wrong")
+    if ablate:
+        say()
+        changes = ((name, *_changes(row, report["all"])) for name, row in report["without"].items())
+        print_table(("without", *_COLUMNS), changes)
+
+
+def _cells(row: dict[str, Any]) -> tuple[str, ...]:
+    shares = (
+        f"{s['hits']}/{s['of']} ({s['hits'] / max(s['of'], 1):.0%})"
+        for s in (row["top_5"], row["found_in_20"])
+    )
+    return (*shares, str(row["decoys_in_top_5"]), f"{row['evidence_cited']:.0%}")
+
+
+def _changes(row: dict[str, Any], base: dict[str, Any]) -> tuple[str, ...]:
+    return (
+        *(f"{row[key]['hits'] - base[key]['hits']:+}" for key in ("top_5", "found_in_20")),
+        f"{row['decoys_in_top_5'] - base['decoys_in_top_5']:+}",
+        f"{row['evidence_cited'] - base['evidence_cited']:+.0%}",
+    )
+
+
+def _print_failures(title: str, projects: list[dict[str, Any]], key: str) -> None:
+    say(f"\n{title}", bold=True)
+    found = [(each["cause"], row["project"], each["text"]) for row in projects for each in row[key]]
+    for cause, count in Counter(cause for cause, _, _ in found).most_common():
+        say(f"{cause}: {count}")
+        for _, project, text in (each for each in found if each[0] == cause):
+            say(f"  {project}: {shorten(text, 100)}", dim=True)

@@ -1,0 +1,103 @@
+"""How each open candidate stands towards the others, the person's answers and what is already written."""
+
+from collections.abc import Mapping, Sequence
+
+from consolidate.records.candidates import Candidate, CandidateStatus, Contradiction, Standing, WrittenRule
+from consolidate.records.lessons import Lesson
+from consolidate.records.moments import Moment
+from consolidate.text.gloss import in_english
+from consolidate.text.polarity import opposed
+from consolidate.text.stems import subject_stems
+
+_COMPARED = 300
+"""Comparing is quadratic, and nobody answers more questions than this before the next run."""
+_ALIKE = 0.3
+_MOST_DOUBT = 0.8
+_LATEST_SESSIONS = 3
+_SAME_RULE, _WITHIN_LINE, _SHARE_OF_LINE = 0.6, 0.8, 0.3
+
+
+def with_standing(
+    candidates: Sequence[Candidate],
+    *,
+    rejected: Sequence[str],
+    lessons: Sequence[Lesson],
+    restated: Mapping[str, Sequence[Moment]],
+    written: Sequence[WrittenRule],
+) -> list[Candidate]:
+    """Work out the standing of open candidates. `restated` holds the moments of the active `lessons`."""
+    best = sorted(candidates, key=lambda candidate: -candidate.rank)
+    compared = best[:_COMPARED]
+    lines = [
+        (line, _subject(line.text)) for line in written if not any(line.text in each.text for each in lessons)
+    ]
+    placed = []
+    for candidate in compared:
+        standing = Standing(
+            opposites=tuple(other.id for other in compared if opposed(candidate.headline, other.headline)),
+            contradicts=_contradiction(candidate, lessons, restated),
+            written=_written(candidate, lines),
+            doubt=_doubt(candidate.headline, rejected),
+        )
+        placed.append(candidate.model_copy(update={"standing": standing}))
+    return [*placed, *best[_COMPARED:]]
+
+
+def after_verdicts(candidates: Sequence[Candidate]) -> dict[str, Standing]:
+    """Return the standing of each open candidate whose doubt the project's rejections have changed."""
+    rejected = [each.headline for each in candidates if each.status is CandidateStatus.REJECTED]
+    return {
+        each.id: each.standing.model_copy(update={"doubt": doubt})
+        for each in candidates
+        if each.status is CandidateStatus.OPEN
+        and (doubt := _doubt(each.headline, rejected)) != each.standing.doubt
+    }
+
+
+def _doubt(headline: str, rejected: Sequence[str]) -> float:
+    """A no to a rule is no argument against its opposite."""
+    ours = _subject(headline)
+    alike = [
+        text for text in rejected if _overlap(ours, _subject(text)) >= _ALIKE and not opposed(headline, text)
+    ]
+    return round(_MOST_DOUBT * max((_overlap(ours, _subject(text)) for text in alike), default=0), 3)
+
+
+def _contradiction(
+    candidate: Candidate, lessons: Sequence[Lesson], restated: Mapping[str, Sequence[Moment]]
+) -> Contradiction | None:
+    for lesson in reversed(lessons):
+        if opposed(candidate.headline, lesson.text):
+            latest = sorted({moment.session: moment.ts or "" for moment in candidate.moments}.values())
+            since = latest[-_LATEST_SESSIONS:][0]
+            recurs = any((moment.ts or "") >= since for moment in restated.get(lesson.id, ()))
+            # One project's change of mind cannot replace a lesson that all projects share.
+            replaces = not (recurs or lesson.user_line)
+            return Contradiction(lesson=lesson.id, text=lesson.text, replaces=replaces)
+    return None
+
+
+def _written(candidate: Candidate, lines: Sequence[tuple[WrittenRule, frozenset[str]]]) -> WrittenRule | None:
+    ours = _subject(candidate.headline)
+    matches = [
+        (_overlap(ours, theirs), line)
+        for line, theirs in lines
+        if _says(ours, theirs) and not opposed(candidate.headline, line.text)
+    ]
+    return max(matches, key=lambda match: match[0])[1] if matches else None
+
+
+def _says(rule: frozenset[str], line: frozenset[str]) -> bool:
+    shared = len(rule & line)
+    if shared < 2:
+        return shared == 1 and rule == line
+    within = shared >= _WITHIN_LINE * len(rule) and shared >= _SHARE_OF_LINE * len(line)
+    return within or _overlap(rule, line) > _SAME_RULE
+
+
+def _subject(text: str) -> frozenset[str]:
+    return subject_stems(in_english(text))
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return 2 * len(one & other) / max(len(one) + len(other), 1)

@@ -1,0 +1,93 @@
+"""Measuring the miner on a labelled corpus, and explaining one candidate."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from consolidate.agents.context import Context
+from consolidate.inference.vectors import embed_cached
+from consolidate.mining.evaluation import LabelledProject, Tally, interval
+from consolidate.mining.failures import missed_rules, wrong_questions
+from consolidate.mining.heuristics import ASSISTS
+from consolidate.mining.miner import Miner
+from consolidate.mining.scorer import score_clause
+from consolidate.mining.similarity import Matrix
+from consolidate.mining.trial import Trial, run_trial
+from consolidate.records.candidates import Candidate, agreement
+from consolidate.service.corpus import read_corpus
+
+
+def evaluate(context: Context, corpus: Path, *, ablate: bool, failures: bool) -> dict[str, Any]:
+    """Score each project with the person's settings. The context's store only caches vectors."""
+    projects = read_corpus(corpus)
+    trials = _trials(context, projects, Miner())
+    report: dict[str, Any] = {
+        "projects": [{"project": trial.project.name} | _figures(trial.tally) for trial in trials],
+        "all": _figures(_total(trials)),
+    }
+    if failures:
+        least = context.settings.gate.min_sessions
+        for row, trial in zip(report["projects"], trials, strict=True):
+            row["missed"] = [each._asdict() for each in missed_rules(trial, least)]
+            row["wrong"] = [each._asdict() for each in wrong_questions(trial)]
+    if ablate:
+        report["without"] = {
+            assist.id: _figures(_total(_trials(context, projects, Miner(off=frozenset({assist.id})))))
+            for assist in ASSISTS
+        }
+    return report
+
+
+def explain(context: Context, candidate: Candidate) -> dict[str, Any]:
+    gate, standing = context.settings.gate, candidate.standing
+    trace = [
+        f"gate: {candidate.sessions} sessions of {gate.min_sessions} needed, "
+        f"agreement {agreement(candidate.moments):.2f} of {gate.min_agreement:.2f}",
+        *candidate.trace,
+        *(f"opposites: {key} says the reverse" for key in standing.opposites),
+    ]
+    if standing.contradicts:
+        trace.append(f"opposites: contradicts lesson {standing.contradicts.lesson}")
+    if standing.written:
+        trace.append(f"already written in {standing.written.path}, so it is asked first")
+    if standing.doubt:
+        trace.append(f"resembles a rejected candidate, so it loses {standing.doubt:.0%} of its rank")
+    evidence = [
+        {
+            "session": entry.moment.session,
+            "turn": entry.moment.turn,
+            "quote": entry.quote,
+            "trace": list(
+                score_clause(entry.quote, Miner()).trace if entry.moment.turn_key else ["from a moment log"]
+            ),
+        }
+        for entry in candidate.evidence
+    ]
+    named = {"id": candidate.id, "headline": candidate.headline, "rank": candidate.rank}
+    return named | {"trace": trace, "evidence": evidence}
+
+
+def _trials(context: Context, projects: Sequence[LabelledProject], miner: Miner) -> list[Trial]:
+    def embed(texts: Sequence[str]) -> Matrix:
+        vectors, cache = embed_cached(context.store, context.embedding_model, texts, dry_run=context.dry_run)
+        context.store.apply(cache)
+        return vectors
+
+    settings = context.settings
+    return [run_trial(project, embed, miner, settings.clustering, settings.gate) for project in projects]
+
+
+def _total(trials: Sequence[Trial]) -> Tally:
+    return sum((trial.tally for trial in trials), Tally())
+
+
+def _figures(tally: Tally) -> dict[str, Any]:
+    def share(hits: int, slots: int) -> dict[str, Any]:
+        return {"hits": hits, "of": slots, "interval": [round(end, 3) for end in interval(hits, slots)]}
+
+    return {
+        "top_5": share(tally.hits_in_top, tally.top_slots),
+        "found_in_20": share(tally.found, tally.findable),
+        "decoys_in_top_5": tally.decoys_in_top,
+        "evidence_cited": round(tally.evidence_cited, 3),
+    }
