@@ -56,6 +56,9 @@ def print_written(invocation: Invocation, written: Written) -> None:
     elif lesson.status is not LessonStatus.ACTIVE:
         files = "".join(f" Removed from {change.path}." for change in report.files)
         out(f"Lesson {lesson.id} is {lesson.status}.{files}")
+    elif written.already_in:
+        out(f"Lesson {lesson.id}: {lesson.text}")
+        out(f"It was in {written.already_in} already, so nothing was written. Its repeats are now counted.")
     elif written.targets:
         out(f"Lesson {lesson.id}: {lesson.text}")
         for target in written.targets:

@@ -93,7 +93,7 @@ def retire(context: Context, wanted: str, *, project: str | None = None, commit:
     with context.store.transaction():
         lesson = find_lesson(context, wanted, project)
         if lesson.status is LessonStatus.ACTIVE:
-            log(context, "retire", lesson, status=lesson.status, places=_places(context, lesson))
+            log(context, "retire", lesson, status=lesson.status, places=places_of(context, lesson))
             lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED})
         stage(context, lesson)
     return write(context, lesson, commit=commit)
@@ -169,7 +169,7 @@ def log_change(context: Context, old: Lesson, new: Lesson) -> None:
     if new != old:
         action = "reword" if new.text != old.text else "move"
         before = {"text": old.text, "personal": old.personal, "user_line": old.user_line}
-        log(context, action, old, **before, places=_places(context, old))
+        log(context, action, old, **before, places=places_of(context, old))
 
 
 def _refresh(context: Context, wanted: str, project: str | None) -> None:
@@ -180,7 +180,7 @@ def _same_audience(context: Context, lesson: Lesson, to: Sequence[TargetName] = 
     return for_audience(context, lesson, personal=lesson.personal, user=bool(lesson.user_line), to=to)
 
 
-def _places(context: Context, lesson: Lesson) -> list[tuple[str, str]]:
+def places_of(context: Context, lesson: Lesson) -> list[tuple[str, str]]:
     placed = lessons.placements(context.store, lesson.project, lesson.id)
     here = answering_site(context, lesson, placed)
     return [

@@ -28,7 +28,8 @@ def candidate_reply(candidate: Candidate) -> Reply:
         for entry in candidate.evidence
     ]
     named = {"id": candidate.id, "project": candidate.project, "headline": candidate.headline}
-    return named | candidate.summary() | {"evidence": evidence}
+    standing = candidate.standing.model_dump(mode="json", exclude={"doubt"})
+    return named | candidate.summary() | standing | {"evidence": evidence}
 
 
 def candidate_in_context(context: Context, candidate: Candidate) -> Reply:

@@ -9,6 +9,7 @@ from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.service import memory_undo, rules
+from consolidate.service.standing import restore_replaced
 from consolidate.service.verdicts import set_verdict, withdraw_copies
 from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, stage, write
@@ -54,6 +55,7 @@ def _revert_teach(context: Context, entry: Entry) -> Lesson:
 
 def _revert_accept(context: Context, entry: Entry) -> Lesson:
     _revert_verdict(context, entry)
+    restore_replaced(context, entry)
     return _revert_teach(context, entry)
 
 

@@ -1,6 +1,7 @@
 """Listing candidates, and the person's yes or no."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
@@ -13,8 +14,9 @@ from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
 from consolidate.service.lessons import for_audience, log_change, wording, write_and_explain
 from consolidate.service.recurring import recurrence
+from consolidate.service.standing import already_in, retire_replaced, weigh_rejections
 from consolidate.service.workspace import current_project, pick
-from consolidate.service.writing import Written, files_for, refresh, stage
+from consolidate.service.writing import Written, files_for, refresh, stage, write
 from consolidate.store import candidates, journal, lessons
 from consolidate.targets.blocks import Blocks
 
@@ -60,12 +62,18 @@ def accept(
         if old:
             log_change(context, old, lesson)
         else:
-            _log(context, "accept", candidate, status=candidate.status)
+            _log(context, "accept", candidate, status=candidate.status, **retire_replaced(context, candidate))
         if candidate.status is not CandidateStatus.ACCEPTED:
             set_verdict(context, candidate, CandidateStatus.ACCEPTED)
-        stage(context, lesson, to=to)
+        held_in = None if personal or user or to else already_in(context, candidate, lesson)
+        if held_in:
+            context.store.apply(lessons.SaveLesson(lesson, context.now()))
+        else:
+            stage(context, lesson, to=to)
         if user:
             _settle_twins(context, candidate, lesson)
+    if held_in:
+        return replace(write(context, lesson), already_in=held_in)
     return write_and_explain(context, lesson, asked_to_share=not (private or user), commit=commit)
 
 
@@ -81,6 +89,8 @@ def preview_accept(
     candidate = find_candidate(context, wanted, project)
     lesson = lesson_from(context, candidate, None if text is None else wording(text))
     lesson = for_audience(context, lesson, personal=personal, user=False)
+    if not personal and already_in(context, candidate, lesson):
+        return []
     blocks = Blocks()
     blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
     return blocks.changes()
@@ -88,7 +98,7 @@ def preview_accept(
 
 def lesson_from(context: Context, candidate: Candidate, text: str | None = None) -> Lesson:
     """Return the lesson that a plain yes would make."""
-    text = text or wording(candidate.headline)
+    text = text or wording(candidate.rule)
     lesson = Lesson(id=candidate.id, project=candidate.project, text=text, created_at=context.now())
     return for_audience(context, lesson, personal=False, user=False)
 
@@ -116,6 +126,7 @@ def set_verdict(context: Context, candidate: Candidate, status: CandidateStatus)
     """Record a verdict, and keep the mirror file and the person's issue in step with it."""
     with context.store.transaction():
         candidates.set_status(context.store, candidate, status)
+        weigh_rejections(context, candidate.project)
         question = review_question(candidate.project)
         if candidates.count_open(context.store, candidate.project):
             context.queue.create(question, renew=False)

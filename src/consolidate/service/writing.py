@@ -30,6 +30,8 @@ class Written:
     unwritten: bool = False
     """True if the change is saved, and a file has yet to follow."""
     commits: list[str] = field(default_factory=list)
+    already_in: str | None = None
+    """The instruction file that held the rule before, so that no line was written."""
 
     @property
     def failed(self) -> bool:
