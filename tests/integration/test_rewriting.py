@@ -253,6 +253,14 @@ def test_a_lesson_that_is_still_repeated_takes_one_key_in_review():
     assert raised("ignored-lesson") == []
 
 
+def test_a_candidate_that_is_already_written_takes_one_key_in_review(project):
+    (project / "AGENTS.md").write_text(f"- {RULE}.\n")
+    run(said(RULE))
+    assert "Already written" in at_terminal("review", answers=[("[r]emind", "r")])
+    assert hook("add httpx as a dependency") == [f"- {RULE}"]
+    assert (project / "AGENTS.md").read_text() == f"- {RULE}.\n"
+
+
 def test_the_auditor_replays_prompts_once_and_links_each_to_its_outcome():
     rule_file().write_text(RULES)
     rows = session("a", PROMPT, "no, pull requests are opened as drafts", "thanks")

@@ -5,6 +5,7 @@ from consolidate.cli.asking import choose, edit_line
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.lesson_reports import print_offer, print_written
 from consolidate.cli.output import say, tell
+from consolidate.cli.review_rules import start_reminding
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
 from consolidate.service import verdicts
@@ -16,7 +17,7 @@ SHOWN_QUOTES = 4
 
 
 def show_candidate(context: Context, candidate: Candidate) -> tuple[str, ...]:
-    """Print the question, dated quotes and what a yes would write. Return the other audiences on offer."""
+    """Print the question, dated quotes and what a yes would write. Return the other answers on offer."""
     say(f"\n{candidate.id}  {candidate.project}", dim=True)
     say(candidate.question, bold=True)
     _print_quotes(candidate)
@@ -32,7 +33,8 @@ def show_candidate(context: Context, candidate: Candidate) -> tuple[str, ...]:
         say(f"Already written, still repeated. {standing.written.path} says:", color="yellow")
         say(f"  {standing.written.text}")
         say("Yes tracks it as a lesson, and writes nothing.", dim=True)
-        return ()
+        say("Remind also adds it to the prompts that it concerns.", dim=True)
+        return ("remind",)
     audiences = print_offer(context, candidate)
     if _needs_editing(candidate):
         say("That may not read as a rule on its own, so yes in a review lets you reword it first.", dim=True)
@@ -75,8 +77,8 @@ def ask_about_candidate(
     invocation: Invocation, context: Context, candidate: Candidate, *, commit: bool
 ) -> bool:
     """Ask, act on the answer, and tell whether that went well."""
-    audiences = show_candidate(context, candidate)
-    while (answer := choose("", "yes", "no", "edit", *audiences, "skip", "quit")) != "skip":
+    others = show_candidate(context, candidate)
+    while (answer := choose("", "yes", "no", "edit", *others, "skip", "quit")) != "skip":
         try:
             if answer == "no":
                 verdicts.reject(context, candidate.id, project=candidate.project)
@@ -98,7 +100,7 @@ def ask_about_candidate(
             return False
         else:
             print_written(invocation, written)
-            return not written.failed
+            return not written.failed and (answer != "remind" or start_reminding(context, written.lesson))
     return True
 
 
