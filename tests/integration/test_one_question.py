@@ -217,6 +217,41 @@ def test_a_rule_that_grants_a_permission_is_not_asked(till):
     assert notice("SessionStart", till) == ""
 
 
+def test_a_rule_that_would_replace_a_lesson_waits_for_review(till):
+    [tabs] = project_with_candidates(till, "Always indent with tabs")
+    consolidate("accept", tabs["id"])
+    repeat(till, "Always indent with spaces from now on", first=10)
+    consolidate("run", "--all")
+    assert ask("candidates")[0]["contradicts"]["replaces"]
+    assert notice("SessionStart", till) == ""
+
+
+def test_a_yes_waits_for_review_if_a_contrary_lesson_has_come_since_the_question(till):
+    project_with_candidates(till, "Always indent with spaces")
+    notice("SessionStart", till)
+    consolidate("teach", "Always indent with tabs", "--project", till)
+    answer(till, "rule y team")
+    assert (statuses(), lessons()) == (["open"], [("Always indent with tabs", False)])
+
+
+def test_a_yes_to_a_rule_that_is_already_written_does_not_write_it_again(till, candidate):
+    (till / "AGENTS.md").write_text(content := f"- {RULES[0]}.\n")
+    consolidate("run", "--all")
+    notice("SessionStart", till)
+    answer(till, "rule y team")
+    assert (statuses(), (till / "AGENTS.md").read_text()) == (["accepted"], content)
+    assert "not written yet" not in notice("SessionStart", till, "s-next")
+
+
+def test_a_yes_whose_file_cannot_be_written_is_kept_and_says_so(till, candidate):
+    notice("SessionStart", till)
+    (till / "AGENTS.md").write_text("<!-- consolidate:begin -->\n")
+    type_turn(till, "s-new", "rule y team")
+    consolidate("run", "--all", code=1)
+    assert statuses() == ["accepted"]
+    assert "not written yet" in notice("SessionStart", till, "s-next")
+
+
 def test_a_wording_that_grants_a_permission_waits_for_review(till, candidate, scheduler, monkeypatch):
     monkeypatch.setenv("CONSOLIDATE_SCHEDULE_QUESTIONS_PER_DAY", "9")
     notice("SessionStart", till)

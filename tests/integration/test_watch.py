@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -206,4 +207,11 @@ def test_changes_are_noticed_in_folders_that_come_later_and_in_single_files(home
         changes.follow(places)
         wait_for(changes.settled)
         write_rows(home / "later" / "2026" / "rollout.jsonl", [{}])
+        assert wait_for(changes.settled)
+        shutil.rmtree(home / "later")
+        wait_for(changes.settled)
+        (home / "later").mkdir()
+        changes.follow(places)
+        wait_for(changes.settled)
+        write_rows(home / "later" / "rollout.jsonl", [{}])
         assert wait_for(changes.settled)

@@ -32,7 +32,9 @@ def render_snapshot(store: Store) -> dict[Path, bytes]:
 
 def needs_review(candidate: Candidate, wording: str) -> bool:
     """Whether a yes weighs too much to be given in passing, without the evidence and the line in view."""
-    return grants_permission(wording) or grants_permission(candidate.headline)
+    standing = candidate.standing
+    disputed = bool(standing.contradicts or standing.opposites)
+    return disputed or any(map(grants_permission, {wording, candidate.headline, candidate.rule}))
 
 
 def _project(store: Store, name: str) -> "ProjectSnapshot":
@@ -46,10 +48,12 @@ def _project(store: Store, name: str) -> "ProjectSnapshot":
     active = {
         lesson.id: lesson for lesson in lessons.find(store, name) if lesson.status is LessonStatus.ACTIVE
     }
-    written = defaultdict(list)
+    written, pending = defaultdict(list), set()
     for placement in lessons.placements(store, name):
         if placement.path and placement.state is PlacementState.WRITTEN:
             written[placement.lesson].append(placement.path)
+        elif placement.state is PlacementState.PENDING:
+            pending.add(placement.lesson)
     return {
         "name": name,
         "questions": [_question(candidate) for candidate in askable[:QUESTIONS]],
@@ -58,7 +62,7 @@ def _project(store: Store, name: str) -> "ProjectSnapshot":
             for each in active.values()
             if each.audience == "personal"
         ],
-        "receipts": list(_receipts(store, answered[-RECEIPTS:], active, written)),
+        "receipts": list(_receipts(store, answered[-RECEIPTS:], active, written, pending)),
     }
 
 
@@ -72,14 +76,18 @@ def _question(candidate: Candidate) -> "Question":
 
 
 def _receipts(
-    store: Store, answered: list[Answered], active: Mapping[str, Lesson], written: Mapping[str, list[str]]
+    store: Store,
+    answered: list[Answered],
+    active: Mapping[str, Lesson],
+    written: Mapping[str, list[str]],
+    pending: set[str],
 ) -> Iterator["Receipt"]:
     """Say what came of each answer, as long as that still holds."""
     for answer in answered:
         key = answer.candidate
         status = next((each.status for each in candidates.find(store, answer.project, id_prefix=key)), None)
         if answer.outcome is Outcome.ACCEPTED and key in active:
-            text = _saved(active[key], written.get(key, []))
+            text = _saved(active[key], written.get(key, []), key in pending)
         elif answer.outcome is Outcome.REJECTED and status is CandidateStatus.REJECTED:
             text = f"that question will not be asked again. To undo that: consolidate reopen {key}"
         elif answer.outcome is Outcome.HELD and status is CandidateStatus.OPEN:
@@ -91,10 +99,9 @@ def _receipts(
         yield {"id": answer.turn_key, "time": answer.at, "text": text}
 
 
-def _saved(lesson: Lesson, paths: list[str]) -> str:
-    place = (
-        f" in {paths[0]}" if paths else "" if lesson.personal else ", not yet in a file (consolidate status)"
-    )
+def _saved(lesson: Lesson, paths: list[str], pending: bool) -> str:
+    place = ", but its file is not written yet: see `consolidate lessons`" if pending else ""
+    place = f" in {paths[0]}" if paths else place
     return (
         f'saved the {"personal" if lesson.personal else "team"} rule "{shorten(lesson.text, 200)}"{place}. '
         f"To undo it: consolidate retire {lesson.id}"

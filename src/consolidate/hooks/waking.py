@@ -54,7 +54,7 @@ def _start_worker(store: str, lock: int) -> None:
         return
     try:
         os.setsid()
-        os.nice(10)
+        os.nice(5)
         os.chdir(store)
         # The worker inherits the lock, so that no second one starts while it is still importing.
         os.dup2(os.dup(lock), 3)

@@ -67,8 +67,10 @@ def _act(context: Context, asked: "Asked", answer: Answer, report: Report) -> Ou
         report.notes.append(f"Your yes to {key} needs a closer look. `consolidate review` asks it again.")
         return Outcome.HELD
     there = replace(context, cwd=Path(asked["folder"]), project_folder=None)
+    # Without a wording of its own, a yes to a rule that a file holds already only tracks it.
+    text = None if wording == candidate.headline else wording
     try:
-        written = verdicts.accept(there, key, project=project, text=wording, personal=not answer.team)
+        written = verdicts.accept(there, key, project=project, text=text, personal=not answer.team)
     except (UsageError, NotFoundError, TargetError) as error:
         report.notes.append(f"Your yes to {key} was not saved: {error}")
         return Outcome.HELD
