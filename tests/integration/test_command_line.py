@@ -1,9 +1,14 @@
 """The fixed parts of the command line: options, exit codes and JSON keys."""
 
 import os
+import pkgutil
+from importlib import import_module
 
 import pytest
+from typer.main import get_group
 
+from consolidate.cli import commands
+from consolidate.cli.app import MODULES
 from support.command import ask, at_terminal, consolidate, finish, start
 from support.world import OTHER_RULE, RULE, repository, said, snapshot, store_folder, write_rows
 
@@ -156,3 +161,13 @@ def test_the_demo_finds_its_three_rules_and_leaves_nothing_behind(home):
 def test_help_and_version():
     assert "run" in consolidate("--help").out
     assert consolidate("--version").out.startswith("consolidate 0.")
+
+
+def test_every_declared_command_can_be_reached():
+    for module in pkgutil.iter_modules(commands.__path__):
+        declared = import_module(f"{commands.__name__}.{module.name}").commands
+        assert set(get_group(declared.app).commands) == set(MODULES[module.name])
+
+
+def test_a_misspelt_command_gets_a_suggestion():
+    assert "candidates" in consolidate("candidate", code=2).err

@@ -1,31 +1,57 @@
 """The `consolidate` command."""
 
 import io
-import pkgutil
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
+from typer.main import get_group
 
-from consolidate.cli import commands
 from consolidate.cli.invocation import Invocation, with_invocation
 from consolidate.cli.output import say
-from consolidate.cli.registry import Commands, Panel
 
-FIRST_STEPS = ("demo", "run", "review", "candidates", "accept", "reject", "reopen", "lessons", "teach")
+# Each module in cli/commands/ with its commands, in the order of --help.
+MODULES = {
+    "demo": ("demo",),
+    "run": ("run",),
+    "review": ("review",),
+    "candidates": ("candidates", "accept", "reject", "reopen"),
+    "draft": ("draft",),
+    "evaluation": ("explain", "eval"),
+    "sources": ("sources", "projects"),
+    "turns": ("turns",),
+    "lessons": ("lessons", "teach", "reword", "retire", "restore", "undo"),
+    "report": ("report",),
+    "serve": ("serve",),
+    "install": ("install", "uninstall"),
+    "watch": ("watch",),
+    "mcp": ("mcp",),
+    "doctor": ("doctor",),
+    "rewrite": ("remind", "rewrite"),
+    "rules": ("rules", "facts"),
+    "memories": ("remember", "memories", "import", "export"),
+    "search": ("search", "ask", "feedback", "ingest", "reindex", "where"),
+    "queue": ("status", "process", "issues"),
+    "forget": ("forget",),
+}
+_MODULE_OF = {name: module for module, names in MODULES.items() for name in names}
 
 
-class _InHelpOrder(TyperGroup):
+class _OnDemand(TyperGroup):
+    """Imports and builds only the command that is used. Doing so for all would double the time to start."""
+
     def list_commands(self, ctx: object) -> list[str]:
-        panels = list(Panel)
+        return list(_MODULE_OF)
 
-        def place(name: str) -> tuple[int, int]:
-            step = FIRST_STEPS.index(name) if name in FIRST_STEPS else len(FIRST_STEPS)
-            return panels.index(vars(self.commands[name])["rich_help_panel"]), step
-
-        return sorted(self.commands, key=place)
+    def get_command(self, ctx: object, cmd_name: str) -> Any:
+        if cmd_name not in self.commands:
+            # For a misspelt name all are loaded, so that the nearest can be suggested.
+            for module in [_MODULE_OF[cmd_name]] if cmd_name in _MODULE_OF else MODULES:
+                declared = import_module(f"consolidate.cli.commands.{module}").commands
+                self.commands.update(get_group(declared.app).commands)
+        return self.commands.get(cmd_name)
 
 
 def _print_version(wanted: bool) -> None:
@@ -51,13 +77,9 @@ def _root(
 def build_app() -> typer.Typer:
     # Typer's own tracebacks can print local variables, which hold transcript text.
     app = typer.Typer(
-        cls=_InHelpOrder, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+        cls=_OnDemand, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
     app.callback()(with_invocation(_root))
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        declared: Commands = import_module(module.name).commands
-        app.registered_commands += declared.app.registered_commands
-        app.registered_groups += declared.app.registered_groups
     return app
 
 

@@ -13,7 +13,7 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 
 
 class Panel(StrEnum):
-    """The headings of `--help`, in order."""
+    """The headings of `--help`."""
 
     FIND = "Find rules"
     LESSONS = "Lessons"

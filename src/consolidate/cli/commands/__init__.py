@@ -1,1 +1,1 @@
-"""One module per topic. Each has a `commands` object, which the application finds by itself."""
+"""One module per topic. Each has a `commands` object, and is listed in `cli.app.MODULES`."""
