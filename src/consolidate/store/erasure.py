@@ -77,8 +77,6 @@ def erase_phrase(store: Store, holds: Test) -> None:
 
 def erase_mentions(store: Store, mentions: Test) -> None:
     """Take a session's or a project's name out of the cursors, and out of the agents' records of their work."""
-    scopes = store.column("SELECT DISTINCT scope FROM runs")
-    store.execute_many("DELETE FROM runs WHERE scope = ?", [(scope,) for scope in scopes if mentions(scope)])
     cursors = store.execute("SELECT file, scope, cursor FROM transcripts WHERE cursor IS NOT NULL")
     store.execute_many(
         "UPDATE transcripts SET cursor = NULL WHERE file = ? AND scope = ?",
