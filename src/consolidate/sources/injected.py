@@ -57,7 +57,7 @@ _SLASH_COMMAND = re.compile(r"/[A-Za-z][\w:-]*(?:\s|\Z)")
 
 def typed(text: str) -> str:
     """Return what the person typed of a message in their role, which may be nothing."""
-    if "<" in text:
+    if "</" in text or _OWN_BLOCK[1] in text:
         text = cut(text, *_OWN_BLOCK)
         for name in _ELEMENTS:
             text = cut(text, f"<{name}>", f"</{name}>")

@@ -40,9 +40,9 @@ _AUTHORIZATION = re.compile(
 )
 _LOGIN = re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:(?P<value>[^\s\"']+)")
 _NAME = r"pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|secret|token|credentials?|key(?:_base)?|(?<=[?&])sig"
-_NAME_WORDS = ("pass", "pwd", "secret", "token", "credential", "key", "sig=")
+_NAME_WORDS = (b"pass", b"pwd", b"secret", b"token", b"credential", b"key", b"sig=")
 _ASSIGNMENT = re.compile(
-    rf"(?=[pstck])(?P<name>{_NAME})"
+    rf"(?P<name>{_NAME})"
     r"(?P<sign>[\"'\]*]{0,2} {0,8}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}| is | )",
     re.IGNORECASE,
 )
@@ -70,7 +70,7 @@ def mask(text: str) -> str:
     lower = text.lower()
     if "private key" in lower:
         text = _PRIVATE_KEY.sub(MASK, text)
-    if any(_TOKEN.search(text, *span) for span in long_words(text)):
+    if _TOKEN.search("\n".join([text[start:end] for start, end in long_words(text)])):
         text = _TOKEN.sub(MASK, text)
     if "://" in text:
         text = _URL_TOKEN.sub(_mask_if_random, _URL_PASSWORD.sub(_mask_value, text))
@@ -78,7 +78,7 @@ def mask(text: str) -> str:
         text = _LOGIN.sub(_mask_value, text)
     if "bearer" in lower or "authorization" in lower:
         text = _AUTHORIZATION.sub(_mask_if_random, text)
-    return _mask_assignments(text) if any(map(lower.__contains__, _NAME_WORDS)) else text
+    return _mask_assignments(text)
 
 
 def long_words(text: str) -> list[tuple[int, int]]:
@@ -104,9 +104,19 @@ def _looks_random(value: str) -> bool:
     return is_jumbled or not _WORDS.fullmatch(value)
 
 
+def _assignments(text: str) -> list[re.Match[str]]:
+    # Unlike text.lower(), this keeps every character in its place.
+    lower, starts = text.encode("ascii", "replace").lower(), []
+    for word in _NAME_WORDS:
+        at = -1
+        while (at := lower.find(word, at + 1)) >= 0:
+            starts.append(at)
+    return [match for at in sorted(starts) if (match := _ASSIGNMENT.match(text, at))]
+
+
 def _mask_assignments(text: str) -> str:
     pieces, done = [], 0
-    for name in _ASSIGNMENT.finditer(text):
+    for name in _assignments(text):
         if name.start() < done or not (assigned := _ASSIGNED.match(text, name.end())):
             continue
         start = assigned.start("quoted" if assigned["quoted"] else "bare")
