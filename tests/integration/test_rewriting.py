@@ -257,7 +257,7 @@ def test_a_candidate_that_is_already_written_takes_one_key_in_review(project):
     (project / "AGENTS.md").write_text(f"- {RULE}.\n")
     run(said(RULE))
     assert "Already written" in at_terminal("review", answers=[("[r]emind", "r")])
-    assert hook("add httpx as a dependency") == [f"- {RULE}"]
+    assert hook("add httpx as a dependency") == [f"- {RULE}."]
     assert (project / "AGENTS.md").read_text() == f"- {RULE}.\n"
 
 
