@@ -68,7 +68,9 @@ def test_a_second_install_changes_nothing_and_uninstall_restores_every_byte(home
     assert consolidate("uninstall").out.count("not installed") == 3
 
 
-@pytest.mark.parametrize("config", ["", "a = 1", "a = 1\r\n", 'mcp_servers = { db = { command = "db" } }\n'])
+@pytest.mark.parametrize(
+    "config", ["", "a = 1", "a = 1\r\nb = 2\n", "a = 1\r\n", 'mcp_servers = { db = { command = "db" } }\n']
+)
 def test_codex_settings_of_any_shape_keep_their_meaning(home, config):
     lay_out(home, {".codex/config.toml": config})
     file = home / ".codex/config.toml"
@@ -77,6 +79,7 @@ def test_codex_settings_of_any_shape_keep_their_meaning(home, config):
     assert tomllib.loads(file.read_text())["mcp_servers"]["consolidate"]["args"][-1] == str(home / "other")
     consolidate("uninstall")
     assert tomllib.loads(file.read_text()) == tomllib.loads(config)
+    assert "{" in config or file.read_bytes() == config.encode()
 
 
 @pytest.mark.parametrize(

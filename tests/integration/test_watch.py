@@ -10,6 +10,7 @@ import threading
 import time
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from freezegun import freeze_time
@@ -178,6 +179,15 @@ def test_if_due_runs_nothing_until_the_timer_says_so(till):
     with freeze_time(datetime.now(UTC) + timedelta(hours=1), tick=True):
         assert due()["moment-extractor"] == 1
     assert len(ask("candidates")) == 1
+
+
+def test_the_documented_settings_work():
+    page = (Path(__file__).parents[2] / "docs" / "background.md").read_text()
+    store_folder().mkdir()
+    (store_folder() / "config.toml").write_text(page.split("```toml")[1].split("```")[0])
+    ran = [each["name"] for each in ask("run", "--all", "--if-due")["agents"]]
+    assert "moment-extractor" in ran
+    assert "ltm-promoter" not in ran
 
 
 def test_a_fading_note_is_looked_at_when_it_becomes_urgent_whatever_the_timer(till, monkeypatch):

@@ -105,17 +105,20 @@ def _set_toml_server(drafts: Drafts, path: Path, wanted: Mapping[str, Any] | Non
     except (TOMLKitError, RecursionError) as error:
         raise TargetError(f"{path} is not valid TOML: {error}. {_MEND}") from error
     present = _expect(path, document.unwrap(), ("mcp_servers", SERVER), dict)
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = "\r\n" if text[: text.rfind("\n")].endswith("\r") else "\n"
+    is_open = bool(text) and not text.endswith("\n")
     if wanted is None:
         if present:
             del document["mcp_servers"][SERVER]
             edited = document.as_string()
-            # The empty line that set our table apart goes with it.
-            is_last = edited.endswith(newline * 2) and not text.endswith(newline * 2)
-            drafts[path] = edited.removesuffix(newline) if is_last else edited
+            # What set our table apart at the end of the file goes with it.
+            was_last = edited.endswith(newline * 2) and not text.endswith(newline * 2)
+            drafts[path] = edited.removesuffix(newline * (1 + is_open)) if was_last else edited
     elif not present and not re.search(r"(?m)^\s*mcp_servers\s*[=.]", text):
         table = tomlkit.dumps({"mcp_servers": {SERVER: dict(wanted)}}).replace("\n", newline)
-        drafts[path] = text + (newline if text.endswith("\n") else newline * 2 if text else "") + table
+        drafts[path] = text + (
+            newline * 2 + table.rstrip() if is_open else newline + table if text else table
+        )
     elif any(present.get(key) != value for key, value in wanted.items()):
         if not present:
             document["mcp_servers"][SERVER] = tomlkit.inline_table()
