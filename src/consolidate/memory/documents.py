@@ -21,6 +21,8 @@ TYPES = {
 }
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(?=[\w\"'#\s-]*?:)(.*?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
+_NOISE = re.compile(r"\x00|\ufeff|\x1b\[[0-9;]*m")
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FIELD = re.compile(r"^(\w+)[ \t]*:[ \t]*(\S.*)$", re.MULTILINE)
 _CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
 _STRING = r'("(?:[^"\\\n]|\\.)*+")'
@@ -50,10 +52,11 @@ def type_of(path: PurePath) -> str:
 def read(path: PurePath, content: bytes) -> Document:
     kind = type_of(path)
     text = _decoded(content, html=kind == "html").rstrip("\0\x1a")
-    if "\0" in text or content.startswith(b"%PDF-"):
+    # A stray NUL is an exporter's padding. Every binary format has several near its start.
+    if text.count("\0", 0, 8192) > 2 or content.startswith(b"%PDF-"):
         raise SourceError(f"{path} is not text. Convert it to Markdown, HTML, JSON or plain text.")
     lines = (
-        unicodedata.normalize("NFC", storable(text)).replace("\xa0", " ").replace("\ufeff", "").split("\n")
+        unicodedata.normalize("NFC", storable(_NOISE.sub("", text))).replace("\xa0", " ").split("\n")
     )
     try:
         return _READERS[kind](path, "\n".join(line.rstrip() for line in lines))
@@ -140,6 +143,7 @@ def _read_html(path: PurePath, text: str) -> Document:
 def _read_json(path: PurePath, text: str) -> Document:
     if not text.strip():
         return Document([])
+    text = _FENCE.sub("", text)
     problems: list[str] = []
     try:
         value = _loads(_JSON_COMMA.sub(r"\1", _JSON_COMMENT.sub(_blanked, text)))

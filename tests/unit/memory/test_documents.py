@@ -108,6 +108,8 @@ def test_however_a_file_was_saved_it_gives_the_same_chunks(name, save):
     [
         ("a.md", "# Title\n\nText\n", "Title\n=====\n\nText\n\n---\n"),
         ("a.md", '---\ntitle: "A: b"\n---\nText', "---\nTitle: A: b\n---\nText"),
+        ("a.txt", "Build passed", "\x1b[32mBuild\x1b[0m\0 passed"),
+        ("a.json", '{"a": 1}', '```json\n{"a": 1}\n```'),
         ("a.html", "<p>One</p><p>Two</p>", "<![foo]><P CLASS=x>One<P>Two"),
         ("a.html", "<p>Привет</p>", "<meta charset=windows-1251><p>Привет</p>".encode("cp1251")),
         ("a.json", '{"a": 1, "b": "http://x"}', '// Note\n{"b": "http://x", /* why */ "a": 1,}'),
