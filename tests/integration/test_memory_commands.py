@@ -9,7 +9,8 @@ import pytest
 
 from consolidate.service.pipeline import run_agents
 from support.command import ask, at_terminal, consolidate, finish, start
-from support.world import context_for, repository, snapshot, store_folder, write_rows
+from support.memory import remember_all, upkeep
+from support.world import TableEmbedder, context_for, repository, snapshot, store_folder, write_rows
 
 NOTE = "The staging database is restored every night"
 SHORT, LONG = "The gateway timeout is 30 seconds", "The gateway timeout is 60 seconds"
@@ -66,6 +67,11 @@ def test_remember_list_show_and_search():
         assert NOTE in consolidate(*command).out
     assert ask("memories", "use", saved["id"])["use_count"] == 1
     assert "There is no memory zz" in consolidate("memories", "show", "zz", code=1).err
+
+
+def test_a_long_result_is_shown_from_where_it_matches():
+    consolidate("remember", "Some words of no interest. " * 40 + NOTE)
+    assert NOTE in consolidate("search", "staging restored every night").out
 
 
 def test_reading_an_empty_store_does_not_create_it():
@@ -127,6 +133,16 @@ def test_review_asks_about_a_contradiction_and_undo_asks_again():
     consolidate("memories", "answer", question["issue"], "older")
     assert texts("timeout") == [SHORT]
     consolidate("memories", "answer", question["issue"], "older", code=1)
+
+
+def test_review_shows_the_notes_of_an_unsure_merge(store):
+    other = "Every night the staging database gets restored"
+    context = context_for(store, TableEmbedder({NOTE: [1, 0], other: [0.76, 0.65]}))
+    remember_all(context, NOTE, other)
+    upkeep(context)
+    assert other in at_terminal("review", answers=[("Merge them?", "n")])
+    consolidate("run", "--all")
+    assert (statuses(), ask("memories", "questions")) == (["active", "active"], [])
 
 
 def test_dry_runs_change_nothing(docs, home, monkeypatch):
@@ -290,6 +306,15 @@ def test_importing_a_grown_file_applies_its_edits_uses_and_deletions(home):
         ("Note c", "withdrawn", 0),
         (NOTE, None, 0),
     ]
+
+
+def test_an_import_can_be_undone_and_made_again(home):
+    path = write_rows(home / "m.jsonl", [{"id": "a", "content": NOTE}])
+    consolidate("import", path)
+    consolidate("undo")
+    assert texts("staging") == []
+    consolidate("import", path)
+    assert texts("staging") == [NOTE]
 
 
 ROWS = [{"id": "a", "content": "Café one", "meta": {"tags": ["x"]}}, {"id": "b", "content": "Two"}]

@@ -215,6 +215,24 @@ def test_a_newer_fact_supersedes_the_older_and_nobody_is_asked(context):
     assert found(context, "timeout") == [SHORT]
 
 
+def test_a_newer_fact_supersedes_an_expired_one_too(context, clock):
+    remember_all(context, SHORT, key="timeout")
+    clock.advance(days=30)
+    upkeep(context)
+    remember_all(context, LONG, key="timeout")
+    assert found(context, "timeout") == [LONG]
+
+
+def test_merging_faded_notes_leaves_no_work_for_the_next_run(context, clock):
+    remember_all(context, NIGHTLY, NIGHTLY)
+    clock.advance(days=8)
+    upkeep(context)
+    assert not any(report.processed for report in upkeep(context).values())
+    clock.advance(days=8)
+    upkeep(context)
+    assert live(context) == []
+
+
 def test_facts_with_different_keys_are_neither_merged_nor_rivals(context):
     for key, text in {"eu": SHORT, "us": LONG, "asia": SHORT}.items():
         memories.remember(context, text, key=key)
@@ -245,6 +263,34 @@ def test_a_vague_note_does_not_chain_two_that_contradict(store, at_once):
     upkeep(context)
     assert not any("30" in memory.content and "60" in memory.content for memory in live(context))
     assert [question.kind for question in questions(context)] == ["contradiction"]
+
+
+def test_two_waiting_merges_do_not_join_notes_that_contradict(store):
+    context = context_for(store, Alike())
+    for text in ("There is a gateway timeout", SHORT, LONG):
+        remember_all(context, text)
+        run_agents(context, "cluster-detector")
+    upkeep(context)
+    assert [LONG in memory.content and SHORT in memory.content for memory in live(context)] == [False, False]
+    assert {question.kind for question in questions(context)} == {"contradiction"}
+
+
+def test_a_merge_whose_note_was_archived_meanwhile_is_dropped(context):
+    a, b = remember_all(context, NIGHTLY, NIGHTLY)
+    run_agents(context, "cluster-detector")
+    memories.archive(context, a.id)
+    upkeep(context)
+    assert live(context) == [b]
+
+
+def test_a_merged_memory_keeps_the_links_of_its_sources(context):
+    other, _ = remember_all(context, "Lunch is catered", NIGHTLY, entities=["Acme", "Oslo"])
+    upkeep(context)
+    remember_all(context, REWORDED)
+    run_agents(context, "cluster-detector")
+    run_agents(context, "semantic-merge")
+    merged = live(context)[-1]
+    assert [link.pair for link in links(context, merged, "related")] == [{merged.id, other.id}]
 
 
 def test_an_unsure_merge_waits_for_the_person(store):
@@ -406,6 +452,14 @@ def test_lessons_go_to_the_vault_and_follow_their_status(store, home):
     lessons.retire(context, lesson.id)
     upkeep(context)
     assert [front_matter(path)["status"] for path in notes_in(context)] == ["retired"]
+
+
+def test_a_note_that_a_cut_off_run_wrote_is_not_written_twice(vaulted):
+    memories.use(vaulted, memories.remember(vaulted, SHORT).id)
+    upkeep(vaulted)
+    vaulted.store.execute("DELETE FROM vault_notes; UPDATE memories SET status = 'active'")
+    assert upkeep(vaulted)["ltm-promoter"].processed == 1
+    assert len(notes_in(vaulted)) == 1
 
 
 def test_a_vault_that_is_out_of_reach_is_not_made_up(context, home):

@@ -48,7 +48,7 @@ class SemanticMerge(ConsolidationAgent):
             project=project,
             action="merge",
             at=self.context.now(),
-            added=[decay.timed(merged, self.context.settings.memory.decay_model)],
+            added=[self._timed(merged, sources)],
             changed=[(source, source.archived(Reason.MERGED, merged.id)) for source in sources],
             relations=[*lineage, *self._inherited_links(merged, ids)],
         )
@@ -62,6 +62,13 @@ class SemanticMerge(ConsolidationAgent):
             changes=[change, upkeep.Inherit(merged, sources), settled],
             confidence=work.payload["confidence"],
         )
+
+    def _timed(self, merged: Memory, sources: Sequence[Memory]) -> Memory:
+        """If its sources have been judged as they faded, so has it."""
+        now, model = self.context.clock(), self.context.settings.memory.decay_model
+        if any(source.check_at is not None and source.check_at <= now for source in sources):
+            return decay.timed(merged, model)
+        return decay.timed(merged, model, decay.score(merged, now, model))
 
     def _inherited_links(self, merged: Memory, ids: Sequence[str]) -> Iterator[Relation]:
         for old in relations.touching(self.store, merged.project, ids):

@@ -55,9 +55,7 @@ def read(path: PurePath, content: bytes) -> Document:
     # A stray NUL is an exporter's padding. Every binary format has several near its start.
     if text.count("\0", 0, 8192) > 2 or content.startswith(b"%PDF-"):
         raise SourceError(f"{path} is not text. Convert it to Markdown, HTML, JSON or plain text.")
-    lines = (
-        unicodedata.normalize("NFC", storable(_NOISE.sub("", text))).replace("\xa0", " ").split("\n")
-    )
+    lines = unicodedata.normalize("NFC", storable(_NOISE.sub("", text))).replace("\xa0", " ").split("\n")
     try:
         return _READERS[kind](path, "\n".join(line.rstrip() for line in lines))
     except RecursionError as error:

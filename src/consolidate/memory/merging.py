@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from consolidate.records.base import digest
-from consolidate.records.memories import Memory
+from consolidate.records.memories import Memory, MemoryStatus
 from consolidate.text import terms
 
 MAX_STRENGTH = 2.0
@@ -42,6 +42,7 @@ def parts(memory: Memory) -> list[str]:
 def merged(sources: Sequence[Memory], cohesion: float) -> Memory:
     """Merge notes that are given oldest first."""
     project = sources[0].project
+    promoted = any(source.status is MemoryStatus.PROMOTED for source in sources)
     return Memory(
         project=project,
         id=digest(project, "merged", *sorted(source.id for source in sources)),
@@ -52,6 +53,7 @@ def merged(sources: Sequence[Memory], cohesion: float) -> Memory:
         source=_joined(source.source for source in sources),
         context=_joined(source.context for source in sources),
         extra=_extra(sources),
+        status=MemoryStatus.PROMOTED if promoted else MemoryStatus.ACTIVE,
         merged=True,
         apart=next((source.apart for source in sources if source.apart), None),
         created_at=min(source.created_at for source in sources),

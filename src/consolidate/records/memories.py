@@ -32,6 +32,7 @@ class Reason(StrEnum):
     MERGED = "merged"
     SUPERSEDED = "superseded"
     WITHDRAWN = "withdrawn"
+    UNDONE = "undone"
 
 
 class Memory(Record):

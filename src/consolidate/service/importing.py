@@ -167,6 +167,9 @@ def _save_memories(context: Context, project: str, batch: list[Memory], result: 
         for memory in batch:
             if (old := known.get(memory.id)) is None:
                 added.append(memory)
+            elif old.reason is Reason.UNDONE and memory.id not in edits:
+                store.apply(memories.DropMemories([old]))
+                added.append(memory)
             elif memory.id in edits and edits[memory.id] not in taken:
                 added.append(memory.model_copy(update={"id": edits[memory.id]}))
                 stale = [each for each in memories.latest(store, project, [old.id]) if not each.merged]

@@ -61,7 +61,8 @@ def with_prefix(store: Store, prefix: str) -> list[Memory]:
 
 
 def with_key(store: Store, project: str, key: str) -> list[Memory]:
-    return select(store, "project = ? AND key = ? AND status != 'archived'", (project, key))
+    """Return the facts with this key that search can find."""
+    return select(store, "project = ? AND key = ? AND (reason IS NULL OR reason = 'expired')", (project, key))
 
 
 def ancestors(store: Store, memory: Memory) -> list[str]:

@@ -74,5 +74,13 @@ def contains(text: str, part: str) -> bool:
     return re.search(rf"(?<![\w+#])(?<!\d[.,]){re.escape(part)}(?![\w+#]|[.,]\d)", text) is not None
 
 
+def excerpt(text: str, query: str, width: int) -> str:
+    """Return the text on one line, from the place at which `width` characters hold most of the query's words."""
+    line, wanted = " ".join(text.split()), query_terms(query)
+    starts = [0, *(gap.end() for gap in re.finditer("[.:|。] ", line[: max(0, len(line) - width // 2)]))]
+    start = max(starts, key=lambda at: sum(term in fold(line[at : at + width]) for term in wanted))
+    return f"…{line[start:]}" if start else line
+
+
 def _spaced(text: str) -> str:
     return text if text.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", text.replace("\ufe0f", ""))

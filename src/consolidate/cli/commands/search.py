@@ -15,6 +15,7 @@ from consolidate.service import asking, documents
 from consolidate.service import search as service
 from consolidate.service.places import places
 from consolidate.text.terminal import counted, shorten
+from consolidate.text.terms import excerpt
 
 commands = Commands(Panel.MEMORY)
 
@@ -74,7 +75,7 @@ def search(
         return
     for memory, _ in answer.hits:
         say(f"{memory.id}  {_origin(memory)}", bold=True)
-        say(f"  {shorten(memory.content, _PREVIEW)}")
+        say(f"  {shorten(excerpt(memory.content, answer.question, _PREVIEW), _PREVIEW)}")
     if answer.hits:
         say(f"\nRate it: consolidate feedback {answer.id} up|down [--chunk ID]", dim=True)
     else:

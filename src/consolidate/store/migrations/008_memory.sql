@@ -33,7 +33,7 @@ CREATE TABLE memories (
     CHECK ((status = 'archived') = (reason IS NOT NULL))
 ) STRICT;
 CREATE INDEX memories_by_project ON memories (project);
-CREATE INDEX memories_by_key ON memories (project, key) WHERE key IS NOT NULL AND status != 'archived';
+CREATE INDEX memories_by_key ON memories (project, key) WHERE key IS NOT NULL;
 CREATE INDEX memories_by_successor ON memories (project, successor) WHERE successor IS NOT NULL;
 CREATE INDEX chunks_by_source ON memories (project, source) WHERE kind != 'note';
 -- Each agent's scan reads one of these, so that it costs what there is to do and not what is stored.
