@@ -10,6 +10,8 @@ from consolidate.inference.embedders import EmbeddingModel
 from consolidate.store import vectors
 from consolidate.store.database import Store
 
+_CHUNK = 8192
+
 
 def embed_cached(
     store: Store, model: EmbeddingModel, texts: Sequence[str], *, dry_run: bool = False
@@ -29,6 +31,27 @@ def embed_cached(
         known = fresh = dict(zip(unique, (row.tobytes() for row in _embed(model, unique)), strict=True))
     matrix = np.frombuffer(bytearray().join(known[text] for text in texts), dtype="<f4")
     return matrix.reshape(len(texts), -1 if texts else 0), vectors.SaveVectors(model.name, fresh)
+
+
+def embed_many(
+    store: Store, model: EmbeddingModel, texts: Sequence[str], *, dry_run: bool = False
+) -> tuple[NDArray[np.float32], vectors.SaveVectors]:
+    """Do as `embed_cached`, in a third of its memory: the matrix is read-only, and the change shares its rows."""
+    matrix = np.empty((0, 0), dtype=np.float32)
+    fresh: dict[str, bytes | memoryview] = {}
+    for first in range(0, len(texts), _CHUNK):
+        chunk = texts[first : first + _CHUNK]
+        part, cache = embed_cached(store, model, chunk, dry_run=dry_run)
+        if not first:
+            matrix = np.empty((len(texts), part.shape[1]), dtype="<f4")
+        elif part.shape[1] != matrix.shape[1]:
+            return embed_cached(store, model, texts, dry_run=dry_run)
+        matrix[first : first + _CHUNK] = part
+        raw, size = matrix.data.cast("B"), matrix[0].nbytes
+        rows = enumerate(chunk, first)
+        fresh |= {text: raw[row * size : (row + 1) * size] for row, text in rows if text in cache.vectors}
+    matrix.flags.writeable = False
+    return matrix, vectors.SaveVectors(model.name, fresh)
 
 
 def _embed(model: EmbeddingModel, texts: list[str]) -> NDArray[np.float32]:

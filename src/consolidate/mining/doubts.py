@@ -13,7 +13,7 @@ from consolidate.text.stems import content_stems, is_content, subject_stems, wor
 
 LEAST_CHANCE = 0.08
 
-_SURE, _LIKELY, _POSSIBLE = 0.7, 0.25, 0.2
+_SURE, _PROBABLE, _LIKELY, _POSSIBLE = 0.7, 0.55, 0.25, 0.2
 _CLOSE = 0.45
 _SHORT = 6
 
@@ -24,7 +24,7 @@ def doubt_about(members: Sequence[Moment], group: Group, miner: Miner) -> str | 
         return None  # Moments from a moment log face only the gate.
     confidence = fmean(moment.confidence for moment in members)
     texts = [miner.readable(text) for text in dict.fromkeys(moment.headline.lower() for moment in members)]
-    plain = confidence >= _LIKELY and group.signals["cohesion"] >= _CLOSE
+    plain = confidence >= (_LIKELY if group.signals["cohesion"] >= _CLOSE else _PROBABLE)
     doubts = {
         "long-shot": group.chance < LEAST_CHANCE and not plain,
         "catchphrase": confidence < _POSSIBLE and len(texts) == 1 and _is_short(members[0].headline),

@@ -66,8 +66,12 @@ class Block:
 
     def proposals(self) -> Iterator[Group]:
         """Yield each group of enough sessions that some level gives."""
-        for rows in dict.fromkeys(tuple(rows) for level in self.levels for rows in self.cut(level)):
-            if count_sessions(self.members(rows)) >= RATED_SESSIONS:
+        highest = {tuple(rows): level for level in sorted(self.levels) for rows in self.cut(level)}
+        for rows, level in highest.items():
+            members = self.members(rows)
+            # No doubt can hold back a moment log's moments later, so they get no benefit of the doubt here.
+            loose = level < min(THRESHOLD, max(self.levels)) and any(m.turn_key is None for m in members)
+            if count_sessions(members) >= RATED_SESSIONS and not loose:
                 yield self.describe(list(rows))
 
     @cached_property

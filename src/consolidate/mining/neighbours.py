@@ -23,7 +23,8 @@ def blocks(unit: NDArray[np.float32], size: int = BLOCK) -> list[Rows]:
 
     def root(row: int) -> int:
         while parent[row] != row:
-            parent[row] = row = parent[parent[row]]
+            parent[row] = parent[parent[row]]
+            row = parent[row]
         return row
 
     for one, other in _edges(unit, min(size, _LEAF)):

@@ -10,6 +10,9 @@ from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Cluster, Moment
 from consolidate.settings.mining import GateSettings
 
+MOST_OPEN = 200
+"""Further clusters wait until some of these are answered. Those of a moment log face only the gate."""
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -52,7 +55,7 @@ def promote(
         free = [m for m in members if m.id not in taken and answered_by.owner(m) is None]
         if owner := _answered_as(cluster, members, answered_by, answered):
             promotion.attached[owner] += free
-        elif free and passes_gate(free, gate):
+        elif free and passes_gate(free, gate) and (len(eligible) < MOST_OPEN or free[0].turn_key is None):
             eligible.append((cluster, free))
         else:
             continue

@@ -40,12 +40,12 @@ def part_to_redo(
 
 def _nearest(new: Sequence[str], known: Sequence[str], embed: Embed) -> tuple[Iterable[int], Matrix | None]:
     """Find the rows of `known` that are nearest to each new text, holding only a chunk of vectors at a time."""
-    queries = unit_rows(embed(new))
+    queries = unit_rows(embed(new).copy())
     best = np.full((len(new), _NEIGHBOURS), -1, dtype=np.float32)
     rows = np.zeros(best.shape, dtype=np.intp)
     centre = np.zeros(queries.shape[1], dtype=np.float32)
     for first in range(0, len(known), _CHUNK):
-        unit = unit_rows(embed(known[first : first + _CHUNK]))
+        unit = unit_rows(embed(known[first : first + _CHUNK]).copy())
         centre = centre + centre_of(unit) * np.float32(len(unit) / len(known))
         cosines = np.hstack([best, queries @ unit.T])
         places = np.hstack(

@@ -1,6 +1,6 @@
 """How alike two wordings are: in meaning, by the embedder, and in spelling, which catches names and typos."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,9 @@ OPPOSED = -1e7
 
 _PRIOR_WORDINGS = 50
 _SPELLING_LEAD = 0.15
+_EMBEDDER_LEAD = 0.4
 _NO_COMMON_WORD = 0.7
+_STRIP = 256
 _MAY_OPPOSE = 0.3
 
 
@@ -38,22 +40,34 @@ def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
     """Return the similarity of every pair of wordings. `unit` holds their centred vectors."""
     english = list(map(miner.readable, texts))
     pairs = unit @ unit.T
+    least = pairs - np.float32(_EMBEDDER_LEAD)
     if miner.uses("spelling"):
         spelled = _weighted(_incidence(_runs(text) for text in english))
-        # Spelling may confirm what the embedder sees, but cannot overrule it.
-        pairs = np.minimum((pairs + (spelled @ spelled.T).toarray()) / 2, pairs + _SPELLING_LEAD)
+        for rows, alike in _products(spelled):
+            # Spelling may confirm what the embedder sees, but cannot overrule it.
+            pairs[rows] = np.minimum((pairs[rows] + alike) / 2, pairs[rows] + _SPELLING_LEAD)
     if miner.uses("common-word"):
-        stems = _incidence(map(content_stems, english))
-        pairs[(stems @ stems.T).toarray() == 0] *= _NO_COMMON_WORD
+        for rows, common in _products(_incidence(map(content_stems, english))):
+            pairs[rows] *= np.where(common, np.float32(1), np.float32(_NO_COMMON_WORD))
+    # Where the embedder is sure, as of a translation, other words take only so much away.
+    np.maximum(pairs, least, out=pairs)
     np.fill_diagonal(pairs, 1)
     return pairs
 
 
 def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
     """Set the similarity of opposite wordings to `OPPOSED`."""
-    for one, other in np.argwhere(np.triu(pairs >= _MAY_OPPOSE, 1)).tolist():
-        if opposed(texts[one], texts[other]):
-            pairs[one, other] = pairs[other, one] = OPPOSED
+    for one, text in enumerate(texts):
+        for other in np.flatnonzero(pairs[one, :one] >= _MAY_OPPOSE).tolist():
+            if opposed(text, texts[other]):
+                pairs[one, other] = pairs[other, one] = OPPOSED
+
+
+def _products(matrix: sparse.csr_matrix) -> Iterator[tuple[slice, Matrix]]:
+    """Yield the matrix times its transpose, a strip at a time. The product is dense, and costly as a sparse one."""
+    transposed = matrix.T.tocsr()
+    for first in range(0, matrix.shape[0], _STRIP):
+        yield slice(first, first + _STRIP), (matrix[first : first + _STRIP] @ transposed).toarray()
 
 
 def _runs(text: str) -> set[int]:

@@ -21,7 +21,7 @@ def cached(store: Store, model: str, texts: Collection[str]) -> dict[str, bytes]
 @dataclass(frozen=True)
 class SaveVectors:
     model: str
-    vectors: Mapping[str, bytes]
+    vectors: Mapping[str, bytes | memoryview]
 
     def apply(self, store: Store) -> None:
         store.execute_many(

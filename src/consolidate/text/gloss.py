@@ -31,6 +31,7 @@ _AFTER_SPANISH_NO = word_set(
     "toques cambies modifiques crees escribas agregues borres elimines dupliques inventes asumas olvides "
     "ejecutes rompas pongas utilices hardcodees funciona veo quiero"
 )
+_SIGNS = _OTHER_LATIN | _AFTER_SPANISH_NO
 _SHORTEST_STEM = 3
 
 
@@ -42,6 +43,8 @@ class _Glossary(NamedTuple):
 
 def is_english(text: str) -> bool:
     """Guess from letters and function words. A text that gives no sign either way counts as English."""
+    if text.isascii() and _SIGNS.isdisjoint(text.lower().split()):
+        return True
     words = [match.group().lower() for match in _PIECE.finditer(text)]
     foreign = sum(not word.isascii() or word in _OTHER_LATIN for word in words)
     # Spanish shares its "no" with English, so the verb after it has to tell.

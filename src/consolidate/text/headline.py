@@ -13,7 +13,8 @@ _INTERJECTION = (
     r"|不对|不是|不|好的|好|另外|注意|记住|いいえ|いや|はい|あと|また|아니)"
 )
 _OPENER = (
-    r"(?:ok|okay|yeah|yep|yup|hmm+|oh|also|and|but|so|then|now|please|pls|plz|actually|maybe|ideally"
+    r"(?:ok|okay|yeah|yep|yup|hmm+|oh|also|and|but|so|then|now|please|pls|plz|actually|maybe|ideally|definitely"
+    r"|(?:great|cool|yes)(?= (?:if|can|let|now|commit|please))|just(?= (?:use|make sure|be sure|run|keep|do|don))"
     r"|(?:can|could|would|will) (?:you|we|u)|let['’]?s|i(?:['’]d| would) like (?:you )?to|i (?:want|need) you to"
     r"|i think|i said|i told you to|(?:we|you) (?:need|have|want) to|(?:we|you) (?:should|must)(?! not| be| have)"
     r"|(?:make|be) sure to|remember to|feel free to|go ahead and|пожалуйста|и|а|давай|por favor|y|bitte)"
@@ -31,12 +32,13 @@ _NOT_AN_ORDER = re.compile(
     r"(?:why|what|how|where|which|who|is|isn|are|aren|did|didn|does|doesn|was|were|has|should|shouldn|can"
     r"|do (?:we|you|i)|don['’]?t (?:you|we)|have (?:we|you)|it|that|this|these|those|there|they|he|she"
     r"|i(?! will|['’]ll| want| prefer| don['’]?t want| never| always)|you(?! are to| should| must)|seems?"
-    r"|not|with|in|on|to|of|or|like|because|instead|rather)\b",
+    r"|the (?:latter|former)|not|with|in|on|to|of|or|like|because|instead|rather)\b",
     re.IGNORECASE,
 )
 _POINTS_ELSEWHERE = re.compile(
     r"\b(?:this|these|those|them|above|below|here|there)\b|#\d|\bthat$|\bit$", re.I
 )
+_RUNS_ON = re.compile(r"\s[-–—]\s|[()]|\b(?:i|me a|my|its|we're)\b|^\W", re.IGNORECASE)
 _LONGEST_EASY = 11
 
 
@@ -68,6 +70,5 @@ def readability(headline: str) -> float:
     """Rate from 0 to 1 how well a headline reads as a rule on its own."""
     length = length_in_words(headline)
     fit = min(1.0, length / 5, (_LONGEST_EASY / max(length, 1)) ** 0.7)
-    return (
-        fit * (0.25 if is_fragment(headline) else 1.0) * (0.7 if _POINTS_ELSEWHERE.search(headline) else 1.0)
-    )
+    flaws = sum(bool(pattern.search(headline)) for pattern in (_POINTS_ELSEWHERE, _RUNS_ON))
+    return float(fit * (0.25 if is_fragment(headline) else 1.0) * 0.7**flaws)

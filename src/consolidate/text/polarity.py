@@ -18,6 +18,7 @@ _REWRITES = tuple(
         (r"\b(?:instead of|rather than|in place of|no need (?:to|for)|no longer|no more)\b", ", not "),
         (r"\b(?:stay away from|get rid of|leave out|hold off on)\b", "not"),
         (r"\b(?:switch|move|migrate)\w* from (.+?) to\b", r"not \1,"),
+        (r"^(?:no|never|dont|do not) (.+?) outside\b", r"\1"),
         (r"\breplace (.+?) with\b", r"not \1,"),
         (r"\b((?:prefer|favou?r|choose|pick)\b.+?) (?:over|to)\b", r"\1, not"),
         (
@@ -73,6 +74,8 @@ _GENERIC = generic_stems()
 class Stance(NamedTuple):
     wanted: frozenset[str]
     banned: frozenset[str]
+    choices: frozenset[int]
+    """The lines of `_CHOICES` from which it wants something."""
 
 
 @lru_cache(maxsize=20_000)
@@ -101,13 +104,19 @@ def stance(text: str) -> Stance:
         elif is_content(token):
             (banned if banning else wanted).add(stem(token))
     # In "use tabs for code, not spaces for code", the code is not what is ruled out.
-    return Stance(frozenset(wanted), frozenset(banned - wanted))
+    return Stance(
+        frozenset(wanted), frozenset(banned - wanted), frozenset(_choice(word)[0] for word in wanted) - {-1}
+    )
 
 
 def opposed(one: str, other: str) -> bool:
     """Tell whether two clauses are about the same thing and cannot both be followed."""
     a, b = stance(one), stance(other)
-    return _forbids(a, b) or _forbids(b, a) or _chooses_otherwise(a, b)
+    return (
+        (not a.banned.isdisjoint(b.wanted) and _forbids(a, b))
+        or (not b.banned.isdisjoint(a.wanted) and _forbids(b, a))
+        or (not a.choices.isdisjoint(b.choices) and _chooses_otherwise(a, b))
+    )
 
 
 def _forbids(a: Stance, b: Stance) -> bool:
@@ -131,10 +140,13 @@ def _chooses_otherwise(a: Stance, b: Stance) -> bool:
 
 
 def _exclusive(x: str, y: str) -> bool:
-    if x[0].isdigit() and y[0].isdigit():
-        return True
-    ours, theirs = _CHOICE.get(x), _CHOICE.get(y)
-    return ours is not None and theirs is not None and ours[0] == theirs[0] and ours != theirs
+    ours, theirs = _choice(x), _choice(y)
+    return ours[0] == theirs[0] != -1 and ours != theirs
+
+
+def _choice(word: str) -> tuple[int, object]:
+    """Return the word's line in `_CHOICES` and its option there. Numbers make up the empty first line."""
+    return (0, word) if word[0].isdigit() else _CHOICE.get(word, (-1, word))
 
 
 def _specific(stems: frozenset[str]) -> frozenset[str]:

@@ -48,6 +48,7 @@ never use npm | never use yarn
 don't commit to master | commit on a feature branch
 never use floats for money | store money as integer cents
 don't mock the database | use a real database
+no SQL outside of store/ | SQL belongs in store/
 no emojis | don't use emojis
 why didn't you add tests? | add tests
 remove dead code | don't leave dead code

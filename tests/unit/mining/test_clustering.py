@@ -1,0 +1,210 @@
+import random
+
+import numpy as np
+import pytest
+
+from consolidate.errors import ModelError
+from consolidate.inference import static
+from consolidate.inference.static import StaticEmbedder
+from consolidate.mining.clustering import cluster_moments
+from consolidate.mining.heuristics import ASSISTS
+from consolidate.mining.linkage import Block, Group, _fold, _gather_strays
+from consolidate.mining.miner import Miner
+from consolidate.mining.moments import find_moments
+from consolidate.mining.neighbours import blocks
+from consolidate.mining.ranking import effects, signals
+from consolidate.mining.similarity import OPPOSED, similarities, unit_rows
+from consolidate.records.moments import Kind, Moment
+from support.mining import REDIRECTS, asked, mine, turn
+
+RULES = [
+    "use uv, not pip",
+    "Use just, not make",
+    "never hardcode postgres://app:[redacted]@db/x, read it from env",
+    "keep fixtures under tests/data",
+    "Prefer pathlib",
+    "run it with /home/dev/envs/x/bin/python",
+    "всегда запускай линтер",
+    "不要修改数据库结构",
+]
+THINGS = ["header", "footer", "sidebar", "modal", "invoice", "cart", "avatar", "toolbar", "chart", "banner"]
+
+
+def logged(*headlines):
+    return [
+        Moment(id=f"m{n}", project="p", session=f"s{n}", kind=Kind.DIRECTION, headline=text)
+        for n, text in enumerate(headlines)
+    ]
+
+
+def groups(moments, vectors, **options):
+    return sorted(c.moment_ids for c in cluster_moments(moments, np.array(vectors, dtype="f"), **options))
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("others", [[], REDIRECTS], ids=["alone", "among others"])
+def test_a_plain_rule_in_three_sessions_is_the_one_question(rule, others):
+    assert asked([*others, rule, rule, rule], sessions=8) == [rule]
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        "use uv, not pip | please install with uv instead of pip | we use uv here, never pip",
+        "Всегда запускай линтер перед коммитом | запусти линтер перед тем как коммитить | прогоняй линтер",
+        "не логируй номера телефонов | телефоны в логи писать нельзя | никогда не пиши телефон в лог",
+        "usa pnpm, no npm | usa siempre pnpm en vez de npm | en este proyecto usamos pnpm y no npm",
+        "提交前一定要运行测试 | 记得在提交之前跑测试 | 每次提交代码前都要先运行测试",
+        "日志里不要打印用户手机号 | 不要在日志中输出手机号 | 日志不能包含用户的手机号",
+        "コミット前に必ずテストして | コミット前にテストを実行して | テストを実行してからコミットすること",
+    ],
+)
+def test_a_reworded_rule_is_one_cluster(wordings):
+    assert [len(cluster.moment_ids) for cluster in mine(wordings.split(" | ")).asked] == [3]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["use uv, not pip", "keep fixtures under tests/data", "never drop the audit table"],
+        ["always run the linter", "always run the migrations", "always run the benchmarks"],
+        *([text] * 4 for text in ("continue", "thanks, create a PR", "commit and push", "继续", "продолжай")),
+    ],
+)
+def test_unrelated_rules_and_chatter_raise_no_question(texts):
+    assert asked(texts) == []
+
+
+def test_pitfall_20_one_rule_among_eighty_redirects():
+    more = [f"no, {verb} the {thing}" for verb in ("move", "rename", "hide", "resize") for thing in THINGS]
+    assert asked([*REDIRECTS, *more, *[RULES[0]] * 3], sessions=8) == [RULES[0]]
+
+
+@pytest.mark.parametrize(
+    ("assist", "texts"),
+    [
+        ("catchphrase", ["add httpx as a dependency"] * 3),
+        ("no-subject", ["always write tests", "always write docs", "always write in English"]),
+        ("template", [f"use the {thing} from the ticket instead" for thing in THINGS]),
+    ],
+)
+def test_each_doubt_holds_a_group_back(assist, texts):
+    assert asked(texts) == []
+    assert asked(texts, off={assist})
+
+
+def test_a_long_shot_is_held_back():
+    texts = ["check the branch", "check the latest branch again", "can you check this branch"]
+    assert asked(texts) == []
+    assert asked(texts, off={"long-shot"})
+
+
+def test_opposites_never_merge():
+    texts = ["always mock the database"] * 4 + ["never mock the database"] * 3
+    assert sorted(asked(texts)) == sorted(set(texts))
+    assert len(asked(texts, off={"opposites"})) == 1
+
+
+def test_a_rule_is_found_at_the_end_of_unlike_tasks():
+    tasks = [
+        "Add a filter to the orders page",
+        "Fix the crash in the CSV importer",
+        "Build a form for new users",
+    ]
+    texts = [f"{task} and make sure the changelog is updated" for task in tasks]
+    assert asked(texts) == ["make sure the changelog is updated"]
+    assert asked(texts, off={"joints"}) != asked(texts)
+
+
+def test_the_result_does_not_depend_on_the_order_of_the_input():
+    texts = [*REDIRECTS, *RULES * 3]
+    moments = find_moments([turn(text, f"s{n % 7}", n) for n, text in enumerate(texts)])
+    results = []
+    for seed in range(2):
+        random.Random(seed).shuffle(moments)
+        results.append(cluster_moments(moments, StaticEmbedder().embed([m.headline for m in moments])))
+    assert results[0] == results[1]
+    ids = [key for cluster in results[0] for key in cluster.moment_ids]
+    assert len(ids) == len(set(ids))
+
+
+@pytest.mark.parametrize("options", [{}, {"threshold": 0.9}, {"strategy": "greedy"}])
+def test_any_embedder_decides_and_logged_moments_face_no_filter(options):
+    moments = logged("continue", "proceed", "ruling 1", "ruling 2")
+    assert groups(moments, [[5, 0, 0], [0.99, 0.1, 0], [0, 1, 0], [0, 0, 1]], **options) == [
+        ("m0", "m1"),
+        ("m2",),
+        ("m3",),
+    ]
+
+
+@pytest.mark.parametrize("strategy", ["linkage", "greedy"])
+def test_no_moments_give_no_clusters(strategy):
+    assert groups([], [], strategy=strategy) == []
+
+
+def test_logged_rulings_that_share_only_a_label_stay_apart():
+    moments = logged("Decision: cache the index", "Decision: use sqlite", "Decision: drop python 3.9")
+    assert len(groups(moments, StaticEmbedder().embed([moment.headline for moment in moments]))) == 3
+
+
+def test_spelling_and_a_common_word_raise_similarity():
+    unit = unit_rows(np.array([[1, 0], [1, 1], [1, -1]], dtype="f"))
+    texts = ["run golangci", "golangci first", "tabs please"]
+    for only in ("spelling", "common-word"):
+        pairs = similarities(texts, unit, Miner(off=frozenset({"spelling", "common-word"} - {only})))
+        assert pairs[0, 1] > pairs[0, 2] + 0.1
+
+
+def test_centring_parts_what_an_embedder_puts_close_together():
+    names = [f"{thing}{n}x" for thing in THINGS for n in "abcdefghijklmnopqrst"]
+    vectors = np.hstack([np.eye(len(names)), np.ones((len(names), 1))])
+    assert len(groups(logged(*names), vectors)) == len(names)
+    assert len(groups(logged(*names), vectors, miner=Miner(off=frozenset({"centring"})))) < 0.75 * len(names)
+
+
+def test_levels_find_a_rule_in_loose_wordings():
+    texts = ["never log card numbers", "always mask the card in receipts", "don't store a card anywhere"]
+    moments = find_moments([turn(text, f"s{n}") for n, text in enumerate(texts)])
+    vectors = np.hstack([np.eye(3), np.full((3, 1), 1.3)])
+    assert len(groups(moments, vectors)) == 1
+    assert len(groups(moments, vectors, miner=Miner(off=frozenset({"levels"})))) == 3
+
+
+@pytest.mark.parametrize(("far_pair", "joined"), [(0.5, True), (OPPOSED, False)])
+def test_fold_and_strays_join_what_is_near_but_no_opposite(far_pair, joined):
+    pairs = np.full((3, 3), 0.8, dtype="f")
+    pairs[0, 2] = pairs[2, 0] = far_pair
+    block = Block([[moment] for moment in logged("a", "b", "c")], pairs, (), Miner())
+    assert (len(_fold(block, [Group([0, 1], {}), Group([2], {})])) == 1) == joined
+    assert _gather_strays(block, [Group([0, 1], {})], {0, 1}) == ({2} if joined else set())
+
+
+@pytest.mark.parametrize("assist", [each.id for each in ASSISTS if each.stage == "ranking"])
+def test_each_signal_pulls_the_way_that_its_note_says_and_can_be_switched_off(assist):
+    found = signals(logged("use uv", "use uv here"), 0.5, Miner())
+    change = effects(found | {assist: found[assist] + 1}, Miner())[assist] - effects(found, Miner())[assist]
+    assert (change > 0) == (assist != "routine")
+    assert set(effects(found, Miner(off=frozenset({assist})))) == set(found) - {assist}
+
+
+def test_blocks_are_bounded_and_keep_neighbours_together():
+    draw = np.random.default_rng(0)
+    topics = np.arange(600) % 60
+    unit = unit_rows((draw.normal(size=(60, 32))[topics] + 0.1 * draw.normal(size=(600, 32))).astype("f"))
+    parts = blocks(unit, 100)
+    assert sorted(np.concatenate(parts)) == list(range(600))
+    assert max(map(len, parts)) <= 100
+    assert sum(len(set(topics[rows])) for rows in parts) == 60
+
+
+def test_the_static_embedder_gives_unit_rows_whatever_the_case():
+    upper, lower, empty, odd = StaticEmbedder().embed(["Use UV", "use uv", "", "\ud800"])
+    assert np.array_equal(upper, lower)
+    assert np.linalg.norm([upper, empty, odd], axis=1) == pytest.approx([1, 0, 1])
+
+
+def test_missing_weights_name_the_remedy(monkeypatch):
+    monkeypatch.setattr(static, "find_spec", lambda name: None)
+    with pytest.raises(ModelError, match="force-reinstall"):
+        static._load.__wrapped__()
