@@ -29,7 +29,7 @@ def candidate_reply(candidate: Candidate) -> Reply:
     ]
     named = {"id": candidate.id, "project": candidate.project, "headline": candidate.headline}
     standing = candidate.standing.model_dump(mode="json", exclude={"doubt"})
-    return named | candidate.summary() | standing | {"evidence": evidence}
+    return named | candidate.summary() | standing | {"rule": candidate.rule, "evidence": evidence}
 
 
 def candidate_in_context(context: Context, candidate: Candidate) -> Reply:
