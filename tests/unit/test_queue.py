@@ -1,8 +1,12 @@
+import os
+import subprocess
+import sys
+
 import apsw
 import pytest
 
 from consolidate.errors import NotFoundError, UsageError
-from consolidate.queue import queries
+from consolidate.queue import queries, workers
 from consolidate.queue.queue import LEASE_SECONDS, MAX_LAPSES, LeaseLostError, Queue
 from consolidate.records.issues import Priority, Status, Work
 
@@ -192,3 +196,15 @@ def test_queries_filter_by_agent_status_and_label(queue, store, clock):
     assert found(agent="worker", unfinished=True) == ["b"]
     assert found(status=Status.CLOSED) == ["a"]
     assert queries.counts(store)["worker"] == {"open": 1, "in_progress": 0, "blocked": 0, "closed": 1}
+
+
+def test_a_killed_worker_is_dead_before_anybody_has_reaped_it():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        worker = f"{workers.this_worker().rpartition(':')[0]}:{process.pid}"
+        assert not workers.is_dead(worker)
+        process.kill()
+        if sys.platform == "linux":
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        else:
+            process.wait()
+        assert workers.is_dead(worker)

@@ -3,13 +3,14 @@
 import os
 import socket
 from functools import cache
+from pathlib import Path
 
 
 @cache
 def _machine() -> str:
     # Containers can share a host name and a store, but not the meaning of a process id.
     try:
-        return f"{socket.gethostname()}/{os.stat('/proc/self/ns/pid').st_ino}"  # noqa: PTH116
+        return f"{socket.gethostname()}/{Path('/proc/self/ns/pid').stat().st_ino}"
     except OSError:
         return socket.gethostname()
 
@@ -30,4 +31,12 @@ def is_dead(worker: str) -> bool:
         return True
     except PermissionError:
         return False
-    return False
+    return _is_zombie(pid)
+
+
+def _is_zombie(pid: str) -> bool:
+    """A killed process answers signals until it is reaped, which in a container without an init is never."""
+    try:
+        return Path("/proc", pid, "stat").read_bytes().rpartition(b") ")[2].startswith(b"Z")
+    except OSError:
+        return False
