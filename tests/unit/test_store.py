@@ -1,3 +1,4 @@
+import shutil
 import stat
 
 import apsw
@@ -108,3 +109,14 @@ def test_a_scratch_copy_has_the_data_and_leaves_no_trace(file):
     with Store.open_scratch(store_folder()) as copy:
         assert [claim.item for claim in Queue(copy).claim("worker")] == ["kept"]
     assert snapshot(store_folder()) == before
+
+
+def test_a_scratch_copy_does_not_fold_in_the_log_of_a_killed_process(file, tmp_path):
+    left = tmp_path / "left"
+    with Store.open(store_folder()) as store:
+        Queue(store).create(Work(agent="worker", item="logged"))
+        shutil.copytree(store_folder(), left)
+    before = (left / FILE_NAME).read_bytes()
+    with Store.open_scratch(left) as copy:
+        assert [claim.item for claim in Queue(copy).claim("worker", 2)] == ["kept", "logged"]
+    assert (left / FILE_NAME).read_bytes() == before

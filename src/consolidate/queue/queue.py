@@ -245,15 +245,16 @@ class Queue:
     def _ready(
         self, agent: str, limit: int, after: Collection[str], skip: Collection[int], now: float
     ) -> list[tuple[Any, ...]]:
-        if any(self._is_busy(name) for name in after):
+        if any(map(self._is_busy, after)):
             return []
+        unskipped = "AND id NOT IN (SELECT value FROM json_each(?))" if skip else ""
         # A bound LIMIT would make SQLite prepare the statement again on every call.
         return self._store.execute(
             f"""SELECT id, lease + 1, item, payload, labels FROM issues
             WHERE agent = ? AND status = 'open' AND status != 'closed' AND ready_at <= ? AND {_NEEDS_MET}
-                AND id NOT IN (SELECT value FROM json_each(?))
+                {unskipped}
             ORDER BY due, id LIMIT {int(limit)}""",
-            (agent, now, _encode(list(skip))),
+            (agent, now, _encode(list(skip))) if skip else (agent, now),
         )
 
     def _lease(self, ready: list[tuple[Any, ...]], now: float, seconds: float, detached: bool) -> list[Claim]:

@@ -58,6 +58,7 @@ class Store:
         with copy._closed_on_error():
             if exists(folder):
                 with cls._connect(folder) as original, original._explaining():
+                    original._leave_untouched()
                     original._pending_migrations()
                     with copy._connection.backup("main", original._connection, "main") as backup:
                         backup.step()
@@ -81,8 +82,10 @@ class Store:
             raise self._explain(fault) from fault
 
     def execute_many(self, sql: str, bindings: Iterable[Bindings]) -> None:
-        with self._explaining():
+        try:
             self._connection.executemany(sql, bindings).fetchall()
+        except _FAULTS as fault:
+            raise self._explain(fault) from fault
 
     def rows(self, sql: str, bindings: Bindings = ()) -> list[dict[str, Any]]:
         """Run a query and return its rows by column name."""
