@@ -91,6 +91,14 @@ def test_one_bad_item_fails_alone_and_its_cause_holds_no_secret(agent, store):
     assert "FAKEpw9" not in cause
 
 
+def test_a_run_straight_after_a_failure_says_why_the_item_waits(agent):
+    agent.meanwhile = raising(ValueError("no good"))
+    [failure] = agent.run().failures
+    [note] = agent.run().notes
+    assert "no good" in note
+    assert f"consolidate issues retry {failure.issue}" in note
+
+
 def test_a_file_that_cannot_be_written_rolls_back_the_whole_item(agent, store, home):
     (home / "b").write_text("the person's own")
     assert len(agent.run().failures) == 1

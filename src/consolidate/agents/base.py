@@ -140,6 +140,12 @@ class ConsolidationAgent(ABC):
         left = [issue for issue in waiting if issue.id not in failed]
         report.blocked = sum(issue.status is Status.BLOCKED for issue in left)
         report.deferred = len(left)
+        report.notes += [
+            f"Issue {issue.id} failed last time, and waits before its next try: {issue.error} "
+            f"`consolidate issues retry {issue.id}` ends the wait."
+            for issue in left
+            if issue.status is Status.OPEN and issue.attempts and issue.history[-1].event == "failed"
+        ]
         if per_minute and report.deferred > report.blocked:
             report.rate_limited = not limits.allowance(
                 self.store, self.name, per_minute, self.context.clock()
