@@ -11,6 +11,8 @@ from consolidate.text.encoding import decode, sniff
 # Not str.splitlines, which also breaks at form feeds and U+2028. Markdown does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _INDENTED_COMMENT = re.compile(r"(?:    |\t *)<!--")
+_STRUCTURE = re.compile("```|~~~|<!--|<{7}|>{7}")
+_SKIMMED_FROM = 2**20
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -67,7 +69,11 @@ class Document:
 
     def code(self) -> tuple[frozenset[int], int | None]:
         """Return the indexes of the lines where a marker would be code, and that of a fence that is never closed."""
-        return _code("".join(self.lines), len(self.lines))
+        text = "".join(self.lines)
+        if len(text) > _SKIMMED_FROM:
+            # Blanking the prose loses only the nesting of lists, and saves nearly all of the parser's time.
+            text = "".join(line if _STRUCTURE.search(line) else " \n" for line in self.lines)
+        return _code(text, len(self.lines))
 
     def error(self, index: int, problem: str) -> TargetError:
         return TargetError(f"{self.path}, line {index + 1}: {problem}")

@@ -230,3 +230,14 @@ def test_a_rule_is_one_visible_line():
 def test_what_is_no_rule_is_refused(text, message):
     with pytest.raises(UsageError, match=message):
         clean_rule(text)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_a_huge_file_is_skimmed_and_its_examples_are_still_code(newline):
+    example = f"- Such as:\n\n  ```md\n  {BEGIN}\n  ```\n\n"
+    before = (("Prose. " * 200 + "\n") * 800 + example).replace("\n", newline).encode()
+    after = put(before, a="Use uv")
+    assert after.startswith(before)
+    assert read_block(after, PATH) == {A: "Use uv"}
+    with pytest.raises(TargetError, match="line 807: this code fence is never closed"):
+        put(before + b"```", a="Use uv")
