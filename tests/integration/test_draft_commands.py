@@ -206,3 +206,28 @@ def test_a_dry_run_leases_nothing_and_an_empty_store_says_where_to_start(home):
     assert HINT in consolidate("draft", "next", "--dry-run").out
     assert snapshot(store_folder()) == before
     assert not any(packets().values())
+
+
+def test_a_reworded_rule_adds_up_and_is_not_asked_again_after_a_no(home):
+    read_in(home, said(HINT, 2))
+    draft(("Do not mock the database", "mock"))
+    read_in(home, said("that stub proves nothing", 1, 3))
+    draft(("Avoid mocking databases.", "stub"))
+    [candidate] = ask("candidates")
+    consolidate("reject", candidate["id"])
+    read_in(home, said("hm, a fake again?", 3, 4))
+    draft(("You must never mock a database", "fake"))
+    assert [(c["status"], c["sessions"]) for c in ask("candidates", "--all")] == [("rejected", 6)]
+
+
+def test_a_drafted_rule_replaces_a_local_one_in_the_same_words_from_other_turns(home):
+    read_in(home, [*said(RULE), *said(HINT, 3, 4)])
+    draft((RULE, "mock"))
+    assert headlines() == [RULE]
+
+
+def test_an_answer_gives_its_candidates_before_local_clustering_has_run(home):
+    log = write_rows(home / "shop.jsonl", [*said(HINT), *said(RULE, 1, 4)])
+    consolidate("run", "moment-extractor", "--source", log)
+    draft((MOCKS, "mock"))
+    assert headlines() == [MOCKS]

@@ -130,6 +130,26 @@ def test_a_bad_worker_makes_no_candidate_and_loses_nothing(home, log, good, monk
     assert headlines() == [MOCKS]
 
 
+def test_a_call_that_fails_on_one_packet_does_not_stop_the_others(home, ten_packets):
+    worker = Worker(home / "w", "sys.exit('refused') if 'widget 20 ' in prompt else print('[]')")
+    assert drafter(run(ten_packets, worker.model, code=1)) == (9, 1, 0)
+
+
+@pytest.mark.parametrize(("code", "calls"), [("sys.exit('out of credit')", 3), ("time.sleep(60)", 1)])
+def test_three_failed_calls_in_a_row_or_one_that_hangs_end_the_run(
+    home, ten_packets, monkeypatch, code, calls
+):
+    monkeypatch.setenv("CONSOLIDATE_DRAFTING_TIMEOUT", "0.5" if "sleep" in code else "60")
+    assert drafter(run(ten_packets, Worker(home / "w", code).model, code=1)) == (0, calls, 10 - calls)
+
+
+def test_a_low_cap_on_tokens_makes_packets_that_fit_under_it(home, good, monkeypatch):
+    monkeypatch.setenv("CONSOLIDATE_DRAFTING_MAX_TOKENS", "2000")
+    outcome = run(write_rows(home / "big.jsonl", tasks(40)), good.model)
+    assert drafter(outcome)[0] > 0
+    assert outcome.json["drafting"]["tokens"] <= 2000
+
+
 def test_the_gate_counts_sessions_itself(home):
     log = write_rows(
         home / "shop.jsonl", [*said(HINT, 1), *said("and a mock here", 1), *said("a mock there", 1)]

@@ -9,7 +9,7 @@ from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent, Give
 from consolidate.agents.context import Context
 from consolidate.agents.results import Failure, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, ModelError
-from consolidate.inference.chat import ChatModel, Reply, UnavailableError, UnusableReplyError
+from consolidate.inference.chat import ChatModel, Reply, TimedOutError, UnavailableError, UnusableReplyError
 from consolidate.inference.chats import choose_chat
 from consolidate.inference.draft_reply import Validated, reply_schema
 from consolidate.inference.meter import Meter
@@ -17,7 +17,7 @@ from consolidate.mining.draft_prompt import render
 from consolidate.queue.queue import Claim
 from consolidate.records.drafts import Packet
 from consolidate.records.issues import Priority, Status, Work
-from consolidate.settings.drafting import MAX_TIMEOUT
+from consolidate.settings.drafting import MAX_TIMEOUT, MIN_PACKET_BYTES
 from consolidate.sources.redaction import redact
 from consolidate.text.terminal import counted
 
@@ -49,6 +49,7 @@ class RuleDrafter(ConsolidationAgent):
         self._halted = False
         self._outage: UnavailableError | None = None
         self._strikes: list[str] = []
+        self._failed_calls = 0
 
     @cached_property
     def _model(self) -> ChatModel:
@@ -57,7 +58,9 @@ class RuleDrafter(ConsolidationAgent):
     @cached_property
     def _reader(self) -> packets.Reader:
         suited = packets.SMALL_BYTES if self._model.small else packets.LARGE_BYTES
-        return packets.Reader(self._settings.model, self._settings.packet_bytes or suited)
+        # A packet that is over the cap by itself would never be sent. This much text is half of the cap.
+        affordable = max(2 * self._settings.max_tokens, MIN_PACKET_BYTES)
+        return packets.Reader(self._settings.model, self._settings.packet_bytes or min(suited, affordable))
 
     def scan(self) -> Iterable[Work]:
         if not self._settings.model:
@@ -81,11 +84,13 @@ class RuleDrafter(ConsolidationAgent):
             # No fault of the packet, which must not be blocked by the time that the person has mended it.
             self._halted, self._outage = True, error
             raise DeferredError(f"Nothing more was sent to {self._model.name}.") from error
-        except ModelError:
-            # The next packet would only hang or fail in the same way.
-            self._halted = True
+        except ModelError as error:
+            # A call can fail for its packet's sake, but a second hang is too long a wait to find that out.
+            self._failed_calls += 1
+            self._halted |= self._failed_calls >= MAX_STRIKES or isinstance(error, TimedOutError)
             raise
         self._strikes.clear()
+        self._failed_calls = 0
         used = {"calls": self._meter.calls - calls, "tokens": self._meter.tokens - tokens}
         return packets.result_of(self.store, packet, reply, **used)
 

@@ -21,6 +21,10 @@ class UnavailableError(ModelError):
     """The back end cannot be reached or will not serve us. No other prompt would fare better."""
 
 
+class TimedOutError(ModelError):
+    """The back end took longer than it may."""
+
+
 class UnusableReplyError(ModelError):
     """The model answered, but not with anything that can be used. The message quotes none of the reply."""
 

@@ -13,8 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from consolidate.errors import ModelError
-from consolidate.inference.chat import MAX_REPLY_BYTES, UnavailableError, UnusableReplyError
+from consolidate.inference.chat import MAX_REPLY_BYTES, TimedOutError, UnavailableError, UnusableReplyError
 from consolidate.text.encoding import decode
 
 OWN_CALL = "CONSOLIDATE_OWN_CALL"
@@ -52,7 +51,9 @@ def run(
             out, err = _Tail(process.stdout), _Tail(process.stderr)
             while process.poll() is None and not out.overflowed:
                 if time.monotonic() > deadline:
-                    raise ModelError(f"{name} gave no answer in {timeout:g} seconds. Raise drafting.timeout.")
+                    raise TimedOutError(
+                        f"{name} gave no answer in {timeout:g} seconds. Raise drafting.timeout."
+                    )
                 time.sleep(_POLL_SECONDS)
     printed, complained = out.finish(), err.finish()
     if out.overflowed:

@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from consolidate.errors import ModelError
-from consolidate.inference.chat import UnavailableError, UnusableReplyError
+from consolidate.inference.chat import TimedOutError, UnavailableError, UnusableReplyError
 from consolidate.text.terminal import shorten
 
 BACK_OFF_SECONDS = (1.0, 2.0, 4.0)
@@ -93,11 +93,11 @@ class Server:
                     if len(content) > max_bytes:
                         raise UnusableReplyError(f"The reply is over the limit of {max_bytes >> 20} MiB.")
                     if time.monotonic() > deadline:
-                        raise ModelError(late)
+                        raise TimedOutError(late)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise UnavailableError(f"{self._label} did not answer ({error}). {self.how_to_reach}") from error
         except httpx.TimeoutException as error:
-            raise ModelError(late) from error
+            raise TimedOutError(late) from error
         except httpx.RequestError as error:
             raise ModelError(f"{self._label} broke off ({type(error).__name__}). See its log.") from error
         return response, bytes(content)

@@ -205,7 +205,9 @@ def _restated(
 def _is_replaced(local: Candidate, rules: Iterable[DraftedRule]) -> bool:
     turns = {moment.turn_key for moment in local.moments}
     return any(
-        rule.restates == local.id or 2 * len(turns.intersection(rule.turn_keys)) > len(turns)
+        rule.restates == local.id
+        or plain(rule.text) == plain(local.headline)
+        or 2 * len(turns.intersection(rule.turn_keys)) > len(turns)
         for rule in rules
     )
 

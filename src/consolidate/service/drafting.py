@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from consolidate.agents import names, packets
-from consolidate.agents.candidate_promoter import CandidatePromoter
 from consolidate.agents.commit import commit
 from consolidate.agents.context import Context
 from consolidate.agents.results import Report, Result
@@ -14,6 +13,7 @@ from consolidate.mining.draft_prompt import render
 from consolidate.queue.queue import Claim, LeaseLostError
 from consolidate.records.drafts import Message
 from consolidate.records.issues import Issue, Status
+from consolidate.service.issues import file_and_process
 from consolidate.service.workspace import current_project
 
 BUDGET = 40_000
@@ -81,8 +81,10 @@ def submit_packet(context: Context, issue_id: int, reply_text: str) -> Submitted
         raise UnusableReplyError(_turn_down(context, claim, str(error))) from error
     if reply.invented:
         return Submitted(0, reply.dropped, _turn_down(context, claim, packets.INVENTED))
-    commit(context, claim, packets.result_of(context.store, packet, reply))
-    promotion = CandidatePromoter(context).run() if reply.drafts else None
+    result = packets.result_of(context.store, packet, reply)
+    commit(context, claim, result)
+    # Ahead of its turn, since drafted rules need not wait for local clustering.
+    promotion = file_and_process(context, result.follow_ups[0]) if result.follow_ups else None
     return Submitted(len(reply.drafts), reply.dropped, promotion=promotion)
 
 

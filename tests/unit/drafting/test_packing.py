@@ -96,3 +96,23 @@ def test_rules_are_the_same_by_text_only_when_they_cannot_be_opposites():
         "Use C++",
     ]
     assert len(set(map(plain, different))) == len(different)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Use pnpm, not npm", "Always use pnpm instead of npm.", True),
+        ("Use pnpm, not npm", "Prefer pnpm over npm", True),
+        ("Use pnpm, not npm", "Never use npm; use pnpm instead.", True),
+        ("Run tests before committing", "Make sure to run the tests before each commit.", True),
+        ("Do not mock the database", "Avoid mocking databases", True),
+        ("Use pnpm, not npm", "Never use pnpm; use npm instead.", False),
+        ("Run tests before committing", "Commit before running tests", False),
+        ("Name the table users, not user", "Name the table user, not users", False),
+        ("Use https", "Use http", False),
+        ("Never use any types", "Never use types", False),
+        ("Wrap lines at 100", "Wrap lines at 1000", False),
+    ],
+)
+def test_a_light_rewording_is_the_same_rule(one, other, same):
+    assert (plain(one) == plain(other)) is same
