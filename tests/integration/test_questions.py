@@ -147,3 +147,16 @@ def test_explain_shows_the_trace_of_the_cluster_and_of_each_clause(run):
     assert report["evidence"][0]["trace"][0] == "gloss: always run lint"
     assert "cohesion: 0.60 adds +" in consolidate("explain", candidate["id"]).out
     assert "There is no candidate" in consolidate("explain", "zz", code=1).err
+
+
+def test_only_so_many_candidates_are_open_at_once(run, monkeypatch):
+    monkeypatch.setattr("consolidate.mining.promotion.MOST_OPEN", 1)
+    [first] = run(said(RULE), said(OTHER_RULE))
+    consolidate("accept", first["id"])
+    assert {first["headline"], *(each["headline"] for each in run())} == {RULE, OTHER_RULE}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_written_rule_is_found_however_its_file_was_saved(run, shop, encoding):
+    (shop / "AGENTS.md").write_bytes(f"# Café\r\n\r\n* {RULE}\r\n".encode(encoding))
+    assert run(said(RULE))[0]["written"]["text"] == RULE

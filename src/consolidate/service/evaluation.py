@@ -6,6 +6,7 @@ from typing import Any
 
 from consolidate.agents.context import Context
 from consolidate.inference.vectors import embed_cached
+from consolidate.mining.drafted import is_drafted
 from consolidate.mining.evaluation import LabelledProject, Tally, interval
 from consolidate.mining.failures import missed_rules, wrong_questions
 from consolidate.mining.heuristics import ASSISTS
@@ -43,7 +44,11 @@ def explain(context: Context, candidate: Candidate) -> dict[str, Any]:
     trace = [
         f"gate: {candidate.sessions} sessions of {gate.min_sessions} needed, "
         f"agreement {agreement(candidate.moments):.2f} of {gate.min_agreement:.2f}",
-        *candidate.trace,
+        *(
+            ["drafted by a model, so it is asked before local guesses"]
+            if is_drafted(candidate)
+            else candidate.trace
+        ),
         *(f"opposites: {key} says the reverse" for key in standing.opposites),
     ]
     if standing.contradicts:

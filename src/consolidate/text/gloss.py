@@ -5,6 +5,7 @@ agent, so glossing those is enough for "не дублируй код" to land be
 """
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
@@ -57,6 +58,7 @@ def gloss(text: str) -> tuple[str, str]:
     """Return the text's English gloss, and the words that the glossary lacks. English comes back as it is."""
     if is_english(text):
         return text, ""
+    text = unicodedata.normalize("NFKC", text)
     parts = [_gloss_part(part, _load()) for part in _PAUSE.split(text.lower())]
     if _HANGUL_OR_KANA.search(text):
         # Japanese and Korean put a negation after what it negates.

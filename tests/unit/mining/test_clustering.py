@@ -5,6 +5,8 @@ import pytest
 
 from consolidate.errors import ModelError
 from consolidate.inference import static
+from consolidate.inference import vectors as cached
+from consolidate.inference.embedders import EmbeddingModel
 from consolidate.inference.static import StaticEmbedder
 from consolidate.mining.clustering import cluster_moments
 from consolidate.mining.heuristics import ASSISTS
@@ -15,6 +17,7 @@ from consolidate.mining.neighbours import blocks
 from consolidate.mining.ranking import effects, signals
 from consolidate.mining.similarity import OPPOSED, similarities, unit_rows
 from consolidate.records.moments import Kind, Moment
+from consolidate.store.database import Store
 from support.mining import REDIRECTS, asked, mine, turn
 
 RULES = [
@@ -208,3 +211,15 @@ def test_missing_weights_name_the_remedy(monkeypatch):
     monkeypatch.setattr(static, "find_spec", lambda name: None)
     with pytest.raises(ModelError, match="force-reinstall"):
         static._load.__wrapped__()
+
+
+def test_embedding_in_chunks_caches_the_same_vectors(tmp_path, monkeypatch):
+    monkeypatch.setattr(cached, "_CHUNK", 2)
+    model = EmbeddingModel("static", StaticEmbedder())
+    with Store.open(tmp_path) as store:
+        matrix, cache = cached.embed_many(store, model, RULES)
+        store.apply(cache)
+        again, cache = cached.embed_cached(store, model, RULES)
+    assert np.array_equal(matrix, StaticEmbedder().embed(RULES))
+    assert np.array_equal(matrix, again)
+    assert not cache.vectors

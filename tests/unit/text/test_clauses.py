@@ -112,6 +112,7 @@ def test_fragments_read_worse_than_rules(text):
     ("text", "english"),
     [
         ("не дублируй код", "don't duplicate code"),
+        ("не дублируи\u0306 код", "don't duplicate code"),
         ("不要重复代码", "don't duplicate code"),
         ("コードを重複させないで", "don't code duplicate"),
         ("no dupliques código", "don't duplicate code"),
