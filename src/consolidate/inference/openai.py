@@ -55,8 +55,10 @@ class OpenAIEmbedder:
             body = {"model": self._model, "input": list(map(self._input, texts[start : start + BATCH_SIZE]))}
             answer = self._server.post("embeddings", body, max_bytes=MAX_VECTOR_BYTES)
             try:
-                vectors += [row["embedding"] for row in sorted(answer["data"], key=lambda row: row["index"])]
-            except (KeyError, TypeError) as error:
+                # Some servers leave out an index of 0, or all of them.
+                rows = sorted(answer["data"], key=lambda row: row.get("index", 0))
+                vectors += [row["embedding"] for row in rows]
+            except (AttributeError, KeyError, TypeError) as error:
                 raise self._server.sent_no("embeddings") from error
         return vectors
 

@@ -172,7 +172,7 @@ def test_an_unknown_model_lists_the_choices(named):
 
 
 def test_the_openai_embedder_orders_its_vectors_and_mends_inputs_that_would_be_refused():
-    rows = [{"index": n, "embedding": [n]} for n in (2, 0, 1)]
+    rows = [{"index": 2, "embedding": [2]}, {"embedding": [0]}, {"index": 1, "embedding": [1]}]
     with model_server({"data": rows}, {"data": None}) as (url, requests):
         model = choose_model(EmbedderSettings(model="openai:embed", base_url=f"{url}/v1"), {})
         assert model.embedder.embed(["a", "", "я" * 5000]) == [[0], [1], [2]]
