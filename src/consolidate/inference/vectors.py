@@ -9,6 +9,7 @@ from consolidate.errors import DeferredError, ModelError
 from consolidate.inference.embedders import EmbeddingModel
 from consolidate.store import vectors
 from consolidate.store.database import Store
+from consolidate.text.terminal import counted
 
 _CHUNK = 8192
 
@@ -20,7 +21,9 @@ def embed_cached(
     known = vectors.cached(store, model.name, texts)
     missing = [text for text in dict.fromkeys(texts) if text not in known]
     if missing and model.remote and dry_run:
-        raise DeferredError(f"A real run would send {len(missing)} texts to {model.name.partition('|')[0]}.")
+        raise DeferredError(
+            f"A real run would send {counted(len(missing), 'text')} to {model.name.partition('|')[0]}."
+        )
     fresh = (
         dict(zip(missing, (row.tobytes() for row in _embed(model, missing)), strict=True)) if missing else {}
     )

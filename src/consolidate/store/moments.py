@@ -61,15 +61,25 @@ def save(store: Store, project: str, moments: Sequence[Moment]) -> bool:
     """Add or update moments under the project's stored name, and tell whether anything changed."""
     changed = False
     for moment in moments:
-        record = moment.model_copy(update={"project": project}).model_dump_json(exclude_defaults=True)
+        key = moment.id if moment.turn_key else _free_id(store, project, moment)
+        record = moment.model_copy(update={"project": project, "id": key}).model_dump_json(
+            exclude_defaults=True
+        )
         changed |= bool(
             store.execute(
                 """INSERT INTO moments VALUES (?, ?, ?, ?)
                 ON CONFLICT DO UPDATE SET record = excluded.record WHERE record != excluded.record RETURNING 1""",
-                (project, moment.id, moment.turn_key, record),
+                (project, key, moment.turn_key, record),
             )
         )
     return changed
+
+
+def _free_id(store: Store, project: str, moment: Moment) -> str:
+    """Two moment logs may both count from 1, and the second must not overwrite the rulings of the first."""
+    sql = "SELECT record ->> 'session' FROM moments WHERE project = ? AND id = ?"
+    holder = store.value(sql, (project, moment.id))
+    return moment.id if holder in (None, moment.session) else f"{moment.id}@{moment.session}"
 
 
 def replace_in_turn(store: Store, project: str, key: str, moments: Sequence[Moment]) -> bool:
