@@ -136,6 +136,14 @@ def test_the_agents_words_are_redacted_before_they_are_cut(after_a_prompt):
         assert "[redacted] y y" in turn.agent_said
 
 
+@pytest.mark.parametrize("line", ["{not json}", '{"type":"user",}', '{"a":' * 300 + "1" + "}" * 300])
+def test_a_bad_line_is_counted_even_if_it_ends_like_a_record(tmp_path, line):
+    path = jsonl(tmp_path / "s.jsonl", [claude_user("start")])
+    path.write_text(f"{path.read_text()}{line}\n")
+    [note] = read_transcript(path).skipped
+    assert note.startswith("line 2: ")
+
+
 def test_a_subagents_file_is_passed_over_even_without_its_flag(tmp_path):
     for name in ("agent-a1b2.jsonl", "s1/subagents/workflow/agent-review.jsonl"):
         assert typed(jsonl(tmp_path / name, [claude_user("use uv")])) == []

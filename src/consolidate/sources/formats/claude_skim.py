@@ -18,10 +18,15 @@ _START = (
     # A reply, with its keys in either of the orders that Claude Code has used.
     rb'"model":~"\w[^"]*+",~"id":~"(?P<reply>[^"]++)",~"type":~"message",~"role":~"assistant",'
     rb'|"id":~"(?P<older>[^"]++)",~"type":~"message",~"role":~"assistant",~"model":~"\w'
-    # A tool's result that is neither a refusal nor an answer.
-    rb'|"role":~"user",~"content":~\[\{(?:(?!"content")FIELD)*+"content":~"'
-    rb"(?!The user doesn|Permission for this|User has answered|Your questions))"
+    rb'|RESULT)|\{(?:FIELD)*+"message":~\{RESULT'
 )
+# A tool's result that is neither a refusal nor an answer.
+_RESULT = (
+    rb'"role":~"user",~"content":~\[\{(?:(?!"content")FIELD)*+"content":~"'
+    rb"(?!The user doesn|Permission for this|User has answered|Your questions)"
+)
+_AFTER_BLOCK = rb'\}(?:(?P<another>,~\{)|\]\}?,~)"\w'
+_ASIDE = rb'\{(?:FIELD)*?(?:"isSidechain":~true|"type":~"(?:progress|file-history-snapshot)"),~"\w'
 _TOKENS = (
     rb'"usage":~\{"input_tokens":~(\d{1,15}),~"cache_creation_input_tokens":~(\d{1,15}),~'
     rb'"cache_read_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^}]*+\},~)?"output_tokens":~(\d{1,15})'
@@ -29,6 +34,7 @@ _TOKENS = (
 _MODEL = re.compile(rb'"model": ?"([^"]*)"')
 _ANSWERS = re.compile(rb'Result": ?\{"(?:questions|answers|annotations)"')
 _DETAILS_BYTES = 400
+_MESSAGE_ENDS = (b"}]}}\n", b"}]}}\r\n")
 _MAX_HELD_REPLIES = 64
 
 
@@ -40,35 +46,32 @@ class Skimmer:
         # Claude Code writes no spaces, but programs that rewrite its files do.
         gap = b" " if b'": ' in sample[:40] else b""
         self._start, self._tokens = _compile(_START, gap).match, _compile(_TOKENS, gap).match
+        self._after_block, self._aside = _compile(_AFTER_BLOCK, gap).search, _compile(_ASIDE, gap).match
         self._text = b'"type":~"text"'.replace(b"~", gap)
         self._usage = b'"usage":~{"input_tokens":'.replace(b"~", gap)
-        self._next_block = b'},~{"t'.replace(b"~", gap)
-        self._message_end = b'}]},~"uuid":'.replace(b"~", gap)
-        self._sidechain = b'"isSidechain":~true'.replace(b"~", gap)
-        self._progress = b'"type":~"progress",~"data":'.replace(b"~", gap)
 
     def skim(self, lines: Lines) -> Lines:
         """Report replies, pass over plain tool output, and yield the other lines."""
-        match, message_end, next_block = self._start, self._message_end, self._next_block
+        match, after_block = self._start, self._after_block
         replies: list[tuple[bytes, bytes]] = []
         for number, line in lines:
             if not line.endswith(RECORD_ENDS):
                 pass
             elif (start := match(line)) is None:
-                if self._is_aside(line):
+                if self._aside(line):
                     continue
             elif start.lastindex:
                 replies.append((start[start.lastindex], line))
                 if len(replies) >= _MAX_HELD_REPLIES:
                     self._report(replies)
                 continue
-            else:
-                # The person's words can hide in a second block, or in the answers to a question. One byte
-                # is found far faster than several, and the first brace often closes the message.
-                brace = line.find(b"}", start.end())
-                is_one_block = line.startswith(message_end, brace) or line.rfind(next_block, brace) < 0
-                if is_one_block and not _ANSWERS.search(line, brace, brace + _DETAILS_BYTES):
+            # One byte is found far faster than a pattern, and the first brace often closes the block.
+            elif (after := after_block(line, line.find(b"}", start.end()))) is None:
+                if line.endswith(_MESSAGE_ENDS):
                     continue
+            # The person's words can hide in a second block, or in the answers to a question.
+            elif not (after.lastindex or _ANSWERS.search(line, at := after.start(), at + _DETAILS_BYTES)):
+                continue
             self._report(replies)
             yield number, line
         self._report(replies)
@@ -99,14 +102,7 @@ class Skimmer:
                 break
         replies.clear()
 
-    def _is_aside(self, line: bytes) -> bool:
-        """Whether the line is a subagent's, or a kind of record that holds no message."""
-        before = line[: max(0, line.find(b"{", 1))]
-        if self._sidechain in before or self._progress in before:
-            return True
-        return b'"message"' not in line and b"queued_command" not in line
-
 
 @functools.cache
 def _compile(pattern: bytes, gap: bytes) -> re.Pattern[bytes]:
-    return re.compile(pattern.replace(b"FIELD", _FIELD).replace(b"~", gap))
+    return re.compile(pattern.replace(b"RESULT", _RESULT).replace(b"FIELD", _FIELD).replace(b"~", gap))
