@@ -11,13 +11,13 @@ _WORD_BYTES = bytes(chr(byte).isalnum() or chr(byte) in "_-+/." for byte in rang
 _LONG_WORD = re.compile(b"\1" * 13 + b"\1*")
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:(?:\s|\\[nr])++(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}"
-    r"|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=(?:\s|\\[nr]){1,20}(?:-----END|=))))*+"
-    r"(?:(?:\s|\\[nr])*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?"
+    r"(?:(?s:(?!-----).){0,16000}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    # One that was cut short ends where its lines do.
+    r"|(?:(?:\s|\\[nr])++(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}|[A-Za-z0-9+/=]{16,}+))*+)"
 )
 _TOKEN = re.compile(
     r"""(?<![A-Za-z0-9_-])(?:
-        sk-(?=[\w-]{0,80}[0-9A-Z])[\w-]{20,}                 # OpenAI, Anthropic and their imitators
+        sk-(?=[\w-]{0,80}(?:[0-9A-Z]|[a-z]{16}))[\w-]{16,}   # OpenAI, Anthropic and their imitators
       | [sr]k_(?:live|test)_\w{16,} | whsec_[A-Za-z0-9+/=]{20,}
       | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{22,}
       | gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{20,}(?:\.[\w-]+)*
@@ -25,7 +25,7 @@ _TOKEN = re.compile(
       | (?:hf|gsk|r8|npm|sbp|dop_v1|lin_api|ntn|shpat)_[A-Za-z0-9]{30,}
       | (?:xai|pplx)-[A-Za-z0-9]{30,} | (?:lsv2_[a-z]{2}|sb_secret|pcsk)_[\w-]{20,}
       | pypi-Ag[\w-]{30,} | AGE-SECRET-KEY-1[A-Z0-9]{50,}
-      | x(?:ox[abeprs]|app)-[0-9][\w-]{10,}
+      | x(?:ox[abeprs]|app)-[0-9A-Z][\w-]{10,} | (?:dckr_pat_|hv[sb]\.|ATATT)[\w=-]{20,} | dapi[0-9a-f]{32}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b
       | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*
     )""",
@@ -34,16 +34,30 @@ _TOKEN = re.compile(
 # The password runs to the last @, because people leave an @ or a slash in it unescaped.
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s\"]{1,400})@")
 _URL_TOKEN = re.compile(r"://(?P<value>[\w-]{20,200})@", re.ASCII)
+_BEARER = re.compile(r"\bbearer {1,4}(?P<value>[\w.~+/=-]{8,})", re.IGNORECASE | re.ASCII)
 _AUTHORIZATION = re.compile(
-    r"(?:\bbearer|\bauthorization[\"']?: ?[\"']?(?:basic|token)) {1,4}(?P<value>[\w.~+/=-]{8,})",
+    r"\bauthorization[\"']?: ?[\"']?(?:basic|bearer|token) {1,4}(?P<value>[\w.~+/=-]{8,})",
     re.IGNORECASE | re.ASCII,
 )
-_LOGIN = re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:(?P<value>[^\s\"']+)")
-_NAME = r"pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|secret|token|credentials?|key(?:_base)?|(?<=[?&])sig"
+_LOGIN = re.compile(
+    r"\b(?:curl\b[^\n]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:|mysql\w{0,5} (?:[^\n|;&]{0,200}? )?-p(?![a-z]*=)"
+    r"|(?:sshpass|docker login) (?:[^\n|;&]{0,200}? )??-p )[\"']?(?P<value>[^\s\"']+)"
+)
+_LOGIN_WORDS = ("curl", "mysql", "sshpass", "docker login")
+# An id or a hash looks just like a key, so one of an unknown service is told by the words before it.
+_KEY_CUE = re.compile(r"(?:key|token|secret|password|credential|cookie|webhook)s?(?![a-z])", re.IGNORECASE)
+_CUE_CHARS = 40
+_KEY_CHARS = 24
+_HEX_KEY = re.compile(r"[0-9a-f]{32}")
+_JUMBLE = re.compile(r"(?:[a-z]{1,2}+[A-Z0-9]{1,8}+){4}")
+_NAME = (
+    r"pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|(?-i:[Pp]wd)(?==)|secret|token|credentials?|key(?:_base)?"
+    r"|(?<=[?&])sig"
+)
 _NAME_WORDS = (b"pass", b"pwd", b"secret", b"token", b"credential", b"key", b"sig=")
 _ASSIGNMENT = re.compile(
     rf"(?P<name>{_NAME})"
-    r"(?P<sign>[\"'\]*]{0,2} {0,8}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}| is | )",
+    r"(?P<sign>[\"'\]*]{0,2} {0,8}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}|(?: for(?: [\w.-]{1,30}){1,3}?)? is | )",
     re.IGNORECASE,
 )
 _ASSIGNED = re.compile(
@@ -61,6 +75,7 @@ _REFERENCE = re.compile(
     r"|[A-Za-z_][\w.]*[(\[]|(?:process|os|env|self|this|config|settings|secrets)\."
     r"|(?i:true|false|none|null|undefined|str|string|required|optional)\Z"
 )
+_NO_WORD = re.compile(r"[a-z]{21}")
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,20}+|[A-Z]{1,20}+|[^\x00-\x7f])[_./ '-]?)++")
 
 
@@ -70,21 +85,43 @@ def mask(text: str) -> str:
     lower = text.lower()
     if "private key" in lower:
         text = _PRIVATE_KEY.sub(MASK, text)
-    if _TOKEN.search("\n".join([text[start:end] for start, end in long_words(text)])):
+    words = long_words(text)
+    if _TOKEN.search("\n".join([text[start:end] for start, end in words])):
         text = _TOKEN.sub(MASK, text)
     if "://" in text:
         text = _URL_TOKEN.sub(_mask_if_random, _URL_PASSWORD.sub(_mask_value, text))
-    if "curl" in text:
+    if any(map(text.__contains__, _LOGIN_WORDS)):
         text = _LOGIN.sub(_mask_value, text)
     if "bearer" in lower or "authorization" in lower:
-        text = _AUTHORIZATION.sub(_mask_if_random, text)
-    return _mask_assignments(text)
+        text = _BEARER.sub(_mask_if_random, _AUTHORIZATION.sub(_mask_value, text))
+    text = _mask_assignments(text)
+    return _mask_unknown_keys(text) if any(end - start >= _KEY_CHARS for start, end in words) else text
 
 
 def long_words(text: str) -> list[tuple[int, int]]:
     """List the spans of the unbroken runs of characters that are long enough to be a key or a token."""
     shape = text.encode("ascii", "replace").translate(_WORD_BYTES)
     return [run.span() for run in _LONG_WORD.finditer(shape)]
+
+
+def _mask_unknown_keys(text: str) -> str:
+    pieces, done = [], 0
+    for start, end in long_words(text):
+        word = text[start:end].rstrip(".")
+        if len(word) < _KEY_CHARS:
+            continue
+        cue = _KEY_CUE.search(text, max(0, start - _CUE_CHARS), start) or "/webhooks/" in word
+        if cue and _looks_like_a_key(word):
+            pieces += [text[done:start], MASK]
+            done = start + len(word)
+    return "".join([*pieces, text[done:]])
+
+
+def _looks_like_a_key(word: str) -> bool:
+    if word.islower() or word.isupper():
+        return bool(_HEX_KEY.fullmatch(word))
+    is_dense = word.replace("/", "").isalnum() and 3 * sum(map(str.isupper, word)) > len(word)
+    return is_dense or bool(_JUMBLE.search(word))
 
 
 def _mask_value(match: re.Match[str]) -> str:
@@ -101,7 +138,7 @@ def _mask_if_random(match: re.Match[str]) -> str:
 def _looks_random(value: str) -> bool:
     capitals = sum(map(str.isupper, value))
     is_jumbled = len(value) >= 20 and 4 * capitals > len(value) and not value.isupper()
-    return is_jumbled or not _WORDS.fullmatch(value)
+    return is_jumbled or bool(_NO_WORD.search(value)) or not _WORDS.fullmatch(value)
 
 
 def _assignments(text: str) -> list[re.Match[str]]:
@@ -142,9 +179,9 @@ def _is_secret(assignment: re.Match[str], value: str, *, quoted: bool) -> bool:
     has_digit = any(map(str.isdigit, value))
     if name.lower() == "key" and not _SECRET_KEY.search(before):
         return (is_variable or before.endswith(("?", "&"))) and len(value) >= 16 and has_digit and "=" in sign
-    if sign in (" ", " is ") and not full_name.startswith("--"):
+    if (sign == " " or sign.endswith(" is ")) and not full_name.startswith("--"):
         is_mixed = has_digit and not value.isdigit() and "/" not in value
-        return is_mixed and len(value) >= (6 if is_password else 20)
+        return is_mixed and len(value) >= (6 if is_password else 20 if sign == " " else 12)
     if sign == "=" and (is_variable or is_password):
         return is_password or len(value) >= 6
     if is_password:
@@ -153,4 +190,5 @@ def _is_secret(assignment: re.Match[str], value: str, *, quoted: bool) -> bool:
             or (is_variable and sign != " ")
             or (len(value) >= 4 and _looks_random(value))
         )
-    return len(value) >= 8 and " " not in value and _looks_random(value) and (has_digit or len(value) >= 20)
+    is_random = _looks_random(value) and (has_digit or len(value) >= 20)
+    return len(value) >= 8 and " " not in value and (is_random or (quoted and len(value) >= 16))
