@@ -97,6 +97,29 @@ def test_a_project_goes_and_the_others_stay(chats, tmp_path):
     assert sessions() == [3, 5]
 
 
+def test_a_project_takes_its_packets_searches_and_feedback_and_its_vault_notes_are_named(chats, tmp_path):
+    (store_folder() / "config.toml").write_text(f"[memory]\nvault = '{tmp_path / 'vault'}'\n")
+    for folder, words in ((tmp_path / "blog", "Mombasa"), (chats[0].folder, "Zanzibar")):
+        consolidate("remember", f"The server is in {words}", "--project", folder)
+        answer = ask("search", f"{words} server", "--project", folder)["answer_id"]
+        consolidate("feedback", answer, "down", "--project", folder)
+    consolidate("teach", "Sign each letter")
+    consolidate("run", "--all")
+    assert ask("draft", "next")
+    [note] = (tmp_path / "vault").rglob("Sign*.md")
+    assert str(note) in ask("forget", "project", ".")["left"]
+    assert files_with("Zanzibar") == files_with(str(chats[0].folder)) == []
+    assert "feedback.jsonl" in files_with("Mombasa")
+
+
+def test_a_project_with_a_short_name_takes_its_packets(tmp_path):
+    rows = [{"session": f"s{n}", "role": "user", "text": RULE, "project": "qz"} for n in range(3)]
+    consolidate("run", "--all", "--source", write_rows(tmp_path / "log.jsonl", rows))
+    consolidate("draft", "submit", ask("draft", "next", "--project", "qz")["issue"], stdin='{"rules": []}')
+    consolidate("forget", "project", "qz")
+    assert files_with('"qz') == files_with("qz#") == []
+
+
 def test_a_phrase_goes_whatever_its_case_and_spacing(chats, tmp_path):
     reply = {"session": "s", "role": "assistant", "text": "Shall I mail ZANZIBAR\nLtd?", "project": "notes"}
     log = write_rows(tmp_path / "log.jsonl", [reply, reply | {"role": "user", "text": "not yet"}])

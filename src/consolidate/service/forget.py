@@ -9,7 +9,7 @@ from typing import Literal
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
-from consolidate.agents.hook_view import SNAPSHOT, render_snapshot
+from consolidate.agents.hook_view import render_snapshot
 from consolidate.agents.names import MOMENT_EXTRACTOR
 from consolidate.agents.questions import review_question
 from consolidate.agents.results import View
@@ -27,6 +27,7 @@ Forgettable = Literal["session", "project", "phrase"]
 
 MIN_PHRASE_CHARS = 4
 _DISTINCTIVE_CHARS = 8
+_QUOTED_ID = re.compile(r'"([0-9a-f]{12})"')
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erased:
     store = context.store
     with store.transaction():
         plan = _PLANNERS[subject](context, wanted)
+        notes = erasure.vault_paths(store)
         erased = _erase_rows(context, subject, plan)
         if subject == "phrase" and not store.scratch:
             forget_files.drop_rule_lines(context, plan.mentions)
@@ -61,7 +63,7 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erased:
     if not store.scratch:
         if subject == "project":
             forget_files.remove_project(context, plan.name)
-        erased.left.extend(map(str, forget_files.scrub(context, plan.mentions)))
+        erased.left.extend(map(str, forget_files.scrub(context, plan.mentions, notes)))
         erasure.purge(store)
     return erased
 
@@ -110,8 +112,6 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
 def _render_again(context: Context) -> None:
     """Bring the files that mirror the store into step with what is left in it."""
     views: list[View] = [candidates.render_mirror, render_snapshot]
-    if (context.store.folder / SNAPSHOT).exists():
-        views.append(render_snapshot)
     for project in projects.names(context.store):
         if (rules := RuleFiles(context, project)).in_use:
             result = rules.sync()[1]
@@ -150,9 +150,13 @@ def _plan_project(context: Context, wanted: str) -> _Plan:
     stones = [tombstone("project", alias, mark("project", name)) for alias in aliases]
     # Claude Code names a project's folder of transcripts after its path.
     slugs = [re.sub("[^A-Za-z0-9]", "-", alias) for alias in aliases]
-    return _Plan(
-        name, stones, lambda: erasure.erase_project(store, project or ""), _mentioning(name, *aliases, *slugs)
-    )
+    named, searches = _mentioning(name, *aliases, *slugs), erasure.search_ids(store, name)
+
+    def mentions(text: str) -> bool:
+        # The log of feedback names no project, but only the search.
+        return named(text) or not searches.isdisjoint(_QUOTED_ID.findall(text))
+
+    return _Plan(name, stones, lambda: erasure.erase_project(store, project or ""), mentions)
 
 
 def _plan_phrase(context: Context, phrase: str) -> _Plan:

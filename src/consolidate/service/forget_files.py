@@ -4,13 +4,14 @@ Only folders that the product makes are entered, because a store may share its f
 """
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from consolidate.agents.context import Context
 from consolidate.agents.rulebook import rules_folder
 from consolidate.errors import StoreError
+from consolidate.handoff import files
 from consolidate.memory.folders import Folders
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.rewrite.snapshot import snapshot_path
@@ -42,14 +43,17 @@ def drop_rule_lines(context: Context, holds: Callable[[str], bool]) -> None:
             _drop_lines(rules_folder(context.store, project) / LESSONS_FILE, holds)
 
 
-def scrub(context: Context, mentions: Callable[[str], bool]) -> list[Path]:
+def scrub(context: Context, mentions: Callable[[str], bool], notes: Iterable[str]) -> list[Path]:
     """Clean the logs and remove the working files that mention it. Return the person's own files that do."""
     store = context.store.folder.resolve()
     folders = Folders(store, context.settings.memory)
 
-    def mentioning(*roots: Path | None) -> list[Path]:
-        files = (path for root in roots if root for path in sorted(root.rglob("*")) if path.is_file())
-        return [path for path in files if mentions(path.read_text("utf-8", "replace"))]
+    def holds(path: Path) -> bool:
+        # A hook or a worker may remove its file at any moment.
+        return path.is_file() and mentions((files.read(str(path)) or b"").decode(errors="replace"))
+
+    def mentioning(*roots: Path) -> list[Path]:
+        return [path for root in roots for path in sorted(root.rglob("*")) if holds(path)]
 
     with _explained():
         corrections = [folders.corrections_of(project) for project in projects.names(context.store)]
@@ -61,12 +65,12 @@ def scrub(context: Context, mentions: Callable[[str], bool]) -> list[Path]:
             if _LOG_SUFFIXES.intersection(path.suffixes):
                 _drop_lines(path, mentions)
             elif path.suffix != ".snapshot":  # Those have been rendered afresh, and the hook needs them.
-                path.unlink()
-        return mentioning(store / "rules", *corrections)
+                path.unlink(missing_ok=True)
+        return [*mentioning(store / "rules", *corrections), *filter(holds, map(Path, notes))]
 
 
 def _drop_lines(path: Path, mentions: Callable[[str], bool]) -> None:
-    lines = path.read_bytes().splitlines(keepends=True) if path.is_file() else []
+    lines = (files.read(str(path)) or b"").splitlines(keepends=True)
     kept = [line for line in lines if not mentions(line.decode(errors="replace"))]
     if len(kept) < len(lines):
         replace_private(path, b"".join(kept))

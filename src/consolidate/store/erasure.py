@@ -42,6 +42,16 @@ def turn_aliases(store: Store, session: str) -> list[str]:
     return store.column(sql, (session,))
 
 
+def search_ids(store: Store, project: str) -> set[str]:
+    """Return the ids of a project's searches."""
+    sql = "SELECT id FROM answers WHERE project = ?1 UNION SELECT answer_id FROM votes WHERE project = ?1"
+    return set(store.column(sql, (project,)))
+
+
+def vault_paths(store: Store) -> list[str]:
+    return store.column("SELECT DISTINCT path FROM vault_notes ORDER BY path")
+
+
 def erase_session(store: Store, session: str) -> None:
     for table, columns in _tables(store).items():
         if "session" in columns:
