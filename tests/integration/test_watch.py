@@ -102,22 +102,33 @@ def test_sigterm_releases_an_item_that_hangs(till, hanging_model):
     assert (issue["status"], issue["attempts"]) == ("open", 0)
 
 
-def test_forty_session_ends_start_one_worker_which_times_out(till, hanging_model, monkeypatch):
-    monkeypatch.setenv("CONSOLIDATE_SCHEDULE_RUN_SECONDS", "6")
+def test_forty_session_ends_start_one_worker(till, hanging_model, tmp_path):
     repeat(till, RULES[0])
     consolidate("run", "moment-extractor")
-    hooks = [subprocess.Popen([HOOK, "claude-code"], stdin=subprocess.PIPE) for _ in range(40)]
-    for number, hook in enumerate(hooks):
-        hook.stdin.write(json.dumps(event("SessionEnd", till, f"s{number}")).encode())
-        hook.stdin.close()
+    hooks = []
+    for number in range(40):
+        # From a file, because a hook does not wait long for its event.
+        with write_rows(
+            tmp_path / f"{number}.json", [event("SessionEnd", till, f"s{number}")]
+        ).open() as sent:
+            hooks.append(subprocess.Popen([HOOK, "claude-code"], stdin=sent))
     assert [hook.wait() for hook in hooks] == [0] * 40
     with closing(hanging_model.accept()[0]):
-        [worker] = processes_of_store()
+        [(pid, worker)] = processes_of_store().items()
         assert "--once" in worker
+        os.kill(pid, signal.SIGTERM)
         wait_for(lambda: not processes_of_store())
     hanging_model.setblocking(False)
     with pytest.raises(BlockingIOError):
         hanging_model.accept()
+
+
+def test_a_worker_whose_model_hangs_times_out_and_leaves_no_process(till, hanging_model, monkeypatch):
+    monkeypatch.setenv("CONSOLIDATE_SCHEDULE_RUN_SECONDS", "2")
+    repeat(till, RULES[0])
+    consolidate("run", "moment-extractor")
+    call_hook(event("SessionEnd", till))
+    wait_for(lambda: not locks.is_held(str(store_folder()), locks.WORKER) and not processes_of_store())
     status = ask("status")
     assert status["agents"]["cluster-detector"] == {"open": 1, "in_progress": 0, "blocked": 0, "closed": 0}
     assert [fault["count"] for fault in status["faults"] if "timed out" in fault["cause"]] == [1]

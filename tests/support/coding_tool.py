@@ -89,12 +89,12 @@ def wait_for_worker():
 
 
 def processes_of_store():
-    """Return the command lines of the live processes that were started for this test's store."""
-    marker, found = os.fsencode(f"CONSOLIDATE_HOME={store_folder()}\0"), []
+    """Return, by id, the command lines of the live processes that were started for this test's store."""
+    marker, found = os.fsencode(f"CONSOLIDATE_HOME={store_folder()}\0"), {}
     for folder in Path("/proc").glob("[0-9]*"):
         try:
             if int(folder.name) != os.getpid() and marker in (folder / "environ").read_bytes():
-                found.append((folder / "cmdline").read_bytes().decode().split("\0"))
+                found[int(folder.name)] = (folder / "cmdline").read_bytes().decode().split("\0")
         except OSError:
             continue
     return found
