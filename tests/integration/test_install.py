@@ -167,4 +167,20 @@ def test_uninstall_needs_no_store(home):
     consolidate("install", "gemini")
     (store_folder() / "consolidate.db").write_text("damaged")
     consolidate("uninstall")
+    assert not (home / ".gemini").exists()
+
+
+def test_what_install_created_goes_unless_it_holds_something_else(home):
+    for tool in ("claude-code", "codex", "gemini"):
+        consolidate("install", tool)
+    (home / ".claude.json").write_text(json.dumps(read(home / ".claude.json") | {"startups": 3}))
+    (home / ".codex/auth.json").write_text("{}")
+    consolidate("uninstall")
+    left = sorted(path.relative_to(home).as_posix() for path in home.rglob("*"))
+    assert left == [".claude.json", ".codex", ".codex/auth.json"]
+    assert read(home / ".claude.json") == {"startups": 3}
+
+    lay_out(home, {".gemini/settings.json": "{}\n"})
+    consolidate("install", "gemini")
+    consolidate("uninstall")
     assert read(home / ".gemini/settings.json") == {}

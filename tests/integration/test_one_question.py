@@ -20,7 +20,7 @@ from support.coding_tool import (
     wait_for_worker,
 )
 from support.command import ask, consolidate
-from support.world import git, snapshot, store_folder
+from support.world import git, snapshot, store_folder, write_rows
 
 
 @pytest.fixture
@@ -107,12 +107,10 @@ def test_the_best_candidate_is_asked_once_a_session_and_once_a_day(till, home):
 
 
 def test_sessions_that_start_at_once_get_one_question_between_them(till, candidate):
-    hooks = [
-        subprocess.Popen([HOOK, "codex"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(6)
-    ]
-    for number, hook in enumerate(hooks):
-        hook.stdin.write(json.dumps(event("SessionStart", till, f"s{number}")).encode())
-        hook.stdin.close()
+    hooks = []
+    for number in range(6):
+        with write_rows(till / f"{number}.json", [event("SessionStart", till, f"s{number}")]).open() as sent:
+            hooks.append(subprocess.Popen([HOOK, "codex"], stdin=sent, stdout=subprocess.PIPE))
     replies = []
     for hook in hooks:
         with hook:
@@ -188,13 +186,29 @@ def test_only_a_typed_answer_in_that_session_counts(till, candidate):
     assert statuses() == ["open"]
 
 
-def test_in_a_resumed_session_an_answer_counts_only_after_the_question(till, candidate):
-    type_turn(till, "s-new", "rule y", at="2026-01-05T10:00:00.000Z")
-    assert notice("SessionStart", till, source="resume")
+@pytest.mark.parametrize("named", [True, False])
+def test_in_a_resumed_session_an_answer_counts_only_after_the_question(till, candidate, named):
+    path = type_turn(till, "s-new", "rule y", at="2026-01-05T10:00:00.000Z")
+    assert notice("SessionStart", till, source="resume", transcript_path=str(path) if named else None)
     answer(till)
     assert statuses() == ["open"]
     answer(till, "rule n")
     assert statuses() == ["rejected"]
+
+
+def test_an_answer_counts_whatever_its_time_if_nothing_before_the_question_looked_like_one(till, candidate):
+    path = type_turn(till, "s-new", "Look at the till", at="2026-01-05T10:00:00.000Z")
+    assert notice("SessionStart", till, source="resume", transcript_path=str(path))
+    answer(till, "rule y", at="2026-01-05T10:01:00.000Z")
+    assert statuses() == ["accepted"]
+
+
+@pytest.mark.parametrize("exclude", ['["~/till"]', '"til*"'])
+def test_a_project_is_not_asked_about_from_the_moment_it_is_excluded(till, candidate, exclude):
+    (store_folder() / "config.toml").write_text(f"[sources]\nexclude = {exclude}\n")
+    assert notice("SessionStart", till) == ""
+    (store_folder() / "config.toml").write_text('[sources]\nexclude = ["other"]\n')
+    assert candidate["question"] in notice("SessionStart", till)
 
 
 def test_an_answer_does_not_overrule_a_verdict_given_meanwhile(till, candidate):

@@ -9,7 +9,7 @@ from consolidate.handoff import files, snapshot
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson, LessonStatus, PlacementState
-from consolidate.store import candidates, lessons, projects, schedule
+from consolidate.store import candidates, lessons, projects, schedule, turns
 from consolidate.store.database import Store
 from consolidate.store.schedule import Answered, Outcome
 from consolidate.text.permissions import grants_permission
@@ -26,8 +26,9 @@ RECEIPTS = 3
 
 def render_snapshot(store: Store) -> dict[Path, bytes]:
     with store.transaction(write=False):
-        known = [_project(store, name) for name in projects.names(store)]
-        return {SNAPSHOT: snapshot.encode(known, schedule.aliases(store))}
+        aliases = turns.project_aliases(store)
+        known = [_project(store, name, aliases.get(name, [])) for name in projects.names(store)]
+        return {SNAPSHOT: snapshot.encode(known)}
 
 
 def needs_review(candidate: Candidate, wording: str) -> bool:
@@ -37,7 +38,7 @@ def needs_review(candidate: Candidate, wording: str) -> bool:
     return disputed or any(map(grants_permission, {wording, candidate.headline, candidate.rule}))
 
 
-def _project(store: Store, name: str) -> "ProjectSnapshot":
+def _project(store: Store, name: str, aliases: list[str]) -> "ProjectSnapshot":
     answered = schedule.answers(store, name)
     held = {answer.candidate for answer in answered if answer.outcome is Outcome.HELD}
     askable = [
@@ -56,6 +57,7 @@ def _project(store: Store, name: str) -> "ProjectSnapshot":
             pending.add(placement.lesson)
     return {
         "name": name,
+        "aliases": aliases,
         "questions": [_question(candidate) for candidate in askable[:QUESTIONS]],
         "personal": [
             {"text": each.text, "files": written[each.id]}

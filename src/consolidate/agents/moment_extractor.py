@@ -11,11 +11,12 @@ from consolidate.records.base import digest
 from consolidate.records.issues import Work
 from consolidate.records.turns import Project
 from consolidate.sources.admission import Forgotten, is_excluded
-from consolidate.sources.discovery import Location, discover, expand, fingerprint, in_home
+from consolidate.sources.discovery import Location, discover, expand, fingerprint
 from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
 from consolidate.store import moments, projects, tombstones, transcripts, turns
 from consolidate.store.database import Change
+from consolidate.text.paths import in_home
 
 _NAMED_SKIPS = 3
 

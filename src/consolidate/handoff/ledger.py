@@ -21,7 +21,7 @@ if TYPE_CHECKING:
         folder: str
         """Where the session ran, and so the worktree that a yes is written in."""
         resumed: bool
-        """The session had turns before the question, and those cannot be its answer."""
+        """The session may have had turns like an answer before the question, so only later ones count."""
         candidate: str
         wording: str
         evidence: int

@@ -9,7 +9,6 @@ from consolidate.handoff import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from typing import Any, TypedDict
 
     class Question(TypedDict):
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
 
     class ProjectSnapshot(TypedDict):
         name: str
+        aliases: list[str]
         questions: list[Question]
         personal: list[PersonalLesson]
         receipts: list[Receipt]
@@ -39,9 +39,9 @@ FILE_NAME = "projects.snapshot"
 _FORMAT = 1
 
 
-def encode(projects: list[ProjectSnapshot], aliases: Mapping[str, str]) -> bytes:
-    line_of = {project["name"]: line for line, project in enumerate(projects, 1)}
-    head = {"format": _FORMAT, "lines": {alias: line_of[name] for alias, name in aliases.items()}}
+def encode(projects: list[ProjectSnapshot]) -> bytes:
+    lines = {alias: line for line, project in enumerate(projects, 1) for alias in project["aliases"]}
+    head = {"format": _FORMAT, "lines": lines}
     return "".join(json.dumps(row) + "\n" for row in (head, *projects)).encode()
 
 

@@ -62,7 +62,7 @@ def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
     else:
         name, alias = repositories.foreign(folder)
         found = snapshot.project(name) or snapshot.project(alias)
-    return found or {"name": name, "questions": [], "personal": [], "receipts": []}
+    return found or {"name": name, "aliases": [], "questions": [], "personal": [], "receipts": []}
 
 
 def _steps(event: Event, project: ProjectSnapshot) -> list[Callable[[Event, ProjectSnapshot, Reply], None]]:

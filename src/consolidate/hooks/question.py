@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 
-from consolidate.errors import SettingsError
-from consolidate.handoff import answers, files, ledger
+from consolidate.handoff import answers, ledger
+from consolidate.hooks import settings
 from consolidate.hooks.event import MARKER
 
 TYPE_CHECKING = False
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from consolidate.handoff.snapshot import ProjectSnapshot, Question
     from consolidate.hooks.event import Event, Reply
 
-_SETTING = "questions_per_day"
+_SEARCHED_BYTES = 1 << 20
 _RECEIPT_SECONDS = 30 * 86400
 _FOR_THE_MODEL = (
     f'{MARKER} The line that starts with "rule" answers a question that the consolidate tool showed the person. '
@@ -27,7 +28,7 @@ def ask(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
     # After a compaction the person is in the middle of something.
     if not project["questions"] or not event.attended or event.source == "compact":
         return
-    now, per_day = int(time.time()), _questions_per_day(event.store)
+    now, per_day = int(time.time()), settings.questions_per_day(event.store)
 
     def put(book: Ledger) -> Question | None:
         if question := book.choose(project["questions"], event.session, now, per_day):
@@ -37,7 +38,7 @@ def ask(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
                     "session": event.session,
                     "project": project["name"],
                     "folder": event.folder,
-                    "resumed": event.source in ("resume", "fork") or _has_content(event.transcript),
+                    "resumed": _may_hold_answers(event),
                     "candidate": question["candidate"],
                     "wording": question["wording"],
                     "evidence": question["evidence"],
@@ -46,7 +47,9 @@ def ask(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
         return question
 
     # The first look needs no lock and writes nothing, and on most starts it is the only one.
-    if put(ledger.read(event.store)) and (question := ledger.update(event.store, put)):
+    if not put(ledger.read(event.store)) or settings.is_excluded(event.store, project["aliases"]):
+        return
+    if question := ledger.update(event.store, put):
         reply.notices.append(f"consolidate: {question['question']}\n{answers.HOW_TO_ANSWER}")
 
 
@@ -94,23 +97,12 @@ def show_receipts(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
         reply.notices += ledger.update(event.store, tell) or []
 
 
-def _has_content(transcript: str) -> bool:
-    return os.path.isfile(transcript) and os.path.getsize(transcript) > 0
-
-
-def _questions_per_day(store: str) -> int:
-    """Read the one setting that the hook needs. The settings' own loader would take ten times its budget."""
-    value: object = os.environ.get(f"CONSOLIDATE_SCHEDULE_{_SETTING.upper()}")
-    try:
-        if not value and (content := files.read(os.path.join(store, "config.toml"))):
-            from consolidate.text.encoding import decode
-
-            if _SETTING in (text := decode(content)):
-                import tomllib
-
-                value = tomllib.loads("\n".join(text.splitlines())).get("schedule", {}).get(_SETTING)
-        return ledger.QUESTIONS_PER_DAY if value in (None, "") else int(str(value))
-    except (ValueError, AttributeError) as error:
-        raise SettingsError(
-            f"Cannot read the setting schedule.{_SETTING}. `consolidate doctor` says what is wrong."
-        ) from error
+def _may_hold_answers(event: Event) -> bool:
+    """Whether something typed before the question could pass for its answer."""
+    content = b""
+    if os.path.isfile(event.transcript):
+        with open(event.transcript, "rb") as file:
+            content = file.read(_SEARCHED_BYTES)
+    if not content:
+        return event.source in ("resume", "fork")
+    return len(content) == _SEARCHED_BYTES or bool(re.search(rb"(?i)rule(?: +[yn]|\\|[\x80-\xff])", content))

@@ -1,11 +1,13 @@
 """Registering the hook and the MCP server with coding tools, and taking them out again."""
 
+import json
 import os
 import shlex
 import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,12 +15,16 @@ from consolidate.agents.commit import write_views
 from consolidate.agents.context import Context
 from consolidate.agents.hook_view import render_snapshot
 from consolidate.errors import NotFoundError, TargetError, UsageError
+from consolidate.handoff import files
 from consolidate.handoff.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
 from consolidate.records.files import FileChange
-from consolidate.sources.discovery import in_home
 from consolidate.targets import tool_settings
-from consolidate.targets.files import write_file
+from consolidate.targets.files import read_file, replace_private, write_file
 from consolidate.targets.tool_settings import HOOK_PROGRAM, Drafts
+from consolidate.text.paths import in_home
+
+_MADE = Path(files.FOLDER, "made.jsonl")
+"""The files and folders that `install` created, which `uninstall` removes if nothing else is in them."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +100,12 @@ def install(context: Context, chosen: list[Setup]) -> list[Outcome]:
     """Add our entries to each tool's settings, or bring them up to date. A tool that fails does so alone."""
     with context.store.transaction():
         write_views(context.store, [render_snapshot])
-    return [_apply(setup, context.store.folder, context.dry_run) for setup in chosen]
+    return [_apply(each, context.store.folder, wanted=True, dry_run=context.dry_run) for each in chosen]
 
 
-def uninstall(chosen: list[Setup], *, dry_run: bool) -> list[Outcome]:
-    """This needs no store, so that a damaged one cannot keep the hooks in place."""
-    return [_apply(setup, None, dry_run) for setup in chosen]
+def uninstall(chosen: list[Setup], store: Path, *, dry_run: bool) -> list[Outcome]:
+    """This opens no database, so that a damaged one cannot keep the hooks in place."""
+    return [_apply(setup, store, wanted=False, dry_run=dry_run) for setup in chosen]
 
 
 def plan(setup: Setup, store: Path | None) -> list[FileChange]:
@@ -115,18 +121,38 @@ def plan(setup: Setup, store: Path | None) -> list[FileChange]:
     return drafts.changes()
 
 
-def _apply(setup: Setup, store: Path | None, dry_run: bool) -> Outcome:
-    outcome = Outcome(setup.tool)
+def _apply(setup: Setup, store: Path, *, wanted: bool, dry_run: bool) -> Outcome:
+    outcome, made = Outcome(setup.tool), _made(store)
     try:
-        for change in plan(setup, store):
+        for planned in plan(setup, store if wanted else None):
+            change = _or_removal(planned, made)
             if not dry_run:
+                new = {path for path in (change.path, *change.path.parents) if not os.path.lexists(path)}
                 write_file(change)
+                if new or change.remove:
+                    made = {path for path in made | new if os.path.lexists(path)}
+                    lines = "".join(json.dumps(str(path)) + "\n" for path in sorted(made))
+                    replace_private(store / _MADE, lines.encode())
             outcome.changes.append(change)
     except TargetError as error:
         outcome.error = str(error)
-    if store is not None and any(change.path == setup.hooks for change in outcome.changes):
+    if wanted and any(change.path == setup.hooks for change in outcome.changes):
         outcome.note = setup.note
     return outcome
+
+
+def _made(store: Path) -> set[Path]:
+    # Without the list, an empty file stays behind, which is no reason to fail.
+    with suppress(TargetError, ValueError, TypeError):
+        return {Path(json.loads(line)) for line in (read_file(store / _MADE) or b"").splitlines()}
+    return set()
+
+
+def _or_removal(change: FileChange, made: set[Path]) -> FileChange:
+    if change.path not in made or change.path.is_symlink() or change.after.strip(b"{} \r\n"):
+        return change
+    folders = tuple(folder for folder in change.path.parents if folder in made)
+    return FileChange(path=change.path, before=change.before, after=b"", remove=True, spare_folders=folders)
 
 
 def _hook_command(tool: str, store: Path) -> str:

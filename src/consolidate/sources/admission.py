@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatch
 from itertools import accumulate
 from pathlib import Path
 
@@ -10,31 +9,13 @@ from consolidate.records.base import digest
 from consolidate.records.moments import Moment
 from consolidate.records.tombstones import Subject, Tombstone
 from consolidate.records.turns import Project, Turn
-from consolidate.sources.discovery import in_home
-from consolidate.text.repositories import remote_alias
+from consolidate.text.paths import names_project
 
 _CHECKSUMS = 256
 
 
 def is_excluded(project: Project, patterns: Sequence[str], home: Path) -> bool:
-    """Whether a pattern matches the project's name, its remote, or a folder above it."""
-    names = [name.replace("\\", "/") for name in (project.name, *project.aliases)]
-    for pattern in patterns:
-        spellings = {pattern, remote_alias(pattern) or pattern}
-        if (path := in_home(pattern, home)).is_absolute():
-            spellings |= {str(path), str(path.resolve())}
-        elif "/" not in pattern:
-            spellings.add(f"*/{pattern}")
-        for spelling in (each.replace("\\", "/").rstrip("/") for each in spellings):
-            # Compared as plain text too, because a real folder's name can hold brackets.
-            if any(
-                f"{name}/".startswith(f"{spelling}/")
-                or fnmatch(name, spelling)
-                or fnmatch(name, f"{spelling}/*")
-                for name in names
-            ):
-                return True
-    return False
+    return names_project(patterns, (project.name, *project.aliases), home)
 
 
 def fold(text: str) -> str:

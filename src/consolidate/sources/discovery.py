@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from consolidate.errors import SourceError
+from consolidate.text.paths import in_home
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".md")
 _PRUNED = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", "site-packages"})
@@ -71,11 +72,6 @@ def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[
         locations.append(_look("specstory", root / ".specstory" / "history", "*.md"))
         locations.append(_look("aider", root, ".aider.chat.history.md"))
     return locations
-
-
-def in_home(spelled: str, home: Path) -> Path:
-    """Expand a leading `~`, as no shell has done for a path from a settings file."""
-    return home / spelled[2:] if spelled[:2] in ("~", "~/", "~\\") else Path(spelled)
 
 
 def expand(source: Path) -> list[Path]:

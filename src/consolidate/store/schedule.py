@@ -77,8 +77,3 @@ def possible_answers(store: Store, project: str, session: str, since: str | None
         ORDER BY turn, ts""",
         (project, session, since),
     )
-
-
-def aliases(store: Store) -> dict[str, str]:
-    """Return the project for each name that one is known by."""
-    return dict(store.execute("SELECT alias, project FROM project_aliases ORDER BY alias"))

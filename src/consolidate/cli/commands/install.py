@@ -11,6 +11,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service import install as service
+from consolidate.service.workspace import store_folder
 from consolidate.targets.files import diff
 
 commands = Commands(Panel.BACKGROUND)
@@ -40,7 +41,9 @@ def uninstall(invocation: Invocation, tool: Tool = None) -> None:
     """Take the hooks and the MCP server out again. Lessons and the store stay."""
     known = service.setups(Path.home(), os.environ)
     chosen = service.choose(tool, Path.home(), os.environ) if tool else list(known.values())
-    outcomes = service.uninstall(chosen, dry_run=invocation.dry_run)
+    outcomes = service.uninstall(
+        chosen, store_folder(invocation.store, os.environ), dry_run=invocation.dry_run
+    )
     _print(invocation, outcomes, done="hooks and MCP server removed from", idle="not installed")
 
 

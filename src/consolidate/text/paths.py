@@ -1,0 +1,33 @@
+"""Paths and patterns as people write them in settings."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from pathlib import Path
+
+from consolidate.text.repositories import remote_alias
+
+
+def names_project(patterns: Iterable[str], names: Iterable[str], home: Path) -> bool:
+    """Whether a pattern matches one of a project's names, its remote, or a folder above it."""
+    names = [name.replace("\\", "/") for name in names]
+    for pattern in patterns:
+        spellings = {pattern, remote_alias(pattern) or pattern}
+        if (path := in_home(pattern, home)).is_absolute():
+            spellings |= {str(path), str(path.resolve())}
+        elif "/" not in pattern:
+            spellings.add(f"*/{pattern}")
+        for spelling in (each.replace("\\", "/").rstrip("/") for each in spellings):
+            # Compared as plain text too, because a real folder's name can hold brackets.
+            if any(
+                f"{name}/".startswith(f"{spelling}/")
+                or fnmatch(name, spelling)
+                or fnmatch(name, f"{spelling}/*")
+                for name in names
+            ):
+                return True
+    return False
+
+
+def in_home(spelled: str, home: Path) -> Path:
+    """Expand a leading `~`, as no shell has done for a path from a settings file."""
+    return home / spelled[2:] if spelled[:2] in ("~", "~/", "~\\") else Path(spelled)
