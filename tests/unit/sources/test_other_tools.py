@@ -285,3 +285,26 @@ def test_copilot_hidden_words(chat):
         ("stop that", "interrupt"),
     ]
     assert read_transcript(path).turns[-1].input_tokens == 900
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"sessionId": "s", "messages": [{"type": "user", "content": "use uv"}]}],
+        [{"sessionId": "s", "kind": "main"}, {"type": "user", "content": "use uv"}],
+        [
+            {"id": "s"},
+            {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "use uv"}]},
+        ],
+        [{"info": {"id": "s"}, "messages": [{"info": {"role": "user"}, "parts": [t.text_block("use uv")]}]}],
+    ],
+    ids=["gemini object", "gemini log", "codex", "opencode"],
+)
+def test_a_file_without_its_optional_keys_is_recognised(tmp_path, records):
+    [turn] = read_transcript(t.jsonl(tmp_path / "chat.jsonl", records)).turns
+    assert (turn.session, turn.text) == ("s", "use uv")
+
+
+def test_aiders_own_trailing_spaces_do_not_hide_a_prompt_without_any(tmp_path):
+    text = "# aider chat started at 2026-08-01 10:00:00\n> Model: m  \n\n#### use uv\n\nDone.\n"
+    assert t.typed(t.markdown(tmp_path / "chat.md", text)) == ["use uv"]

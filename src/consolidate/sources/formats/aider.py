@@ -72,7 +72,7 @@ def _speakers(lines: list[str]) -> list[str]:
     Theirs end in two spaces. If an editor trimmed those, a heading is one that follows a reply's text
     which aider has not yet closed with a count of tokens.
     """
-    is_trimmed = not any(line.startswith((">", "####")) and line.endswith("  ") for line in lines)
+    is_trimmed = not any(line.startswith("####") and line.endswith("  ") for line in lines)
     closes_replies = any(line.startswith("> Tokens:") for line in lines)
     speakers, in_reply, was_stopped = [], False, False
     for line in lines:

@@ -21,7 +21,7 @@ from consolidate.sources.injected import INTERRUPT_MARKER, is_command, typed_par
 from consolidate.sources.times import parse_time
 
 _SUBAGENT_FILE = re.compile(r"/(?:subagents/(?:.*/)?agent-[^/]*|agent-[0-9a-f]+)\.jsonl\Z")
-_OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation")
+_OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation", "attachment")
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
 _REJECTIONS = (
     "The user doesn't want to proceed with this tool use.",

@@ -37,10 +37,11 @@ class Codex(RecordReader):
 
     @classmethod
     def owns(cls, record: Json) -> bool:
-        is_oldest = {"id", "timestamp", "instructions"} <= record.keys() or record.get(
-            "record_type"
-        ) == "state"
-        return is_oldest or (record.get("type") in _ENVELOPES and "payload" in record)
+        if record.get("type") == "message":
+            return any(part.get("type") == "input_text" for part in children(record, "content"))
+        if record.get("type") in _ENVELOPES:
+            return "payload" in record
+        return {"id", "timestamp", "instructions"} <= record.keys() or record.get("record_type") == "state"
 
     @cached_property
     def _questions(self) -> dict[str, list[Json]]:

@@ -34,7 +34,8 @@ class Gemini(RecordReader):
 
     @classmethod
     def owns(cls, record: Json) -> bool:
-        return "sessionId" in record and ("projectHash" in record or "startTime" in record)
+        marks = ("projectHash", "startTime", "messages", "kind")
+        return "sessionId" in record and "type" not in record and any(mark in record for mark in marks)
 
     @cached_property
     def _first_seen(self) -> dict[str, int]:

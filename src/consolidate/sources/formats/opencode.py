@@ -21,12 +21,9 @@ class Opencode(RecordReader):
 
     @classmethod
     def owns(cls, record: Json) -> bool:
-        session = child(record, "info") if "messages" in record else record
-        return (
-            "id" in session
-            and "created" in child(session, "time")
-            and bool({"directory", "projectID"} & session.keys())
-        )
+        if "messages" in record:
+            return "id" in child(record, "info")
+        return "id" in record and "time" in record and bool({"directory", "projectID"} & record.keys())
 
     def take(self, record: Json) -> None:
         if "messages" in record:
