@@ -1,7 +1,7 @@
 """Time all upkeep on 1,000, 10,000 and 100,000 invented notes, and then on 1,000 more.
 
 Each size is measured in a process of its own, after a warm-up that loads the embedder and every module, so
-that fixed costs do not flatter the ratios. Times are CPU seconds, and the best of three up to 10,000.
+that fixed costs do not flatter the ratios. Times are CPU seconds.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import time
 from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
+from statistics import mean
 
 from consolidate.agents.context import Context
 from consolidate.service.importing import import_files
@@ -85,7 +86,7 @@ def upkeep(context):
             raise SystemExit(f"{agent} did not finish: {report}")
 
 
-def measure(count):
+def measure(count, only_first=False):
     with tempfile.TemporaryDirectory() as name, Store.open(Path(name, "store")) as store:
         folder, now = Path(name), time.time()
         settings = Settings(memory={"vault": folder / "vault"}, queue={"rate_limit": 0})
@@ -98,6 +99,8 @@ def measure(count):
             return timed(lambda: import_files(context, [path]))
 
         result = {"import": add(count), "first run": timed(lambda: upkeep(context))}
+        if only_first:
+            return result
         result["idle run"] = timed(lambda: upkeep(context))
         add(MORE)
         result[f"{MORE:,} more"] = timed(lambda: upkeep(context))
@@ -110,25 +113,31 @@ def measure(count):
     return result | {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit}
 
 
+def first_step():
+    """Compare one run on 10,000 with ten on 1,000 around it, so that other load on the machine hits both alike."""
+    small = [measure(1000, only_first=True) for _ in range(5)]
+    large = measure(10_000, only_first=True)
+    small += [measure(1000, only_first=True) for _ in range(5)]
+    return large["first run"] / mean(each["first run"] for each in small)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000, 100_000])
     parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    measure(200)
     if options.here:
-        measure(200)
-        [size] = options.sizes
-        rounds = [measure(size) for _ in range(3 if size <= 10_000 else 1)]
-        best = {name: min(each[name] for each in rounds) for name in rounds[0]}
-        print(json.dumps(best | {"peak MB": rounds[-1]["peak MB"]}))
+        print(json.dumps(measure(options.sizes[0])))
         return
-    before = None
     for size in options.sizes:
         result = json.loads(subprocess.check_output([sys.executable, __file__, "--here", str(size)]))
-        step = f", {result['first run'] / before:.1f} times the size before" if before else ""
         figures = ", ".join(f"{name} {round(value, 3)}" for name, value in result.items())
-        print(f"{size:>7,}: {figures}{step}", flush=True)
-        before = result["first run"]
+        print(f"{size:>7,}: {figures}", flush=True)
+    steps = sorted(first_step() for _ in range(5))
+    print(
+        f"10,000 cost {steps[2]:.1f} times 1,000 (the median of five, from {steps[0]:.1f} to {steps[-1]:.1f})"
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from consolidate.service.documents import reindex
 from consolidate.service.pipeline import run_agents
 from consolidate.store import memories as stored
 from consolidate.store.database import Store
-from consolidate.store.upkeep import Inherit
+from consolidate.store.upkeep import MarkClustered
 from support.memory import configured, found, fresh, links, live, remember_all, upkeep
 from support.world import Clock, TableEmbedder, context_for, repository, snapshot
 
@@ -144,7 +144,7 @@ def test_a_merge_that_fails_half_way_changes_nothing(context, monkeypatch):
     remember_all(context, NIGHTLY, NIGHTLY)
     before = list(memories.list_memories(context))
     run_agents(context, "cluster-detector")
-    monkeypatch.setattr(Inherit, "apply", lambda *_: 1 / 0)
+    monkeypatch.setattr(MarkClustered, "apply", lambda *_: 1 / 0)
     [report] = run_agents(context, "semantic-merge")
     assert report.failures
     assert list(memories.list_memories(context)) == before

@@ -9,8 +9,9 @@ from consolidate.agents.memory_questions import contradiction_question
 from consolidate.agents.results import Result
 from consolidate.memory import relating
 from consolidate.records.issues import Work
-from consolidate.records.memories import ClusterAction, MemoryCluster
+from consolidate.records.memories import ClusterAction, Memory, MemoryCluster
 from consolidate.store import memories, projects, relations, upkeep
+from consolidate.store.database import Store
 from consolidate.store.memory_changes import Logged
 
 LABEL = "memories"
@@ -49,11 +50,14 @@ def process(context: Context, work: Work) -> Result:
         ]
         for note in new
     }
-    posted = upkeep.posted(store, (key for own in keys.values() for key in own), DEPTH)
+    posted = upkeep.posted(store, (key for own in keys.values() for key in own), DEPTH, merged=True)
     near = postings.neighbours(keys, posted, depth=DEPTH, most=NEIGHBOURS)
     notes = {note.number: note for note in new}
-    notes |= memories.by_number(store, {other for others in near.values() for other in others} - notes.keys())
-    near = {number: [other for other in others if other in notes] for number, others in near.items()}
+    standing = notes | _standing(
+        store, {other for others in near.values() for other in others} - notes.keys()
+    )
+    notes |= {note.number: note for note in standing.values()}
+    near = {number: [standing[n].number for n in others if n in standing] for number, others in near.items()}
 
     texts = [note.text for note in notes.values()]
     vectors, embedded = embed_cached(store, context.embedding_model, texts, dry_run=context.dry_run)
@@ -80,6 +84,16 @@ def process(context: Context, work: Work) -> Result:
         ],
         follow_ups=list(_follow_ups(project, clusters)),
     )
+
+
+def _standing(store: Store, numbers: set[int]) -> dict[int, Memory]:
+    """Return the live memory that stands for each number: itself, or what it was merged into."""
+    return {
+        number: heir
+        for number, note in memories.by_number(store, numbers).items()
+        for heir in ([note] if note.live else memories.current(store, note.project, [note.id]))
+        if heir.live
+    }
 
 
 def _follow_ups(project: str, clusters: Sequence[MemoryCluster]) -> Iterator[Work]:

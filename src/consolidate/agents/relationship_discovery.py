@@ -64,4 +64,4 @@ class RelationshipDiscovery(ConsolidationAgent):
             ]
             for confidence, other in heapq.nlargest(MAX_LINKS, scored):
                 if confidence >= least:
-                    yield relating.by_labels(notes[number], notes[other], now)
+                    yield relating.by_labels(notes[number], notes[other], labels[number], labels[other], now)

@@ -59,7 +59,7 @@ class SemanticMerge(ConsolidationAgent):
                 "relation_ids": [relation.id for relation in lineage],
                 "entities_preserved": len(merged.entities),
             },
-            changes=[change, upkeep.Inherit(merged, sources), settled],
+            changes=[change, upkeep.MarkClustered(merged), settled],
             confidence=work.payload["confidence"],
         )
 

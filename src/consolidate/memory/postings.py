@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,14 +55,18 @@ def neighbours(
     Only the last `depth` memories under a key count, which keeps the work for a memory constant. A single shared
     key is mostly chance, so a large batch does not fetch an older memory for that alone.
     """
-    index = defaultdict(list, {each: sorted(numbers) for each, numbers in posted.items()})
+    index = defaultdict(list, {each: sorted(numbers, reverse=True) for each, numbers in posted.items()})
     least = 1 if len(keys) <= SMALL_BATCH else 2
     found = {}
     for number, own in keys.items():
-        met = Counter(other for each in own for other in index[each][: -depth - 1 : -1] if other != number)
-        found[number] = [other for other, count in met.most_common(most) if count >= least or other in keys]
-        for each in own:
-            index[each].append(number)
+        latest = [index[each] for each in own]
+        met = Counter(chain.from_iterable(latest))
+        likely = [
+            other for other, count in met.items() if (count >= least or other in keys) and other != number
+        ]
+        found[number] = sorted(likely, key=met.__getitem__, reverse=True)[:most]
+        for numbers in latest:
+            numbers[:] = number, *numbers[: depth - 1]
     return found
 
 

@@ -39,8 +39,7 @@ def strength(a: Labels, b: Labels) -> float:
     return round(0.7 * _jaccard(a.entities, b.entities) + 0.3 * _jaccard(a.tags, b.tags), 4)
 
 
-def by_labels(a: Memory, b: Memory, now: float) -> Relation:
-    ours, theirs = labels(a), labels(b)
+def by_labels(a: Memory, b: Memory, ours: Labels, theirs: Labels, now: float) -> Relation:
     entities, tags = sorted(ours.entities & theirs.entities), sorted(ours.tags & theirs.tags)
     return Relation.between(
         a.project,

@@ -50,4 +50,4 @@ class DropRelations:
 
 
 def _values(relation: Relation) -> dict[str, Any]:
-    return dict(relation) | {"metadata": json.dumps(relation.metadata, ensure_ascii=False)}
+    return vars(relation) | {"metadata": json.dumps(relation.metadata, ensure_ascii=False)}

@@ -50,18 +50,18 @@ def due(store: Store, project: str, now: float, model: str) -> list[int]:
     )
 
 
-def posted(store: Store, keys: Iterable[int], depth: int) -> dict[int, list[int]]:
-    """Return the latest live memories under each key."""
+def posted(store: Store, keys: Iterable[int], depth: int, *, merged: bool = False) -> dict[int, list[int]]:
+    """Return the latest live memories under each key, and with `merged` the sources of merges too."""
     # Keys are hashes, so a batch touches pages all over the index, and the default cache holds only 2 MB.
     store.execute("PRAGMA cache_size = -65536")
     found = defaultdict(list)
     for key, number in store.execute(
-        f"""SELECT wanted.value, latest.value FROM json_each(?) AS wanted, json_each((
+        f"""SELECT wanted.value, latest.value FROM json_each(?1) AS wanted, json_each((
             SELECT json_group_array(memory) FROM (
                 SELECT memory FROM memory_postings CROSS JOIN memories ON number = memory
-                WHERE memory_postings.key = wanted.value AND status != 'archived'
+                WHERE memory_postings.key = wanted.value AND (reason IS NULL OR ?2 AND reason = 'merged')
                 ORDER BY memory DESC LIMIT {int(depth)}))) AS latest""",
-        (json.dumps(sorted(set(keys))),),
+        (json.dumps(sorted(set(keys))), merged),
     ):
         found[key].append(number)
     return found
@@ -86,24 +86,14 @@ class Post:
 
 
 @dataclass(frozen=True)
-class Inherit:
-    """Stand a merged memory where its sources stood in the index. They have been clustered, so it has too."""
+class MarkClustered:
+    """A merged memory needs no clustering: its sources have had theirs, and it is found through them."""
 
-    heir: Memory
-    sources: Sequence[Memory]
+    memory: Memory
 
     def apply(self, store: Store) -> None:
-        store.execute(
-            """UPDATE memories SET clustered = 1 WHERE id = :id AND project = :project;
-            INSERT OR IGNORE INTO memory_postings
-            SELECT memory_postings.key, number FROM memories CROSS JOIN memory_postings
-            WHERE id = :id AND project = :project AND memory IN (SELECT value FROM json_each(:sources))""",
-            {
-                "id": self.heir.id,
-                "project": self.heir.project,
-                "sources": json.dumps([source.number for source in self.sources]),
-            },
-        )
+        sql = "UPDATE memories SET clustered = 1 WHERE id = ? AND project = ?"
+        store.execute(sql, (self.memory.id, self.memory.project))
 
 
 def reported(store: Store, project: str, ids: Iterable[str]) -> set[str]:
