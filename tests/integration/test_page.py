@@ -75,6 +75,30 @@ def test_a_candidate_is_reviewed_by_keyboard_through_to_agents_md(shop):
     assert [line for line in lines if line.startswith("- ")] == [f"- {second}", f"- {first}, my friend"]
 
 
+def test_a_rule_that_is_already_written_says_so_and_is_attached_with_one_key(shop):
+    written = "Use uv to install packages, not pip."
+    (shop / "AGENTS.md").write_text(f"- {written}\n")
+    read(shop, said(RULE))
+    with opened() as page:
+        expect(page.locator(".standing")).to_contain_text("Already written, still repeated")
+        expect(page.get_by_label("The rule's wording")).to_have_value(written)
+        page.keyboard.press("r")
+        expect(page.get_by_role("status")).to_contain_text("goes with the prompts")
+    assert ask("rewrite", stdin="add httpx as a dependency")["sent"].endswith(written)
+    assert (shop / "AGENTS.md").read_text() == f"- {written}\n"
+
+
+def test_a_candidate_shows_its_opposite_and_then_the_lesson_that_a_yes_retires(shop):
+    read(shop, said("Use pnpm, not npm", 4) + said("Use npm, not pnpm", first=11))
+    with opened() as page:
+        expect(page.locator(".standing")).to_contain_text("you said the reverse")
+        page.keyboard.press("y")
+        expect(page.get_by_role("status")).to_contain_text("Written to")
+    read(shop, said("Use npm, not pnpm", first=21))
+    with opened() as page:
+        expect(page.locator(".standing")).to_contain_text("Yes retires this lesson")
+
+
 def test_a_quote_with_a_script_tag_stays_text(shop):
     moments = [
         {"id": f"m{n}", "session": f"s{n}", "kind": "direction", "headline": f"Never emit {MARKUP}"}

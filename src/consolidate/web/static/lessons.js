@@ -1,7 +1,7 @@
 // Each lesson, and whether the repeating stopped.
 import { get, post } from "./api.js";
 import { command, counted, empty, html, soft } from "./dom.js";
-import { whereWritten } from "./review.js";
+import { attach, whereWritten } from "./review.js";
 import { timeline } from "./timeline.js";
 
 const percent = (share) => `${Math.round(100 * share)}%`;
@@ -43,11 +43,7 @@ function card(lesson, starts, act) {
     html(
       "div",
       { class: "actions" },
-      verdict === "ignored" &&
-        button("Attach to prompts", async () => {
-          await send("remind");
-          return "It now goes with the prompts that it concerns, once the hooks are installed.";
-        }),
+      verdict === "ignored" && button("Attach to prompts", () => attach(lesson)),
       html("button", { click: () => ((rule.hidden = false), rule.focus()) }, "Reword"),
       button("Retire", async () => {
         await send("retire");

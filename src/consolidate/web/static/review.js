@@ -14,6 +14,11 @@ export function whereWritten(lesson) {
   return [place, ...lesson.notes].join("\n");
 }
 
+export async function attach(lesson) {
+  await post(`lessons/${lesson.id}/remind`, { project: lesson.project });
+  return "It now goes with the prompts that it concerns, once the hooks are installed.";
+}
+
 function quote(entry) {
   return html(
     "blockquote",
@@ -33,13 +38,26 @@ function diffOf(text) {
   return html("pre", { class: "diff" }, lines.map(element));
 }
 
-function question(candidate, act, undo) {
+// How the candidate relates to the other candidates, the lessons and the instruction files.
+function standing({ opposites, contradicts, written }, others) {
+  const note = (...text) => html("p", { class: "standing" }, text);
+  return [
+    others
+      .filter((other) => opposites.includes(other.id))
+      .map((other) => note(`In ${counted(other.sessions, "session")} you said the reverse: `, html("q", {}, other.headline))),
+    contradicts?.replaces && note("Yes retires this lesson, which you have stopped repeating: ", html("q", {}, contradicts.text)),
+    contradicts?.replaces === false && note("You still repeat that lesson. Edit the rule to say when this exception applies."),
+    written && note(html("b", {}, "Already written, still repeated."), ` ${written.path} says `, html("q", {}, written.text)),
+  ];
+}
+
+function question(candidate, others, act, undo) {
   const path = `candidates/${candidate.id}`;
   const query = { project: candidate.project };
-  const rule = html("input", { value: candidate.headline, "aria-label": "The rule's wording", maxlength: 2000 });
+  const rule = html("input", { value: candidate.rule, "aria-label": "The rule's wording", maxlength: 2000 });
   const diff = html("div");
   const quotes = html("div");
-  const wording = () => (rule.value === candidate.headline ? {} : { text: rule.value });
+  const wording = () => (rule.value === candidate.rule ? {} : { text: rule.value });
   const accept = (personal) =>
     act(async () => whereWritten(await post(`${path}/accept`, query, { ...wording(), personal })));
   const reject = () =>
@@ -47,9 +65,15 @@ function question(candidate, act, undo) {
       await post(`${path}/reject`, query);
       return `Not a rule, and not asked again: ${candidate.headline}`;
     });
+  const remind = () =>
+    act(async () => {
+      const lesson = await post(`${path}/accept`, query, wording());
+      // The yes stands even if the gate refuses, so the page must move on either way.
+      return attach(lesson).catch((error) => `It is a lesson, but not attached to prompts. ${error.message}`);
+    });
   const actions = [
     ["y", "Yes", () => accept(false)],
-    ["p", "Yes, just for me", () => accept(true)],
+    candidate.written ? ["r", "Yes, and attach to prompts", remind] : ["p", "Yes, just for me", () => accept(true)],
     ["e", "Edit", () => (rule.focus(), rule.setSelectionRange(rule.value.length, rule.value.length))],
     ["n", "No", reject],
     ["u", "Undo", undo],
@@ -87,6 +111,7 @@ function question(candidate, act, undo) {
       "article",
       { class: "card" },
       html("h2", {}, candidate.question),
+      standing(candidate, others),
       html("h3", {}, "The rule"),
       rule,
       html("div", { class: "actions" }, buttons),
@@ -113,13 +138,14 @@ export async function review({ project, act }) {
   const back = candidates.findIndex((candidate) => candidate.id === undone);
   undone = null;
   const element = html("div", { class: "review" });
-  const keys = { j: () => select(position + 1), k: () => select(position - 1) };
+  const keys = {};
+  const moves = { j: () => select(position + 1), k: () => select(position - 1) };
   const items = candidates.map((candidate, index) =>
     html(
       "button",
       { click: () => select(index) },
       candidate.headline,
-      html("span", { class: "soft" }, counted(candidate.sessions, "session")),
+      html("span", { class: "soft" }, counted(candidate.sessions, "session"), candidate.written && " · already written"),
     ),
   );
   const hint = soft(html("kbd", {}, "j"), html("kbd", {}, "k"), `${counted(items.length, "candidate")}, likeliest first`);
@@ -130,9 +156,10 @@ export async function review({ project, act }) {
     position = Math.max(0, Math.min(index, candidates.length - 1));
     items.forEach((item, each) => (item.ariaCurrent = each === position ? "true" : null));
     items[position].scrollIntoView({ block: "nearest" });
-    const shown = question(candidates[position], act, undo);
+    const shown = question(candidates[position], candidates, act, undo);
     element.lastChild.replaceWith(shown.element);
-    Object.assign(keys, shown.keys);
+    for (const key of Object.keys(keys)) delete keys[key];
+    Object.assign(keys, shown.keys, moves);
   }
   select(back < 0 ? position : back);
   return { element, keys };

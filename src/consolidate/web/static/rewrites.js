@@ -19,6 +19,13 @@ function card(rewrite) {
       rewrite.restated.length > 0 && " · you went on to state this rule yourself",
     ),
     html("div", { class: "pair" }, side("You typed", original), shown),
+    rewrite.error && html("p", { class: "bad" }, rewrite.error),
+    html(
+      "details",
+      { class: "soft" },
+      html("summary", {}, "Why"),
+      rewrite.evidence.map(({ source, proof }) => html("pre", { class: "text" }, [source, ...proof].join("\n"))),
+    ),
   );
 }
 
