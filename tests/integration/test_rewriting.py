@@ -193,6 +193,14 @@ def test_the_original_comes_through_a_damaged_store_and_outside_any_project(home
     assert ask("rewrite", stdin=PROMPT, code=1)["decision"] == "failed"
 
 
+def test_the_original_comes_through_a_fault_that_nobody_foresaw(monkeypatch):
+    applying()
+    monkeypatch.setattr("consolidate.sources.redaction.redact", lambda text: 1 / 0)
+    done = consolidate("rewrite", stdin=PROMPT, code=1)
+    assert done.out == PROMPT
+    assert "ZeroDivisionError" in done.err
+
+
 def test_rules_check_mends_a_damaged_snapshot():
     applying()
     Path(snapshot_path(str(store_folder()), str(Path.cwd()))).write_bytes(b"junk")

@@ -81,14 +81,8 @@ class Engine:
                 only=only,
             )
             rewrite = self.record(prompt, mode, proposal)
-        except Exception as error:  # Even a bug must not cost the person a prompt. The record reports it.
-            log.debug("the rewrite engine failed", exc_info=True)
-            cause = (
-                str(error)
-                if isinstance(error, ConsolidateError)
-                else f"the engine raised {type(error).__name__}"
-            )
-            return failed(self.record(prompt, mode, Proposal(prompt.text)), cause)
+        except Exception as error:  # noqa: BLE001  (even a bug must not cost a prompt; the record reports it)
+            return failed(self.record(prompt, mode, Proposal(prompt.text)), cause_of(error))
         if rewrite.violations:
             broken = rewrite.violations[0]
             return failed(rewrite, f"{broken.id or 'the proposal'} would {broken.must_not}")
@@ -131,6 +125,16 @@ class Engine:
     @cached_property
     def _checker(self) -> Checker:
         return Checker(self.rules, self.facts)
+
+
+def cause_of(error: Exception) -> str:
+    """The message of an unforeseen error could quote the prompt, so only its type is given."""
+    log.debug("the rewrite engine failed", exc_info=error)
+    return (
+        str(error)
+        if isinstance(error, ConsolidateError | OSError)
+        else f"the engine raised {type(error).__name__}"
+    )
 
 
 def failed(rewrite: Rewrite, cause: str) -> Rewrite:

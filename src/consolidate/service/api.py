@@ -1,14 +1,14 @@
 """The Python API: what a person can do, for programs."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.agents.context import Context
-from consolidate.errors import ConsolidateError, UsageError
+from consolidate.errors import UsageError
 from consolidate.inference.embedders import Embedder, EmbeddingModel
 from consolidate.records.rewrites import Mode
 from consolidate.service import lessons, memories, rewriting, search, verdicts
@@ -88,12 +88,16 @@ class Workspace:
         return search.answer_reply(search.search(self._context, query))
 
     def rewrite(
-        self, prompt: str, *, mode: Literal["off", "shadow", "apply"] | None = None, session: str = ""
+        self,
+        prompt: str,
+        *,
+        mode: Literal["off", "shadow", "apply"] | None = None,
+        session: str = "",
+        model: str = "",
     ) -> Reply:
         """Send the reply's `sent` on. If anything fails it is the original, and `error` says why."""
-        try:
-            chosen = None if mode is None else Mode(mode)
-            done = rewriting.rewrite_prompt(self._context, prompt, mode=chosen, session=session).rewrite
-        except ConsolidateError as error:
-            done = rewriting.passed_through(prompt, str(error))
-        return done.model_dump(mode="json")
+        chosen = None if mode is None else Mode(mode)
+        done = rewriting.rewrite_prompt(
+            nullcontext(self._context), prompt, mode=chosen, session=session, model=model
+        )
+        return done.rewrite.model_dump(mode="json")

@@ -2,14 +2,15 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from consolidate.agents.context import Context
 from consolidate.errors import NotFoundError, StoreError, UsageError
 from consolidate.records.rewrites import Audit, Mode, Rewrite, Rulebook, Via
 from consolidate.rewrite.checks import preserved
-from consolidate.rewrite.engine import Engine, Prompt, failed
+from consolidate.rewrite.engine import Engine, Prompt, cause_of, failed
 from consolidate.rewrite.proposal import extend
 from consolidate.rewrite.report import summarize
 from consolidate.service.rules import current_rulebook, mode_reply, own_project, refusal
@@ -23,10 +24,12 @@ class Rewritten:
     rewrite: Rewrite
     """`sent` is what to send on, whatever went wrong. `error` says if apply was refused or anything failed."""
     notes: Sequence[str] = ()
+    fault: Exception | None = None
+    """What kept the prompt from being looked at."""
 
 
 def rewrite_prompt(
-    context: Context,
+    workspace: AbstractContextManager[Context],
     text: str,
     *,
     mode: Mode | None = None,
@@ -34,7 +37,21 @@ def rewrite_prompt(
     model: str = "",
     kinds: Sequence[str] = (),
 ) -> Rewritten:
-    """Rewrite a prompt in `mode`, or else in the project's own, and store it with its secrets masked."""
+    """Rewrite a prompt in `mode`, or else in the project's own, and store it with its secrets masked.
+
+    The workspace is opened here, so that a store that does not open cannot cost the person a prompt either.
+    """
+    prompt = Prompt(text=text, key=secrets.token_hex(), session=session, model=model, kinds=kinds)
+    try:
+        with workspace as context:
+            return _rewrite(context, replace(prompt, ts=context.now()), mode)
+    except Exception as error:  # noqa: BLE001  (the record reports it)
+        untouched = Engine.of(Rulebook(project="")).rewrite(prompt, Mode.OFF)
+        return Rewritten(failed(untouched, cause_of(error)), fault=error)
+
+
+def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> Rewritten:
+    session = prompt.session
     project = own_project(context)
     book = current_rulebook(context, project) if project else Rulebook(project="")
     notes = [f"{book.error}. The last good rules stay in force."] if book.error else []
@@ -50,13 +67,10 @@ def rewrite_prompt(
         [each.rewrite for each in rewrites.audits(context.store, book.project, session)] if session else []
     )
     brought = {rule.id for each in earlier if each.mode is mode for rule in each.rules}
-    prompt = Prompt(
-        text=text, key=secrets.token_hex(), session=session, model=model, ts=context.now(), kinds=kinds
-    )
     rewrite = Engine.of(book).rewrite(prompt, mode, brought=brought, only=only)
     if project is None:
         notes.append("This folder is in no project, so there are no rules. Give --project DIR.")
-    elif len(text) > MAX_STORED_CHARACTERS:
+    elif len(prompt.text) > MAX_STORED_CHARACTERS:
         notes.append(
             f"A prompt of more than {MAX_STORED_CHARACTERS:,} characters is passed on but not stored."
         )
@@ -67,13 +81,6 @@ def rewrite_prompt(
             # A change that is not on record could be neither audited nor traced.
             rewrite = failed(rewrite, str(error))
     return Rewritten(rewrite.model_copy(update={"error": refused}) if refused else rewrite, notes)
-
-
-def passed_through(text: str, cause: str) -> Rewrite:
-    """Describe a prompt that could not be looked at, such as when the store does not open."""
-    return failed(
-        Engine.of(Rulebook(project="")).rewrite(Prompt(text=text, key=secrets.token_hex()), Mode.OFF), cause
-    )
 
 
 def _masked(rewrite: Rewrite) -> Rewrite:

@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter
 
-from consolidate.errors import ConsolidateError
 from consolidate.records.rewrites import Rewrite
 from consolidate.service import rewriting
 from consolidate.service.replies import Reply
@@ -19,14 +18,10 @@ LATEST = 50
 @router.post("/rewrite", response_model=None, responses={200: {"model": Rewrite}})
 def rewrite(site: Site, request: schemas.Prompt) -> Reply:
     """Send `sent` on. It is the original if apply was refused or anything failed, and `error` then says why."""
-    try:
-        with site.open() as context:
-            done = rewriting.rewrite_prompt(
-                context, request.prompt, mode=request.mode, session=request.session, model=request.model
-            ).rewrite
-    except ConsolidateError as error:
-        done = rewriting.passed_through(request.prompt, str(error))
-    return done.model_dump()
+    done = rewriting.rewrite_prompt(
+        site.open(), request.prompt, mode=request.mode, session=request.session, model=request.model
+    )
+    return done.rewrite.model_dump()
 
 
 @router.get("/rewrites")

@@ -43,15 +43,12 @@ def rewrite(
         tell("Type a prompt, and end it with Ctrl-D.")
     data = sys.stdin.buffer.read()
     text, encoding = _decode(data)
-    try:
-        with invocation.workspace() as context:
-            done = rewriting.rewrite_prompt(
-                context, text, mode=mode, session=session, model=model, kinds=kinds
-            )
-    except ConsolidateError as error:
-        _print_rewrite(invocation, rewriting.passed_through(text, str(error)), data, encoding)
-        raise
+    done = rewriting.rewrite_prompt(
+        invocation.workspace(), text, mode=mode, session=session, model=model, kinds=kinds
+    )
     _print_rewrite(invocation, done.rewrite, data, encoding)
+    if isinstance(done.fault, ConsolidateError):
+        raise done.fault
     for note in done.notes:
         tell(note)
     print_reasons(done.rewrite, tell, proofs=invocation.verbose)
