@@ -77,8 +77,8 @@ class _Chooser:
 
         ranked = sorted(
             (-discounted(rule, ceiling), rule)
-            for rule, ceiling in self._rules.ceilings(self._request).items()
-            if ceiling >= FIRES_AT and (only is None or rule in only)
+            for rule, ceiling in self._rules.ceilings(self._request, only).items()
+            if ceiling >= FIRES_AT
         )
         chosen = self._proposal.rules
         for negated, rule in ranked[:MAX_EXAMINED]:

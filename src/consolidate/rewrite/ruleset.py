@@ -11,7 +11,7 @@ from consolidate.rewrite.prolog.terms import RuleError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
     from typing import Any
 
     from consolidate.rewrite.prolog.terms import Clause
@@ -55,7 +55,7 @@ class RuleSet:
         self._rule_triggers: dict[str, int] = index[1]
         self._fact_triggers: dict[str, int] = index[2]
         self.versions: dict[str, int] = index[3]
-        self._tables: dict[str, dict[str | None, int]] = {}
+        self._tables: dict[int, dict[Any, int]] = {}
         self._clauses: dict[tuple[str, str | None], list[Clause]] = {}
 
     def _load(self, place: int) -> Any:
@@ -65,26 +65,30 @@ class RuleSet:
             raise StoreError("The compiled rules are damaged. `consolidate rules check` writes them again.")
         return marshal.loads(part)
 
+    def _table(self, place: int) -> dict[Any, int]:
+        if place not in self._tables:
+            self._tables[place] = self._load(place)
+        return self._tables[place]
+
     def clauses(self, name: str, first: str | None) -> Sequence[Clause]:
         """Return, in file order, the clauses of `name/arity` that may match a first argument."""
         if name not in self._predicates:
             return ()
         if (name, first) not in self._clauses:
-            if name not in self._tables:
-                self._tables[name] = self._load(self._predicates[name])
-            table = self._tables[name]
+            table = self._table(self._predicates[name])
             keys = table if first is None else (first, None)
             numbered = [pair for key in keys if key in table for pair in self._load(table[key])]
             self._clauses[name, first] = [clause for _, clause in sorted(numbered)]
         return self._clauses[name, first]
 
-    def ceilings(self, request: Request) -> dict[str, int]:
-        """Return the most that each triggered rule could weigh for a request."""
+    def ceilings(self, request: Request, only: Collection[str] | None) -> dict[str, int]:
+        """Return the most that each triggered rule, of all or of `only` some, could weigh for a request."""
         found: dict[str, int] = {}
         for trigger in {ANY_PROMPT, *request.stems, *map(kind_trigger, request.kinds)}:
             if trigger in self._rule_triggers:
-                for rule, weight in self._load(self._rule_triggers[trigger]).items():
-                    found[rule] = found.get(rule, 0) + weight
+                weights = self._table(self._rule_triggers[trigger])
+                for rule in weights if only is None else weights.keys() & only:
+                    found[rule] = found.get(rule, 0) + weights[rule]
         return found
 
     def facts_named(self, request: Request) -> list[str]:
