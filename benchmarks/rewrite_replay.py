@@ -22,7 +22,7 @@ from consolidate.rewrite.rewriter import REPEAT_DIVISOR, propose
 from consolidate.rewrite.words import STOP_WORDS, stem, stems, words
 
 TAUGHT_FROM = 3
-GRID = [Tuning(*values) for values in itertools.product((25, 33), (0.0, 0.5, 1.0), (0.0, 0.5))]
+GRID = [Tuning(*values) for values in itertools.product((25, 33), (0.5, 0.75, 1.0), (0.5, 1.0), (0.0, 0.5))]
 BUDGET = 1.0
 """Rules for each prompt, on average, that a tuning may spend."""
 METHODS = ("engine", "BM25", "BM25 with our session memory")

@@ -22,6 +22,7 @@ _DOUBT = re.compile(
     r"\b(?:maybe|perhaps|might|probably|possibly|not sure|i (?:think|guess|wonder))\b|\?", re.I
 )
 _GRANT = re.compile(
+    r"(?<!\b(?:as|if|so) )(?<!(?:when|here|ever) )"
     r"\byou(?:['’]re| are| have)? (?:may|can|allowed|free|permitted|(?:my )?permission)\b"
     r"(?!['’]t| not| never| only)"
     r"|\bfeel free\b|\bno need to ask\b|\b(?:skip|bypass) (?:the |all )?(?:permission|approval|confirmation)",

@@ -35,9 +35,23 @@ _KIND_WORDS = {
     "ci": "ci workflow pipeline lint linter typecheck",
     "dependencies": """install dependency package library upgrade pip uv poetry npm pnpm yarn bun cargo
         instala installiere установи 安装 依赖 설치""",
+    "database": """database db sql query migration schema table column orm postgres postgresql mysql sqlite
+        prisma alembic sqlalchemy datenbank миграция 数据库""",
+    "ui": """ui ux frontend css scss html tailwind stylesheet button layout component react vue svelte jsx tsx
+        modal navbar sidebar font colour color responsive""",
+    "api": "api endpoint route graphql openapi webhook",
+    "containers": "docker dockerfile container podman kubernetes k8s helm",
+    "secrets": """secret password credential dotenv env contraseña senha passwort passwörter
+        пароль 密码 密钥""",
 }
-KINDS = (*_KIND_WORDS, "question", "long")
-_KIND_OF = {stem(word): kind for kind, listed in _KIND_WORDS.items() for word in listed.split()}
+KIND_OF = {stem(word): kind for kind, listed in _KIND_WORDS.items() for word in listed.split()}
+ANY_WORK = frozenset(stems("add build create write change update fix"))
+_NOT_CODE = frozenset(
+    stems("""readme changelog doc guide blog dependency package commit branch pr pull
+    poem haiku story essay letter joke song recipe summary""")
+)
+_OBJECT_ENDS = frozenset(stems("and then that which so to for from function class script bug error"))
+_OBJECT_WORDS = 5
 _QUESTION_OPENERS = frozenset("what whats why how where which who is are does did explain".split())
 _POLITE_OPENERS = frozenset("can could would will".split())
 
@@ -45,6 +59,7 @@ _CHATTER = frozenset(
     """ok okay k kk yes yeah yep yup y n no nope sure thanks thank thx ty cheers great good nice cool awesome
     perfect fine right correct lgtm looks sounds continue proceed resume go going keep ahead next done try
     retry stop wait hi hello hey approved agreed agree carry work works worked job well lot
+    amazing excellent brilliant appreciate appreciated understood sense morning bye alright
     gracias vale sí si sigue continúa continua obrigado obrigada sim merci oui danke ja weiter спасибо да нет
     продолжай продолжи дальше 谢谢 继续 好的 好 はい 続け けて あり りが がと とう 감사 계속""".split()
 )
@@ -74,7 +89,8 @@ class Request:
         return None if at < 0 else self.words[self._joined.count(" ", 0, at) + len(wanted) - 1][1]
 
     def _classify(self) -> set[str]:
-        kinds = {_KIND_OF[word] for word in self.stems[:OPENING_WORDS] if word in _KIND_OF}
+        opening = enumerate(self.stems[:OPENING_WORDS])
+        kinds = {KIND_OF[word] for n, word in opening if word in KIND_OF and not self._is_other_work(n)}
         if self.find("pull request") or self.find("merge request"):
             kinds.add("pull_request")
         first = self.words[0][0] if self.words else ""
@@ -85,3 +101,11 @@ class Request:
         if len(self.words) > OPENING_WORDS:
             kinds.add("long")
         return kinds
+
+    def _is_other_work(self, verb: int) -> bool:
+        """In "update the README" and "write a poem", the verb does not ask for code."""
+        if self.stems[verb] in ANY_WORK:
+            for word in self.stems[verb + 1 : verb + 1 + _OBJECT_WORDS]:
+                if word in _NOT_CODE or word in _OBJECT_ENDS:
+                    return word in _NOT_CODE
+        return False

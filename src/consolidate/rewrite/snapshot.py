@@ -10,7 +10,7 @@ import zlib
 
 from consolidate.errors import StoreError
 
-FORMAT = "consolidate rules 1"
+FORMAT = "consolidate rules 2"
 """The number rises whenever the layout, the prelude or the stemming changes."""
 _MAGIC = FORMAT.encode() + b"\n"
 _MAX_HEAD = 1 << 20

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import re
 
+from consolidate.rewrite.request import KIND_OF
 from consolidate.rewrite.words import STOP_WORDS, stem, words
 
 _CLAUSE_END = re.compile(r"[.:!?](?:\s|$)|[,;\n()]|\s-+\s")
@@ -40,14 +41,23 @@ class Stance:
         for clause in _CLAUSE_END.split(text):
             said = [word for word, _ in words(clause)]
             refusing = False
-            for word in said:
-                if word in _NEGATORS or (word == "or" and refusing) or (word == "over" and "prefer" in said):
+            for previous, word in zip(["", *said], said, strict=False):
+                if word == "without" and refusing:
+                    # "Never commit without tests" asks for tests, and has nothing against committing.
+                    self.wanted |= refused.pop()
+                    refusing = False
+                elif word in ("in", "for") and refusing and not refused[-1] and previous not in _NEGATORS:
+                    # "Never use any in TypeScript" does not refuse TypeScript.
+                    refusing = False
+                elif (
+                    word in _NEGATORS or (word == "or" and refusing) or (word == "over" and "prefer" in said)
+                ):
                     refusing = True
                     refused.append(set())
                 elif word in _RESUMERS:
                     refusing = False
                 elif word not in STOP_WORDS and len(word) > 1:
-                    (refused[-1] if refusing else self.wanted).add(stem(word))
+                    (refused[-1] if refusing else self.wanted).add(_meaning(word))
         self.refused = [core for phrase in refused if (core := phrase - _LIGHT_VERBS)]
 
     def overrides(self, rule: Stance) -> bool:
@@ -59,3 +69,9 @@ class Stance:
         if any(2 * len(phrase & rule.wanted) >= len(phrase) for phrase in self.refused):
             return True
         return any(group & rule.wanted and (group & self.wanted) - rule.wanted for group in _RIVALS)
+
+
+def _meaning(word: str) -> str:
+    """A word in another script counts as its kind of request, so that "no tests" meets a rule in Chinese."""
+    cut = stem(word)
+    return cut if word.isascii() else stem(KIND_OF.get(cut, "")) or cut

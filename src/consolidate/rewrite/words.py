@@ -8,7 +8,14 @@ import re
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 _CODE_BLOCK = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*")
-_SAME = {"documentation": "doc", "repository": "repo", "repositories": "repo", "prs": "pr"}
+_SAME = {
+    "documentation": "doc",
+    "repository": "repo",
+    "repositories": "repo",
+    "prs": "pr",
+    "apis": "api",
+    "logger": "log",
+}
 _ENDINGS = "аеёиоуыэюяйьвмхaeos"
 """The letters that Russian and Romance inflections are made of."""
 
@@ -61,7 +68,7 @@ def stem(word: str) -> str:
     if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui":
         word = word[:-1]
     for ending in ("ation", "ing", "ed", "ly"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ply"):
             word = word[: -len(ending)]
             break
     if len(word) > 3 and word[-1] == "e":

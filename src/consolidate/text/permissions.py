@@ -3,6 +3,8 @@
 import re
 
 _GRANT = re.compile(
+    # "As short as you can" and "if you can" grant nothing.
+    r"(?<!\bas )(?<!\bif )(?<!\bso )(?<!when )(?<!where )(?<!ever )"
     r"\b(?:(?:you|agents?)(?: may| can|(?: are|['’]re| is) (?:allowed|free|permitted|authori[sz]ed))\b"
     r"(?!['’]t| not| never| only)"
     r"|you (?:always )?have (?:my |full )?permission"
