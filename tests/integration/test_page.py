@@ -97,6 +97,7 @@ def test_a_candidate_shows_its_opposite_and_then_the_lesson_that_a_yes_retires(s
     read(shop, said("Use npm, not pnpm", first=21))
     with opened() as page:
         expect(page.locator(".standing")).to_contain_text("Yes retires this lesson")
+        expect(page.locator(".diff del")).to_have_count(1)
 
 
 def test_a_quote_with_a_script_tag_stays_text(shop):

@@ -28,18 +28,22 @@ def already_in(context: Context, candidate: Candidate, lesson: Lesson) -> str | 
     return written.path if not placed and written in sentences_in(Path(written.path)) else None
 
 
+def replaced_by(context: Context, candidate: Candidate) -> Lesson | None:
+    old = candidate.standing.contradicts
+    if old is None or not old.replaces:
+        return None
+    found = lessons.find(context.store, candidate.project, id_prefix=old.lesson)
+    # The person was asked about that wording. A lesson reworded since may no longer be the opposite.
+    return next((each for each in found if (each.status, each.text) == (LessonStatus.ACTIVE, old.text)), None)
+
+
 def retire_replaced(context: Context, candidate: Candidate) -> dict[str, Any]:
     """Retire the lesson that a candidate replaces, and return what `undo` needs to bring it back."""
-    old = candidate.standing.contradicts
-    for lesson in (
-        lessons.find(context.store, candidate.project, id_prefix=old.lesson) if old and old.replaces else ()
-    ):
-        # The person was asked about that wording. A lesson reworded since may no longer be the opposite.
-        if old and (lesson.status, lesson.text) == (LessonStatus.ACTIVE, old.text):
-            replaced = {"id": lesson.id, "places": places_of(context, lesson)}
-            stage(context, lesson.model_copy(update={"status": LessonStatus.RETIRED}))
-            return {"replaced": replaced}
-    return {}
+    if (lesson := replaced_by(context, candidate)) is None:
+        return {}
+    replaced = {"id": lesson.id, "places": places_of(context, lesson)}
+    stage(context, lesson.model_copy(update={"status": LessonStatus.RETIRED}))
+    return {"replaced": replaced}
 
 
 def restore_replaced(context: Context, entry: Entry) -> None:

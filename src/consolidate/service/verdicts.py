@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
@@ -12,9 +13,9 @@ from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
-from consolidate.service.lessons import for_audience, log_change, wording, write_and_explain
+from consolidate.service.lessons import for_audience, log_change, places_of, wording, write_and_explain
 from consolidate.service.recurring import recurrence
-from consolidate.service.standing import already_in, retire_replaced, weigh_rejections
+from consolidate.service.standing import already_in, replaced_by, retire_replaced, weigh_rejections
 from consolidate.service.workspace import current_project, pick
 from consolidate.service.writing import Written, files_for, refresh, stage, write
 from consolidate.store import candidates, journal, lessons
@@ -89,10 +90,11 @@ def preview_accept(
     candidate = find_candidate(context, wanted, project)
     lesson = lesson_from(context, candidate, None if text is None else wording(text))
     lesson = for_audience(context, lesson, personal=personal, user=False)
-    if not personal and already_in(context, candidate, lesson):
-        return []
     blocks = Blocks()
-    blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
+    if personal or not already_in(context, candidate, lesson):
+        blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
+    if old := replaced_by(context, candidate):
+        blocks.place(old.id, old.text, (), {Path(path): old.text for _, path in places_of(context, old)})
     return blocks.changes()
 
 
