@@ -149,11 +149,16 @@ def test_explain_shows_the_trace_of_the_cluster_and_of_each_clause(run):
     assert "There is no candidate" in consolidate("explain", "zz", code=1).err
 
 
-def test_only_so_many_candidates_are_open_at_once(run, monkeypatch):
-    monkeypatch.setattr("consolidate.mining.promotion.MOST_OPEN", 1)
-    [first] = run(said(RULE), said(OTHER_RULE))
-    consolidate("accept", first["id"])
-    assert {first["headline"], *(each["headline"] for each in run())} == {RULE, OTHER_RULE}
+def test_the_tail_waits_for_answers_but_a_plain_rule_does_not(run, monkeypatch):
+    monkeypatch.setattr("consolidate.mining.standing.MOST_OPEN", 1)
+    hints = ["can we keep the handlers free of SQL?", "name branches after the ticket", "sign your commits"]
+    monkeypatch.setattr("consolidate.mining.standing._PLAIN", 1.0)
+    [first] = run(*map(said, hints))
+    consolidate("reject", first["id"])
+    [second] = run()
+    assert second["id"] != first["id"]
+    monkeypatch.setattr("consolidate.mining.standing._PLAIN", 0.8)
+    assert {RULE, OTHER_RULE} <= {each["headline"] for each in run(said(RULE), said(OTHER_RULE))}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

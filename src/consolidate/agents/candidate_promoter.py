@@ -11,7 +11,7 @@ from consolidate.agents.results import Result
 from consolidate.agents.written_rules import instruction_files, written_rules
 from consolidate.mining.drafted import is_drafted
 from consolidate.mining.promotion import promote
-from consolidate.mining.standing import with_standing
+from consolidate.mining.standing import with_standing, worth_asking
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
 from consolidate.records.lessons import LessonStatus
@@ -31,7 +31,9 @@ class CandidatePromoter(ProjectAgent):
         if not any(revisions):
             return None
         files = digest(*(f"{path} {fingerprint(path)}" for path in instruction_files(self.store, project)))
-        return f"{revisions} {files} {self.context.settings.gate}"
+        # A rejection makes room for a candidate that was held back.
+        verdicts = projects.revision(self.store, project, "verdicts")
+        return f"{revisions} {verdicts} {files} {self.context.settings.gate}"
 
     def process_project(self, project: str) -> Result:
         store = self.store
@@ -87,6 +89,7 @@ class CandidatePromoter(ProjectAgent):
             restated={key: [*answered[key], *(e.moment for e in attached.get(key, ()))] for key in taught},
             written=written_rules(store, project) if proposed else [],
         )
+        proposed = worth_asking(proposed, asked)
         question = review_question(project)
         return Result(
             summary={

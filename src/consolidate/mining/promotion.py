@@ -10,8 +10,8 @@ from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Cluster, Moment
 from consolidate.settings.mining import GateSettings
 
-MOST_OPEN = 200
-"""Further clusters wait until some of these are answered. Those of a moment log face only the gate."""
+_MOST_PROPOSALS = 200
+"""Far more than are ever open, and a bound on the work. The clusters of a moment log face only the gate."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ def promote(
         free = [m for m in members if m.id not in taken and answered_by.owner(m) is None]
         if owner := _answered_as(cluster, members, answered_by, answered):
             promotion.attached[owner] += free
-        elif free and passes_gate(free, gate) and (len(eligible) < MOST_OPEN or free[0].turn_key is None):
+        elif (
+            free and passes_gate(free, gate) and (len(eligible) < _MOST_PROPOSALS or free[0].turn_key is None)
+        ):
             eligible.append((cluster, free))
         else:
             continue

@@ -1,6 +1,7 @@
 """How each open candidate stands towards the others, the person's answers and what is already written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from statistics import fmean
 
 from consolidate.records.candidates import Candidate, CandidateStatus, Contradiction, Standing, WrittenRule
 from consolidate.records.lessons import Lesson
@@ -9,6 +10,9 @@ from consolidate.text.gloss import in_english
 from consolidate.text.polarity import opposed
 from consolidate.text.stems import subject_stems
 
+MOST_OPEN = 20
+
+_PLAIN = 0.8
 _COMPARED = 300
 """Comparing is quadratic, and nobody answers more questions than this before the next run."""
 _ALIKE = 0.3
@@ -41,6 +45,26 @@ def with_standing(
         )
         placed.append(candidate.model_copy(update={"standing": standing}))
     return [*placed, *best[_COMPARED:]]
+
+
+def worth_asking(candidates: Sequence[Candidate], already_open: Collection[str]) -> list[Candidate]:
+    """Hold back the tail, which is seldom a rule. It comes up as the others are answered, or as it grows."""
+    best = sorted(candidates, key=lambda candidate: candidate.precedence)
+    first = {candidate.id for candidate in best[:MOST_OPEN]}
+    return [
+        candidate
+        for place, candidate in enumerate(best)
+        # One that the person may have seen is not withdrawn for slipping a few places.
+        if place < MOST_OPEN * (2 if candidate.id in already_open else 1)
+        or not first.isdisjoint(candidate.standing.opposites)
+        or candidate.standing.contradicts
+        or _is_plain(candidate)
+    ]
+
+
+def _is_plain(candidate: Candidate) -> bool:
+    """Moments of a moment log or a model's draft have a confidence of 1, so they are never held back."""
+    return fmean(moment.confidence for moment in candidate.moments) >= _PLAIN
 
 
 def after_verdicts(candidates: Sequence[Candidate]) -> dict[str, Standing]:

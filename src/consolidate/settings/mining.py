@@ -10,7 +10,7 @@ from consolidate.settings.table import Table
 class ClusteringSettings(Table):
     strategy: Literal["linkage", "greedy"] = "linkage"
     threshold: float | None = Field(default=None, gt=0, le=1)
-    """The cosine at which moments join. A threshold belongs to its embedder, so the default varies."""
+    """A plain cosine at which moments join. Without it, greedy takes 0.85 and linkage its own measure."""
 
 
 class GateSettings(Table):
