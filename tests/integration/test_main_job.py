@@ -46,6 +46,15 @@ def test_a_repeated_correction_becomes_a_rule_and_a_second_run_changes_nothing(s
     assert ask("candidates") == []
 
 
+def test_a_yes_alone_does_not_regroup_the_other_questions(shop):
+    repeat(RULE, shop)
+    repeat(OTHER_RULE, shop, "def")
+    first, second = mined()
+    consolidate("accept", first["id"], "--text", second["headline"])
+    before = [(c["id"], c["status"], c["moment_ids"]) for c in ask("candidates", "--all")]
+    assert [(c["id"], c["status"], c["moment_ids"]) for c in mined()] == before
+
+
 def test_a_cue_word_with_no_rule_behind_it_is_not_asked_about(shop):
     repeat("no rows came back", shop, agent_said="Any output?")
     assert mined() == []

@@ -32,8 +32,8 @@ class CandidatePromoter(ProjectAgent):
             return None
         files = digest(*(f"{path} {fingerprint(path)}" for path in instruction_files(self.store, project)))
         # A rejection makes room for a candidate that was held back.
-        verdicts = projects.revision(self.store, project, "verdicts")
-        return f"{revisions} {verdicts} {files} {self.context.settings.gate}"
+        answers = [projects.revision(self.store, project, topic) for topic in _ANSWERS]
+        return f"{revisions} {answers} {files} {self.context.settings.gate}"
 
     def process_project(self, project: str) -> Result:
         store = self.store

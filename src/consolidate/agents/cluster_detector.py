@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 from consolidate.agents import memory_clusters, names
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.results import Result
+from consolidate.records.base import digest
+from consolidate.records.candidates import CandidateStatus
 from consolidate.records.issues import Work
 from consolidate.records.lessons import ANCHOR_PREFIX, Lesson, LessonStatus
 from consolidate.records.moments import Kind, Moment
-from consolidate.store import lessons, moments, projects
+from consolidate.store import candidates, lessons, moments, projects
 from consolidate.store.database import Change
 
 if TYPE_CHECKING:
@@ -39,7 +41,14 @@ class ClusterDetector(ProjectAgent):
     def inputs(self, project: str) -> str | None:
         if not (revision := projects.revision(self.store, project, "moments")):
             return None
-        return f"{revision} {projects.revision(self.store, project, 'lessons')} {self._method()}"
+        # A yes brings no new evidence, so the other questions stay as they are until some arrives.
+        accepted = {each.id for each in candidates.find(self.store, project, status=CandidateStatus.ACCEPTED)}
+        taught = [
+            f"{each.id} {each.text}"
+            for each in lessons.find(self.store, project)
+            if each.id not in accepted and each.status is not LessonStatus.UNDONE
+        ]
+        return f"{revision} {digest(*taught)} {self._method()}"
 
     def process_project(self, project: str) -> Result:
         from consolidate.mining.clustering import cluster_moments
