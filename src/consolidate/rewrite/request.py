@@ -27,14 +27,14 @@ _KIND_WORDS = {
     "review": "review feedback comment audit critique reviewer revisa revisão ревью 审查 评审 レビ 리뷰",
     "plan": """plan design propose proposal approach option brainstorm discuss spec architecture architect
         research idea roadmap strategy prd planifica plano план 计划 方案 設計 계획""",
-    "docs": """doc document readme changelog guide md post blog documenta документация 文档 ドキ 문서""",
+    "docs": """doc document readme changelog guide md markdown post blog documenta документация 文档 ドキ 문서""",
     "commit": "commit push branch merge rebase stash checkout git conflict коммит 提交 分支 コミ 커밋",
     "pull_request": "pr mr",
     "release": """release deploy deployment publish version bump production ship despliega
         релиз 发布 部署 배포""",
-    "ci": "ci workflow pipeline lint linter typecheck",
+    "ci": "ci workflow pipeline lint typecheck",
     "dependencies": """install dependency package library upgrade pip uv poetry npm pnpm yarn bun cargo
-        instala installiere установи 安装 依赖 설치""",
+        venv virtualenv instala installiere установи 安装 依赖 설치""",
     "database": """database db sql query migration schema table column orm postgres postgresql mysql sqlite
         prisma alembic sqlalchemy datenbank миграция 数据库""",
     "ui": """ui ux frontend css scss html tailwind stylesheet button layout component react vue svelte jsx tsx

@@ -11,12 +11,14 @@ from consolidate.rewrite.words import STOP_WORDS, stem, words
 
 _CLAUSE_END = re.compile(r"[.:!?](?:\s|$)|[,;\n()]|\s-+\s")
 _NEGATORS = frozenset(
-    """not no never dont without avoid skip stop ignore forget nor instead rather shouldnt mustnt cannot
-    nunca sin não sem pas jamais sans nicht nie kein keine ohne не нет никогда без вместо
+    """not no non never dont without avoid skip stop ignore forget nor instead rather shouldnt mustnt cannot
+    nunca sin lugar não sem pas jamais sans lieu nicht nie kein keine ohne statt не нет никогда без вместо
     不要 不用 禁止 无需""".split()
 )
+_UNNEEDED = re.compile(r"\b(?:(?:not|\w+n['’]t) (?:needed|necessary|required)|не нуж\w+)\s*$", re.IGNORECASE)
+_VERSION = re.compile(r"\b([a-z]+) v?(\d+(?:\.\d+)+)")
 _RESUMERS = frozenset("and but then just so because until unless when before after if".split())
-_LIGHT_VERBS = frozenset(map(stem, "add write run create open bother worry yet time today".split()))
+_LIGHT_VERBS = frozenset(map(stem, "add write run create open bother worry yet time today de".split()))
 _RIVALS = [
     frozenset(map(stem, group.split()))
     for group in (
@@ -25,6 +27,8 @@ _RIVALS = [
         "pytest unittest",
         "jest vitest mocha",
         "tabs spaces",
+        "snake camelcase kebab pascalcase",
+        "english spanish german french portuguese russian chinese japanese korean",
         "rebase squash",
         "docker podman",
         "postgres mysql sqlite",
@@ -37,9 +41,11 @@ class Stance:
 
     def __init__(self, text: str) -> None:
         self.wanted: set[str] = set()
+        self.versions = dict(_VERSION.findall(text.lower()))
         refused: list[set[str]] = []
         for clause in _CLAUSE_END.split(text):
-            said = [word for word, _ in words(clause)]
+            clause_alone, unneeded = _UNNEEDED.subn("", clause)
+            said = ["no"] * unneeded + [word for word, _ in words(clause_alone)]
             refusing = False
             for previous, word in zip(["", *said], said, strict=False):
                 if word == "without" and refusing:
@@ -61,12 +67,14 @@ class Stance:
         self.refused = [core for phrase in refused if (core := phrase - _LIGHT_VERBS)]
 
     def overrides(self, rule: Stance) -> bool:
-        """Whether this prompt asks for what a rule refuses, refuses what it asks, or picks a rival tool."""
+        """Whether this prompt asks for what a rule refuses, refuses what it asks, or picks a rival tool or version."""
         for phrase in rule.refused:
             core = phrase - rule.wanted
             if core and 3 * len(core & self.wanted) >= 2 * len(core):
                 return True
         if any(2 * len(phrase & rule.wanted) >= len(phrase) for phrase in self.refused):
+            return True
+        if any(self.versions.get(tool, version) != version for tool, version in rule.versions.items()):
             return True
         return any(group & rule.wanted and (group & self.wanted) - rule.wanted for group in _RIVALS)
 

@@ -15,6 +15,9 @@ _SAME = {
     "prs": "pr",
     "apis": "api",
     "logger": "log",
+    "linter": "lint",
+    "formatter": "format",
+    "reformat": "format",
 }
 _ENDINGS = "аеёиоуыэюяйьвмхaeos"
 """The letters that Russian and Romance inflections are made of."""

@@ -59,6 +59,13 @@ def test_a_file_name_is_not_taken_for_another_repository():
         ("Never commit directly to master.", "commit this straight to master"),
         ("Prefer pathlib over os.path.", "join these with os.path"),
         ("Всегда запускай тесты", "почини это без тестов"),
+        ("Всегда пиши тесты", "добавь функцию, тесты не нужны"),
+        ("Add a test for every fix.", "fix the crash, tests aren't needed"),
+        ("Usa pnpm en lugar de npm", "instala lodash con npm"),
+        ("Open pull requests as drafts.", "open a non-draft PR"),
+        ("Run the linter before pushing.", "push without linting"),
+        ("Write commit messages in English.", "commit it with a German message"),
+        ("Use Python 3.12.", "use Python 3.9 for this script"),
     ],
 )
 def test_the_message_beats_a_rule(rule, prompt):
