@@ -157,6 +157,8 @@ def test_the_tail_waits_for_answers_but_a_plain_rule_does_not(run, monkeypatch):
     consolidate("reject", first["id"])
     [second] = run()
     assert second["id"] != first["id"]
+    consolidate("accept", second["id"])
+    assert run() == []
     monkeypatch.setattr("consolidate.mining.standing._PLAIN", 0.8)
     assert {RULE, OTHER_RULE} <= {each["headline"] for each in run(said(RULE), said(OTHER_RULE))}
 

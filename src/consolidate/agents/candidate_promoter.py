@@ -89,7 +89,8 @@ class CandidatePromoter(ProjectAgent):
             restated={key: [*answered[key], *(e.moment for e in attached.get(key, ()))] for key in taught},
             written=written_rules(store, project) if proposed else [],
         )
-        proposed = worth_asking(proposed, asked)
+        accepted = sum(each.status is CandidateStatus.ACCEPTED for each in known.values())
+        proposed = worth_asking(proposed, asked, accepted)
         question = review_question(project)
         return Result(
             summary={

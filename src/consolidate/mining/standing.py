@@ -12,6 +12,7 @@ from consolidate.text.stems import subject_stems
 
 MOST_OPEN = 20
 
+_REVIEWED_AT_ONCE = 5
 _PLAIN = 0.8
 _COMPARED = 300
 """Comparing is quadratic, and nobody answers more questions than this before the next run."""
@@ -47,15 +48,19 @@ def with_standing(
     return [*placed, *best[_COMPARED:]]
 
 
-def worth_asking(candidates: Sequence[Candidate], already_open: Collection[str]) -> list[Candidate]:
+def worth_asking(
+    candidates: Sequence[Candidate], already_open: Collection[str], accepted: int
+) -> list[Candidate]:
     """Hold back the tail, which is seldom a rule. It comes up as the others are answered, or as it grows."""
     best = sorted(candidates, key=lambda candidate: candidate.precedence)
-    first = {candidate.id for candidate in best[:MOST_OPEN]}
+    # Accepted ones give up their places a review at a time, so that a run after one yes finds nothing new.
+    room = MOST_OPEN - accepted % _REVIEWED_AT_ONCE
+    first = {candidate.id for candidate in best[:room]}
     return [
         candidate
         for place, candidate in enumerate(best)
         # One that the person may have seen is not withdrawn for slipping a few places.
-        if place < MOST_OPEN * (2 if candidate.id in already_open else 1)
+        if place < (2 * MOST_OPEN if candidate.id in already_open else room)
         or not first.isdisjoint(candidate.standing.opposites)
         or candidate.standing.contradicts
         or _is_plain(candidate)
