@@ -3,7 +3,8 @@
     python benchmarks/reading.py [--megabytes 1000] [--files 1] [--rounds 3]
 
 The transcripts are generated into a temporary folder. Their tool output is this Python's standard library,
-in the sizes that agents read, search and edit. Each contender runs in a process of its own.
+in the sizes that agents read, search and edit, and their records have the keys that Claude Code 2.1 writes.
+Each contender is a whole process, so starting Python and importing count too.
 """
 
 import argparse
@@ -17,8 +18,6 @@ import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
-
-from consolidate.sources.transcripts import read_transcript
 
 PROMPTS = ("no, use uv for that", "add a test for the parser and run it", "why does the build fail on main?")
 TOOLS = ("Read", "Read", "Bash", "Bash", "Edit")
@@ -35,7 +34,7 @@ def tool_output(tool: str, text: str) -> tuple[str, dict]:
     if tool == "Edit":
         patch = [{"oldStart": 1, "lines": text.split("\n")[:8]}]
         return "The file has been updated.", {"originalFile": text, "structuredPatch": patch}
-    return text, {"stdout": text, "stderr": "", "interrupted": False}
+    return text, {"stdout": text, "stderr": "", "interrupted": False, "isImage": False}
 
 
 def session(rng: random.Random, source: str) -> Iterator[dict]:
@@ -53,16 +52,22 @@ def session(rng: random.Random, source: str) -> Iterator[dict]:
         return head | {"uuid": name(), "timestamp": "2026-08-01T10:00:00.000Z"} | more | common
 
     def reply(*blocks: dict) -> Iterator[dict]:
-        usage = {"input_tokens": 4, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 52_000}
-        usage |= {"output_tokens": 310, "cache_creation": {"ephemeral_5m_input_tokens": 900}}
-        message = {"model": "claude-x", "id": f"msg_{name()}", "type": "message", "role": "assistant"}
+        tokens = {"input_tokens": 4, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 52_000}
+        tokens |= {"output_tokens": 310}
+        cache = {"cache_creation": {"ephemeral_1h_input_tokens": 900, "ephemeral_5m_input_tokens": 0}}
+        usage = tokens | {"server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0}}
+        usage |= {"service_tier": "standard", **cache, "iterations": [tokens | cache], "speed": "standard"}
+        head = {"model": "claude-x", "id": f"msg_{name()}", "type": "message", "role": "assistant"}
+        tail = {"stop_reason": "tool_use", "stop_sequence": None, "stop_details": None, "usage": usage}
         for block in blocks:
-            yield record("assistant", message | {"content": [block], "stop_reason": None, "usage": usage})
+            yield record("assistant", head | {"content": [block]} | tail, requestId=f"req_{name()}")
 
-    common = {"userType": "external", "cwd": "/work/app", "sessionId": name(), "version": "2.1.235"}
+    common = {"userType": "external", "entrypoint": "cli", "cwd": "/work/app", "sessionId": name()}
+    common |= {"version": "2.1.235", "gitBranch": "main", "slug": "quiet-amber-parser"}
     while True:
+        prompt = f"{rng.choice(PROMPTS)} ({rng.randrange(10**6)})"
         yield {"type": "file-history-snapshot", "messageId": name(), "snapshot": {"trackedFileBackups": {}}}
-        yield record("user", {"role": "user", "content": f"{rng.choice(PROMPTS)} ({rng.randrange(10**6)})"})
+        yield record("user", {"role": "user", "content": prompt}, permissionMode="default")
         for _ in range(rng.randrange(2 * CALLS_PER_TURN + 1)):
             call = f"toolu_{name()}"
             blocks = [{"type": "tool_use", "id": call, "name": "Edit", "input": {"text": code(150)}}]
@@ -73,8 +78,19 @@ def session(rng: random.Random, source: str) -> Iterator[dict]:
             yield from reply(*blocks)
             shown, details = tool_output(rng.choice(TOOLS), code(MEDIAN_OUTPUT_CHARS))
             result = {"tool_use_id": call, "type": "tool_result", "content": shown}
-            yield record("user", {"role": "user", "content": [result]}, toolUseResult=details)
+            yield record(
+                "user",
+                {"role": "user", "content": [result]},
+                toolUseResult=details,
+                sourceToolAssistantUUID=name(),
+            )
         yield from reply({"type": "text", "text": code(600)})
+        yield {
+            "parentUuid": name(),
+            "isSidechain": False,
+            "type": "system",
+            "subtype": "turn_duration",
+        } | common
 
 
 def generate(folder: Path, megabytes: int, files: int) -> None:
@@ -100,6 +116,8 @@ def json_loop(paths: list[Path]) -> int:
 
 
 def reader(paths: list[Path]) -> int:
+    from consolidate.sources.transcripts import read_transcript
+
     return sum(len(read_transcript(path).turns) for path in paths)
 
 
@@ -107,10 +125,9 @@ CONTENDERS = {"json.loads loop": json_loop, "consolidate": reader}
 
 
 def measure(contender: str, folder: Path) -> None:
-    start = time.process_time()
     turns = CONTENDERS[contender](sorted(folder.iterdir()))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(json.dumps([time.process_time() - start, peak / 10**6, turns]))
+    print(json.dumps([time.process_time(), peak / 10**6, turns]))
 
 
 def main() -> None:

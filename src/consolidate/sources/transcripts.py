@@ -1,8 +1,6 @@
 """Reading a transcript of any format."""
 
-import shutil
 import stat
-import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -26,6 +24,9 @@ def read_transcript(
     try:
         if not stat.S_ISFIFO(path.stat().st_mode):
             return _read(path, Cursor.load(cursor), project, headless)
+        import shutil
+        import tempfile
+
         # A pipe can be read only once, and telling the format takes a first look.
         with tempfile.TemporaryDirectory() as folder, path.open("rb") as pipe:
             copy = Path(folder, path.name)

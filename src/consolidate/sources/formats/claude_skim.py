@@ -26,10 +26,14 @@ _RESULT = (
     rb"(?!The user doesn|Permission for this|User has answered|Your questions)"
 )
 _AFTER_BLOCK = rb'\}(?:(?P<another>,~\{)|\]\}?,~)"\w'
-_ASIDE = rb'\{(?:FIELD)*?(?:"isSidechain":~true|"type":~"(?:progress|file-history-snapshot)"),~"\w'
+# A subagent's record, or a frequent kind that holds no message.
+_ASIDE = (
+    rb'\{(?:FIELD)*?(?:(?:"isSidechain":~true|"type":~"(?:progress|system|file-history-snapshot)"),~"\w'
+    rb'|"attachment":~\{"type":~"(?!queued_command))'
+)
 _TOKENS = (
     rb'"usage":~\{"input_tokens":~(\d{1,15}),~"cache_creation_input_tokens":~(\d{1,15}),~'
-    rb'"cache_read_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^}]*+\},~)?"output_tokens":~(\d{1,15})'
+    rb'"cache_read_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^}]*+\},~|)"output_tokens":~(\d{1,15})'
 )
 _MODEL = re.compile(rb'"model": ?"([^"]*)"')
 _ANSWERS = re.compile(rb'Result": ?\{"(?:questions|answers|annotations)"')
