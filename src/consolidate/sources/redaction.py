@@ -43,6 +43,7 @@ _DETECTORS = (
 )
 # Names and paths are made of words and numbers. A key has them jumbled, or has no break for long.
 _JUMBLE = re.compile(r"[0-9][A-Za-z]{1,20}[0-9]|[0-9][A-Za-z]{3}|[A-Za-z0-9]{20}|[0-9]{8}")
+_SHORTEST_WORD = 13
 _CONTEXT = 80
 _TOKEN_TAIL = re.compile(r"[A-Za-z0-9_-]*")
 
@@ -61,7 +62,7 @@ def redact(text: str) -> str:
 
 
 def _detect(text: str) -> Iterator[re.Match[str]]:
-    for start, end in long_words(text):
+    for start, end in long_words(text, _SHORTEST_WORD):
         word = text[start:end]
         if not _JUMBLE.search(word):
             continue

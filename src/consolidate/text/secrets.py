@@ -8,7 +8,6 @@ import re
 MASK = "[redacted]"
 
 _WORD_BYTES = bytes(chr(byte).isalnum() or chr(byte) in "_-+/." for byte in range(256))
-_LONG_WORD = re.compile(b"\1" * 13 + b"\1*")
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?s:(?!-----).){0,16000}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -31,6 +30,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
+_TOKEN_CHARS = 16
 # The password runs to the last @, because people leave an @ or a slash in it unescaped.
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s\"]{1,400})@")
 _URL_TOKEN = re.compile(r"://(?P<value>[\w-]{20,200})@", re.ASCII)
@@ -43,7 +43,6 @@ _LOGIN = re.compile(
     r"\b(?:curl\b[^\n]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:|mysql\w{0,5} (?:[^\n|;&]{0,200}? )?-p(?![a-z]*=)"
     r"|(?:sshpass|docker login) (?:[^\n|;&]{0,200}? )??-p )[\"']?(?P<value>[^\s\"']+)"
 )
-_LOGIN_WORDS = ("curl", "mysql", "sshpass", "docker login")
 # An id or a hash looks just like a key, so one of an unknown service is told by the words before it.
 _KEY_CUE = re.compile(r"(?:key|token|secret|password|credential|cookie|webhook)s?(?![a-z])", re.IGNORECASE)
 _CUE_CHARS = 40
@@ -85,31 +84,32 @@ def mask(text: str) -> str:
     lower = text.lower()
     if "private key" in lower:
         text = _PRIVATE_KEY.sub(MASK, text)
-    words = long_words(text)
-    if _TOKEN.search("\n".join([text[start:end] for start, end in words])):
+    words = "\n".join([text[start:end] for start, end in long_words(text, _TOKEN_CHARS)])
+    if words and _TOKEN.search(words):
         text = _TOKEN.sub(MASK, text)
     if "://" in text:
         text = _URL_TOKEN.sub(_mask_if_random, _URL_PASSWORD.sub(_mask_value, text))
-    if any(map(text.__contains__, _LOGIN_WORDS)):
+    if "curl" in text or "-p" in text:
         text = _LOGIN.sub(_mask_value, text)
     if "bearer" in lower or "authorization" in lower:
         text = _BEARER.sub(_mask_if_random, _AUTHORIZATION.sub(_mask_value, text))
     text = _mask_assignments(text)
-    return _mask_unknown_keys(text) if any(end - start >= _KEY_CHARS for start, end in words) else text
+    return _mask_unknown_keys(text) if len(words) >= _KEY_CHARS else text
 
 
-def long_words(text: str) -> list[tuple[int, int]]:
+def long_words(text: str, least: int) -> list[tuple[int, int]]:
     """List the spans of the unbroken runs of characters that are long enough to be a key or a token."""
-    shape = text.encode("ascii", "replace").translate(_WORD_BYTES)
-    return [run.span() for run in _LONG_WORD.finditer(shape)]
+    shape, run = text.encode("ascii", "replace").translate(_WORD_BYTES) + b"\0", b"\1" * least
+    spans, end = [], 0
+    while (start := shape.find(run, end)) >= 0:
+        spans.append((start, end := shape.find(b"\0", start)))
+    return spans
 
 
 def _mask_unknown_keys(text: str) -> str:
     pieces, done = [], 0
-    for start, end in long_words(text):
+    for start, end in long_words(text, _KEY_CHARS):
         word = text[start:end].rstrip(".")
-        if len(word) < _KEY_CHARS:
-            continue
         cue = _KEY_CUE.search(text, max(0, start - _CUE_CHARS), start) or "/webhooks/" in word
         if cue and _looks_like_a_key(word):
             pieces += [text[done:start], MASK]

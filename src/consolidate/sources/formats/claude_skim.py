@@ -20,12 +20,22 @@ _START = (
     rb'|"id":~"(?P<older>[^"]++)",~"type":~"message",~"role":~"assistant",~"model":~"\w'
     rb'|RESULT)|\{(?:FIELD)*+"message":~\{RESULT'
 )
-# A tool's result that is neither a refusal nor an answer.
-_RESULT = (
-    rb'"role":~"user",~"content":~\[\{(?:(?!"content")FIELD)*+"content":~"'
-    rb"(?!The user doesn|Permission for this|User has answered|Your questions)"
+# The same with the keys of current versions spelled out, which is twice as quick to match.
+_USUAL_START = (
+    rb'\{"parentUuid":~"(?s:.{36})",~"isSidechain":~false,~(?:"promptId":~"(?s:.{36})",~|)'
+    rb'(?:"type":~"user",~|"type":~"assistant",~|)"message":~\{'
+    rb'(?:"model":~"\w[^"]*+",~"id":~"([^"]++)",~"type":~"message",~"role":~"assistant",'
+    rb'|"role":~"user",~"content":~\[\{"tool_use_id":~"[^"]*+",~"type":~"tool_result",~"content":~"PLAIN)'
 )
-_AFTER_BLOCK = rb'\}(?:(?P<another>,~\{)|\]\}?,~)"\w'
+# A tool's result that is neither a refusal nor an answer.
+_RESULT = rb'"role":~"user",~"content":~\[\{(?:(?!"content")FIELD)*+"content":~"PLAIN'
+_PLAIN = rb"(?!The user doesn|Permission for this|User has answered|Your questions)"
+# What follows that result: another block, or the end of the message and the tool's own details.
+_AFTER_BLOCK = (
+    rb'\}(?:\]\},~"uuid":~"[^"]*+",~"timestamp":~"[^"]*+",~"toolUseResult":~(?!ANSWERS)(?P<plain>)'
+    rb'|(?P<another>,~\{)"\w|\]\}?,~"\w)'
+)
+_ANSWERS = rb'\{"(?:questions|answers|annotations)"'
 # A subagent's record, or a frequent kind that holds no message.
 _ASIDE = (
     rb'\{(?:FIELD)*?(?:(?:"isSidechain":~true|"type":~"(?:progress|system|file-history-snapshot)"),~"\w'
@@ -36,8 +46,6 @@ _TOKENS = (
     rb'"cache_read_input_tokens":~(\d{1,15}),~(?:"cache_creation":~\{[^}]*+\},~|)"output_tokens":~(\d{1,15})'
 )
 _MODEL = re.compile(rb'"model": ?"([^"]*)"')
-_ANSWERS = re.compile(rb'Result": ?\{"(?:questions|answers|annotations)"')
-_DETAILS_BYTES = 400
 _MESSAGE_ENDS = (b"}]}}\n", b"}]}}\r\n")
 _MAX_HELD_REPLIES = 64
 
@@ -50,18 +58,19 @@ class Skimmer:
         # Claude Code writes no spaces, but programs that rewrite its files do.
         gap = b" " if b'": ' in sample[:40] else b""
         self._start, self._tokens = _compile(_START, gap).match, _compile(_TOKENS, gap).match
+        self._usual = _compile(_USUAL_START, gap).match
         self._after_block, self._aside = _compile(_AFTER_BLOCK, gap).search, _compile(_ASIDE, gap).match
         self._text = b'"type":~"text"'.replace(b"~", gap)
         self._usage = b'"usage":~{"input_tokens":'.replace(b"~", gap)
 
     def skim(self, lines: Lines) -> Lines:
         """Report replies, pass over plain tool output, and yield the other lines."""
-        match, after_block = self._start, self._after_block
+        usual, match, after_block = self._usual, self._start, self._after_block
         replies: list[tuple[bytes, bytes]] = []
         for number, line in lines:
             if not line.endswith(RECORD_ENDS):
                 pass
-            elif (start := match(line)) is None:
+            elif (start := usual(line) or match(line)) is None:
                 if self._aside(line):
                     continue
             elif start.lastindex:
@@ -74,7 +83,7 @@ class Skimmer:
                 if line.endswith(_MESSAGE_ENDS):
                     continue
             # The person's words can hide in a second block, or in the answers to a question.
-            elif not (after.lastindex or _ANSWERS.search(line, at := after.start(), at + _DETAILS_BYTES)):
+            elif after["plain"] is not None or not (after["another"] or b'"answers"' in line):
                 continue
             self._report(replies)
             yield number, line
@@ -109,4 +118,6 @@ class Skimmer:
 
 @functools.cache
 def _compile(pattern: bytes, gap: bytes) -> re.Pattern[bytes]:
-    return re.compile(pattern.replace(b"RESULT", _RESULT).replace(b"FIELD", _FIELD).replace(b"~", gap))
+    for name, part in {b"RESULT": _RESULT, b"FIELD": _FIELD, b"PLAIN": _PLAIN, b"ANSWERS": _ANSWERS}.items():
+        pattern = pattern.replace(name, part)
+    return re.compile(pattern.replace(b"~", gap))
