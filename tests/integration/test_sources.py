@@ -248,3 +248,15 @@ def test_a_run_with_nothing_new_opens_no_transcript_and_loads_no_model(chat):
     assert not {"tokenizers", "safetensors", "onnxruntime", "scipy", "consolidate.sources.transcripts"} & set(
         modules
     )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_history_without_ids_is_paired_with_its_sessions_wherever_they_lie(chat, tmp_path, order):
+    session = t.claude_code(chat).rename(tmp_path / "moved.jsonl")
+    t.claude_history(chat, named=False)
+    history = t.claude_history(replace(chat, day=chat.day + 1), named=False)
+    for source in (session, history)[::order]:
+        consolidate("run", "moment-extractor", "--source", source)
+    [project] = ask("projects")
+    assert (project["turns"], project["sessions"]) == (2 * len(chat.prompts), 2)
+    assert ask("forget", "session", chat.id)["turns"] == len(chat.prompts)

@@ -1,6 +1,6 @@
 """Projects, and the turns that a person typed in them."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from consolidate.records.base import Record
 
@@ -27,6 +27,17 @@ class Via(StrEnum):
     QUEUED = "queued"
 
 
+class Distance(IntEnum):
+    """How far a copy of a turn is from the tool's own record."""
+
+    ORIGINAL = 0
+    FORK = 1
+    EXPORT = 2
+    HISTORY = 3
+    SESSIONLESS = 4
+    """An entry of a prompt history that names no session."""
+
+
 class Turn(Record):
     """One message that the person typed, with what the agent said just before it."""
 
@@ -47,4 +58,4 @@ class Turn(Record):
     aliases: tuple[str, ...] = ()
     """Keys that the utterance has in other formats. Turns that share a key or an alias are one."""
     distance: int = 0
-    """How far this copy is from the tool's own record. Among copies, the nearest is kept."""
+    """A `Distance`. Among copies, the nearest is kept."""

@@ -5,11 +5,10 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
-from enum import IntEnum
 
 from consolidate.records.base import digest
 from consolidate.records.moments import Moment
-from consolidate.records.turns import Project, Turn, Via
+from consolidate.records.turns import Distance, Project, Turn, Via
 from consolidate.sources.injected import INTERRUPT_MARKER, typed
 from consolidate.sources.projects import project_of
 from consolidate.sources.redaction import redact
@@ -20,13 +19,6 @@ _LONGEST_SECRET_CHARS = 16_000
 _KEY_LENGTH = 16
 _MAX_COUNT = 1 << 53
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-class Distance(IntEnum):
-    ORIGINAL = 0
-    FORK = 1
-    EXPORT = 2
-    HISTORY = 3
 
 
 def clean(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consolidate.records.moments import Moment
-from consolidate.records.turns import Project, Turn
+from consolidate.records.turns import Distance, Project, Turn
 from consolidate.store import moments, projects
 from consolidate.store.database import Store
 
@@ -17,6 +17,8 @@ _SAVE = f"""
     INSERT INTO turns ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" * len(_COLUMNS))})
     ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[2:])}
 """
+# A queued prompt enters the history when it is typed, and the session when its turn comes.
+_SAME_PROMPT_SECONDS = 600
 
 
 def of_project(store: Store, project: str) -> list[Turn]:
@@ -94,7 +96,7 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> str | None:
     copies = sorted(
         {copy for alias in aliases if (copy := _by_alias(store, project, alias))}, key=lambda c: c[1:]
     )
-    known = copies[0] if copies else None
+    known = copies[0] if copies else _by_time(store, project, turn)
     key = known[0] if known else turn.key
     # This copy can show two stored turns to be one, as a fork does for its parent and its prompt history.
     for other, *_ in copies[1:]:
@@ -117,3 +119,16 @@ def _by_alias(store: Store, project: str, alias: str) -> tuple[str, int, str, in
         (project, alias),
     )
     return found[0] if found else None
+
+
+def _by_time(store: Store, project: str, turn: Turn) -> tuple[str, int, str, int] | None:
+    """Pair an entry that names no session with the turn that has its words and is nearest in time."""
+    # Spelled out, so that the index of sessionless turns is used.
+    other = f"distance {'<' if turn.distance == Distance.SESSIONLESS else '='} {Distance.SESSIONLESS:d}"
+    found = store.execute(
+        f"""SELECT text, key, distance, session, turn FROM turns WHERE project = ?1 AND {other}
+            AND ts BETWEEN strftime('%FT%TZ', ?2, -?3 || ' seconds') AND strftime('%FT%TZ', ?2, ?3 || ' seconds')
+        ORDER BY abs(unixepoch(ts) - unixepoch(?2)), session, turn""",
+        (project, turn.ts, _SAME_PROMPT_SECONDS),
+    )
+    return next((row[1:] for row in found if row[0].split() == turn.text.split()), None)

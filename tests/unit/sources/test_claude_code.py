@@ -192,13 +192,11 @@ def test_the_history_expands_pastes_and_drops_commands(home):
     ]
 
 
-def test_a_history_without_ids_finds_the_session_or_makes_one_of_a_day():
-    kept, swept = Chat(Path("/w/app"), ("use uv",)), Chat(Path("/w/app"), ("use uv", "go on"), day=2)
-    t.claude_code(kept)
-    t.claude_history(kept, named=False)
-    first, second, third = read_transcript(t.claude_history(swept, named=False)).turns
-    assert first.session == kept.id
-    assert second.session == third.session != kept.id
+def test_a_history_without_ids_makes_a_session_of_each_day():
+    t.claude_history(Chat(Path("/w/app"), ("use uv",)), named=False)
+    history = t.claude_history(Chat(Path("/w/app"), ("use uv", "go on"), day=2), named=False)
+    first, second, third = read_transcript(history).turns
+    assert first.session != second.session == third.session
 
 
 def test_skimming_and_parsing_agree_on_real_files(shared, monkeypatch):

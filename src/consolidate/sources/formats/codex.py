@@ -3,8 +3,7 @@
 import re
 from functools import cached_property
 
-from consolidate.records.turns import Via
-from consolidate.sources.dialogue import Distance
+from consolidate.records.turns import Distance, Via
 from consolidate.sources.files import parse_object
 from consolidate.sources.formats.base import (
     RECORD_ENDS,

@@ -1,26 +1,21 @@
 """The prompt histories of Claude Code and Codex: every prompt, without the agent's side."""
 
 import re
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from consolidate.records.base import digest
-from consolidate.records.turns import Project
+from consolidate.records.turns import Distance, Project
 from consolidate.sources.cursors import Checkpoint
-from consolidate.sources.dialogue import Dialogue, Distance, Draft, clean, wording
+from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.discovery import expand
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Json, RecordReader, child, string
-from consolidate.sources.formats.claude_code import ClaudeCode
 from consolidate.sources.formats.codex import Codex
 from consolidate.sources.injected import is_command
-from consolidate.sources.redaction import redact
 from consolidate.sources.times import parse_time
 
 _PASTE = re.compile(r"\[Pasted text #(\d+)(?: \+\d+ lines)?\]")
-# A queued prompt enters the history when it is typed, and the session when its turn comes.
-_SAME_PROMPT_SECONDS = 600
 
 
 class ClaudeHistory(RecordReader):
@@ -33,11 +28,6 @@ class ClaudeHistory(RecordReader):
     def owns(cls, record: Json) -> bool:
         return "display" in record and "timestamp" in record
 
-    @cached_property
-    def _sessions(self) -> dict[str, dict[str, list[Draft]]]:
-        """For each folder, the turns of its remaining sessions by wording."""
-        return {}
-
     def take(self, record: Json) -> None:
         display, folder = string(record, "display").strip(), string(record, "project")
         if is_command(display):
@@ -48,13 +38,10 @@ class ClaudeHistory(RecordReader):
         ts = parse_time(record.get("timestamp"))
         if folder:
             self.dialogue.work_in(folder)
-        # Older entries name no session. Failing the session itself, a day's prompts count as one.
-        self.dialogue.session = (
-            string(record, "sessionId")
-            or self._find_session(folder, text, ts)
-            or f"history-{(ts or '')[:10]}-{digest(folder, length=6)}"
-        )
-        self.dialogue.distance = Distance.HISTORY
+        # Older entries name no session, so a day's prompts count as one.
+        session = string(record, "sessionId")
+        self.dialogue.session = session or f"history-{(ts or '')[:10]}-{digest(folder, length=6)}"
+        self.dialogue.distance = Distance.HISTORY if session else Distance.SESSIONLESS
         self.dialogue.person(
             text, ts=ts, identity=f"{record.get('sessionId')} {record.get('timestamp')} {folder}"
         )
@@ -62,24 +49,6 @@ class ClaudeHistory(RecordReader):
     def _pasted(self, paste: Json) -> str:
         cached = self.path.parent / "paste-cache" / Path(f"{string(paste, 'contentHash')}.txt").name
         return string(paste, "content") or ("\n".join(read_lines(cached)) if cached.is_file() else "")
-
-    def _find_session(self, folder: str, text: str, ts: str | None) -> str | None:
-        if folder not in self._sessions:
-            self._sessions[folder] = {}
-            for file in sorted(
-                (self.path.parent / "projects" / re.sub("[^A-Za-z0-9]", "-", folder)[:200]).glob("*.jsonl")
-            ):
-                for draft in _read(ClaudeCode, file).drafts:
-                    self._sessions[folder].setdefault(wording(draft.text), []).append(draft)
-        gaps = [
-            (
-                abs(datetime.fromisoformat(draft.ts) - datetime.fromisoformat(ts)).total_seconds(),
-                draft.session,
-            )
-            for draft in self._sessions[folder].get(wording(redact(clean(text))), [])
-            if draft.ts and ts
-        ]
-        return min(gaps)[1] if gaps and min(gaps)[0] <= _SAME_PROMPT_SECONDS else None
 
 
 class CodexHistory(RecordReader):
@@ -107,15 +76,13 @@ class CodexHistory(RecordReader):
             return
         if session not in self._projects:
             rollout = next((file for file in self._rollouts if f"-{session}." in file.name), None)
-            self._projects[session] = (
-                _read(Codex, rollout).project if rollout else Project(name="codex-history")
-            )
+            self._projects[session] = _project_of(rollout) if rollout else Project(name="codex-history")
         self.dialogue.session, self.dialogue.project = session, self._projects[session]
         self.dialogue.distance = Distance.HISTORY
         self.dialogue.person(text, ts=parse_time(record.get("ts")))
 
 
-def _read(reader: type[RecordReader], path: Path) -> Dialogue:
-    dialogue = Dialogue(path.stem, Project(name=path.stem), None)
-    reader(path, Head([], []), dialogue, Checkpoint()).read()
-    return dialogue
+def _project_of(rollout: Path) -> Project:
+    dialogue = Dialogue(rollout.stem, Project(name=rollout.stem), None)
+    Codex(rollout, Head([], []), dialogue, Checkpoint()).read()
+    return dialogue.project

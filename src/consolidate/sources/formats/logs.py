@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from consolidate.records.moments import Kind, Moment, Outcome
-from consolidate.records.turns import Project
-from consolidate.sources.dialogue import Distance, clean
+from consolidate.records.turns import Distance, Project
+from consolidate.sources.dialogue import clean
 from consolidate.sources.files import BadRecordError
 from consolidate.sources.formats.base import Json, RecordReader, texts
 from consolidate.sources.redaction import redact

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from consolidate.records.turns import Via
-from consolidate.sources.dialogue import Dialogue, Distance
+from consolidate.records.turns import Distance, Via
+from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.files import BadRecordError, parse_json, read_whole
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
 from consolidate.sources.injected import typed_parts, without_options

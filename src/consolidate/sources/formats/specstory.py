@@ -7,7 +7,8 @@ from functools import cached_property
 
 from consolidate.errors import SourceError
 from consolidate.records.base import digest
-from consolidate.sources.dialogue import Distance, wording
+from consolidate.records.turns import Distance
+from consolidate.sources.dialogue import wording
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Reader
 from consolidate.sources.projects import project_of

@@ -51,6 +51,8 @@ CREATE TABLE turns (
     PRIMARY KEY (project, key)
 ) STRICT;
 CREATE INDEX turns_by_session ON turns (project, session, turn);
+CREATE INDEX turns_by_time ON turns (project, ts);
+CREATE INDEX sessionless_turns ON turns (project, ts) WHERE distance = 4;
 
 CREATE TABLE turn_aliases (
     project TEXT NOT NULL,
