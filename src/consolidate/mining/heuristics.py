@@ -33,12 +33,8 @@ ASSISTS = (
     Heuristic("this-once", "scoring", 'Lowers a clause that says "this time" or "just this once".'),
     Heuristic("centring", "clustering", "Removes what all of a project's vectors share."),
     Heuristic("spelling", "clustering", "Adds shared runs of characters, the rare ones most."),
-    Heuristic(
-        "common-word", "clustering", "Lowers the similarity of wordings with no content word in common."
-    ),
     Heuristic("opposites", "clustering", "Keeps a rule and its reverse apart."),
     Heuristic("levels", "clustering", "Cuts the tree at six heights and keeps the best groups."),
-    Heuristic("fold", "clustering", "Merges groups with nearly the same centre."),
     Heuristic("strays", "clustering", "Gives a leftover wording to the group that it is near."),
     Heuristic(
         "long-shot", "clustering", "Holds back a group with a very low chance, unless it is plainly a rule."

@@ -14,7 +14,7 @@ from scipy.spatial.distance import squareform
 
 from consolidate.mining.miner import Miner
 from consolidate.mining.ranking import chance, signals
-from consolidate.mining.similarity import Matrix
+from consolidate.mining.similarity import OPPOSED, Matrix
 from consolidate.records.candidates import count_sessions
 from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Moment
@@ -26,7 +26,6 @@ THRESHOLD = 0.38
 LEVELS = (0.24, 0.28, 0.33, THRESHOLD, 0.45, 0.55)
 RATED_SESSIONS = 3
 
-_FOLD = 0.65
 _RESTATES = 0.45
 _STRAY = 0.35
 _VERBATIM_COHESION = 0.6
@@ -90,8 +89,6 @@ def choose_groups(block: Block, miner: Miner, level: float) -> list[Group]:
         if taken.isdisjoint(group.rows):
             taken.update(group.rows)
             chosen.append(group)
-    if miner.uses("fold"):
-        chosen = _fold(block, chosen)
     if miner.uses("strays"):
         taken |= _gather_strays(block, chosen, taken)
     for rows in block.cut(level):
@@ -132,26 +129,6 @@ def is_anchor(moment: Moment) -> bool:
     return moment.id.startswith(ANCHOR_PREFIX)
 
 
-def _fold(block: Block, groups: Sequence[Group]) -> list[Group]:
-    """Merge each group into a better one whose centre is nearly its own, so that no rule is asked twice."""
-    if not groups:
-        return []
-    towards = np.array([block.pairs[group.rows].mean(axis=0) for group in groups])
-    between = np.array([towards[:, group.rows].mean(axis=1) for group in groups])
-    lengths = np.sqrt(np.maximum(between.diagonal(), 1e-6))
-    cosines = between / np.outer(lengths, lengths)
-    kept: list[int] = []
-    for index, group in enumerate(groups):
-        for into in (other for other in kept if cosines[index, other] >= _FOLD):
-            if _compatible(block, groups[into].rows, group.rows):
-                groups[into].rows += group.rows
-                groups[into].trace.append(f"fold: took in {len(group.rows)} wordings of the same rule")
-                break
-        else:
-            kept.append(index)
-    return [groups[index] for index in kept]
-
-
 def _gather_strays(block: Block, groups: Sequence[Group], taken: set[int]) -> set[int]:
     """Give each wording that was left over to the group that it is near, if any."""
     free = [row for row in range(len(block.wordings)) if row not in taken]
@@ -161,12 +138,8 @@ def _gather_strays(block: Block, groups: Sequence[Group], taken: set[int]) -> se
     gathered = set()
     for column in np.flatnonzero(nearness.max(axis=0) >= _STRAY):
         group, row = groups[int(nearness[:, column].argmax())], free[column]
-        if _compatible(block, group.rows, [row]):
+        if block.pairs[row, group.rows].min() > OPPOSED:
             group.rows.append(row)
             group.trace.append(f"strays: took in a wording at {nearness[:, column].max():.2f}")
             gathered.add(row)
     return gathered
-
-
-def _compatible(block: Block, rows: Sequence[int], others: Sequence[int]) -> bool:
-    return bool(block.pairs[np.ix_(rows, others)].min() >= -1)

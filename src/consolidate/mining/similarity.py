@@ -9,7 +9,7 @@ from scipy import sparse
 from consolidate.mining.miner import Miner
 from consolidate.mining.scorer import spelling
 from consolidate.text.polarity import opposed
-from consolidate.text.stems import content_stems, words
+from consolidate.text.stems import words
 
 Matrix = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Matrix]
@@ -18,9 +18,7 @@ OPPOSED = -1e7
 """So low that no average over a block can make up for it, which keeps opposites in separate clusters."""
 
 _PRIOR_WORDINGS = 50
-_SPELLING_LEAD = 0.15
-_EMBEDDER_LEAD = 0.4
-_NO_COMMON_WORD = 0.7
+_MOST_GAIN, _MOST_LOSS = 0.15, 0.4
 _STRIP = 256
 _MAY_OPPOSE = 0.3
 
@@ -40,17 +38,10 @@ def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
     """Return the similarity of every pair of wordings. `unit` holds their centred vectors."""
     english = list(map(miner.readable, texts))
     pairs = unit @ unit.T
-    least = pairs - np.float32(_EMBEDDER_LEAD)
     if miner.uses("spelling"):
-        spelled = _weighted(_incidence(_runs(text) for text in english))
-        for rows, alike in _products(spelled):
-            # Spelling may confirm what the embedder sees, but cannot overrule it.
-            pairs[rows] = np.minimum((pairs[rows] + alike) / 2, pairs[rows] + _SPELLING_LEAD)
-    if miner.uses("common-word"):
-        for rows, common in _products(_incidence(map(content_stems, english))):
-            pairs[rows] *= np.where(common, np.float32(1), np.float32(_NO_COMMON_WORD))
-    # Where the embedder is sure, as of a translation, other words take only so much away.
-    np.maximum(pairs, least, out=pairs)
+        for rows, alike in _products(_weighted(_incidence(_runs(text) for text in english))):
+            # Spelling may add to what the embedder sees or take from it, but cannot overrule it.
+            pairs[rows] += np.clip((alike - pairs[rows]) / 2, -_MOST_LOSS, _MOST_GAIN)
     np.fill_diagonal(pairs, 1)
     return pairs
 

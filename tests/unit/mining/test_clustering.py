@@ -10,7 +10,7 @@ from consolidate.inference.embedders import EmbeddingModel
 from consolidate.inference.static import StaticEmbedder
 from consolidate.mining.clustering import cluster_moments
 from consolidate.mining.heuristics import ASSISTS
-from consolidate.mining.linkage import Block, Group, _fold, _gather_strays
+from consolidate.mining.linkage import Block, Group, _gather_strays
 from consolidate.mining.miner import Miner
 from consolidate.mining.moments import find_moments
 from consolidate.mining.neighbours import blocks
@@ -151,12 +151,10 @@ def test_logged_rulings_that_share_only_a_label_stay_apart():
     assert len(groups(moments, StaticEmbedder().embed([moment.headline for moment in moments]))) == 3
 
 
-def test_spelling_and_a_common_word_raise_similarity():
+def test_spelling_raises_similarity():
     unit = unit_rows(np.array([[1, 0], [1, 1], [1, -1]], dtype="f"))
-    texts = ["run golangci", "golangci first", "tabs please"]
-    for only in ("spelling", "common-word"):
-        pairs = similarities(texts, unit, Miner(off=frozenset({"spelling", "common-word"} - {only})))
-        assert pairs[0, 1] > pairs[0, 2] + 0.1
+    pairs = similarities(["run golangci", "golangci first", "tabs please"], unit, Miner())
+    assert pairs[0, 1] > pairs[0, 2] + 0.1
 
 
 def test_centring_parts_what_an_embedder_puts_close_together():
@@ -175,11 +173,10 @@ def test_levels_find_a_rule_in_loose_wordings():
 
 
 @pytest.mark.parametrize(("far_pair", "joined"), [(0.5, True), (OPPOSED, False)])
-def test_fold_and_strays_join_what_is_near_but_no_opposite(far_pair, joined):
+def test_a_stray_joins_a_near_group_but_not_its_opposite(far_pair, joined):
     pairs = np.full((3, 3), 0.8, dtype="f")
     pairs[0, 2] = pairs[2, 0] = far_pair
     block = Block([[moment] for moment in logged("a", "b", "c")], pairs, (), Miner())
-    assert (len(_fold(block, [Group([0, 1], {}), Group([2], {})])) == 1) == joined
     assert _gather_strays(block, [Group([0, 1], {})], {0, 1}) == ({2} if joined else set())
 
 
