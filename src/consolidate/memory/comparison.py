@@ -14,6 +14,7 @@ _MAX_ALIGNED = 400
 _SUBJECTS, _VALUES = (
     [frozenset(map(stem, group)) for group in groups] for groups in (vocabulary.SUBJECTS, vocabulary.VALUES)
 )
+_PARTICLES = [frozenset(group) for group in vocabulary.PARTICLES]
 _REVERSALS = frozenset(map(stem, vocabulary.REVERSALS))
 
 
@@ -31,7 +32,12 @@ def compare(a: Statement, b: Statement) -> Verdict:
     only_a, only_b = a.stems - shared, b.stems - shared
     if _contrasted(only_a, only_b, _SUBJECTS):
         return Verdict.DISTINCT
-    opposed = _contrasted(only_a, only_b, _VALUES) | ((only_a | only_b) & _REVERSALS)
+    opposed = (
+        _contrasted(only_a, only_b, _VALUES)
+        | _contrasted(a.particles - b.particles, b.particles - a.particles, _PARTICLES)
+        | _prefixed(only_a, only_b)
+        | ((only_a | only_b) & _REVERSALS)
+    )
     only_a, only_b = only_a - opposed, only_b - opposed
     replaced = _replacements(a, b, only_a, only_b) if only_a and only_b else []
     if replaced == [True] and len(shared) >= len(only_a | only_b) - 1:
@@ -40,6 +46,9 @@ def compare(a: Statement, b: Statement) -> Verdict:
         return Verdict.DISTINCT
     if opposed or _numbers_differ(a, b) or _negation_differs(a, b) or _roles_swapped(a, b):
         return Verdict.CONFLICT if len(shared) >= len(only_a | only_b) else Verdict.DISTINCT
+    # A name at the start of a sentence looks like any word, so a name on one side is enough.
+    if only_a and only_b and (only_a & a.names or only_b & b.names):
+        return Verdict.DISTINCT
     return Verdict.COMPATIBLE
 
 
@@ -54,6 +63,18 @@ def share_a_subject(a: Statement, b: Statement) -> bool:
 
 def _contrasted(only_a: frozenset[str], only_b: frozenset[str], groups: list[frozenset[str]]) -> set[str]:
     return {word for group in groups if group & only_a and group & only_b for word in group}
+
+
+def _prefixed(only_a: frozenset[str], only_b: frozenset[str]) -> set[str]:
+    """Find opposites such as "signed" and "unsigned"."""
+    return {
+        each
+        for ours, theirs in ((only_a, only_b), (only_b, only_a))
+        for word in ours
+        for prefix in vocabulary.NEGATING_PREFIXES
+        if prefix + word in theirs
+        for each in (word, prefix + word)
+    }
 
 
 def _numbers_differ(a: Statement, b: Statement) -> bool:

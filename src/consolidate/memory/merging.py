@@ -1,5 +1,6 @@
 """Making one memory from several, so that nothing is lost."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
@@ -11,11 +12,14 @@ from consolidate.text import terms
 
 MAX_STRENGTH = 2.0
 MAX_PARTS = 30
+SHORT_FLAG = re.compile(r"((?<![\w-])-[A-Za-z]{1,3}\b)")
+"""Here case is meaning: `git branch -d` is not `git branch -D`."""
 
 
 def wording(text: str) -> str:
     """Spell text so that exact duplicates are equal, whatever their case, spacing and final stop."""
-    return " ".join(terms.fold(text).split()).rstrip(".!。")
+    folded = (piece if at % 2 else terms.fold(piece) for at, piece in enumerate(SHORT_FLAG.split(text)))
+    return " ".join("".join(folded).split()).rstrip(".!。")
 
 
 def may_merge(a: Memory, b: Memory) -> bool:

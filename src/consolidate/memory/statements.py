@@ -7,10 +7,12 @@ from functools import lru_cache
 from itertools import islice
 
 from consolidate.memory import vocabulary
+from consolidate.memory.merging import SHORT_FLAG
 from consolidate.text import terms
 
-_TOKEN = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")
+_TOKEN = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*|!=|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")
 _DIGITS = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*")
+_PARTICLES = frozenset(word for group in vocabulary.PARTICLES for word in group)
 _VERSION = re.compile(r"\bv(?=\d)|(?<=\d),(?=\d{3}\b)")
 _BREAKS = frozenset([*",;!?():。、.", "but", "because", "so"])
 _COMPOUND = re.compile(r"\w[_./@=]\w|[a-z][A-Z]|[+#]$|^--?\w|^[./~$]\w|[A-Za-z]-?\d")
@@ -27,6 +29,7 @@ class Statement:
     numbers: tuple[str, ...]
     affirmed: frozenset[str]
     denied: frozenset[str]
+    particles: frozenset[str]
 
     @property
     def subject(self) -> tuple[str, ...]:
@@ -45,7 +48,8 @@ def read(text: str) -> Statement:
     names: set[str] = set()
     numbers: list[str] = []
     sides: tuple[set[str], set[str]] = (set(), set())
-    for clause in _clauses(text):
+    clauses = _clauses(text)
+    for clause in clauses:
         # "Never" or "is not" denies its whole clause. "Without" and a bare "not" deny what follows them.
         whole, onward, previous = False, False, ""
         preferring = any(token.casefold().startswith(("prefer", "favo")) for token in clause)
@@ -63,12 +67,16 @@ def read(text: str) -> Statement:
             elif number := vocabulary.NUMBERS.get(word) or (word if _DIGITS.fullmatch(word) else None):
                 numbers.append(number)
                 sequence.append("#")
+            elif word == "k" and previous[-1:].isdigit() and numbers:
+                numbers[-1] += "000"
             elif word in vocabulary.COPULAS:
                 sequence.append("=")
             else:
                 plain = token if token.isascii() else vocabulary.UNSPACED_DENIAL.sub("", token)
                 whole ^= plain != token
                 stems = _stems(plain, after_number=previous[-1:].isdigit())
+                if previous and token.istitle() and word in vocabulary.LIGHT_WORDS and word != "i":
+                    stems = (word,)  # A name such as Go, Make or plan A.
                 if _COMPOUND.search(token) or (token[0].isupper() and (previous or token.isupper())):
                     names.update(stems)
                 numbers += _DIGITS.findall(word.replace("-", " "))
@@ -85,6 +93,7 @@ def read(text: str) -> Statement:
         tuple(numbers),
         frozenset(affirmed),
         frozenset(denied),
+        _PARTICLES.intersection(token.casefold() for clause in clauses for token in clause),
     )
 
 
@@ -104,6 +113,8 @@ def _stems(token: str, *, after_number: bool) -> tuple[str, ...]:
     word = token.casefold().removesuffix("'s")
     if after_number and word in vocabulary.UNITS:
         return (stem(vocabulary.UNITS[word]),)
+    if SHORT_FLAG.fullmatch(token):
+        return (token,)
     if token.isascii() and _COMPOUND.search(token):
         return (word.strip("/"),)
     return tuple(stem(part) for part in terms.words(word) if part not in vocabulary.LIGHT_WORDS)

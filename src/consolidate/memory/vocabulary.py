@@ -23,6 +23,7 @@ AUXILIARIES = _words(
 COPULAS = _words("is are was were be use uses used using prefer prefers")
 DENIALS = _words(
     """never no cannot dont doesnt none nobody nothing neither avoid avoids forbidden prohibited banned disallowed
+    dislike dislikes hate hates lack lacks unable
     nicht kein keine keinen nie niemals pas jamais aucun nunca não nao non niet geen inte не нет никогда нельзя ні
     안 못 नहीं मत لا ليس לא"""
 )
@@ -34,7 +35,7 @@ LIGHT_WORDS = STOP_WORDS - {"before", "after"} | _words(
     """always every any make makes sure remember note keep keeps kept store stored stores live lives located found
     need needs needed require requires required rely relies go goes going done happen happens take takes place
     set put currently now still really very through within inside under out up per there here like likes called
-    named written handled hosted held given run runs running ran once ever way new you're it's we're"""
+    named written handled hosted held given run runs running ran ever way new you're it's we're"""
 )
 SYNONYMS = _by_first(
     """database db, repository repo repos, production prod, configuration config configs, documentation docs doc,
@@ -48,7 +49,7 @@ UNITS = _by_first(
     gigabyte gb gib, terabyte tb tib, percent %, forenoon am, afternoon pm"""
 )
 NUMBERS = _by_first(
-    """0 zero, 1 one, 2 two twice, 3 three, 4 four, 5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten, 11 eleven,
+    """0 zero, 1 one once, 2 two twice, 3 three, 4 four, 5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten, 11 eleven,
     12 twelve, 13 thirteen, 14 fourteen, 15 fifteen, 16 sixteen, 17 seventeen, 18 eighteen, 19 nineteen, 20 twenty,
     30 thirty, 40 forty, 50 fifty, 60 sixty, 70 seventy, 80 eighty, 90 ninety, 100 hundred, 1000 thousand"""
 )
@@ -67,9 +68,13 @@ VALUES = _groups(
     forenoon afternoon, before after, enable disable, allow deny block reject, accept reject, true false,
     public private, include exclude, increase decrease, add delete, open closed, first last, minimum maximum,
     least most, more less fewer, above below, ascending descending, synchronous asynchronous, sync async,
-    manual automatic automatically, mandatory optional, tabs spaces, uppercase lowercase, light dark, safe unsafe,
-    supported unsupported, stable unstable, mutable immutable, valid invalid, pass fail, start stop, quick slow,
-    large small, high low, single double, love hate, left right"""
+    manual automatic automatically, mandatory optional, tabs spaces, uppercase lowercase, light dark, pass fail,
+    start stop, quick slow, large small, high low, single double, left right"""
 )
+# These words and signs say little alone, and yet one in place of another is a disagreement.
+PARTICLES = _groups(
+    "up down, in out, inside outside, within outside, under over, all some, < >, <= >=, == !="
+)
+NEGATING_PREFIXES = ("un", "in", "im", "dis", "non")
 # Each of these reverses a note that lacks it: "caching is on" and "caching is off".
-REVERSALS = _words("off disabled optional deprecated rarely seldom dislikes stopped")
+REVERSALS = _words("off disabled optional deprecated rarely seldom non stopped")
