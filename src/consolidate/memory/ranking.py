@@ -16,6 +16,8 @@ WORDS_EXPONENT = 3
 EXACT_BONUS = 0.5
 CORRECTION_SHARE = 0.5
 """A correction comes first, so it is shown only if it is at least this relevant beside the best result."""
+CORRECTION_ENOUGH = 0.25
+"""Or this relevant at all: quoting a document word for word must not hide the correction of it."""
 _TIER = 10
 
 
@@ -66,7 +68,7 @@ def feedback_shift(query: str, votes: Iterable[tuple[str, int]]) -> float:
 
 def ranked(hits: Sequence[Hit], shifts: Mapping[int, float], limit: int) -> list[Hit]:
     """Choose by relevance and feedback, and then put corrections first and archived notes last."""
-    floor = CORRECTION_SHARE * max((hit.score for hit in hits), default=0.0)
+    floor = min(CORRECTION_ENOUGH, CORRECTION_SHARE * max((hit.score for hit in hits), default=0.0))
     shifted = [
         Hit(memory, score + shifts.get(memory.number, 0.0))
         for memory, score in hits
