@@ -135,6 +135,21 @@ def test_review_asks_about_a_contradiction_and_undo_asks_again():
     consolidate("memories", "answer", question["issue"], "older", code=1)
 
 
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ("Noor leads the payments team", "Felix leads the payments team"),
+        ("Noor owns the billing service", "The billing service is owned by Felix"),
+        ("Clean up with git branch -d", "Clean up with git branch -D"),
+    ],
+)
+def test_notes_that_differ_in_a_name_or_a_flag_are_not_merged(notes):
+    for text in notes:
+        consolidate("remember", text)
+    consolidate("run", "--all")
+    assert statuses() == ["active", "active"]
+
+
 def test_review_shows_the_notes_of_an_unsure_merge(store):
     other = "Every night the staging database gets restored"
     context = context_for(store, TableEmbedder({NOTE: [1, 0], other: [0.76, 0.65]}))
@@ -197,6 +212,23 @@ def test_ingest_follows_changes_and_keeps_ids_stable(docs):
     assert ask("ingest", "--remove", docs)["chunks"] == 0
 
 
+def test_ingest_leaves_out_what_git_ignores_unless_it_is_named(project, docs):
+    def indexed():
+        return {Path(row["source_path"]).name for row in exported("chunk")}
+
+    for name in ("build/site.html", "private.md", "kept.txt"):
+        (docs / name).parent.mkdir(exist_ok=True)
+        (docs / name).write_text(f"This is {name}")
+    consolidate("ingest", docs)
+    assert len(indexed()) == 5
+    (project / ".gitignore").write_bytes(b"\xef\xbb\xbfbuild/\r\n!\r\n[z-a]\r\n*.txt\r\n/docs/private.md\r\n")
+    (docs / ".gitignore").write_text("!kept.txt\n")
+    consolidate("ingest")
+    assert indexed() == {"refunds.md", "kept.txt"}
+    consolidate("ingest", docs / "build", docs / "private.md")
+    assert indexed() == {"refunds.md", "kept.txt", "site.html", "private.md"}
+
+
 def test_a_bad_file_is_named_and_the_rest_goes_in(docs):
     (docs / "broken.json").write_text('{"a": ')
     os.mkfifo(docs / "pipe.txt")
@@ -232,6 +264,7 @@ def test_a_correction_outranks_the_rest_where_it_is_relevant(docs, home, monkeyp
     assert (row["layer"], row["title"], row["module"]) == ("operator", "Refund period", "billing")
     consolidate("ingest", docs)
     assert texts("how many days do refunds take")[0] == "Money is returned within a fortnight."
+    assert texts("Refunds take thirty days")[0] == "Money is returned within a fortnight."
     assert texts("when does the office close")[0] == "The office closes at six."
 
 

@@ -48,7 +48,9 @@ class Indexer(ConsolidationAgent):
             path: MemoryKind.DOCUMENT for root in roots(self.store, project) for path in walk(Path(root), own)
         }
         return found | {
-            path: MemoryKind.CORRECTION for path in walk(corrections) if documents.type_of(path) == "markdown"
+            path: MemoryKind.CORRECTION
+            for path in walk(corrections, gitignore=False)
+            if documents.type_of(path) == "markdown"
         }
 
     def changes(self, project: str) -> Iterator[Work]:

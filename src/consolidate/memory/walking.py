@@ -1,11 +1,22 @@
 """Finding the documents under a path."""
 
 import os
+import re
 import stat
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from consolidate.memory.documents import TYPES
+from consolidate.text.encoding import decode
+from consolidate.text.repositories import top_of
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_Rules = list[tuple[Path, "GitIgnoreSpec"]]
+"""The .gitignore files that apply, each with its folder. The deepest that matches decides."""
 
 _SKIPPED = {
     "node_modules",
@@ -17,8 +28,8 @@ _SKIPPED = {
 }
 
 
-def walk(root: Path, excluded: Collection[Path] = ()) -> Iterator[Path]:
-    """Yield a file itself, or a folder's documents. Hidden and installed ones are not the project's own.
+def walk(root: Path, excluded: Collection[Path] = (), *, gitignore: bool = True) -> Iterator[Path]:
+    """Yield a file itself, or a folder's documents. Hidden, ignored and installed ones are not the project's own.
 
     A folder that cannot be listed is yielded too, so that reading it fails and names it.
     """
@@ -26,13 +37,16 @@ def walk(root: Path, excluded: Collection[Path] = ()) -> Iterator[Path]:
         yield root
         return
     unlisted: list[OSError] = []
-    for folder, folders, files in os.walk(root, onerror=unlisted.append):
-        folders[:] = sorted(
-            name for name in folders if _is_wanted(name) and Path(folder, name) not in excluded
-        )
-        for path in (Path(folder, name) for name in sorted(files) if _is_wanted(name)):
-            # A link in a cloned repository could lead to any of the person's files.
-            if path.suffix.lower() in TYPES and not (path.is_symlink() and _leaves(path, root)):
+    inherited = {root: _rules_above(root) if gitignore else []}
+    for name, folders, files in os.walk(root, onerror=unlisted.append):
+        folder = Path(name)
+        rules = inherited.pop(folder) + (_rules_in(folder) if gitignore else [])
+        below = (folder / name for name in sorted(folders) if _is_wanted(name))
+        wanted = [path for path in below if path not in excluded and not _is_ignored(path, rules, "/")]
+        folders[:] = [path.name for path in wanted]
+        inherited |= dict.fromkeys(wanted, rules)
+        for path in (folder / name for name in sorted(files) if _is_wanted(name)):
+            if path.suffix.lower() in TYPES and not _is_ignored(path, rules) and not _leaves(path, root):
                 yield path
     yield from (Path(error.filename) for error in unlisted)
 
@@ -52,5 +66,39 @@ def _is_wanted(name: str) -> bool:
     return not name.startswith((".", "~$")) and name not in _SKIPPED
 
 
-def _leaves(link: Path, root: Path) -> bool:
-    return not Path(os.path.realpath(link)).is_relative_to(root)
+def _leaves(path: Path, root: Path) -> bool:
+    """A link in a cloned repository could lead to any of the person's files."""
+    return path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root)
+
+
+def _rules_above(root: Path) -> _Rules:
+    """Return none for a folder that is itself ignored, since the person has asked for it all the same."""
+    top = Path(top_of(str(root)) or root)
+    rules: _Rules = []
+    for folder in reversed([root, *root.parents]):
+        if folder != top and folder.is_relative_to(top):
+            rules += _rules_in(folder.parent)
+            if _is_ignored(folder, rules, "/"):
+                return []
+    return rules
+
+
+def _rules_in(folder: Path) -> _Rules:
+    if not os.path.isfile(file := folder / ".gitignore") or not os.access(file, os.R_OK):  # noqa: PTH113
+        return []
+    from pathspec import GitIgnoreSpec
+
+    lines = []
+    for line in decode(file.read_bytes()).splitlines():
+        # Git passes over a malformed line too.
+        with suppress(ValueError, re.error):
+            GitIgnoreSpec.from_lines([line])
+            lines.append(line)
+    return [(folder, GitIgnoreSpec.from_lines(lines))]
+
+
+def _is_ignored(path: Path, rules: _Rules, ending: str = "") -> bool:
+    for folder, spec in reversed(rules):
+        if (ignored := spec.check_file(path.relative_to(folder).as_posix() + ending).include) is not None:
+            return ignored
+    return False

@@ -42,7 +42,10 @@ def ingest(context: Context, paths: Sequence[Path], progress: Progress | None = 
         elif not path.is_relative_to(folders(context).corrections_of(project)):
             documents.follow(store, project, str(path))
             if not any(walk(path)) and not _within(documents.manifest(store, project), path):
-                problems.append(f"{given} holds no Markdown, HTML, JSON or text files. Check the path.")
+                problems.append(
+                    f"{given} holds no Markdown, HTML, JSON or text files, or only hidden and git-ignored ones. "
+                    "Check the path, or name the files."
+                )
     return _index(context, project, problems, progress, named=[_absolute(path) for path in paths])
 
 
