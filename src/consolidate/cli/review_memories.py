@@ -24,13 +24,19 @@ def ask_about_memories(invocation: Invocation, context: Context, issue: Issue) -
     if question.moot:
         memory_questions.dismiss(context, question, "settled")
         return True
-    choice = choose(show_question(question), *question.choices, "skip", "quit")
+    choice = choose(_show(question), *question.choices, "skip", "quit")
     if choice != "skip":
         say(memory_questions.answer(context, issue.id, choice))
     return True
 
 
-def show_question(question: Question) -> str:
+def show_with_command(question: Question) -> None:
+    """Print a question with the command that answers it, for where nothing can be asked."""
+    choices = "|".join(question.choices)
+    say(f"{_show(question)} consolidate memories answer {question.issue.id} {choices}")
+
+
+def _show(question: Question) -> str:
     """Print what a question is about, and return the question itself."""
     if question.correction:
         say(f"\nA correction was proposed for: {shorten(question.correction.question, 200)}", bold=True)

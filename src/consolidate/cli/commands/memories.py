@@ -12,7 +12,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.memory_reports import finish
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review_memories import show_question
+from consolidate.cli.review_memories import show_with_command
 from consolidate.records.memories import MemoryChange, MemoryKind
 from consolidate.service import memories as service
 from consolidate.service import memory_questions, memory_undo
@@ -171,9 +171,7 @@ def questions(invocation: Invocation) -> None:
             print_json([memory_questions.question_reply(context, question) for question in found])
             return
     for question in found:
-        say(
-            f"{show_question(question)} consolidate memories answer {question.issue.id} {'|'.join(question.choices)}"
-        )
+        show_with_command(question)
     if not found:
         say("No questions about memories.")
 
