@@ -26,7 +26,14 @@ def queued(prompt, mode="prompt"):
     }
 
 
-@pytest.fixture(params=["compact", "spaced", "parsed"])
+def as_written_today(record):
+    """Give a record the order of keys, and the length of id, that the quickest patterns look for."""
+    order = ("isSidechain", "type", "message", "uuid", "timestamp", "toolUseResult")
+    first = {key: record[key] for key in order if key in record}
+    return {"parentUuid": None} | first | record | {"parentUuid": "0" * 36}
+
+
+@pytest.fixture(params=["current", "compact", "spaced", "parsed"])
 def after_a_prompt(request, tmp_path, monkeypatch):
     """Read records that follow a prompt and its reply, by each of the ways that a line can take."""
     if request.param == "parsed":
@@ -34,6 +41,8 @@ def after_a_prompt(request, tmp_path, monkeypatch):
 
     def read(*records):
         records = [claude_user("start", "first"), claude_reply(text_block("Shall I use pip?")), *records]
+        if request.param == "current":
+            records = [as_written_today(record) for record in records]
         path = jsonl(tmp_path / "s1.jsonl", records)
         if request.param == "spaced":
             path.write_text("".join(json.dumps(record) + "\n" for record in records))

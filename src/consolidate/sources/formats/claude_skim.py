@@ -14,7 +14,7 @@ from consolidate.sources.formats.base import RECORD_ENDS, Lines
 # In these patterns `~` stands for the gap after a colon or a comma.
 _FIELD = rb'"[^"]++":~(?:"[^"]*+"|false|true|null),~'
 _START = (
-    rb'\{(?:"parentUuid":~"[^"]*+",~|FIELD|)"isSidechain":~false,~(?:FIELD)*+"message":~\{(?:'
+    rb'\{(?:(?!"isSidechain")FIELD)*+"isSidechain":~false,~(?:FIELD)*+"message":~\{(?:'
     # A reply, with its keys in either of the orders that Claude Code has used.
     rb'"model":~"\w[^"]*+",~"id":~"(?P<reply>[^"]++)",~"type":~"message",~"role":~"assistant",'
     rb'|"id":~"(?P<older>[^"]++)",~"type":~"message",~"role":~"assistant",~"model":~"\w'
