@@ -32,8 +32,8 @@ _RESULT = rb'"role":~"user",~"content":~\[\{(?:(?!"content")FIELD)*+"content":~"
 _PLAIN = rb"(?!The user doesn|Permission for this|User has answered|Your questions)"
 # What follows that result: another block, or the end of the message and the tool's own details.
 _AFTER_BLOCK = (
-    rb'\}(?:\]\},~"uuid":~"[^"]*+",~"timestamp":~"[^"]*+",~"toolUseResult":~(?!ANSWERS)(?P<plain>)'
-    rb'|(?P<another>,~\{)"\w|\]\}?,~"\w)'
+    rb'\}(?:\]\},~(?:"uuid":~"[^"]*+",~"timestamp":~"[^"]*+",~|(?:(?!"toolUseResult")FIELD)*+)'
+    rb'"toolUseResult":~(?!ANSWERS)(?P<plain>)|(?P<another>,~\{)"\w|\]\}?,~"\w)'
 )
 _ANSWERS = rb'\{"(?:questions|answers|annotations)"'
 # A subagent's record, or a frequent kind that holds no message.
