@@ -420,6 +420,18 @@ def test_no_secret_is_stored_or_logged(docs, home, monkeypatch):
     assert secret.lower().encode() not in stored_bytes().lower()
 
 
+def test_a_key_with_a_blank_line_and_a_passphrase_are_not_stored(docs):
+    body, kind = "lQdGBGVtLw7onLRnrq0IzW7yWR7QkrmBL7jTKEn5uqKhbwKfBstIs", "PGP PRIVATE " + "KEY BLOCK"
+    for name in ("key.md", "key.txt"):
+        (docs / name).write_text(
+            f"-----BEGIN {kind}-----\n\n{body}\n-----END {kind}-----\n\nIt signs releases.\n"
+        )
+    (docs / "db.json").write_text(json.dumps({"pass" + "word": "mauve otter 9 pylon"}))
+    consolidate("ingest", docs)
+    assert texts("signs releases")[0] == "[redacted]\n\nIt signs releases."
+    assert [secret for secret in (body, "otter") if secret.encode() in stored_bytes()] == []
+
+
 def test_forget_erases_a_phrase_from_memories_and_it_is_not_ingested_again(docs):
     (docs / "a.md").write_text("Zanzibar is the code name")
     consolidate("ingest", docs)

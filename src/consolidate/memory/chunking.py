@@ -10,6 +10,7 @@ from consolidate.records.memories import Memory, MemoryKind
 from consolidate.text.terms import storable
 
 _MAX_NAME = 200
+_BETWEEN = "\n\x1e\n"
 _CUTS = ("\n", ". ", "。", " ")
 
 
@@ -30,7 +31,9 @@ def chunks(
     found: dict[str, Memory] = {}
     for section in document.sections:
         headings = list(dict.fromkeys([title, *map(name, section.headings)]))
-        for text in _packed(redact(storable(block)) for block in section.blocks):
+        # A private key can run over several paragraphs, so they are read together.
+        blocks = redact(storable(_BETWEEN.join(section.blocks))).split(_BETWEEN)
+        for text in _packed(blocks):
             key = digest(project, str(path), kind, module, *headings, text)
             found[key] = Memory(
                 project=project,

@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from consolidate.errors import SourceError
 from consolidate.text.encoding import decode
+from consolidate.text.secrets import mask
 from consolidate.text.terms import storable
 
 MAX_CHUNK = 1500
@@ -198,10 +199,11 @@ def _json_leaves(value: object, name: str) -> Iterator[str]:
         for key, member in _members(value):
             yield from _json_leaves(member, ".".join(filter(None, (name, key))))
         return
-    # A single word keeps its quotes, by which a password is known.
-    is_prose = isinstance(value, str) and " " in value
-    spelled = str(value) if is_prose else json.dumps(value, ensure_ascii=False)
-    yield f"{name}: {spelled}" if name else spelled
+    label = f"{name}: " if name else ""
+    quoted = label + (f'"{value}"' if isinstance(value, str) else json.dumps(value))
+    # A password is known by its quotes, so only harmless prose loses them.
+    is_prose = isinstance(value, str) and " " in value and mask(quoted) == quoted
+    yield f"{label}{value}" if is_prose else quoted
 
 
 _READERS: dict[str, Callable[[PurePath, str], Document]] = {
