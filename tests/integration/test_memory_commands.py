@@ -150,6 +150,15 @@ def test_notes_that_differ_in_a_name_or_a_flag_are_not_merged(notes):
     assert statuses() == ["active", "active"]
 
 
+def test_review_without_a_terminal_shows_a_contradiction_and_how_to_answer():
+    consolidate("remember", SHORT)
+    consolidate("remember", LONG)
+    consolidate("run", "--all")
+    shown = consolidate("review").out
+    assert all(part in shown for part in (SHORT, LONG, "consolidate memories answer"))
+    assert "accept" not in shown
+
+
 def test_review_shows_the_notes_of_an_unsure_merge(store):
     other = "Every night the staging database gets restored"
     context = context_for(store, TableEmbedder({NOTE: [1, 0], other: [0.76, 0.65]}))

@@ -16,11 +16,12 @@ from consolidate.cli.output import say
 from consolidate.cli.reports import print_asides
 from consolidate.cli.review_effect import ask_about_ignored_lesson
 from consolidate.cli.review_lessons import ask_about_missing_line
-from consolidate.cli.review_memories import ask_about_memories
+from consolidate.cli.review_memories import ask_about_memories, show_with_command
 from consolidate.cli.review_rules import ask_about_bad_rule
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
-from consolidate.service import issues
+from consolidate.service import issues, memory_questions
+from consolidate.text.terminal import counted
 
 
 def open_questions(context: Context, project: str | None) -> list[Issue]:
@@ -31,6 +32,18 @@ def open_questions(context: Context, project: str | None) -> list[Issue]:
         if _ASKERS.keys() & issue.labels
         and (project is None or issue.payload.get("project", project) == project)
     ]
+
+
+def list_questions(context: Context, waiting: list[Issue], limit: int) -> None:
+    """Say what waits, and how to answer it without a terminal."""
+    read = [memory_questions.question_of(context, issue) for issue in waiting]
+    about_memories = [question for question in read if question and not question.moot]
+    for question in about_memories[:limit]:
+        show_with_command(question)
+    if len(about_memories) > limit:
+        say(f"\n{len(about_memories) - limit} more about memories: consolidate memories questions")
+    if others := read.count(None):
+        say(f"\n{counted(others, 'other question')}: consolidate issues list --agent person")
 
 
 def ask_about_issue(invocation: Invocation, context: Context, issue: Issue) -> bool:

@@ -10,7 +10,7 @@ from consolidate.cli.options import Commit
 from consolidate.cli.output import is_interactive, print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review_candidates import ask_about_candidate, ask_which, show_candidate
-from consolidate.cli.review_issues import ask_about_issue, open_questions
+from consolidate.cli.review_issues import ask_about_issue, list_questions, open_questions
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.service.replies import candidate_reply
 from consolidate.service.workspace import current_project
@@ -50,11 +50,9 @@ def review(
         if not is_interactive():
             for candidate in waiting()[:AT_A_TIME]:
                 show_candidate(context, candidate)
-            if questions:
-                say(f"\n{counted(len(questions), 'other question')}: consolidate issues list --agent person")
-            say(
-                "\nThis is no terminal, so nothing is asked. Answer with `consolidate accept ID` or `reject ID`."
-            )
+            list_questions(context, questions, AT_A_TIME)
+            how = " Answer with `consolidate accept ID` or `reject ID`." if waiting() else ""
+            say(f"\nThis is no terminal, so nothing is asked.{how}")
             return
         fine, questions_put = True, 0
         try:
