@@ -9,7 +9,8 @@ from consolidate.text.stems import content_stems
 _INTERJECTION = (
     r"(?:no+|nope|nah|ok|okay|yes|yeah|yep|yup|sure|h?mm+|hm|um+|uh+|oh|ah|ugh|well|great|cool|good|thanks|wait|stop"
     r"|again|sorry|hey|btw|actually|note|important|reminder|remember|q|question|keep in mind|one more thing"
-    r"|as i said|like i said|i told you|нет|да|ок|стоп|опять|ещё раз|sí|vale|não|nein|non"
+    r"|as i said|like i said|i told you|нет|да|ок|стоп|опять|ещё раз"
+    r"|sí|vale|otra vez|de nuevo|de novo|nochmal|não|nein|non"
     r"|不对|不是|不|好的|好|另外|注意|记住|いいえ|いや|はい|あと|また|아니)"
 )
 _OPENER = (

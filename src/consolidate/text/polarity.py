@@ -15,6 +15,11 @@ _REWRITES = tuple(
         # Two negations that make a demand.
         (r"\b(?:dont|do not|never|stop) (?:forget\w*|remember|skip\w*|fail|omit\w*|miss)\b", ""),
         (r"\b(?:why (?:not|dont|didnt|arent|havent)|not (?:only|just)|no matter)\b", ""),
+        # A complaint about what the agent did rules that out.
+        (
+            r"^(?:why (?:did|are|do) you(?! not| forget)|you (?!need|miss|skip|omit|fail|ignor)(?=\w+ed\b))",
+            "not ",
+        ),
         (r"\b(?:instead of|rather than|in place of|no need (?:to|for)|no longer|no more)\b", ", not "),
         (r"\b(?:stay away from|get rid of|leave out|hold off on)\b", "not"),
         (r"\b(?:switch|move|migrate)\w* from (.+?) to\b", r"not \1,"),

@@ -10,7 +10,10 @@ def word_set(text: str) -> frozenset[str]:
 
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_TOOL = re.compile(r"\b(?:just|make)(?=\s*(?:$|[,.]|not\b|instead\b|rather\b))|(?<=\buse )(?:just|make)\b")
+_TOOL = re.compile(
+    r"\b(?:just|make)(?=\s*(?:$|[,.]|not\b|instead\b|rather\b))|(?<=\buse )(?:just|make)\b"
+    r"|\bany(?=\s*(?:$|[,.?]|types?\b|in\b|again\b))|(?<=`)(?:any|just|make|go|let|try|this)(?=`)"
+)
 _ENDING = re.compile(r"(?:ations?|ings?|ies|ied|ers?|ed|es|ly|s|e|y)$")
 # Function words, the words that mark a rule, and verbs so general that they say nothing of its subject.
 _EMPTY = word_set(
@@ -43,7 +46,7 @@ def content_stems(text: str) -> frozenset[str]:
 
 
 def name_tools(text: str) -> str:
-    """Respell `just` and `make` where they are tools, as in "use just, not make", so that they count as content."""
+    """Respell filler words that name a tool or a keyword, as in "use just, not make", so that they are content."""
     return _TOOL.sub(r"\g<0>file", text)
 
 

@@ -49,6 +49,9 @@ don't commit to master | commit on a feature branch
 never use floats for money | store money as integer cents
 don't mock the database | use a real database
 no SQL outside of store/ | SQL belongs in store/
+never edit a released schema | you edited a released schema again
+use semicolons | you missed the semicolons
+no `any` types | use proper types
 no emojis | don't use emojis
 why didn't you add tests? | add tests
 remove dead code | don't leave dead code
