@@ -110,7 +110,7 @@ def time_steps(contender, count, disk):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--issues", type=int, default=1000, help=f"a multiple of {BATCH}")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--disk", help="a folder on the disk to measure")
     options = parser.parse_args()
 

@@ -30,10 +30,10 @@ _ORDER: tuple[type[ConsolidationAgent], ...] = (
     RuleDrafter,
     CandidatePromoter,
     RewriteAuditor,
+    EffectTracker,
     SemanticMerge,
     RelationshipDiscovery,
     LtmPromoter,
-    EffectTracker,
 )
 AGENTS = {agent.name: agent for agent in _ORDER}
 
