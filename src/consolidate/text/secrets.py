@@ -74,6 +74,8 @@ _REFERENCE = re.compile(
     r"|[A-Za-z_][\w.]*[(\[]|(?:process|os|env|self|this|config|settings|secrets)\."
     r"|(?i:true|false|none|null|undefined|str|string|required|optional)\Z"
 )
+# A sentence goes on after "password:", but a line of YAML or of a login ends with the word.
+_LONE_WORD = re.compile(r"[A-Za-z]{7,100}+[ \t\r]{0,8}$", re.MULTILINE)
 _NO_WORD = re.compile(r"[a-z]{21}")
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,20}+|[A-Z]{1,20}+|[^\x00-\x7f])[_./ '-]?)++")
 
@@ -188,6 +190,7 @@ def _is_secret(assignment: re.Match[str], value: str, *, quoted: bool) -> bool:
         return (
             (quoted and " " not in value)
             or (is_variable and sign != " ")
+            or (":" in sign and bool(_LONE_WORD.match(assignment.string, assignment.end())))
             or (len(value) >= 4 and _looks_random(value))
         )
     is_random = _looks_random(value) and (has_digit or len(value) >= 20)

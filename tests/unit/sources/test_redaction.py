@@ -34,6 +34,7 @@ PEM = (
         ("export DB_PASSWORD={} first", "hunter" + "two"),
         ("mysql --password={} db", "hunter" + "two"),
         ('{{"password": "{}", "user": "a"}}', "hunter" + "two"),
+        ("user: app\npassword: {}\nhost: db", "hunter" + "two"),
         ("the password is {}.", "hunter" + "22"),
         ("apiKey: '{}'", HEX[:32]),
         ("SERVICE_KEY={}", HEX[:32]),
