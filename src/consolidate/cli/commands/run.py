@@ -67,7 +67,7 @@ def run(
         if invocation.json:
             print_json(run_reply(context, reports) | drafting.usage_reply(reports))
         else:
-            _print_work([*reports, answers], quiet=if_due)
+            _print_work([*reports, answers], quiet=if_due or (every and _has_read_nothing(context)))
         if every and not if_due:
             reports += drafting.suggest(invocation, context)
             _print_findings(invocation, context)
@@ -85,13 +85,22 @@ def _print_work(reports: Sequence[Report], *, quiet: bool) -> None:
         say("Nothing new.")
 
 
+def _scope(context: Context) -> str | None:
+    return current_project(context) if context.named_project else None
+
+
+def _has_read_nothing(context: Context) -> bool:
+    scope = _scope(context)
+    return not turns.count(context.store, scope)[0] and not moments.count(context.store, scope)
+
+
 def _print_findings(invocation: Invocation, context: Context) -> None:
     """End with what the store now holds and what to type next."""
     out = tell if invocation.json else say
     store = context.store
-    scope = current_project(context) if context.named_project else None
+    scope = _scope(context)
     turn_count, sessions = turns.count(store, scope)
-    if not turn_count and not moments.count(store, scope):
+    if _has_read_nothing(context):
         out("Found no transcripts with anything that you typed. Looked in:")
         for location in locations(context):
             found = f", {counted(len(location.files), 'file')}" if location.files else ""
