@@ -16,7 +16,8 @@ _INTERJECTION = (
 _OPENER = (
     r"(?:ok|okay|yeah|yep|yup|hmm+|oh|also|and|but|so|then|now|please|pls|plz|actually|maybe|ideally|definitely"
     r"|(?:great|cool|yes)(?= (?:if|can|let|now|commit|please))|just(?= (?:use|make sure|be sure|run|keep|do|don))"
-    r"|(?:can|could|would|will) (?:you|we|u)|let['’]?s|i(?:['’]d| would) like (?:you )?to|i (?:want|need) you to"
+    r"|(?:can|could|would|will) (?:you|we|u)(?! (?:please )?not)"
+    r"|let['’]?s|i(?:['’]d| would) like (?:you )?to|i (?:want|need) you to"
     r"|i think|i said|i told you to|(?:we|you) (?:need|have|want) to|(?:we|you) (?:should|must)(?! not| be| have)"
     r"|(?:make|be) sure to|remember to|feel free to|go ahead and|пожалуйста|и|а|давай|por favor|y|bitte)"
 )

@@ -15,6 +15,8 @@ _REWRITES = tuple(
         # Two negations that make a demand.
         (r"\b(?:dont|do not|never|stop) (?:forget\w*|remember|skip\w*|fail|omit\w*|miss)\b", ""),
         (r"\b(?:why (?:not|dont|didnt|arent|havent)|not (?:only|just)|no matter)\b", ""),
+        # A question in the negative asks for the thing: "shouldn't we squash?"
+        (r"^(?:(?:shouldnt|didnt) (?:we|you|i)|dont we)\b", ""),
         # A complaint about what the agent did rules that out.
         (
             r"^(?:why (?:did|are|do) you(?! not| forget)|you (?!need|miss|skip|omit|fail|ignor)(?=\w+ed\b))",

@@ -83,6 +83,7 @@ def test_spans_are_in_order_and_trimmed(text):
         ("ok so can we please use uv, not pip?", "use uv, not pip"),
         ("again: never push to main please!", "never push to main"),
         ("no emojis", "no emojis"),
+        ("can you not use semicolons?", "can you not use semicolons?"),
         ("stop adding comments", "stop adding comments"),
         ("we should not mock the database", "we should not mock the database"),
         ("you must never push", "never push"),

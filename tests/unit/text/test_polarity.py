@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from consolidate.text.polarity import opposed
 
 OPPOSITES = """
+shouldn't we squash commits? | never squash commits
 use pnpm, not npm | use npm, not pnpm
 always mock | never mock
 Indent with tabs | indent with spaces from now on
@@ -38,6 +39,7 @@ npm ではなく pnpm を使って | pnpm ではなく npm を使って
 siempre usa mocks | no uses mocks
 """
 COMPATIBLE = """
+shouldn't we squash commits? | squash commits
 use pnpm, not npm | never use npm
 use pnpm, not npm | use pnpm
 use uv instead of pip | don't use pip, use uv
