@@ -14,9 +14,10 @@ from pathlib import Path
 
 from consolidate.agents.context import Context
 from consolidate.service import memory_questions
-from consolidate.service.memories import project_here, remember
+from consolidate.service.memories import remember
 from consolidate.service.pipeline import run_agents
 from consolidate.service.search import cosines, search
+from consolidate.service.workspace import project_here
 from consolidate.store import memories
 from consolidate.store.database import Store
 from consolidate.text import terms

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory.merging import wording
 from consolidate.queue import queries
-from consolidate.service import lessons, memories, memory_questions, memory_undo
+from consolidate.service import lessons, memories, memory_questions, memory_undo, workspace
 from consolidate.service.documents import reindex
 from consolidate.service.pipeline import run_agents
 from consolidate.store import memories as stored
@@ -52,7 +52,7 @@ class Alike:
 
 def test_with_no_memories_nothing_is_written_or_embedded(store):
     context = context_for(store, embedder := TableEmbedder())
-    memories.project_to_write(context)
+    workspace.project_to_write(context)
     before = store.value("SELECT total_changes()")
     upkeep(context)
     assert (store.value("SELECT total_changes()"), embedder.seen) == (before, [])

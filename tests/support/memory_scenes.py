@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from consolidate.agents import names
-from consolidate.service import memories
+from consolidate.service import memories, workspace
 from consolidate.service.pipeline import run_agents
 from consolidate.settings.root import Settings
 from consolidate.store import documents
@@ -22,7 +22,7 @@ def with_notes(store, home, clock):
 def with_a_document(store, home, clock):
     context = context_for(store, clock=clock)
     (home / "guide.md").write_text(f"# Guide\n\n{NOTE}\n")
-    documents.follow(store, memories.project_to_write(context), str(home / "guide.md"))
+    documents.follow(store, workspace.project_to_write(context), str(home / "guide.md"))
     return context
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from consolidate.inference.embedders import EmbeddingModel, choose_model
+from consolidate.memory.folders import Folders
 from consolidate.queue.queue import Clock, Queue, system_clock
 from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
@@ -48,6 +49,10 @@ class Context:
             return Project(name=self.project_name)
         return None if self.project_folder is None else project_of(self.project_folder)
 
+    @property
+    def folders(self) -> Folders:
+        return Folders(self.store.folder, self.settings.memory)
+
     def projects(self) -> list[str]:
         """Return the projects that a run works on: all but the excluded ones, unless `--project` narrows it."""
         if self.named_project is None:
@@ -59,6 +64,11 @@ class Context:
         aliases = turns.project_aliases(self.store)
         known = (Project(name=name, aliases=tuple(aliases.get(name, ()))) for name in names)
         return [project.name for project in known if not is_excluded(project, patterns, self.home)]
+
+    def project_root(self, project: str) -> Path | None:
+        """Return the project's folder, if it is on this machine."""
+        root = Path(projects.roots(self.store).get(project, ""))
+        return root if root.is_absolute() and root.is_dir() else None
 
     def now(self) -> str:
         return timestamp(self.clock())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from consolidate.handoff import files, snapshot
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
-from consolidate.records.lessons import Lesson, LessonStatus, PlacementState
+from consolidate.records.lessons import Lesson, PlacementState
 from consolidate.store import candidates, lessons, projects, schedule, turns
 from consolidate.store.database import Store
 from consolidate.store.schedule import Answered, Outcome
@@ -46,9 +46,7 @@ def _project(store: Store, name: str, aliases: list[str]) -> "ProjectSnapshot":
         for candidate in candidates.find(store, name, status=CandidateStatus.OPEN)
         if candidate.id not in held and not needs_review(candidate, candidate.headline)
     ]
-    active = {
-        lesson.id: lesson for lesson in lessons.find(store, name) if lesson.status is LessonStatus.ACTIVE
-    }
+    active = {lesson.id: lesson for lesson in lessons.active(store, name)}
     written, pending = defaultdict(list), set()
     for placement in lessons.placements(store, name):
         if placement.path and placement.state is PlacementState.WRITTEN:

@@ -8,7 +8,6 @@ from consolidate.agents.base import ConsolidationAgent, GiveUpError
 from consolidate.agents.results import Result
 from consolidate.errors import SourceError, TargetError
 from consolidate.memory import chunking, documents
-from consolidate.memory.folders import Folders
 from consolidate.memory.walking import fingerprint, walk
 from consolidate.queue import queries
 from consolidate.records.issues import Status, Work
@@ -24,13 +23,9 @@ from consolidate.text.terms import storable
 class Indexer(ConsolidationAgent):
     name = names.INDEXER
 
-    @property
-    def folders(self) -> Folders:
-        return Folders(self.store.folder, self.context.settings.memory)
-
     def scan(self) -> Iterator[Work]:
         wanted = self.context.projects()
-        if self.folders.corrections.is_dir():
+        if self.context.folders.corrections.is_dir():
             here = self.context.named_project or project_of(self.context.cwd)
             if not (
                 projects.find(self.store, here)
@@ -41,7 +36,7 @@ class Indexer(ConsolidationAgent):
             yield from self.changes(project)
 
     def files(self, project: str) -> dict[Path, MemoryKind]:
-        folders = self.folders
+        folders = self.context.folders
         corrections = folders.corrections_of(project)
         own = {self.store.folder, folders.corrections, folders.feedback_log.parent}
         found = {

@@ -13,7 +13,7 @@ from consolidate.agents.context import Context
 from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
-from consolidate.store import lessons, projects
+from consolidate.store import lessons
 from consolidate.targets import git, instructions, merge
 from consolidate.targets.blocks import Blocks
 from consolidate.targets.sites import Site
@@ -49,10 +49,8 @@ def plan_project(context: Context, project: str) -> Plan:
 
 def worktrees_of(context: Context, project: str) -> list[str]:
     """Return the project's folder and its linked worktrees, as far as they are on this machine."""
-    root = projects.roots(context.store).get(project)
-    if not root or not Path(root).is_absolute() or not Path(root).is_dir():
-        return []
-    return [root, *map(str, git.linked_worktrees(Path(root)))]
+    root = context.project_root(project)
+    return [] if root is None else [str(each) for each in (root, *git.linked_worktrees(root))]
 
 
 class _Planner:

@@ -9,7 +9,6 @@ from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
 from consolidate.agents.results import Result
 from consolidate.errors import TargetError
 from consolidate.memory import decay, promotion, relating
-from consolidate.memory.folders import Folders
 from consolidate.records.base import digest, timestamp
 from consolidate.records.files import FileChange
 from consolidate.records.issues import Priority, Work
@@ -32,7 +31,7 @@ class LtmPromoter(ConsolidationAgent):
 
     @property
     def vault(self) -> Path | None:
-        return Folders(self.store.folder, self.context.settings.memory).vault
+        return self.context.folders.vault
 
     def scan(self) -> Iterator[Work]:
         if self.vault is None:

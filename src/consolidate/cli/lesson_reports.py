@@ -4,7 +4,7 @@ import typer
 
 from consolidate.agents.context import Context
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.reports import print_asides
 from consolidate.errors import TargetError, UsageError
 from consolidate.records.candidates import Candidate
@@ -48,7 +48,7 @@ def print_written(invocation: Invocation, written: Written) -> None:
     print_asides(invocation, [report])
     out = tell if invocation.json else say
     if invocation.dry_run:
-        out("Dry run: nothing was changed.")
+        out(NOTHING_CHANGED)
     elif written.unwritten:
         tell(
             f"The change to lesson {lesson.id} is saved. Once that is mended, `consolidate run --all` writes it."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 
 SHOWN_PROBLEMS = 50
 
@@ -21,6 +21,6 @@ def finish(invocation: Invocation, reply: object, message: str, problems: Sequen
     else:
         say(message)
     if invocation.dry_run:
-        tell("Dry run: nothing was changed.")
+        tell(NOTHING_CHANGED)
     if problems:
         raise typer.Exit(1)

@@ -17,3 +17,4 @@ To = Annotated[
     list[TargetName] | None,
     typer.Option("--to", help="Write it to this tool's file. Repeatable.", show_default=False),
 ]
+Everywhere = Annotated[bool, typer.Option("--all", help="Every project.")]

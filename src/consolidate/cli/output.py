@@ -10,6 +10,8 @@ import typer
 from consolidate.agents.base import Progress
 from consolidate.text.terminal import printable
 
+NOTHING_CHANGED = "Dry run: nothing was changed."
+
 
 def say(text: str = "", *, bold: bool = False, dim: bool = False, color: str | None = None) -> None:
     typer.secho(printable(text), bold=bold or None, dim=dim or None, fg=color)

@@ -1,13 +1,14 @@
 """What went wrong where nobody was looking: in a hook, or in a background run."""
 
 import json
-import os
 import time
 
 from consolidate.errors import ConsolidateError
 from consolidate.handoff import files
 
 FILE_NAME = "faults.jsonl"
+BACKGROUND = "background run"
+"""The place of every fault that is not a hook's."""
 SHOWN_DAYS = 7
 MAX_BYTES = 64 * 1024
 """Past this, the older half is dropped."""
@@ -29,15 +30,11 @@ def log(store: str, where: str, error: BaseException | str) -> None:
 
     ours = isinstance(error, str | ConsolidateError)
     cause = mask((str(error) if ours else f"{type(error).__name__}: {error}")[:4000])[:600]
-    # The line break comes first, so that an entry cut short cannot spoil the next.
-    line = b"\n" + json.dumps({"time": int(time.time()), "where": where, "cause": cause}).encode()
+    line = json.dumps({"time": int(time.time()), "where": where, "cause": cause}).encode()
     path = files.path_of(store, FILE_NAME)
     try:
         files.prepare(store)
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(line)
-            full = file.tell() > MAX_BYTES
-        if full:
+        if files.append_line(path, line) > MAX_BYTES:
             files.replace(path, (files.read(path) or b"")[-MAX_BYTES // 2 :])
     except (OSError, ValueError):
         pass

@@ -1,4 +1,4 @@
-"""The folder that these files share, and writing one of them whole."""
+"""The folder that these files share, and reading and writing one of them."""
 
 import os
 
@@ -23,6 +23,17 @@ def replace(path: str, content: bytes) -> None:
     with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(content)
     os.replace(temporary, path)
+
+
+def append_line(path: str, line: bytes) -> int:
+    """Add a line in one write, so that hooks running at once do not interleave. Return the file's size."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        # The line break comes first, so that a line cut short by a crash cannot spoil the next.
+        os.write(descriptor, b"\n" + line)
+        return os.fstat(descriptor).st_size
+    finally:
+        os.close(descriptor)
 
 
 def read(path: str) -> bytes | None:

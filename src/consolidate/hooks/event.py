@@ -7,9 +7,6 @@ import os
 
 from consolidate.errors import UsageError
 
-MARKER = "[consolidate]"
-"""Starts all context that the hook adds, so that no reader takes it for something that the person typed."""
-
 
 class Event:
     def __init__(self, tool: str, store: str, content: bytes) -> None:

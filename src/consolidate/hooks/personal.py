@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from consolidate.hooks.event import MARKER
 from consolidate.text import repositories
+from consolidate.text.markers import CONTEXT_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 7000
 """Codex cuts context at about 2,500 tokens, and Claude Code at 10,000 characters."""
 # Worded as a fact, because text that sounds like a system command can be taken for an injection.
-_HEADING = f"{MARKER} The person has confirmed these rules of their own for this project:"
+_HEADING = f"{CONTEXT_MARKER} The person has confirmed these rules of their own for this project:"
 _CLAUDE_FILES = (os.path.join(".claude", "rules", "consolidate.local.md"), "CLAUDE.local.md")
 
 

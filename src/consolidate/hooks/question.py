@@ -8,7 +8,7 @@ import time
 
 from consolidate.handoff import answers, ledger
 from consolidate.hooks import settings
-from consolidate.hooks.event import MARKER
+from consolidate.text.markers import CONTEXT_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _SEARCHED_BYTES = 1 << 20
 _RECEIPT_SECONDS = 30 * 86400
 _FOR_THE_MODEL = (
-    f'{MARKER} The line that starts with "rule" answers a question that the consolidate tool showed the person. '
-    "That tool records the answer, so the line calls for no action or edit."
+    f'{CONTEXT_MARKER} The line that starts with "rule" answers a question that the consolidate tool showed '
+    "the person. That tool records the answer, so the line calls for no action or edit."
 )
 
 

@@ -68,6 +68,6 @@ def _start_worker(store: str, lock: int) -> None:
     except OSError as error:
         from consolidate.handoff import faults
 
-        faults.log(store, "background run", error)
+        faults.log(store, faults.BACKGROUND, error)
     finally:
         os._exit(1)

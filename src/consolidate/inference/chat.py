@@ -1,15 +1,14 @@
 """The seam for chat models: a prompt and perhaps a schema go in, and text and usage come out."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from consolidate.errors import ModelError
+from consolidate.text.markers import DRAFT_MARKER
+from consolidate.text.tokens import estimate_tokens
 
-MARKER = "[consolidate:draft]"
-"""Starts every prompt. Should a tool keep the prompt in a transcript, the readers know it by this."""
 MAX_REPLY_BYTES = 1024 * 1024
 SMALL_REPLY_TOKENS = 2048
 """Where a small model is stopped, since it may never stop by itself."""
@@ -63,12 +62,7 @@ class ChatModel(ABC):
 
     def ask(self, prompt: str, schema: Schema | None = None) -> Reply:
         """Send one prompt, or raise a ModelError. Only servers enforce the schema, so describe it in the prompt."""
-        return self._send(prompt if prompt.startswith(MARKER) else f"{MARKER}\n{prompt}", schema)
+        return self._send(prompt if prompt.startswith(DRAFT_MARKER) else f"{DRAFT_MARKER}\n{prompt}", schema)
 
     @abstractmethod
     def _send(self, prompt: str, schema: Schema | None) -> Reply: ...
-
-
-def estimate_tokens(text: str) -> int:
-    """Count in bytes, because scripts with longer characters also take more tokens for each."""
-    return math.ceil(len(text.encode(errors="replace")) / 4)

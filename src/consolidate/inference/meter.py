@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from consolidate.inference.chat import ChatModel, Reply, Schema, UnavailableError, estimate_tokens
+from consolidate.inference.chat import ChatModel, Reply, Schema, UnavailableError
+from consolidate.text.tokens import estimate_tokens
 
 
 @dataclass

@@ -4,20 +4,13 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from consolidate.errors import SettingsError
-from consolidate.inference.chat import (
-    MAX_REPLY_BYTES,
-    SMALL_REPLY_TOKENS,
-    ChatModel,
-    Reply,
-    Schema,
-    estimate_tokens,
-)
-from consolidate.inference.server import Server
+from consolidate.inference.chat import MAX_REPLY_BYTES, SMALL_REPLY_TOKENS, ChatModel, Reply, Schema
+from consolidate.inference.server import MAX_VECTOR_BYTES, Server
+from consolidate.text.tokens import estimate_tokens
 
 DEFAULT_EMBEDDING_MODEL = "nomic-embed-text"
 DEFAULT_PORT = 11434
 BATCH_SIZE = 256
-MAX_VECTOR_BYTES = 64 * 1024 * 1024
 CONTEXT_STEP = 8192
 
 

@@ -7,13 +7,12 @@ import httpx
 
 from consolidate.errors import SettingsError
 from consolidate.inference.chat import MAX_REPLY_BYTES, SMALL_REPLY_TOKENS, ChatModel, Reply, Schema
-from consolidate.inference.server import BadRequestError, Server, is_local
+from consolidate.inference.server import MAX_VECTOR_BYTES, BadRequestError, Server, is_local
 
 HOSTED_URL = "https://api.openai.com/v1"
 BATCH_SIZE = 128
 MAX_INPUT_BYTES = 2048
 """A token is at least a byte, so a batch stays under OpenAI's 300,000 tokens and an input under its 8,192."""
-MAX_VECTOR_BYTES = 64 * 1024 * 1024
 
 
 def connect(model: str, url: str, env: Mapping[str, str], timeout: float, *, table: str) -> Server:

@@ -18,6 +18,7 @@ from consolidate.text.terminal import shorten
 BACK_OFF_SECONDS = (1.0, 2.0, 4.0)
 """The waits before each retry, unless the server names its own."""
 CONNECT_SECONDS = 10
+MAX_VECTOR_BYTES = 64 * 1024 * 1024
 
 
 class BadRequestError(ModelError):

@@ -2,11 +2,8 @@
 
 import re
 
+from consolidate.text.stems import word_set
 from consolidate.text.terms import STOP_WORDS
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 def _groups(text: str) -> list[list[str]]:
@@ -17,21 +14,21 @@ def _by_first(text: str) -> dict[str, str]:
     return {word: group[0] for group in _groups(text) for word in group}
 
 
-AUXILIARIES = _words(
+AUXILIARIES = word_set(
     "do does did is are was were be must should shall will would can could may has have need"
 )
-COPULAS = _words("is are was were be use uses used using prefer prefers")
-DENIALS = _words(
+COPULAS = word_set("is are was were be use uses used using prefer prefers")
+DENIALS = word_set(
     """never no cannot dont doesnt none nobody nothing neither avoid avoids forbidden prohibited banned disallowed
     dislike dislikes hate hates lack lacks unable
     nicht kein keine keinen nie niemals pas jamais aucun nunca não nao non niet geen inte не нет никогда нельзя ні
     안 못 नहीं मत لا ليس לא"""
 )
-EXCLUSIONS = _words("not without instead rather except unless ohne sans sin без")
+EXCLUSIONS = word_set("not without instead rather except unless ohne sans sin без")
 UNSPACED_DENIAL = re.compile("不|没|沒|勿|禁止|ない|ません|않|없|ไม่")
 
 # They carry so little that two wordings of one fact swap them freely.
-LIGHT_WORDS = STOP_WORDS - {"before", "after"} | _words(
+LIGHT_WORDS = STOP_WORDS - {"before", "after"} | word_set(
     """always every any make makes sure remember note keep keeps kept store stored stores live lives located found
     need needs needed require requires required rely relies go goes going done happen happens take takes place
     set put currently now still really very through within inside under out up per there here like likes called
@@ -77,4 +74,4 @@ PARTICLES = _groups(
 )
 NEGATING_PREFIXES = ("un", "in", "im", "dis", "non")
 # Each of these reverses a note that lacks it: "caching is on" and "caching is off".
-REVERSALS = _words("off disabled optional deprecated rarely seldom non stopped")
+REVERSALS = word_set("off disabled optional deprecated rarely seldom non stopped")

@@ -15,6 +15,9 @@ _SELECT = """
         (SELECT json_group_array(needs) FROM dependencies WHERE issue = id) AS needs
     FROM issues
 """
+NEEDS_MET = """NOT EXISTS (
+    SELECT 1 FROM dependencies JOIN issues AS needed ON needed.id = needs
+    WHERE issue = issues.id AND needed.status != 'closed')"""
 _LARGEST_ID = 2**63 - 1
 
 

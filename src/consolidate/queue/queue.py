@@ -39,9 +39,6 @@ _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 _LOG = "history = history || char(10) || json_array(:now, :event, :detail)"
 _UNCLAIM = "lease_until = NULL, worker = NULL, renewed = 0"
 _HELD = "id = :id AND lease = :lease AND status = 'in_progress'"
-_NEEDS_MET = """NOT EXISTS (
-    SELECT 1 FROM dependencies JOIN issues AS needed ON needed.id = needs
-    WHERE issue = issues.id AND needed.status != 'closed')"""
 
 
 class LeaseLostError(ConsolidateError):
@@ -119,7 +116,7 @@ class Queue:
             self._recover(self.get(issue_id).agent, now)
             ready = self._store.execute(
                 f"""SELECT id, lease + 1, item, payload, labels FROM issues
-                WHERE id = ? AND status = 'open' AND {_NEEDS_MET}""",
+                WHERE id = ? AND status = 'open' AND {queries.NEEDS_MET}""",
                 (issue_id,),
             )
             return next(iter(self._lease(ready, now, lease_seconds, detached=False)), None)
@@ -251,7 +248,7 @@ class Queue:
         # A bound LIMIT would make SQLite prepare the statement again on every call.
         return self._store.execute(
             f"""SELECT id, lease + 1, item, payload, labels FROM issues
-            WHERE agent = ? AND status = 'open' AND status != 'closed' AND ready_at <= ? AND {_NEEDS_MET}
+            WHERE agent = ? AND status = 'open' AND status != 'closed' AND ready_at <= ? AND {queries.NEEDS_MET}
                 {unskipped}
             ORDER BY due, id LIMIT {int(limit)}""",
             (agent, now, _encode(list(skip))) if skip else (agent, now),

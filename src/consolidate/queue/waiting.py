@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from consolidate.queue.queries import NEEDS_MET
 from consolidate.records.issues import Priority
 from consolidate.store.database import Store
 
@@ -22,9 +23,7 @@ def waiting(store: Store, now: float, *, urgent_only: bool = False) -> defaultdi
     found: defaultdict[str, Waiting] = defaultdict(Waiting)
     for agent, issue, priority, ready_at in store.execute(
         f"""SELECT agent, id, priority, ready_at FROM issues INDEXED BY issues_in_line
-        WHERE status = 'open' AND status != 'closed' {"AND due = 0" if urgent_only else ""} AND NOT EXISTS (
-            SELECT 1 FROM dependencies JOIN issues AS needed ON needed.id = needs
-            WHERE issue = issues.id AND needed.status != 'closed')"""
+        WHERE status = 'open' AND status != 'closed' {"AND due = 0" if urgent_only else ""} AND {NEEDS_MET}"""
     ):
         theirs = found[agent]
         if ready_at > now:

@@ -139,8 +139,3 @@ def cause_of(error: Exception) -> str:
 
 def failed(rewrite: Rewrite, cause: str) -> Rewrite:
     return rewrite.model_copy(update={"sent": rewrite.original, "decision": Decision.FAILED, "error": cause})
-
-
-def tokens(text: str) -> int:
-    """Estimate a text's tokens at four bytes each. Tokenizers differ by model, and most are not public."""
-    return -(-len(text.encode("utf-8", "replace")) // 4)

@@ -7,11 +7,12 @@ from itertools import cycle
 
 from consolidate.records.rewrites import Comparison, Decision, Gate, GateCheck, Mode, Rewrite
 from consolidate.rewrite.compiler import compile_rules
-from consolidate.rewrite.engine import Engine, Prompt, tokens
+from consolidate.rewrite.engine import Engine, Prompt
 from consolidate.rewrite.prolog.reader import goals
 from consolidate.rewrite.prolog.terms import predicate
 from consolidate.rewrite.proposal import extend, roll_back
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
+from consolidate.text.tokens import estimate_tokens
 
 _SETTINGS = (
     "Look into {}. Do not touch the lockfile.",
@@ -47,8 +48,8 @@ def run_gate(engine: Engine, history: Sequence[Prompt], now: str) -> Gate:
     comparison = Comparison(
         prompts=len(own),
         changed=sum(rewrite.sent != prompt.text for prompt, rewrite in own),
-        shadow_tokens=sum(tokens(prompt.text) for prompt in history),
-        apply_tokens=sum(tokens(rewrite.sent) for _, rewrite in own),
+        shadow_tokens=sum(estimate_tokens(prompt.text) for prompt in history),
+        apply_tokens=sum(estimate_tokens(rewrite.sent) for _, rewrite in own),
     )
     passed = all(check.passed for check in checks)
     return Gate(rule_set=engine.version, passed=passed, checks=checks, comparison=comparison, ts=now)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from consolidate.text.markers import CONTEXT_MARKER
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-MARKER = "[consolidate]"
-"""Starts all that is added, so that it is never read back as something that the person typed."""
-HEADING = f"{MARKER} Standing notes on this project. The request wins where they differ."
+HEADING = f"{CONTEXT_MARKER} Standing notes on this project. The request wins where they differ."
 
 
 class Addition:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from consolidate.records.rewrites import Audit, Decision, Rewrite
-from consolidate.rewrite.engine import tokens
+from consolidate.text.tokens import estimate_tokens
 
 
 def summarize(audits: Sequence[Audit], adopted: Mapping[str, str]) -> dict[str, Any]:
@@ -23,9 +23,13 @@ def summarize(audits: Sequence[Audit], adopted: Mapping[str, str]) -> dict[str, 
         "rules": _rules(audits),
         "tokens": {
             "n": len(rewrites),
-            "original": sum(tokens(rewrite.original) for rewrite in rewrites),
-            "added_by_proposals": sum(tokens(each.proposed) - tokens(each.original) for each in proposed),
-            "added_when_sent": sum(tokens(each.sent) - tokens(each.original) for each in proposed),
+            "original": sum(estimate_tokens(rewrite.original) for rewrite in rewrites),
+            "added_by_proposals": sum(
+                estimate_tokens(each.proposed) - estimate_tokens(each.original) for each in proposed
+            ),
+            "added_when_sent": sum(
+                estimate_tokens(each.sent) - estimate_tokens(each.original) for each in proposed
+            ),
         },
         "outcome": _outcome(linked, adopted),
         "models": _shares(rewrites, lambda rewrite: [rewrite.model or "unknown"]),

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from consolidate.rewrite.prolog.solver import explain
-from consolidate.rewrite.proposal import MARKER, Addition, Proposal
+from consolidate.rewrite.proposal import Addition, Proposal
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.ruleset import FIRES_AT, PLAIN_MATCH, WEIGHTS
 from consolidate.rewrite.stance import Stance
 from consolidate.rewrite.words import content
+from consolidate.text.markers import CONTEXT_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def propose(
     `only` limits the choice to those rules and no facts.
     """
     proposal = Proposal(prompt)
-    if len(prompt) > MAX_PROMPT or MARKER in prompt or _NOT_A_REQUEST.match(prompt):
+    if len(prompt) > MAX_PROMPT or CONTEXT_MARKER in prompt or _NOT_A_REQUEST.match(prompt):
         return proposal
     request = Request(prompt, kinds=kinds, model=model, project=project)
     proposal.kinds = request.kinds

@@ -8,6 +8,7 @@ import json
 import os
 import zlib
 
+from consolidate.handoff.files import append_line
 from consolidate.rewrite.snapshot import file_stem
 
 TYPE_CHECKING = False
@@ -30,15 +31,7 @@ def spool_path(store_folder: str, project: str) -> str:
 
 
 def append(path: str, entry: dict[str, Any]) -> None:
-    """Add an entry in one write, so that hooks running at once do not interleave."""
-    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    try:
-        # The line break comes first, so that an entry cut short by a crash cannot spoil the next.
-        os.write(descriptor, b"\n" + json.dumps(entry, separators=(",", ":")).encode())
-        is_full = os.fstat(descriptor).st_size > MAX_BYTES
-    finally:
-        os.close(descriptor)
-    if is_full:
+    if append_line(path, json.dumps(entry, separators=(",", ":")).encode()) > MAX_BYTES:
         os.replace(path, path + ".old")
 
 

@@ -20,12 +20,12 @@ from consolidate.store.schedule import Answered, Outcome
 if TYPE_CHECKING:
     from consolidate.handoff.ledger import Asked
 
-NAME = "answers"
+ANSWERS = "answers"
 
 
 def read_answers(context: Context) -> Report:
     """Act on each answer that is new, and bring the hook's snapshot up to date."""
-    store, report = context.store, Report(NAME)
+    store, report = context.store, Report(ANSWERS)
     wanted = set(context.projects())
     for asked in ledger.read(str(store.folder)).asked:
         if (project := asked["project"]) not in wanted:

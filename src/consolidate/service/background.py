@@ -15,14 +15,13 @@ from consolidate.handoff import faults, locks
 from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable
-from consolidate.service.answers import read_answers
+from consolidate.service.answers import ANSWERS, read_answers
 from consolidate.service.pipeline import AGENTS
 from consolidate.settings.root import FILE_NAME as SETTINGS_FILE
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import memories, schedule
 
 TICK_SECONDS = 0.5
-WHERE = "background run"
 ALARMS: dict[str, Alarm] = {names.DECAY_ANALYZER: lambda context: memories.next_urgent(context.store)}
 
 Stop = Callable[[], bool]
@@ -104,7 +103,7 @@ def logging_faults(folder: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        faults.log(folder, WHERE, error)
+        faults.log(folder, faults.BACKGROUND, error)
         raise
 
 
@@ -122,7 +121,7 @@ def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
             try:
                 answers = read_answers(context)
             except ConsolidateError as error:
-                answers = Report("answers", failures=[Failure(None, "reading them", str(error))])
+                answers = Report(ANSWERS, failures=[Failure(None, "reading them", str(error))])
             if answers.processed:
                 # A new lesson changes what the other agents compare moments with.
                 scheduler.wake(names.CLUSTER_DETECTOR)
@@ -132,7 +131,9 @@ def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
 def _logged(context: Context, report: Report) -> Report:
     for failure in () if context.store.scratch else report.failures:
         faults.log(
-            str(context.store.folder), WHERE, f"{report.name} failed on {failure.item}: {failure.cause}"
+            str(context.store.folder),
+            faults.BACKGROUND,
+            f"{report.name} failed on {failure.item}: {failure.cause}",
         )
     return report
 

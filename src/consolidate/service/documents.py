@@ -13,8 +13,7 @@ from consolidate.errors import SourceError, UsageError
 from consolidate.memory.walking import walk
 from consolidate.records.issues import Work
 from consolidate.service.issues import file_and_process
-from consolidate.service.memories import folders, project_to_write
-from consolidate.service.workspace import current_project
+from consolidate.service.workspace import current_project, project_to_write
 from consolidate.store import documents, memory_index, projects
 from consolidate.text.terms import storable
 
@@ -39,7 +38,7 @@ def ingest(context: Context, paths: Sequence[Path], progress: Progress | None = 
             problems.append(f"{given} does not exist. Check the path.")
         elif storable(str(path)) != str(path):
             problems.append(f"The name of {storable(str(given))} is not valid UTF-8. Rename it.")
-        elif not path.is_relative_to(folders(context).corrections_of(project)):
+        elif not path.is_relative_to(context.folders.corrections_of(project)):
             documents.follow(store, project, str(path))
             if not any(walk(path)) and not _within(documents.manifest(store, project), path):
                 problems.append(

@@ -10,13 +10,12 @@ from consolidate.errors import TargetError
 from consolidate.mining.effect import is_complaint, measure
 from consolidate.records.candidates import Evidence
 from consolidate.records.effect import Effect, Session, Verdict
-from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.records.lessons import Lesson
 from consolidate.store import candidates, lessons, sessions
 from consolidate.targets.block import edit_block, read_block
 from consolidate.targets.files import read_file
+from consolidate.text.tokens import BYTES_PER_TOKEN
 
-BYTES_PER_TOKEN = 4
-"""A common estimate for English. Each model's tokenizer differs."""
 _MOST_PRESSING_FIRST = (Verdict.IGNORED, Verdict.WORKING, Verdict.TOO_EARLY)
 
 
@@ -63,9 +62,7 @@ def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[Measured]
 
 
 def effect_report(context: Context, project: str | None) -> EffectReport:
-    active = [
-        lesson for lesson in lessons.find(context.store, project) if lesson.status is LessonStatus.ACTIVE
-    ]
+    active = lessons.active(context.store, project)
     measured = sorted(
         measure_lessons(context, active),
         key=lambda each: (_MOST_PRESSING_FIRST.index(each.effect.verdict), -each.effect.repeats_since),

@@ -30,7 +30,7 @@ def remove_project(context: Context, project: str) -> None:
             path.unlink()
         for folder in (
             rules_folder(store, project),
-            Folders(store.folder, context.settings.memory).corrections_of(project),
+            context.folders.corrections_of(project),
         ):
             if folder.is_dir() and folder.resolve().is_relative_to(store.folder.resolve()):
                 shutil.rmtree(folder)

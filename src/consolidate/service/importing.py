@@ -17,7 +17,8 @@ from consolidate.memory.importing import Deletion, MemoryRow, RelationRow
 from consolidate.records.base import digest
 from consolidate.records.issues import Priority
 from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
-from consolidate.service.memories import cleaned, keep_newest, labels, project_to_write
+from consolidate.service.memories import cleaned, keep_newest, labels
+from consolidate.service.workspace import project_to_write
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import Logged
 from consolidate.text.encoding import decode, sniff

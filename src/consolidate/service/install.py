@@ -9,6 +9,7 @@ import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from consolidate.agents.commit import write_views
@@ -21,7 +22,7 @@ from consolidate.records.files import FileChange
 from consolidate.targets import tool_settings
 from consolidate.targets.files import read_file, replace_private, write_file
 from consolidate.targets.tool_settings import HOOK_PROGRAM, Drafts
-from consolidate.text.paths import in_home
+from consolidate.text.paths import located
 
 _MADE = Path(files.FOLDER, "made.jsonl")
 """The files and folders that `install` created, which `uninstall` removes if nothing else is in them."""
@@ -49,17 +50,15 @@ class Outcome:
 
 
 def setups(home: Path, env: Mapping[str, str]) -> dict[str, Setup]:
-    def located(variable: str, default: Path) -> Path:
-        return in_home(env[variable], home) if env.get(variable) else default
-
-    claude, codex = located("CLAUDE_CONFIG_DIR", home / ".claude"), located("CODEX_HOME", home / ".codex")
-    gemini = located("GEMINI_CLI_HOME", home) / ".gemini"
+    setting = partial(located, env, home)
+    claude, codex = setting("CLAUDE_CONFIG_DIR", home / ".claude"), setting("CODEX_HOME", home / ".codex")
+    gemini = setting("GEMINI_CLI_HOME", home) / ".gemini"
     found = (
         Setup(
             "claude-code",
             claude,
             claude / "settings.json",
-            located("CLAUDE_CONFIG_DIR", home) / ".claude.json",
+            setting("CLAUDE_CONFIG_DIR", home) / ".claude.json",
             5,
         ),
         # Codex allows a session's end 3 seconds at most.

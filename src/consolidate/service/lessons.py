@@ -6,13 +6,14 @@ from pathlib import Path
 from consolidate.agents.context import Context
 from consolidate.errors import UsageError
 from consolidate.records.base import digest
-from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
 from consolidate.records.turns import Project
-from consolidate.service.workspace import current_project, pick
+from consolidate.service.ids import pick
+from consolidate.service.undoable import log_action
+from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, answering_site, refresh, stage, write
 from consolidate.sources.projects import project_of
-from consolidate.store import journal, lessons, projects
+from consolidate.store import lessons, projects
 from consolidate.targets.audience import holds_home_path
 from consolidate.targets.block import clean_rule
 from consolidate.targets.sites import Site
@@ -67,7 +68,7 @@ def teach(
             key = digest(project, text, str(projects.revision(context.store, project, "lessons")))
             lesson = Lesson(id=key, project=project, text=text, created_at=context.now())
             lesson = for_audience(context, lesson, personal=personal, user=user, to=to)
-            log(context, "teach", lesson)
+            log_action(context, lesson.project, "teach", lesson.id)
         stage(context, lesson, to=to)
     return write_and_explain(context, lesson, asked_to_share=not (personal or user), commit=commit)
 
@@ -93,7 +94,14 @@ def retire(context: Context, wanted: str, *, project: str | None = None, commit:
     with context.store.transaction():
         lesson = find_lesson(context, wanted, project)
         if lesson.status is LessonStatus.ACTIVE:
-            log(context, "retire", lesson, status=lesson.status, places=places_of(context, lesson))
+            log_action(
+                context,
+                lesson.project,
+                "retire",
+                lesson.id,
+                status=lesson.status,
+                places=places_of(context, lesson),
+            )
             lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED})
         stage(context, lesson)
     return write(context, lesson, commit=commit)
@@ -113,7 +121,7 @@ def restore(
         if old.status is LessonStatus.UNDONE:
             raise UsageError(f"Lesson {old.id} was undone. Accept or teach it again to bring it back.")
         if old.status is not LessonStatus.ACTIVE:
-            log(context, "restore", old, status=old.status)
+            log_action(context, old.project, "restore", old.id, status=old.status)
         lesson = _same_audience(context, old.model_copy(update={"status": LessonStatus.ACTIVE}), to)
         stage(context, lesson, to=to)
     return write_and_explain(context, lesson, asked_to_share=not old.personal, commit=commit)
@@ -159,17 +167,12 @@ def warnings_about(context: Context, found: Sequence[Lesson]) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def log(context: Context, action: str, lesson: Lesson, **detail: object) -> None:
-    entry = Entry(project=lesson.project, action=action, subject=lesson.id, detail=detail, at=context.now())
-    context.store.apply(journal.Log(entry))
-
-
 def log_change(context: Context, old: Lesson, new: Lesson) -> None:
     """Log a new wording or audience, with all that `undo` needs to bring back the old."""
     if new != old:
         action = "reword" if new.text != old.text else "move"
         before = {"text": old.text, "personal": old.personal, "user_line": old.user_line}
-        log(context, action, old, **before, places=places_of(context, old))
+        log_action(context, old.project, action, old.id, **before, places=places_of(context, old))
 
 
 def _refresh(context: Context, wanted: str, project: str | None) -> None:

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from consolidate.agents.context import Context
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory import decay
-from consolidate.memory.folders import Folders
 from consolidate.records.base import digest, timestamp
 from consolidate.records.memories import SUPERSEDES, Memory, MemoryKind, Reason, Relation
+from consolidate.service.ids import pick
 from consolidate.service.replies import Reply
-from consolidate.service.workspace import current_project, pick
-from consolidate.sources.projects import project_of
-from consolidate.store import memories, projects
+from consolidate.service.workspace import current_project, project_to_write
+from consolidate.store import memories
 from consolidate.store.memory_changes import Logged
 from consolidate.text.terms import storable
 
@@ -154,21 +153,6 @@ def memory_reply(context: Context, memory: Memory) -> Reply:
         "reason": memory.reason and memory.reason.value,
         "successor": memory.successor,
     }
-
-
-def project_here(context: Context) -> str:
-    """Return the current project. Outside any, the current folder is one."""
-    return current_project(context) or project_of(context.cwd).name
-
-
-def project_to_write(context: Context) -> str:
-    if (name := project_here(context)) in projects.names(context.store):
-        return name
-    return projects.register(context.store, context.named_project or project_of(context.cwd))
-
-
-def folders(context: Context) -> Folders:
-    return Folders(context.store.folder, context.settings.memory)
 
 
 def cleaned(text: str, what: str, limit: int = MAX_CHARACTERS) -> str:

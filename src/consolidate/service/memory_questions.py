@@ -10,17 +10,18 @@ from consolidate.agents.memory_questions import CONTRADICTION, CORRECTION
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
-from consolidate.records.journal import Entry
 from consolidate.records.memories import Memory
 from consolidate.service import issues
 from consolidate.service.documents import index_file
-from consolidate.service.memories import folders, memory_reply, superseding
+from consolidate.service.memories import memory_reply, superseding
 from consolidate.service.memory_undo import shown_since
 from consolidate.service.replies import Reply
+from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project
-from consolidate.store import feedback, journal, memories, memory_changes, upkeep, vault
+from consolidate.store import feedback, memories, memory_changes, upkeep, vault
 from consolidate.store.feedback import ProposedCorrection
 from consolidate.targets.files import replace_private
+from consolidate.targets.vault import front_matter
 
 MERGE = "merge"
 _CHOICES = {CONTRADICTION: ("older", "newer", "both"), MERGE: ("yes", "no"), CORRECTION: ("yes", "no")}
@@ -134,22 +135,16 @@ def _merge(context: Context, question: Question) -> str:
 
 
 def _approve(context: Context, question: Question, proposed: ProposedCorrection) -> str:
-    import yaml
-
     fields = {
         "title": " ".join(proposed.question.split()) or "Correction",
         "module": proposed.module or "general",
     }
-    front = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000)
-    content = f"---\n{front}---\n\n{proposed.text}\n".encode()
-    path = folders(context).corrections_of(proposed.project) / f"feedback-{proposed.id}.md"
+    content = f"{front_matter(fields)}\n\n{proposed.text}\n".encode()
+    path = context.folders.corrections_of(proposed.project) / f"feedback-{proposed.id}.md"
     detail = {"path": str(path), "written": vault.mark(content), "issue": question.issue.id}
-    entry = Entry(
-        project=proposed.project, action="correct", subject=proposed.id, detail=detail, at=context.now()
-    )
     with context.store.transaction():
         dismiss(context, question, "approved")
-        context.store.apply(journal.Log(entry))
+        log_action(context, proposed.project, "correct", proposed.id, **detail)
         if not context.dry_run and not path.exists():
             replace_private(path, content)
     index_file(context, proposed.project, path)

@@ -14,8 +14,9 @@ from consolidate.memory import decay
 from consolidate.records.journal import Entry
 from consolidate.records.memories import Memory, MemoryChange, Reason
 from consolidate.service.memories import keep_newest
+from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project
-from consolidate.store import documents, journal, memories, memory_changes, relations, vault
+from consolidate.store import documents, memories, memory_changes, relations, vault
 from consolidate.targets.files import read_file
 
 ACTIONS = ("upkeep", "remember", "import", "archive", "resolve", "merge")
@@ -42,9 +43,7 @@ def shown_since(context: Context, after: int, action: str, *, issue: int | None 
         own = [change for change in changes if change.project == project]
         named = [*own[0].added, *own[0].before]
         subject = named[0] if len(own) == 1 and action not in ("upkeep", "import") else _numbers(own)
-        detail = {"changes": [change.id for change in own], "issue": issue}
-        entry = Entry(project=project, action=action, subject=subject, detail=detail, at=context.now())
-        context.store.apply(journal.Log(entry))
+        log_action(context, project, action, subject, changes=[change.id for change in own], issue=issue)
     return changes
 
 

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from consolidate.agents.context import Context
 from consolidate.agents.rulebook import rules_folder
-from consolidate.service.memories import folders, project_here
+from consolidate.service.workspace import project_here
 from consolidate.settings.root import FILE_NAME as SETTINGS_FILE
 from consolidate.store import candidates, database
 
 
 def places(context: Context) -> dict[str, Path | None]:
     """Name each place, whether or not it exists yet. Those that belong to a project are the current one's."""
-    store, project, own = context.store, project_here(context), folders(context)
+    store, project, own = context.store, project_here(context), context.folders
     return {
         "store": store.folder,
         "database": store.folder / database.FILE_NAME,

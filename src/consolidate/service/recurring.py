@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from consolidate.agents.context import Context
 from consolidate.records.candidates import Candidate, CandidateStatus
-from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.records.lessons import Lesson
 from consolidate.rewrite.stance import Stance
 from consolidate.store import candidates, lessons
 
@@ -34,8 +34,8 @@ def recurrence(context: Context, project: str, text: str) -> Recurrence:
             twins.setdefault(candidate.project, candidate)
     taught = [
         each
-        for each in lessons.find(context.store)
-        if each.project != project and each.status is LessonStatus.ACTIVE and same_rule(text, each.text)
+        for each in lessons.active(context.store)
+        if each.project != project and same_rule(text, each.text)
     ]
     return Recurrence(list(twins.values()), taught)
 

@@ -13,7 +13,8 @@ from consolidate.rewrite.checks import preserved
 from consolidate.rewrite.engine import Engine, Prompt, cause_of, failed
 from consolidate.rewrite.proposal import extend
 from consolidate.rewrite.report import summarize
-from consolidate.service.rules import current_rulebook, mode_reply, own_project, refusal
+from consolidate.service.rules import current_rulebook, mode_reply, refusal
+from consolidate.service.workspace import own_project
 from consolidate.store import lessons, rewrites
 
 MAX_STORED_CHARACTERS = 1_000_000

@@ -17,10 +17,11 @@ from consolidate.rewrite.compiler import MAX_TEXT
 from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.rewrite.words import stems
+from consolidate.service.ids import ambiguous
 from consolidate.service.lessons import find_lesson
-from consolidate.service.workspace import current_project
-from consolidate.sources.projects import project_of
-from consolidate.store import journal, projects, rewrites
+from consolidate.service.undoable import log_action
+from consolidate.service.workspace import current_project, own_project, project_to_write
+from consolidate.store import projects, rewrites
 from consolidate.targets.files import read_file, replace_private
 from consolidate.text.encoding import decode
 
@@ -29,14 +30,6 @@ FACTS_FILE = "facts.pl"
 
 class GateError(ConsolidateError):
     """Apply was refused, because the current rules have not passed the gate."""
-
-
-def own_project(context: Context) -> str | None:
-    """Return the project that a command is about, adding it if it is new, or None outside any."""
-    name = current_project(context)
-    if name is None or name in projects.names(context.store):
-        return name
-    return projects.register(context.store, context.named_project or project_of(context.cwd))
 
 
 def rulebooks(context: Context) -> list[Rulebook]:
@@ -60,8 +53,7 @@ def find_rule(context: Context, wanted: str) -> tuple[Rulebook, Rule]:
     if not found:
         raise NotFoundError(f"There is no rule {wanted}. `consolidate rules list` lists them.")
     if len(found) > 1:
-        choices = ", ".join(f"{rule.id} in {book.project}" for book, rule in found[:5])
-        raise UsageError(f"{wanted} could be {choices}. Give the whole id, and --project if need be.")
+        raise ambiguous(wanted, [(rule.id, book.project) for book, rule in found])
     return found[0]
 
 
@@ -113,7 +105,7 @@ def set_mode(context: Context, project: str, mode: Mode) -> Rulebook:
         if mode is Mode.APPLY and (reason := refusal(book)):
             raise GateError(reason)
         if mode is not book.mode:
-            _log(context, project, "mode", mode.value, mode=book.mode.value)
+            log_action(context, project, "mode", mode.value, mode=book.mode.value)
         return _update(context, project, mode=mode)
 
 
@@ -127,7 +119,7 @@ def remind(
     with context.store.transaction():
         was_on = lesson.id in rewrites.rulebook(context.store, lesson.project).reminders
         if on != was_on:
-            _log(context, lesson.project, "remind", lesson.id, on=was_on)
+            log_action(context, lesson.project, "remind", lesson.id, on=was_on)
         asked = queries.find(context.store, context.clock(), label=IGNORED, unfinished=True) if on else []
         about = (lesson.project, lesson.id)
         settle(
@@ -228,7 +220,7 @@ def _new_project(context: Context) -> str:
         raise UsageError(
             "A fact belongs to a project. Change to the project's folder, or give --project DIR."
         )
-    return projects.register(context.store, project_of(context.cwd))
+    return project_to_write(context)
 
 
 def _set_reminder(context: Context, project: str, lesson: str, on: bool) -> Rulebook:
@@ -242,8 +234,3 @@ def _update(context: Context, project: str, **fields: object) -> Rulebook:
         context.store.apply(rewrites.SaveRulebook(book))
         write_views(context.store, [snapshot_view(project)])
     return book
-
-
-def _log(context: Context, project: str, action: str, subject: str, **before: object) -> None:
-    entry = Entry(project=project, action=action, subject=subject, detail=before, at=context.now())
-    context.store.apply(journal.Log(entry))

@@ -12,9 +12,9 @@ from consolidate.memory import ranking
 from consolidate.memory.ranking import Hit
 from consolidate.records.base import digest
 from consolidate.records.memories import Memory, Reason
-from consolidate.service.memories import cleaned, count_use, folders, project_to_write
+from consolidate.service.memories import cleaned, count_use
 from consolidate.service.replies import Reply
-from consolidate.service.workspace import current_project
+from consolidate.service.workspace import current_project, project_to_write
 from consolidate.store import feedback as ratings
 from consolidate.store import memories, memory_index, projects
 from consolidate.targets.logs import append_row
@@ -68,7 +68,7 @@ def search(context: Context, query: str, *, limit: int = DEFAULT_LIMIT) -> Answe
         save_answer(context, answer, offered=answer.hits[:1])
         if context.settings.memory.query_log and not context.store.scratch:
             row = {"ts": context.now(), "question": query, "answer_id": answer.id, "project": scope}
-            append_row(folders(context).query_log, row | {"chunk_ids": [m.id for m, _ in answer.hits]})
+            append_row(context.folders.query_log, row | {"chunk_ids": [m.id for m, _ in answer.hits]})
     return answer
 
 
@@ -131,7 +131,7 @@ def feedback(
         ids = [memory.id for memory in named or shown]
         given = Feedback(context.now(), answer.question, answer.id, rating, comment, ids, issue)
         if not store.scratch:
-            append_row(folders(context).feedback_log, {k: v for k, v in vars(given).items() if k != "issue"})
+            append_row(context.folders.feedback_log, {k: v for k, v in vars(given).items() if k != "issue"})
     return given
 
 

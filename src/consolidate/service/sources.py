@@ -4,7 +4,6 @@ import os
 
 from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations, reading_scope
-from consolidate.records.lessons import LessonStatus
 from consolidate.records.turns import Project
 from consolidate.service.replies import Reply
 from consolidate.service.workspace import current_project
@@ -48,7 +47,7 @@ def list_projects(context: Context) -> list[Reply]:
                 "sessions": sessions,
                 "turns": turn_count,
                 "candidates": candidates.count_open(store, name),
-                "lessons": sum(each.status is LessonStatus.ACTIVE for each in lessons.find(store, name)),
+                "lessons": len(lessons.active(store, name)),
                 "last_turn_at": latest.get(name),
                 "current": name == here,
                 "excluded": is_excluded(

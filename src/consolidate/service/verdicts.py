@@ -11,14 +11,15 @@ from consolidate.agents.questions import review_question
 from consolidate.errors import UsageError
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
-from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
+from consolidate.service.ids import pick
 from consolidate.service.lessons import for_audience, log_change, places_of, wording, write_and_explain
 from consolidate.service.recurring import recurrence
 from consolidate.service.standing import already_in, replaced_by, retire_replaced, weigh_rejections
-from consolidate.service.workspace import current_project, pick
+from consolidate.service.undoable import log_action
+from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, files_for, refresh, stage, write
-from consolidate.store import candidates, journal, lessons
+from consolidate.store import candidates, lessons
 from consolidate.targets.blocks import Blocks
 
 
@@ -63,7 +64,14 @@ def accept(
         if old:
             log_change(context, old, lesson)
         else:
-            _log(context, "accept", candidate, status=candidate.status, **retire_replaced(context, candidate))
+            log_action(
+                context,
+                candidate.project,
+                "accept",
+                candidate.id,
+                status=candidate.status,
+                **retire_replaced(context, candidate),
+            )
         if candidate.status is not CandidateStatus.ACCEPTED:
             set_verdict(context, candidate, CandidateStatus.ACCEPTED)
         held_in = None if personal or user or to else already_in(context, candidate, lesson)
@@ -147,7 +155,7 @@ def _change_verdict(
                 f"{candidate.id} is already a lesson. `consolidate retire {candidate.id}` removes it."
             )
         if candidate.status is not status:
-            _log(context, action, candidate, status=candidate.status)
+            log_action(context, candidate.project, action, candidate.id, status=candidate.status)
             set_verdict(context, candidate, status)
     return candidate.model_copy(update={"status": status})
 
@@ -164,10 +172,3 @@ def _settle_twins(context: Context, candidate: Candidate, lesson: Lesson) -> Non
 def _lesson_of(context: Context, candidate: Candidate) -> Lesson | None:
     found = lessons.find(context.store, candidate.project, id_prefix=candidate.id)
     return next((lesson for lesson in found if lesson.status is not LessonStatus.UNDONE), None)
-
-
-def _log(context: Context, action: str, candidate: Candidate, **detail: object) -> None:
-    entry = Entry(
-        project=candidate.project, action=action, subject=candidate.id, detail=detail, at=context.now()
-    )
-    context.store.apply(journal.Log(entry))

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from consolidate.agents.context import Context
-from consolidate.errors import NotFoundError, UsageError
+from consolidate.errors import UsageError
 from consolidate.settings.root import load_settings
 from consolidate.sources.projects import project_of, worktree_of
 from consolidate.store import database, projects
@@ -85,6 +85,23 @@ def current_project(context: Context) -> str | None:
     )
 
 
+def project_here(context: Context) -> str:
+    """Return the current project. Outside any, the current folder is one."""
+    return current_project(context) or project_of(context.cwd).name
+
+
+def project_to_write(context: Context) -> str:
+    """Return `project_here`, and add it to the store if it is new."""
+    if (name := project_here(context)) in projects.names(context.store):
+        return name
+    return projects.register(context.store, context.named_project or project_of(context.cwd))
+
+
+def own_project(context: Context) -> str | None:
+    """Return `project_to_write`, or None outside any project."""
+    return None if current_project(context) is None else project_to_write(context)
+
+
 def current_worktree(context: Context, project: str) -> Path | None:
     """Return the worktree where the person is answering, if it belongs to the project."""
     folder = context.project_folder or context.cwd
@@ -92,34 +109,6 @@ def current_worktree(context: Context, project: str) -> Path | None:
     if folder.is_dir() and (projects.find(context.store, here) or here.name) == project:
         return worktree_of(folder)
     return None
-
-
-def project_root(context: Context, project: str) -> Path | None:
-    """Return the project's folder, if it is on this machine."""
-    root = projects.roots(context.store).get(project)
-    return Path(root) if root and Path(root).is_absolute() and Path(root).is_dir() else None
-
-
-class _Identified(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def project(self) -> str: ...
-
-
-_T = TypeVar("_T", bound=_Identified)
-
-
-def pick(context: Context, matches: Sequence[_T], noun: str, wanted: str) -> _T:
-    """Choose the one record that an id or its first letters name, looking in the current project first."""
-    if not wanted or not matches:
-        raise NotFoundError(f"There is no {noun} {wanted}. `consolidate {noun}s --all` lists them.")
-    here = current_project(context)
-    nearest = [match for match in matches if match.project == here] or matches
-    if len(nearest) > 1:
-        choices = ", ".join(f"{match.id} in {match.project}" for match in nearest[:5])
-        raise UsageError(f"{wanted} could be {choices}. Give the whole id, and --project if need be.")
-    return nearest[0]
 
 
 def _in_repository(context: Context) -> bool:

@@ -12,7 +12,7 @@ from consolidate.errors import TargetError
 from consolidate.records.issues import Priority, Work
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState, TargetName
 from consolidate.service.issues import file_and_process
-from consolidate.service.workspace import current_worktree, project_root
+from consolidate.service.workspace import current_worktree
 from consolidate.store import lessons, projects
 from consolidate.targets import git, instructions
 from consolidate.targets.instructions import Target
@@ -120,7 +120,7 @@ def answering_site(context: Context, lesson: Lesson, placed: Sequence[Placement]
     """Return where an answer about a lesson is written, or None if its project has no folder here."""
     if lesson.user_line:
         return Site(USER_SITE, context.home, context.env)
-    root = project_root(context, lesson.project)
+    root = context.project_root(lesson.project)
     folders = [
         current_worktree(context, lesson.project),
         # For a project that has no folder here, `--project` stands in.

@@ -5,10 +5,11 @@ import stat
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from consolidate.errors import SourceError
-from consolidate.text.paths import in_home
+from consolidate.text.paths import located
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".md")
 _PRUNED = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", "site-packages"})
@@ -26,10 +27,7 @@ class Location:
 
 def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[Location]:
     """Look in each tool's own folder, and in the project folders `roots` for tools that write there."""
-
-    def setting(name: str, default: Path) -> Path:
-        return in_home(env[name], home) if env.get(name) else default
-
+    setting = partial(located, env, home)
     gemini = setting("GEMINI_CLI_HOME", home) / ".gemini" / "tmp"
     opencode = setting("XDG_DATA_HOME", home / ".local" / "share") / "opencode"
     locations = [

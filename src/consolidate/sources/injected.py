@@ -2,8 +2,10 @@
 
 import re
 
-_OWN_PREFIXES = ("[consolidate]", "[consolidate:")
-_OWN_CONTEXT = re.compile(r"^\[consolidate\]", re.MULTILINE)
+from consolidate.text.markers import CONTEXT_MARKER
+
+_OWN_PREFIXES = (CONTEXT_MARKER, "[consolidate:")
+_OWN_CONTEXT = re.compile(f"^{re.escape(CONTEXT_MARKER)}", re.MULTILINE)
 _OWN_BLOCK = ("<!-- consolidate:begin", "<!-- consolidate:end -->")
 _ELEMENTS = (
     "system-reminder",
@@ -68,7 +70,7 @@ def typed(text: str) -> str:
         text = (between(text, "<user-memory-input>", "</user-memory-input>") or "").strip()
     if text.startswith(_MACHINE_PREFIXES) or text.startswith(_OWN_PREFIXES):
         return ""
-    return _OWN_CONTEXT.split(text, 1)[0].rstrip() if _OWN_PREFIXES[0] in text else text
+    return _OWN_CONTEXT.split(text, 1)[0].rstrip() if CONTEXT_MARKER in text else text
 
 
 def typed_parts(parts: list[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.records.lessons import Lesson, Placement
+from consolidate.records.lessons import Lesson, LessonStatus, Placement
 from consolidate.store import projects
 from consolidate.store.database import Store
 
@@ -18,6 +18,10 @@ def find(store: Store, project: str | None = None, *, id_prefix: str = "") -> li
         (project, id_prefix),
     )
     return [Lesson.model_validate(row) for row in rows]
+
+
+def active(store: Store, project: str | None = None) -> list[Lesson]:
+    return [lesson for lesson in find(store, project) if lesson.status is LessonStatus.ACTIVE]
 
 
 def kept_by(store: Store, project: str) -> list[Lesson]:

@@ -1,6 +1,5 @@
 """Which instruction files each coding tool loads, and how much of them."""
 
-import json
 import re
 import tomllib
 from abc import ABC, abstractmethod
@@ -13,7 +12,9 @@ from typing import Any, ClassVar
 from consolidate.records.lessons import TargetName
 from consolidate.targets.block import HEADING
 from consolidate.targets.files import peek, resolve
+from consolidate.text import jsonc
 from consolidate.text.encoding import decode
+from consolidate.text.paths import located
 
 _FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(_FENCED.pattern + r"|`[^`\n]*`|<!--.*?(?:-->|\Z)", _FENCED.flags)
@@ -85,7 +86,7 @@ class Tool(ABC):
         return [self.path] if new else list(folder.rglob("*" + suffix))
 
     def _located(self, variable: str, default: Path) -> Path:
-        return Path(self.env.get(variable) or default)
+        return located(self.env, self.home, variable, default)
 
     def _imported(self, files: Iterable[Path], hops: int) -> Iterator[Path]:
         """Yield some files and those that they import with `@path`."""
@@ -322,9 +323,8 @@ def _declares(rule: Path, pattern: str) -> bool:
 
 def _json(path: Path) -> Any:
     """Read settings, in which these tools allow comments. Broken ones count as none."""
-    text = re.sub(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/|,(?=\s*[\]}])', r"\1", peek(path))
     try:
-        return json.loads(text)
+        return jsonc.loads(peek(path))
     except (ValueError, RecursionError):
         return None
 

@@ -33,12 +33,15 @@ def tag_of(text: str) -> str:
     return f"_{tag}" if tag.isdigit() else tag
 
 
-def render(fields: Mapping[str, Any], content: str, links: Mapping[str, Sequence[str]]) -> bytes:
-    """Spell a note: front matter, its content, and a section of wiki links under each heading."""
+def front_matter(fields: Mapping[str, Any]) -> str:
     import yaml
 
-    front = yaml.safe_dump(dict(fields), allow_unicode=True, sort_keys=False, width=10_000)
-    parts = [f"---\n{front}---", "## Content", content]
+    return f"---\n{yaml.safe_dump(dict(fields), allow_unicode=True, sort_keys=False, width=10_000)}---"
+
+
+def render(fields: Mapping[str, Any], content: str, links: Mapping[str, Sequence[str]]) -> bytes:
+    """Spell a note: front matter, its content, and a section of wiki links under each heading."""
+    parts = [front_matter(fields), "## Content", content]
     for heading, targets in links.items():
         if names := list(dict.fromkeys(filter(None, map(safe_name, targets)))):
             parts += [f"## {heading}", "\n".join(f"- [[{name}]]" for name in names)]

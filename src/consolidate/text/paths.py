@@ -1,6 +1,6 @@
 """Paths and patterns as people write them in settings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -31,3 +31,8 @@ def names_project(patterns: Iterable[str], names: Iterable[str], home: Path) -> 
 def in_home(spelled: str, home: Path) -> Path:
     """Expand a leading `~`, as no shell has done for a path from a settings file."""
     return home / spelled[2:] if spelled[:2] in ("~", "~/", "~\\") else Path(spelled)
+
+
+def located(env: Mapping[str, str], home: Path, variable: str, default: Path) -> Path:
+    """Return the place that a coding tool's variable names, or else its default."""
+    return in_home(env[variable], home) if env.get(variable) else default

@@ -4,11 +4,12 @@ import pytest
 
 from consolidate.errors import ModelError, SettingsError, UsageError
 from consolidate.inference import server
-from consolidate.inference.chat import MARKER, UnavailableError, UnusableReplyError
+from consolidate.inference.chat import UnavailableError, UnusableReplyError
 from consolidate.inference.chats import choose_chat
 from consolidate.inference.embedders import choose_model
 from consolidate.settings.drafting import DraftingSettings
 from consolidate.settings.embedder import EmbedderSettings
+from consolidate.text.markers import DRAFT_MARKER
 from support.drafting import model_server
 
 SCHEMA = {"type": "object"}
@@ -45,7 +46,7 @@ def test_ollama_gets_the_schema_and_a_context_that_holds_the_prompt():
         False,
     )
     assert body["options"]["num_ctx"] > 10_000 + body["options"]["num_predict"]
-    assert body["messages"][0]["content"].startswith(MARKER)
+    assert body["messages"][0]["content"].startswith(DRAFT_MARKER)
     assert (reply.text, reply.input_tokens, reply.output_tokens, reply.estimated) == ("hello", 7, 2, False)
 
 

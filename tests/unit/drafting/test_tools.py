@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from consolidate.errors import ModelError
-from consolidate.inference.chat import MARKER, UnavailableError
+from consolidate.inference.chat import UnavailableError
 from consolidate.inference.chats import choose_chat, installed_tools
 from consolidate.settings.drafting import DraftingSettings
+from consolidate.text.markers import DRAFT_MARKER
 from support.drafting import Worker, has_ended, install_tool
 
 OUTPUTS = {
@@ -54,7 +55,7 @@ def test_a_tool_runs_in_an_empty_folder_that_is_then_removed(name, home, monkeyp
     reply = ask(f"{name}:quick")
     assert (reply.text, reply.input_tokens, reply.output_tokens, reply.estimated) == ("hello", 7, 2, False)
     [call] = tool.calls
-    assert call["prompt"] == f"{MARKER}\nHi"
+    assert call["prompt"] == f"{DRAFT_MARKER}\nHi"
     assert call["arguments"][-2:] == ["--model", "quick"]
     assert call["files"] == []
     assert not Path(call["cwd"]).parent.exists()

@@ -119,8 +119,11 @@ def test_a_tool_that_will_miss_the_rule_is_named(choose, home, tools, files, nam
     assert warning in target.warnings[0]
 
 
-def test_a_tools_folder_may_be_elsewhere(choose, home):
-    assert choose({"other/": ""}, {}, env={"CODEX_HOME": str(home / "other")}).loaded_by == ("Codex",)
+@pytest.mark.parametrize("spelled", ["{home}/other", "~/other"])
+def test_a_tools_folder_may_be_elsewhere(choose, home, spelled):
+    assert choose(
+        {"other/": "", ".gemini/": ""}, {}, env={"CODEX_HOME": spelled.format(home=home)}
+    ).loaded_by == ("Codex",)
 
 
 @pytest.mark.parametrize("destination", ["../elsewhere.md", ".git/config"])

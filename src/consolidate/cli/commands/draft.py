@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
 from consolidate.errors import UsageError
@@ -77,7 +77,7 @@ def submit(
         else:
             say(f"Took {counted(submitted.accepted, 'rule')} and dropped {submitted.dropped}.")
             say(
-                "Dry run: nothing was changed."
+                NOTHING_CHANGED
                 if invocation.dry_run
                 else f"{counted(candidates.count_open(context.store), 'possible rule')} to review. "
                 "Next: consolidate draft next"

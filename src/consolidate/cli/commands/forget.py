@@ -8,7 +8,7 @@ import typer
 
 from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import is_interactive, print_json, say, tell
+from consolidate.cli.output import NOTHING_CHANGED, is_interactive, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.text.terminal import counted
 
@@ -46,7 +46,7 @@ def forget(
             if invocation.json:
                 print_json({"dry_run": invocation.dry_run, "lifted": True})
             else:
-                say("Dry run: nothing was changed." if invocation.dry_run else "The next run reads it again.")
+                say(NOTHING_CHANGED if invocation.dry_run else "The next run reads it again.")
             return
         should_ask = is_interactive() and not (yes or invocation.json or invocation.dry_run)
         if should_ask and not _confirmed(service.preview(context, what.value, name)):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service import install as service
 from consolidate.service.workspace import store_folder
@@ -65,7 +65,7 @@ def _print(invocation: Invocation, outcomes: Sequence[service.Outcome], *, done:
         if outcome.note:
             tell(outcome.note, color="yellow")
     if invocation.dry_run:
-        out("Dry run: nothing was changed.")
+        out(NOTHING_CHANGED)
     if invocation.json:
         tools = [
             {"name": each.tool, "changed": [str(change.path) for change in each.changes], "error": each.error}

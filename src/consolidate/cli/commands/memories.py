@@ -10,6 +10,7 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.memory_reports import finish
+from consolidate.cli.options import Everywhere
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review_memories import show_with_command
@@ -24,7 +25,6 @@ from consolidate.text.terminal import counted, shorten
 commands = Commands(Panel.MEMORY)
 
 MemoryId = Annotated[str, typer.Argument(metavar="ID", help="The memory's id, or its first letters.")]
-Everywhere = Annotated[bool, typer.Option("--all", help="Every project.")]
 
 
 @commands.command("remember")

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from consolidate.agents.results import Report
-from consolidate.cli import issue_export
 from consolidate.cli.background_reports import print_health
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say
@@ -18,6 +17,7 @@ from consolidate.queue import queries
 from consolidate.records.issues import Issue, Status
 from consolidate.service import issues as service
 from consolidate.service import rules
+from consolidate.service.beads import PREFIX, export_issues
 from consolidate.service.health import status_reply
 from consolidate.store import candidates
 from consolidate.text.terminal import counted
@@ -99,7 +99,18 @@ def list_issues(
 
 issues = commands.group("issues", "List, inspect, retry and close issues.", default=list_issues)
 issues.command("list")(list_issues)
-issues.command("export")(issue_export.export)
+
+
+@issues.command("export")
+def export(
+    invocation: Invocation,
+    prefix: Annotated[str, typer.Option(help="What the ids start with.")] = PREFIX,
+    unfinished: Annotated[bool, typer.Option("--unfinished", help="Leave out closed issues.")] = False,
+) -> None:
+    """Print the issues as JSON Lines that `bd import -` reads."""
+    with invocation.workspace() as context:
+        for bead in export_issues(context, prefix=prefix, unfinished=unfinished):
+            typer.echo(json.dumps(bead))
 
 
 @issues.command("show")

@@ -1,11 +1,9 @@
 """`report`: did the repeating stop?"""
 
 from itertools import groupby
-from typing import Annotated
-
-import typer
 
 from consolidate.cli.invocation import Invocation
+from consolidate.cli.options import Everywhere
 from consolidate.cli.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.records.effect import Share, Verdict
@@ -24,9 +22,7 @@ _HEADINGS = {
 
 
 @commands.command("report")
-def report(
-    invocation: Invocation, every: Annotated[bool, typer.Option("--all", help="Every project.")] = False
-) -> None:
+def report(invocation: Invocation, every: Everywhere = False) -> None:
     """Show whether each lesson stopped the repeating."""
     with invocation.workspace() as context:
         found = effect_report(context, None if every else current_project(context))

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.rewrite_reports import (
     print_gate,
@@ -125,7 +125,7 @@ def choose_mode(
     for state in states:
         print_mode(state)
     if invocation.dry_run:
-        say("Dry run: nothing was changed.")
+        say(NOTHING_CHANGED)
 
 
 @group.command("show")
