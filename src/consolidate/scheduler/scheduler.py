@@ -30,7 +30,9 @@ log = logging.getLogger(__name__)
 
 def scope_of(context: Context) -> str:
     """Name what a run covers, so that one narrowed to a project does not pass for a run over all."""
-    narrowing = [str(path) for path in (context.project_folder, *context.sources) if path]
+    narrowing = [
+        str(part) for part in (context.project_name, context.project_folder, *context.sources) if part
+    ]
     return digest(*narrowing) if narrowing else ""
 
 

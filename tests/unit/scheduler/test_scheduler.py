@@ -5,7 +5,7 @@ from freezegun import freeze_time
 
 from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.results import Result
+from consolidate.agents.results import Report, Result
 from consolidate.errors import DeferredError
 from consolidate.handoff import spool
 from consolidate.queue.queue import Queue
@@ -13,6 +13,7 @@ from consolidate.records.issues import Priority, Work
 from consolidate.scheduler.changes import Debounce
 from consolidate.scheduler.scheduler import Scheduler
 from consolidate.scheduler.timetable import Timetable
+from consolidate.service.background import after_run
 from consolidate.settings.root import Settings
 from consolidate.store.database import Store
 from support.world import context_for, store_folder
@@ -97,6 +98,11 @@ def test_last_runs_outlive_the_process_and_are_kept_by_scope(rig, wait, home):
     wait(minutes=30)
     assert rig.start() == []
     assert rig.start(sources=(home,)) == [READER, "b", "c"]
+
+
+def test_a_run_over_a_project_without_a_folder_does_not_pass_for_one_over_all(rig):
+    after_run(context_for(rig.store, project_name="elsewhere"), [Report(READER), Report("b"), Report("c")])
+    assert rig.start() == [READER, "b", "c"]
 
 
 def test_a_cron_job_that_comes_a_moment_early_does_not_skip_its_hour(rig, wait):
