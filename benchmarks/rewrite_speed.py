@@ -18,7 +18,7 @@ from consolidate.rewrite.compiler import compile_rules
 from consolidate.rewrite.cues import Background, cues
 from consolidate.rewrite.lessons import lesson_block
 from consolidate.rewrite.rewriter import MAX_PROMPT
-from consolidate.rewrite.snapshot import Snapshot, snapshot_path
+from consolidate.rewrite.snapshot import RulesSnapshot, snapshot_path
 
 RULES = 1000
 ROUNDS = 40
@@ -53,7 +53,7 @@ def main():
         for project, only in (("apply", None), ("shadow", [])):
             path = Path(snapshot_path(store, project))
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(Snapshot(project, 1, only, packed).encode())
+            path.write_bytes(RulesSnapshot(project, 1, only, packed).encode())
         cases = {
             "python -c pass": ["pass"],
             "shadow": [CALL, store, "shadow", sentence(30), "s"],

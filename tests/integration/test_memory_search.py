@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from consolidate.errors import ModelError, NotFoundError, UsageError
 from consolidate.service import memories
-from consolidate.service.search import feedback, search
+from consolidate.service.feedback import rate
+from consolidate.service.search import search
 from support.memory import configured, found, fresh, remember_all, upkeep
 from support.world import context_for
 
@@ -126,7 +127,7 @@ def test_words_are_still_searched_when_the_embedder_fails(context):
 def test_a_down_changes_the_order_for_that_question_and_not_for_others(context):
     answer = search(context, "licence error")
     first, second = (hit.memory for hit in answer.hits[:2])
-    feedback(context, answer.id, "down", comment="Stale")
+    rate(context, answer.id, "down", comment="Stale")
     assert found(context, "licence error")[0] == second.content
     assert found(context, first.content.split()[1])[0] == first.content
     assert log_of(context) == [
@@ -144,7 +145,7 @@ def test_a_down_changes_the_order_for_that_question_and_not_for_others(context):
 def test_an_up_is_a_use_of_that_result_alone_and_outlives_a_merge(context):
     answer = search(context, "licence error")
     first, second = (hit.memory for hit in answer.hits[:2])
-    assert feedback(context, answer.id, "up", chunks=[second.id[:6]]).chunk_ids == [second.id]
+    assert rate(context, answer.id, "up", chunks=[second.id[:6]]).chunk_ids == [second.id]
     assert (fresh(context, first).use_count, fresh(context, second).use_count) == (0, 1)
     remember_all(context, second.content)
     upkeep(context)
@@ -154,7 +155,7 @@ def test_an_up_is_a_use_of_that_result_alone_and_outlives_a_merge(context):
 def test_a_cut_off_log_does_not_swallow_the_next_line(context):
     (log := context.store.folder / "learning/feedback.jsonl").parent.mkdir()
     log.write_text('{"ts"')
-    feedback(context, search(context, "clang").id, "up")
+    rate(context, search(context, "clang").id, "up")
     assert json.loads(log.read_text().splitlines()[1])["rating"] == "up"
 
 
@@ -169,13 +170,13 @@ def test_bad_feedback_is_refused_and_leaves_no_trace(context, clock):
     answer = search(context, "clang")
     for rating, options in [("meh", {}), ("up", {"correction": "x"}), ("down", {"correction": " "})]:
         with pytest.raises(UsageError):
-            feedback(context, answer.id, rating, **options)
+            rate(context, answer.id, rating, **options)
     with pytest.raises(NotFoundError, match="Its results are"):
-        feedback(context, answer.id, "up", chunks=["zzz"])
+        rate(context, answer.id, "up", chunks=["zzz"])
     clock.advance(days=8)
     search(context, "NuGet")
     with pytest.raises(NotFoundError, match="search again"):
-        feedback(context, answer.id, "up")
+        rate(context, answer.id, "up")
     assert not (context.store.folder / "learning").exists()
 
 

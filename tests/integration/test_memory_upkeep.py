@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidate.errors import NotFoundError, UsageError
-from consolidate.memory.merging import wording
+from consolidate.memory.merging import comparable
 from consolidate.queue import queries
 from consolidate.service import lessons, memories, memory_questions, memory_undo, workspace
 from consolidate.service.documents import reindex
@@ -175,7 +175,7 @@ def test_merges_lose_nothing_and_undoing_them_restores_every_note(home, notes, s
         for source in saved:
             [heir] = stored.current(store, source.project, [source.id])
             assert heir.live
-            assert f" {wording(source.content)} " in f" {wording(heir.content)} "
+            assert f" {comparable(source.content)} " in f" {comparable(heir.content)} "
             assert set(source.tags) <= set(heir.tags)
             assert set(source.entities) <= set(heir.entities)
         # The oldest first, which takes back the merges that were built on it.

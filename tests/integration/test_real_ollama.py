@@ -10,7 +10,7 @@ import time
 import httpx
 import pytest
 
-from consolidate.inference.chats import choose_chat
+from consolidate.inference.chat_choice import choose_chat
 from consolidate.inference.draft_reply import reply_schema
 from consolidate.settings.drafting import DraftingSettings
 from support.command import consolidate

@@ -12,10 +12,10 @@ import pytest
 from consolidate.rewrite.compiler import compile_rules, prelude
 from consolidate.rewrite.cues import Background, cues
 from consolidate.rewrite.lessons import lesson_block
-from consolidate.rewrite.prolog.reader import read, read_goal
+from consolidate.rewrite.prolog.reader import read
 from consolidate.rewrite.prolog.terms import RuleError, quote, spell
 from consolidate.rewrite.request import Request
-from support.prolog import answers
+from support.prolog import answers, read_goal
 from support.rewriting import RULES
 
 

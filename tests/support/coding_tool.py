@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from consolidate.handoff import locks, spool
-from consolidate.hooks.events import respond
+from consolidate.hooks.dispatch import respond
 from support.command import ask, consolidate
 from support.world import repository, store_folder, write_rows
 

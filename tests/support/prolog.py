@@ -1,6 +1,6 @@
 """Runs a program on our solver."""
 
-from consolidate.rewrite.prolog.reader import read, read_goal
+from consolidate.rewrite.prolog.reader import read
 from consolidate.rewrite.prolog.solver import Solver
 from consolidate.rewrite.prolog.terms import predicate, spell
 
@@ -10,6 +10,12 @@ def solver_for(text, steps=20_000):
     for clause in read(text, "test.pl").clauses:
         table.setdefault(predicate(clause[0]), []).append(clause)
     return Solver(lambda name, first: table.get(name, ()), steps)
+
+
+def read_goal(text):
+    """Read one goal, written without its full stop. Returns it with its number of variables."""
+    [(_, goal, variables, _)] = read(f"goal :- {text} .", "goal").clauses
+    return goal, variables
 
 
 def answers(text, goal, steps=20_000):

@@ -5,7 +5,7 @@ from pathlib import Path
 from consolidate.rewrite.compiler import compile_rules
 from consolidate.rewrite.engine import Engine
 from consolidate.rewrite.rewriter import propose
-from consolidate.rewrite.snapshot import Snapshot, snapshot_path
+from consolidate.rewrite.snapshot import RulesSnapshot, snapshot_path
 
 RULES = """\
 rule(drafts, output, 'Open pull requests as drafts.').
@@ -45,7 +45,7 @@ def write_snapshot(folder, project, text=RULES, only=None):
     """Put a project in apply, for all rules or `only` some, as the hook sees it."""
     path = Path(snapshot_path(str(folder), project))
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(Snapshot(project, 1, only, compiled(text).ruleset.packed).encode())
+    path.write_bytes(RulesSnapshot(project, 1, only, compiled(text).ruleset.packed).encode())
     return path
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from consolidate.mining.effect import measure
 from consolidate.records.base import timestamp
-from consolidate.records.effect import Session, Verdict
+from consolidate.records.effect import EffectVerdict, Session
 from consolidate.records.moments import Kind, Moment
 
 KINDS = {"!": Kind.CORRECTION, "?": Kind.DIRECTION}
@@ -31,14 +31,14 @@ def effect(history):
 @pytest.mark.parametrize(
     ("history", "verdict"),
     [
-        ("!.!.!|", Verdict.TOO_EARLY),
-        ("!.!.!|" + "." * 29, Verdict.TOO_EARLY),
-        ("!.!.!|" + "." * 30, Verdict.WORKING),
-        ("!.!.!|.!..", Verdict.TOO_EARLY),
-        ("!.!.!|.!.?", Verdict.IGNORED),
-        ("!" * 20 + "|!!" + "." * 40, Verdict.WORKING),
-        ("!" * 60 + "|" + "!." * 60, Verdict.IGNORED),
-        ("." * 200 + "!!!|" + "." * 45, Verdict.TOO_EARLY),
+        ("!.!.!|", EffectVerdict.TOO_EARLY),
+        ("!.!.!|" + "." * 29, EffectVerdict.TOO_EARLY),
+        ("!.!.!|" + "." * 30, EffectVerdict.WORKING),
+        ("!.!.!|.!..", EffectVerdict.TOO_EARLY),
+        ("!.!.!|.!.?", EffectVerdict.IGNORED),
+        ("!" * 20 + "|!!" + "." * 40, EffectVerdict.WORKING),
+        ("!" * 60 + "|" + "!." * 60, EffectVerdict.IGNORED),
+        ("." * 200 + "!!!|" + "." * 45, EffectVerdict.TOO_EARLY),
     ],
 )
 def test_the_verdict(history, verdict):
@@ -59,7 +59,7 @@ def test_the_figures():
 
 def test_a_lesson_that_was_never_said_can_show_no_fall():
     found = effect(".....|" + "." * 100)
-    assert (found.verdict, found.sessions_needed) == (Verdict.TOO_EARLY, None)
+    assert (found.verdict, found.sessions_needed) == (EffectVerdict.TOO_EARLY, None)
 
 
 def test_a_session_that_spans_the_adoption_goes_by_when_each_turn_was_typed():
@@ -73,8 +73,8 @@ def test_a_session_that_spans_the_adoption_goes_by_when_each_turn_was_typed():
 def test_the_sessions_still_needed_are_exactly_enough(before, after):
     history = f"!{before}|{after}"
     if needed := effect(history).sessions_needed:
-        assert effect(history + "." * needed).verdict is Verdict.WORKING
-        assert effect(history + "." * (needed - 1)).verdict is not Verdict.WORKING
+        assert effect(history + "." * needed).verdict is EffectVerdict.WORKING
+        assert effect(history + "." * (needed - 1)).verdict is not EffectVerdict.WORKING
 
 
 def test_on_the_corpus_false_verdicts_are_rare_and_real_effects_are_found(shared):

@@ -71,7 +71,7 @@ class DecayAnalyzer(ConsolidationAgent):
         return Result(
             summary={"memories": judged, "archived": len(expired)},
             changes=[
-                memories.UpdateStanding(kept),
+                memories.UpdateState(kept),
                 Logged(project=project, action="expire", at=self.context.now(), changed=expired),
             ],
             follow_ups=promoted,

@@ -2,16 +2,14 @@
 
 from consolidate.agents import names
 from consolidate.agents.per_project import ProjectAgent
+from consolidate.agents.questions import IGNORED
 from consolidate.agents.results import Result
 from consolidate.mining.effect import measure
 from consolidate.queue import queries
-from consolidate.records.effect import Verdict
+from consolidate.records.effect import EffectVerdict
 from consolidate.records.issues import PERSON, Work
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import candidates, lessons, projects, sessions
-
-IGNORED = "ignored-lesson"
-"""Labels the person's issue."""
 
 
 class EffectTracker(ProjectAgent):
@@ -33,7 +31,7 @@ class EffectTracker(ProjectAgent):
         for lesson in lessons.find(self.store, project):
             effect = measure(held, owned.get(lesson.id, []), lesson.created_at, gate_sessions=gate_sessions)
             question = _question(lesson, effect.repeats_since)
-            if lesson.status is not LessonStatus.ACTIVE or effect.verdict is not Verdict.IGNORED:
+            if lesson.status is not LessonStatus.ACTIVE or effect.verdict is not EffectVerdict.IGNORED:
                 settled.append(question.item)
             elif self._is_news(question):
                 questions.append(question)

@@ -9,9 +9,9 @@ from consolidate.handoff import files, snapshot
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson, PlacementState
-from consolidate.store import candidates, lessons, projects, schedule, turns
+from consolidate.store import candidates, hook_answers, lessons, projects, turns
 from consolidate.store.database import Store
-from consolidate.store.schedule import Answered, Outcome
+from consolidate.store.hook_answers import Answered, AnswerOutcome
 from consolidate.text.permissions import grants_permission
 from consolidate.text.terminal import shorten
 
@@ -39,8 +39,8 @@ def needs_review(candidate: Candidate, wording: str) -> bool:
 
 
 def _project(store: Store, name: str, aliases: list[str]) -> "ProjectSnapshot":
-    answered = schedule.answers(store, name)
-    held = {answer.candidate for answer in answered if answer.outcome is Outcome.HELD}
+    answered = hook_answers.answers(store, name)
+    held = {answer.candidate for answer in answered if answer.outcome is AnswerOutcome.HELD}
     askable = [
         candidate
         for candidate in candidates.find(store, name, status=CandidateStatus.OPEN)
@@ -86,13 +86,13 @@ def _receipts(
     for answer in answered:
         key = answer.candidate
         status = next((each.status for each in candidates.find(store, answer.project, id_prefix=key)), None)
-        if answer.outcome is Outcome.ACCEPTED and key in active:
+        if answer.outcome is AnswerOutcome.ACCEPTED and key in active:
             text = _saved(active[key], written.get(key, []), key in pending)
-        elif answer.outcome is Outcome.REJECTED and status is CandidateStatus.REJECTED:
+        elif answer.outcome is AnswerOutcome.REJECTED and status is CandidateStatus.REJECTED:
             text = f"that question will not be asked again. To undo that: consolidate reopen {key}"
-        elif answer.outcome is Outcome.HELD and status is CandidateStatus.OPEN:
+        elif answer.outcome is AnswerOutcome.HELD and status is CandidateStatus.OPEN:
             text = "your yes was not saved, because this rule needs a closer look. Run: consolidate review"
-        elif answer.outcome is Outcome.LATE:
+        elif answer.outcome is AnswerOutcome.LATE:
             text = "your answer changed nothing, as its question was no longer open. See: consolidate candidates --all"
         else:
             continue

@@ -15,7 +15,7 @@ from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
 from consolidate.store import lessons
 from consolidate.targets import git, instructions, merge
-from consolidate.targets.blocks import Blocks
+from consolidate.targets.block_edits import BlockEdits
 from consolidate.targets.sites import Site
 
 
@@ -60,7 +60,7 @@ class _Planner:
             self._lessons = {lesson.id: lesson for lesson in lessons.kept_by(store, project)}
             self._wordings = lessons.versions(store, project)
             self._plan = Plan(lessons.placements(store, project))
-            self._blocks = Blocks(made=lessons.made_paths(store))
+            self._blocks = BlockEdits(made=lessons.made_paths(store))
         self._worktrees = worktrees_of(context, project)
         self._hidden: list[Path] = []
 

@@ -11,7 +11,7 @@ from typing import Any
 from consolidate.agents import names
 from consolidate.agents.context import Context
 from consolidate.agents.results import Result
-from consolidate.inference.draft_reply import MAX_RULE_LENGTH, Validated, validate
+from consolidate.inference.draft_reply import MAX_DRAFT_LENGTH, Validated, validate
 from consolidate.mining import drafted
 from consolidate.mining.draft_prompt import fitting
 from consolidate.mining.packing import excerpt, pack
@@ -37,7 +37,7 @@ INVENTED = "None of the evidence is the number of a message."
 
 
 @dataclass(frozen=True)
-class Reader:
+class Recipient:
     """Who packets are packed for."""
 
     model: str
@@ -54,22 +54,27 @@ def unfinished(context: Context) -> list[Issue]:
     return queries.find(context.store, context.clock(), agent=names.RULE_DRAFTER, unfinished=True)
 
 
-def new_packets(context: Context, reader: Reader, scope: Sequence[str]) -> Iterator[Work]:
+def new_packets(context: Context, recipient: Recipient, scope: Sequence[str]) -> Iterator[Work]:
     """Pack the turns that no model has read and no issue holds. What a cap cuts off should matter least."""
     held = _held(context)
     here = projects.find(context.store, project_of(context.cwd))
     for project in scope:
         turns = [t for t in drafts.undrafted_turns(context.store, project) if t.key not in held[project]]
-        for keys in reversed(pack(turns, reader.budget)):
+        for keys in reversed(pack(turns, recipient.budget)):
             yield Work(
                 agent=names.RULE_DRAFTER,
                 item=f"{project}#{digest(*keys, length=8)}",
-                payload={"project": project, "turns": keys, "reader": reader.key, "budget": reader.budget},
+                payload={
+                    "project": project,
+                    "turns": keys,
+                    "reader": recipient.key,
+                    "budget": recipient.budget,
+                },
                 priority=Priority.HIGH if project == here else Priority.NORMAL,
             )
 
 
-def file_packets(context: Context, reader: Reader, scope: Sequence[str]) -> None:
+def file_packets(context: Context, recipient: Recipient, scope: Sequence[str]) -> None:
     """File the new packets. Those that wait for another model or size are packed afresh, even if blocked."""
     store, queue = context.store, context.queue
     with store.transaction():
@@ -79,22 +84,22 @@ def file_packets(context: Context, reader: Reader, scope: Sequence[str]) -> None
         for issue in unfinished(context):
             if issue.payload["project"] not in existing:
                 queue.dismiss(issue.id, "its project is gone")
-            misfit = issue.payload["project"] in scope and issue.payload["reader"] != reader.key
+            misfit = issue.payload["project"] in scope and issue.payload["reader"] != recipient.key
             if misfit and issue.status is not Status.IN_PROGRESS:
                 queue.dismiss(issue.id, "packed again for another model")
-    found = list(new_packets(context, reader, scope))
+    found = list(new_packets(context, recipient, scope))
     with store.transaction():
         # Another process may have packed some of the same turns meanwhile.
         held = _held(context)
         queue.create_many(w for w in found if held[w.payload["project"]].isdisjoint(w.payload["turns"]))
 
 
-def outside(context: Context, reader: Reader, scope: Sequence[str]) -> set[int]:
-    """Return the packets that this reader must leave alone: consent for one project is none for another."""
+def outside(context: Context, recipient: Recipient, scope: Sequence[str]) -> set[int]:
+    """Return the packets that this recipient must leave alone: consent for one project is none for another."""
     return {
         issue.id
         for issue in unfinished(context)
-        if issue.payload["project"] not in scope or issue.payload["reader"] != reader.key
+        if issue.payload["project"] not in scope or issue.payload["reader"] != recipient.key
     }
 
 
@@ -185,4 +190,4 @@ def _hints(store: Store, project: str, messages: Sequence[Message]) -> tuple[Hin
 
 
 def _line(text: str) -> str:
-    return shorten(redact(text), MAX_RULE_LENGTH)
+    return shorten(redact(text), MAX_DRAFT_LENGTH)

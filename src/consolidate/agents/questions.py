@@ -1,10 +1,18 @@
 """The issues that agents file for the person, and that the person's commands settle."""
 
-from consolidate.records.issues import PERSON, Work
+from collections.abc import Sequence
+
+from consolidate.records.base import digest
+from consolidate.records.issues import PERSON, Priority, Work
 from consolidate.records.lessons import Placement
 
+# Their labels.
 REVIEW = "review"
 MISSING_LINE = "missing-line"
+IGNORED = "ignored-lesson"
+BAD_RULE = "bad-rule"
+CONTRADICTION = "contradiction"
+CORRECTION = "correction"
 
 
 def review_question(project: str) -> Work:
@@ -17,4 +25,23 @@ def missing_line_question(placement: Placement) -> Work:
         item=f"{MISSING_LINE}:{placement.lesson}:{placement.worktree}",
         payload=placement.model_dump(include={"project", "lesson", "worktree", "path"}),
         labels=(MISSING_LINE,),
+    )
+
+
+def contradiction_question(project: str, ids: Sequence[str]) -> Work:
+    return Work(
+        agent=PERSON,
+        item=f"{CONTRADICTION}:{digest(project, *sorted(ids))}",
+        payload={"project": project, "memory_ids": list(ids)},
+        labels=(CONTRADICTION,),
+    )
+
+
+def correction_question(project: str, correction_id: str) -> Work:
+    return Work(
+        agent=PERSON,
+        item=f"{CORRECTION}:{correction_id}",
+        payload={"project": project, "correction": correction_id},
+        labels=(CORRECTION,),
+        priority=Priority.HIGH,
     )

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from consolidate.agents import names
 from consolidate.agents.per_project import ProjectAgent
+from consolidate.agents.questions import BAD_RULE
 from consolidate.agents.results import Result
 from consolidate.agents.rulebook import RuleFiles, by_session, joined
 from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Work
 from consolidate.records.moments import Kind, Moment
-from consolidate.records.rewrites import Audit, Mode, Rulebook, Via
+from consolidate.records.rewrites import Audit, Channel, Mode, Rulebook
 from consolidate.rewrite import spool
 from consolidate.rewrite.audit import Records, audit_sessions, findings
 from consolidate.rewrite.engine import Engine
 from consolidate.store import candidates, lessons, moments, projects, rewrites, turns
-
-BAD_RULE = "bad-rule"
 
 
 class RewriteAuditor(ProjectAgent):
@@ -44,7 +43,7 @@ class RewriteAuditor(ProjectAgent):
         before = {audit.rewrite.rewrite_id: audit for audit in stored}
         after = {audit.rewrite.rewrite_id for audit in audits}
         changed = [audit for audit in audits if before.get(audit.rewrite.rewrite_id) != audit]
-        dropped = [key for key, audit in before.items() if audit.via is Via.REPLAY and key not in after]
+        dropped = [key for key, audit in before.items() if audit.via is Channel.REPLAY and key not in after]
         questions = {work.item: work for work in self._bad_rules(book, audits)}
         raised = rewrites.flags(self.store, project)
         result = Result(

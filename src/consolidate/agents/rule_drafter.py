@@ -10,7 +10,7 @@ from consolidate.agents.context import Context
 from consolidate.agents.results import Failure, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, ModelError
 from consolidate.inference.chat import ChatModel, Reply, TimedOutError, UnavailableError, UnusableReplyError
-from consolidate.inference.chats import choose_chat
+from consolidate.inference.chat_choice import choose_chat
 from consolidate.inference.draft_reply import Validated, reply_schema
 from consolidate.inference.meter import Meter
 from consolidate.mining.draft_prompt import render
@@ -56,16 +56,16 @@ class RuleDrafter(ConsolidationAgent):
         return choose_chat(self._settings.model, self._settings, self.context.env)
 
     @cached_property
-    def _reader(self) -> packets.Reader:
+    def _recipient(self) -> packets.Recipient:
         suited = packets.SMALL_BYTES if self._model.small else packets.LARGE_BYTES
         # A packet that is over the cap by itself would never be sent. This much text is half of the cap.
         affordable = max(2 * self._settings.max_tokens, MIN_PACKET_BYTES)
-        return packets.Reader(self._settings.model, self._settings.packet_bytes or min(suited, affordable))
+        return packets.Recipient(self._settings.model, self._settings.packet_bytes or min(suited, affordable))
 
     def scan(self) -> Iterable[Work]:
         if not self._settings.model:
             return ()
-        return packets.new_packets(self.context, self._reader, self.context.projects())
+        return packets.new_packets(self.context, self._recipient, self.context.projects())
 
     def process_item(self, work: Work) -> Result:
         if not self._settings.model:
@@ -119,10 +119,10 @@ class RuleDrafter(ConsolidationAgent):
         return done
 
     def _file_scanned(self, report: Report) -> None:
-        packets.file_packets(self.context, self._reader, self.context.projects())
+        packets.file_packets(self.context, self._recipient, self.context.projects())
 
     def _claim(self, per_minute: int, skip: set[int]) -> Claim | None:
-        others = packets.outside(self.context, self._reader, self.context.projects())
+        others = packets.outside(self.context, self._recipient, self.context.projects())
         return super()._claim(per_minute, skip | others)
 
     def _draft(self, packet: Packet) -> Validated:
@@ -166,7 +166,7 @@ class RuleDrafter(ConsolidationAgent):
                 issue
                 for issue in packets.unfinished(self.context)
                 if issue.status is Status.OPEN
-                and issue.payload["reader"] == self._reader.key
+                and issue.payload["reader"] == self._recipient.key
                 and issue.id != blocked
             ]
             if blocked is None or not waiting:

@@ -13,7 +13,7 @@ from consolidate.errors import TargetError
 from consolidate.records.base import digest
 from consolidate.records.candidates import Evidence
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.records.rewrites import Gate, Mode, Rulebook, RuleSetChange
+from consolidate.records.rewrites import GateResult, Mode, Rulebook, RuleSetChange
 from consolidate.records.turns import Turn
 from consolidate.rewrite.cues import Background, Occasion, cues
 from consolidate.rewrite.engine import PROMPTED, Engine, Prompt
@@ -21,7 +21,7 @@ from consolidate.rewrite.gate import run_gate
 from consolidate.rewrite.lessons import LESSONS_FILE, lesson_block, lessons_file
 from consolidate.rewrite.prolog.terms import RuleError
 from consolidate.rewrite.request import Request
-from consolidate.rewrite.snapshot import FORMAT, Snapshot, file_stem, snapshot_path
+from consolidate.rewrite.snapshot import FORMAT, RulesSnapshot, file_stem, snapshot_path
 from consolidate.rewrite.versions import advance
 from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
@@ -36,7 +36,7 @@ def rules_folder(store: Store, project: str) -> Path:
     return store.folder / "rules" / file_stem(project)
 
 
-def gate_for(context: Context, book: Rulebook) -> Gate:
+def gate_for(context: Context, book: Rulebook) -> GateResult:
     recent = [t for t in turns.of_project(context.store, book.project) if t.via in PROMPTED][-RECENT_PROMPTS:]
     return run_gate(Engine.of(book), [Prompt.of(turn) for turn in recent], context.now())
 
@@ -44,7 +44,9 @@ def gate_for(context: Context, book: Rulebook) -> Gate:
 def snapshot_view(project: str) -> View:
     def render(store: Store) -> dict[Path, bytes]:
         book = rewrites.rulebook(store, project)
-        snapshot = Snapshot(project, book.version, book.applied, b"" if book.applied == [] else book.packed)
+        snapshot = RulesSnapshot(
+            project, book.version, book.applied, b"" if book.applied == [] else book.packed
+        )
         return {Path(snapshot_path("", project)): snapshot.encode()}
 
     return render

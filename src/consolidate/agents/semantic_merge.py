@@ -6,7 +6,7 @@ from itertools import combinations
 from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.agents.memory_clusters import merge_work
-from consolidate.agents.memory_questions import contradiction_question
+from consolidate.agents.questions import contradiction_question
 from consolidate.agents.results import Result
 from consolidate.memory import decay, merging
 from consolidate.records.issues import Work
@@ -82,12 +82,12 @@ class SemanticMerge(ConsolidationAgent):
 
 def _rivals(sources: Sequence[Memory]) -> tuple[Memory, Memory] | None:
     """Find two sources that contradict each other. One that is itself merged is read text by text."""
-    from consolidate.memory.comparison import Verdict, compare
+    from consolidate.memory.comparison import Likeness, compare
     from consolidate.memory.statements import read
 
-    wordings = {merging.wording(source.content): source for source in sources}.values()
+    wordings = {merging.comparable(source.content): source for source in sources}.values()
     parts = [(source, [read(part) for part in merging.parts(source)]) for source in wordings]
     for (a, ours), (b, theirs) in combinations(parts, 2):
-        if any(compare(one, other) is Verdict.CONFLICT for one in ours for other in theirs):
+        if any(compare(one, other) is Likeness.CONFLICT for one in ours for other in theirs):
             return a, b
     return None

@@ -13,7 +13,7 @@ from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import is_interactive, say, showing_progress, tell
 from consolidate.cli.reports import print_asides
-from consolidate.inference.chats import CHOICES, choose_chat, installed_tools
+from consolidate.inference.chat_choice import CHOICES, choose_chat, installed_tools
 from consolidate.service.drafting_offer import Offer, first_offer
 from consolidate.store import drafts, turns
 from consolidate.text.terminal import counted

@@ -5,11 +5,8 @@ from collections.abc import Callable
 
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
-from consolidate.agents.effect_tracker import IGNORED
-from consolidate.agents.memory_questions import CONTRADICTION, CORRECTION
 from consolidate.agents.names import SEMANTIC_MERGE
-from consolidate.agents.questions import MISSING_LINE
-from consolidate.agents.rewrite_auditor import BAD_RULE
+from consolidate.agents.questions import BAD_RULE, CONTRADICTION, CORRECTION, IGNORED, MISSING_LINE
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say

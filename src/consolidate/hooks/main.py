@@ -64,7 +64,7 @@ def _option(arguments: list[str], name: str) -> str | None:
 
 def _reply(tool: str, store: str) -> bytes:
     from consolidate.errors import UsageError
-    from consolidate.hooks.events import respond
+    from consolidate.hooks.dispatch import respond
 
     content = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
     if len(content) > MAX_EVENT_BYTES:

@@ -12,7 +12,7 @@ from consolidate.inference.chat import MAX_REPLY_BYTES, Schema, UnusableReplyErr
 from consolidate.records.drafts import Draft
 from consolidate.text.terminal import printable, shorten
 
-MAX_RULE_LENGTH = 300
+MAX_DRAFT_LENGTH = 300
 MAX_RULES = 200
 NONE_OF_THESE = "none"
 SHAPE = '{"rules": [{"rule": "...", "evidence": [NUMBER, ...]}]}'
@@ -40,7 +40,7 @@ def reply_schema(numbers: tuple[int, ...], known_ids: tuple[str, ...], *, small:
     """Allow only this packet's numbers and ids. Either list may be empty, and `known` may be "none"."""
     # A small model that is free to go on often does, until its reply is cut off.
     few = {"maxItems": _SMALL_MAX_ITEMS} if small else {}
-    short = {"maxLength": MAX_RULE_LENGTH // 2} if small else {}
+    short = {"maxLength": MAX_DRAFT_LENGTH // 2} if small else {}
     rule = _object(
         rule={"type": "string", **short},
         known={"type": "string", "enum": [NONE_OF_THESE, *known_ids]},
@@ -119,7 +119,7 @@ def _is_entry(entry: object) -> bool:
 
 def _one_line(rule: str) -> str:
     visible = _INVISIBLE.sub("", printable(" ".join(_COLOUR.sub("", rule).split())))
-    return shorten(visible, MAX_RULE_LENGTH)
+    return shorten(visible, MAX_DRAFT_LENGTH)
 
 
 def _number(cited: object) -> int | None:

@@ -8,8 +8,8 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from consolidate.memory.comparison import Verdict, compare, share_a_subject
-from consolidate.memory.merging import may_merge, parts, wording
+from consolidate.memory.comparison import Likeness, compare, share_a_subject
+from consolidate.memory.merging import comparable, may_merge, parts
 from consolidate.memory.statements import Statement
 from consolidate.records.base import digest
 from consolidate.records.memories import ClusterAction, Memory, MemoryCluster
@@ -59,25 +59,27 @@ class Clusterer:
         }
         cosines = {pair: cosine for pair in pairs if (cosine := self._cosine(pair)) >= self.link_cohesion}
         close = sorted(cosines, key=lambda pair: (-cosines[pair], pair))
-        verdicts = {pair: self._verdict(pair) for pair in close}
+        likenesses = {pair: self._likeness(pair) for pair in close}
 
-        alike = (p for p in close if cosines[p] >= self.merge_cohesion and verdicts[p] is Verdict.COMPATIBLE)
+        alike = (
+            p for p in close if cosines[p] >= self.merge_cohesion and likenesses[p] is Likeness.COMPATIBLE
+        )
         merges = _linkage(alike, self._mergeable)
         clusters += [self._cluster(group, ClusterAction.MERGE) for group in merges]
         head = {number: group[0] for group in merges for number in group}
         across: dict[frozenset[int], Pair] = {}
-        for pair in sorted(close, key=lambda pair: verdicts[pair] is not Verdict.CONFLICT):
+        for pair in sorted(close, key=lambda pair: likenesses[pair] is not Likeness.CONFLICT):
             if len(ends := frozenset(head.get(number, number) for number in pair)) == 2:
                 across.setdefault(ends, pair)
 
         # One question for each new note is enough: the person is shown its closest rival.
         rivals: dict[int, Pair] = {}
         for pair in across.values():
-            if verdicts[pair] is Verdict.CONFLICT:
+            if likenesses[pair] is Likeness.CONFLICT:
                 rivals.setdefault(pair[1], pair)
         clusters += [self._cluster(pair, ClusterAction.ASK) for pair in rivals.values()]
         edges = [
-            pair for pair in across.values() if verdicts[pair] is not Verdict.CONFLICT and self._akin(pair)
+            pair for pair in across.values() if likenesses[pair] is not Likeness.CONFLICT and self._akin(pair)
         ]
         linked: dict[int, int] = {}
         for group in _linkage(edges, lambda ours, theirs: True):
@@ -94,7 +96,7 @@ class Clusterer:
     def _exact_groups(self) -> list[list[int]]:
         alike: dict[str, list[list[int]]] = defaultdict(list)
         for number, note in sorted(self.notes.items()):
-            groups = alike[wording(note.content)]
+            groups = alike[comparable(note.content)]
             fitting = (
                 g
                 for g in groups
@@ -112,16 +114,20 @@ class Clusterer:
         cosines = [self._cosine(pair) for pair in combinations(group, 2)]
         return sum(cosines) / len(cosines)
 
-    def _verdict(self, pair: Pair) -> Verdict:
+    def _likeness(self, pair: Pair) -> Likeness:
         a, b = (self.notes[number] for number in pair)
         if a.key and b.key and a.key != b.key:
-            return Verdict.DISTINCT
-        verdicts = {
+            return Likeness.DISTINCT
+        likenesses = {
             compare(self.statement(one), self.statement(other)) for one in parts(a) for other in parts(b)
         }
-        if Verdict.CONFLICT in verdicts:
-            return Verdict.CONFLICT
-        return Verdict.COMPATIBLE if Verdict.COMPATIBLE in verdicts and may_merge(a, b) else Verdict.DISTINCT
+        if Likeness.CONFLICT in likenesses:
+            return Likeness.CONFLICT
+        return (
+            Likeness.COMPATIBLE
+            if Likeness.COMPATIBLE in likenesses and may_merge(a, b)
+            else Likeness.DISTINCT
+        )
 
     def _akin(self, pair: Pair) -> bool:
         return share_a_subject(*(self.statement(self.notes[number].content) for number in pair))
@@ -129,7 +135,7 @@ class Clusterer:
     def _mergeable(self, ours: Sequence[int], theirs: Sequence[int]) -> bool:
         """Check every pair, or a vague note would chain two that contradict each other."""
         return self._cohesion([*ours, *theirs]) >= self.merge_cohesion and all(
-            self._verdict(pair) is Verdict.COMPATIBLE for pair in product(ours, theirs)
+            self._likeness(pair) is Likeness.COMPATIBLE for pair in product(ours, theirs)
         )
 
     def _cluster(self, group: Sequence[int], action: ClusterAction, *, exact: bool = False) -> MemoryCluster:

@@ -18,20 +18,20 @@ _PARTICLES = [frozenset(group) for group in vocabulary.PARTICLES]
 _REVERSALS = frozenset(map(stem, vocabulary.REVERSALS))
 
 
-class Verdict(Enum):
+class Likeness(Enum):
     COMPATIBLE = auto()
     """Nothing tells them apart, so their cohesion decides."""
     CONFLICT = auto()
     DISTINCT = auto()
 
 
-def compare(a: Statement, b: Statement) -> Verdict:
+def compare(a: Statement, b: Statement) -> Likeness:
     shared = a.stems & b.stems
     if len(shared) < MIN_OVERLAP * min(len(a.stems), len(b.stems)):
-        return Verdict.DISTINCT
+        return Likeness.DISTINCT
     only_a, only_b = a.stems - shared, b.stems - shared
     if _contrasted(only_a, only_b, _SUBJECTS):
-        return Verdict.DISTINCT
+        return Likeness.DISTINCT
     opposed = (
         _contrasted(only_a, only_b, _VALUES)
         | _contrasted(a.particles - b.particles, b.particles - a.particles, _PARTICLES)
@@ -41,15 +41,15 @@ def compare(a: Statement, b: Statement) -> Verdict:
     only_a, only_b = only_a - opposed, only_b - opposed
     replaced = _replacements(a, b, only_a, only_b) if only_a and only_b else []
     if replaced == [True] and len(shared) >= len(only_a | only_b) - 1:
-        return Verdict.CONFLICT
+        return Likeness.CONFLICT
     if replaced or (only_a & a.names and only_b & b.names):
-        return Verdict.DISTINCT
+        return Likeness.DISTINCT
     if opposed or _numbers_differ(a, b) or _negation_differs(a, b) or _roles_swapped(a, b):
-        return Verdict.CONFLICT if len(shared) >= len(only_a | only_b) else Verdict.DISTINCT
+        return Likeness.CONFLICT if len(shared) >= len(only_a | only_b) else Likeness.DISTINCT
     # A name at the start of a sentence looks like any word, so a name on one side is enough.
     if only_a and only_b and (only_a & a.names or only_b & b.names):
-        return Verdict.DISTINCT
-    return Verdict.COMPATIBLE
+        return Likeness.DISTINCT
+    return Likeness.COMPATIBLE
 
 
 def share_a_subject(a: Statement, b: Statement) -> bool:

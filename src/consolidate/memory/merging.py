@@ -16,7 +16,7 @@ SHORT_FLAG = re.compile(r"((?<![\w-])-[A-Za-z]{1,3}\b)")
 """Here case is meaning: `git branch -d` is not `git branch -D`."""
 
 
-def wording(text: str) -> str:
+def comparable(text: str) -> str:
     """Spell text so that exact duplicates are equal, whatever their case, spacing and final stop."""
     folded = (piece if at % 2 else terms.fold(piece) for at, piece in enumerate(SHORT_FLAG.split(text)))
     return " ".join("".join(folded).split()).rstrip(".!。")
@@ -26,13 +26,13 @@ def may_merge(a: Memory, b: Memory) -> bool:
     """Refuse what the person has parted, and what a newer fact with the same key would take with it."""
     if a.apart is not None and a.apart == b.apart:
         return False
-    return a.key == b.key or (None in (a.key, b.key) and wording(a.content) == wording(b.content))
+    return a.key == b.key or (None in (a.key, b.key) and comparable(a.content) == comparable(b.content))
 
 
 def may_all_merge(notes: Sequence[Memory]) -> bool:
     # Notes that are alike in these three ways are alike to `may_merge`, and there can be a thousand of them.
-    kinds = Counter((note.key, note.apart, wording(note.content)) for note in notes)
-    samples = {(note.key, note.apart, wording(note.content)): note for note in notes}
+    kinds = Counter((note.key, note.apart, comparable(note.content)) for note in notes)
+    samples = {(note.key, note.apart, comparable(note.content)): note for note in notes}
     return all(count == 1 or apart is None for (_, apart, _), count in kinds.items()) and all(
         may_merge(a, b) for a, b in combinations(samples.values(), 2)
     )
@@ -72,9 +72,9 @@ def merged(sources: Sequence[Memory], cohesion: float) -> Memory:
 def _content(texts: Sequence[str]) -> str:
     """Keep each distinct text, longest first. "Port 80" is not within "port 8080": whole words must match."""
     kept: list[str] = []
-    for text in sorted(dict.fromkeys(texts), key=lambda text: -len(wording(text))):
-        words = wording(text)
-        if not any(words == wording(other) or terms.contains(other, words) for other in kept):
+    for text in sorted(dict.fromkeys(texts), key=lambda text: -len(comparable(text))):
+        words = comparable(text)
+        if not any(words == comparable(other) or terms.contains(other, words) for other in kept):
             kept.append(text)
     return "\n\n".join(kept)
 

@@ -9,7 +9,7 @@ from itertools import chain, combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from consolidate.memory.merging import wording
+from consolidate.memory.merging import comparable
 from consolidate.memory.relating import Labels
 from consolidate.memory.statements import Statement
 
@@ -28,7 +28,7 @@ def key(*parts: str) -> int:
 
 
 def exact_key(project: str, text: str) -> int:
-    return key.__wrapped__(project, "exact", wording(text))
+    return key.__wrapped__(project, "exact", comparable(text))
 
 
 def similarity_keys(project: str, statement: Statement) -> list[int]:

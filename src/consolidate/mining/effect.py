@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from consolidate.records.effect import Effect, Session, Share, Verdict
+from consolidate.records.effect import Effect, EffectVerdict, Session, Share
 from consolidate.records.moments import Kind, Moment, Outcome
 
 IGNORED_FROM = 2
@@ -58,9 +58,9 @@ def measure(
 
     needed = bisect_left(range(LONGEST_WAIT), True, key=cleared_after)
     if not needed:
-        verdict = Verdict.WORKING
+        verdict = EffectVerdict.WORKING
     else:
-        verdict = Verdict.IGNORED if after.said >= IGNORED_FROM else Verdict.TOO_EARLY
+        verdict = EffectVerdict.IGNORED if after.said >= IGNORED_FROM else EffectVerdict.TOO_EARLY
     complaints = len({moment.session for moment in since if is_complaint(moment)})
     return Effect(
         verdict=verdict,

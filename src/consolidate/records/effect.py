@@ -5,7 +5,7 @@ from enum import StrEnum
 from consolidate.records.base import Record
 
 
-class Verdict(StrEnum):
+class EffectVerdict(StrEnum):
     WORKING = "working"
     IGNORED = "ignored"
     TOO_EARLY = "too_early"
@@ -30,7 +30,7 @@ class Share(Record):
 
 
 class Effect(Record):
-    verdict: Verdict
+    verdict: EffectVerdict
     repeats_since: int
     """Sessions in which it was said after adoption."""
     complaints_since: int

@@ -143,7 +143,7 @@ class MemoryChange(Record):
     action: str
     added: tuple[str, ...] = ()
     before: dict[str, tuple[MemoryStatus, Reason | None]] = Field(default_factory=dict)
-    """The earlier standing of each memory that it changed."""
+    """The earlier status and reason of each memory that it changed."""
     links: tuple[tuple[str, str, str], ...] = ()
     at: str
     undone: bool = False

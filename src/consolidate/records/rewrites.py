@@ -47,7 +47,7 @@ class RuleVersion(Record):
     version: int
 
 
-class Change(Record):
+class AddedLine(Record):
     """One line that is added under the prompt."""
 
     kind: Literal["rule", "fact"]
@@ -55,7 +55,7 @@ class Change(Record):
     text: str
 
 
-class Evidence(Record):
+class Grounds(Record):
     id: str
     source: str
     weight: int
@@ -79,9 +79,9 @@ class Rewrite(Record):
     """The weight of the weakest addition, where 1 is a plain match or no addition. Not a probability."""
     preserved: tuple[str, ...] = ()
     """The original's constraints, each checked to be in the proposal word for word."""
-    changes: tuple[Change, ...] = ()
+    changes: tuple[AddedLine, ...] = ()
     rules: tuple[RuleVersion, ...] = ()
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Grounds, ...] = ()
     withheld: dict[str, str]
     violations: tuple[Violation, ...] = ()
     error: str | None = None
@@ -93,7 +93,7 @@ class Rewrite(Record):
     ts: str | None = None
 
 
-class Via(StrEnum):
+class Channel(StrEnum):
     """Where a stored rewrite was made."""
 
     FILTER = "filter"
@@ -105,7 +105,7 @@ class Audit(Record):
     """A stored rewrite, with what happened after it."""
 
     rewrite: Rewrite
-    via: Via
+    via: Channel
     turn_key: str | None = None
     """The prompt's turn, once a transcript shows it."""
     restated: tuple[str, ...] = ()
@@ -130,7 +130,7 @@ class Comparison(Record):
     apply_tokens: int
 
 
-class Gate(Record):
+class GateResult(Record):
     rule_set: int
     passed: bool
     checks: tuple[GateCheck, ...]
@@ -157,7 +157,7 @@ class Rulebook(Record):
     """A digest of the files when they were last read, whether or not they compiled."""
     error: str | None = None
     """Why the files on disk are not the ones in force."""
-    gate: Gate | None = None
+    gate: GateResult | None = None
     mode: Mode = Mode.SHADOW
     """What the person chose, which the gate may hold back."""
     reminders: tuple[str, ...] = ()

@@ -8,12 +8,12 @@ from functools import cache
 from typing import Any
 
 from consolidate.records.base import timestamp
-from consolidate.records.rewrites import Audit, Change, Decision, Mode, Rewrite, Via
+from consolidate.records.rewrites import AddedLine, Audit, Channel, Decision, Mode, Rewrite
 from consolidate.records.turns import Turn
 from consolidate.rewrite.engine import PROMPTED, Engine, Prompt
 from consolidate.rewrite.proposal import Addition, Proposal
 from consolidate.rewrite.request import Request
-from consolidate.rewrite.spool import fingerprint
+from consolidate.rewrite.spool import prompt_checksum
 from consolidate.rewrite.words import content
 
 SAME_PROMPT_SECONDS = 600
@@ -52,7 +52,7 @@ class _Auditor:
         self._filtered: dict[str, list[Audit]] = defaultdict(list)
         for audit in records.stored:
             if audit.turn_key is None:
-                self._filtered[fingerprint(audit.rewrite.original)].append(audit)
+                self._filtered[prompt_checksum(audit.rewrite.original)].append(audit)
         self._spooled: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
         for entry in records.spooled:
             self._spooled[entry["session"]].append(entry)
@@ -65,13 +65,13 @@ class _Auditor:
             if turn.via not in PROMPTED:
                 continue
             audit = self._by_turn.get(turn.key)
-            if audit is None or audit.via is Via.REPLAY:
+            if audit is None or audit.via is Channel.REPLAY:
                 audit = self._from_filter(turn) or self._from_hook(turn, delivered.get(turn.key)) or audit
             if audit is None or (
-                audit.via is Via.REPLAY and audit.rewrite.rule_set != self._records.engine.version
+                audit.via is Channel.REPLAY and audit.rewrite.rule_set != self._records.engine.version
             ):
                 rewrite = self._records.engine.rewrite(Prompt.of(turn), Mode.SHADOW, brought=brought)
-                audit = Audit(rewrite=rewrite, via=Via.REPLAY)
+                audit = Audit(rewrite=rewrite, via=Channel.REPLAY)
             brought.update(rule.id for rule in audit.rewrite.rules)
             later = turns[n + 1 :]
             rules = (change for change in audit.rewrite.changes if change.kind == "rule")
@@ -83,7 +83,7 @@ class _Auditor:
                 }
             )
 
-    def _states(self, turn: Turn, rule: Change) -> bool:
+    def _states(self, turn: Turn, rule: AddedLine) -> bool:
         """A lesson has its evidence. A rule written by hand has none, so it is known by its words."""
         if rule.id in self._records.stated:
             return turn.key in self._records.stated[rule.id]
@@ -91,7 +91,7 @@ class _Auditor:
         return 4 * len(words & self._words(turn.text)) >= 3 * len(words) > 0
 
     def _from_filter(self, turn: Turn) -> Audit | None:
-        waiting = self._filtered.get(fingerprint(turn.text), []) if self._filtered else []
+        waiting = self._filtered.get(prompt_checksum(turn.text), []) if self._filtered else []
         for audit in waiting:
             session = audit.rewrite.session
             if session == turn.session or (
@@ -105,7 +105,7 @@ class _Auditor:
         """Match the hook's entries for a session to its turns: by text, or else by time."""
         found: dict[str, Mapping[str, Any]] = {}
         entries = self._spooled.get(turns[0].session, [])
-        marks = {turn.key: fingerprint(turn.text) for turn in turns if entries}
+        marks = {turn.key: prompt_checksum(turn.text) for turn in turns if entries}
         for entry in entries:
             at = timestamp(entry["time"])
             free = sorted((turn for turn in turns if turn.key not in found), key=lambda t: _apart(at, t.ts))
@@ -132,7 +132,7 @@ class _Auditor:
             # Its rules may have been reworded since, which would look like invention.
             violations = tuple(each for each in rewrite.violations if each.id)
             rewrite = rewrite.model_copy(update={"rule_set": entry["rule_set"], "violations": violations})
-        return Audit(rewrite=rewrite, via=Via.HOOK)
+        return Audit(rewrite=rewrite, via=Channel.HOOK)
 
 
 def _apart(first: str | None, second: str | None) -> float:

@@ -9,10 +9,10 @@ from typing import Self
 from consolidate.errors import ConsolidateError
 from consolidate.records.base import digest
 from consolidate.records.rewrites import (
-    Change,
+    AddedLine,
     Decision,
-    Evidence,
     Fact,
+    Grounds,
     Mode,
     Rewrite,
     Rule,
@@ -102,11 +102,12 @@ class Engine:
             confidence=round(weakest / PLAIN_MATCH, 2),
             preserved=tuple(preserved(original, proposed)) if additions else (),
             changes=tuple(
-                Change(kind="fact" if a.version is None else "rule", id=a.id, text=a.text) for a in additions
+                AddedLine(kind="fact" if a.version is None else "rule", id=a.id, text=a.text)
+                for a in additions
             ),
             rules=tuple(RuleVersion(id=a.id, version=a.version) for a in additions if a.version is not None),
             evidence=tuple(
-                Evidence(id=a.id, source=a.source, weight=a.weight, proof=tuple(a.proof)) for a in additions
+                Grounds(id=a.id, source=a.source, weight=a.weight, proof=tuple(a.proof)) for a in additions
             ),
             withheld=proposal.withheld,
             violations=tuple(self._checker.violations(original, proposed)) if additions else (),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
-from consolidate.records.rewrites import Comparison, Decision, Gate, GateCheck, Mode, Rewrite
+from consolidate.records.rewrites import Comparison, Decision, GateCheck, GateResult, Mode, Rewrite
 from consolidate.rewrite.compiler import compile_rules
 from consolidate.rewrite.engine import Engine, Prompt
 from consolidate.rewrite.prolog.reader import goals
@@ -24,7 +24,7 @@ _SETTINGS = (
 _LOOP = "rule(spin, check, 'Spin.'). applies(spin) :- applies(spin)."
 
 
-def run_gate(engine: Engine, history: Sequence[Prompt], now: str) -> Gate:
+def run_gate(engine: Engine, history: Sequence[Prompt], now: str) -> GateResult:
     """Try a rule set on the project's own prompts, and on one made up for each rule and fact."""
     brought: dict[str, set[str]] = defaultdict(set)
     own = []
@@ -52,7 +52,7 @@ def run_gate(engine: Engine, history: Sequence[Prompt], now: str) -> Gate:
         apply_tokens=sum(estimate_tokens(rewrite.sent) for _, rewrite in own),
     )
     passed = all(check.passed for check in checks)
-    return Gate(rule_set=engine.version, passed=passed, checks=checks, comparison=comparison, ts=now)
+    return GateResult(rule_set=engine.version, passed=passed, checks=checks, comparison=comparison, ts=now)
 
 
 def _check(name: str, faults: Sequence[str | None]) -> GateCheck:

@@ -36,7 +36,7 @@ def context_for(
     entry = {
         "session": session,
         "time": int(time.time()),
-        "prompt": spool.fingerprint(prompt),
+        "prompt": spool.prompt_checksum(prompt),
         "rule_set": snapshot.version,
         "added": [{name: getattr(added, name) for name in added.__slots__} for added in proposal.additions],
     }

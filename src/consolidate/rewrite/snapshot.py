@@ -16,7 +16,7 @@ _MAGIC = FORMAT.encode() + b"\n"
 _MAX_HEAD = 1 << 20
 
 
-class Snapshot:
+class RulesSnapshot:
     """`only` names the rules that are applied: all of them if None, and none if empty."""
 
     def __init__(self, project: str, version: int, only: list[str] | None, packed: bytes) -> None:
@@ -42,7 +42,7 @@ def snapshot_path(store_folder: str, project: str) -> str:
     return os.path.join(store_folder, "rewrite", file_stem(project) + ".snapshot")
 
 
-def read_snapshot(store_folder: str, project: str, *, if_applied: bool = False) -> Snapshot | None:
+def read_snapshot(store_folder: str, project: str, *, if_applied: bool = False) -> RulesSnapshot | None:
     """Return None if the project has none, or with `if_applied` if it applies no rule.
 
     Raises `StoreError` if the file is damaged or from another release.
@@ -59,6 +59,6 @@ def read_snapshot(store_folder: str, project: str, *, if_applied: bool = False) 
             owner, version, only = marshal.loads(head)
             if owner != project or (if_applied and only == []):
                 return None
-            return Snapshot(project, version, only, file.read())
+            return RulesSnapshot(project, version, only, file.read())
     except FileNotFoundError:
         return None

@@ -21,7 +21,7 @@ MAX_BYTES = 4 * 2**20
 """At this size the file is set aside, in place of the one set aside before."""
 
 
-def fingerprint(prompt: str) -> str:
+def prompt_checksum(prompt: str) -> str:
     """Identify a prompt well enough to find it in a transcript, where its spacing may differ."""
     return f"{zlib.crc32(' '.join(prompt.split()).encode('utf-8', 'replace')):08x}"
 

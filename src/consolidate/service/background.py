@@ -15,7 +15,7 @@ from consolidate.handoff import faults, locks
 from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable
-from consolidate.service.answers import ANSWERS, read_answers
+from consolidate.service.hook_answers import ANSWERS, read_answers
 from consolidate.service.pipeline import AGENTS
 from consolidate.settings.root import FILE_NAME as SETTINGS_FILE
 from consolidate.sources.discovery import fingerprint

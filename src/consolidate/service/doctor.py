@@ -86,7 +86,7 @@ def _store(context: Context) -> Iterator[Finding]:
             State.WARNING, f"There is no store in {store.folder} yet.", "Run `consolidate run --all`."
         )
         return
-    if problems := schedule.problems(store):
+    if problems := database.problems(store):
         remedy = "Restore it from a backup, or move it aside to start afresh."
         yield Finding(State.FAILED, f"The store in {store.folder} is damaged: {problems[0]}", remedy)
         return
@@ -130,7 +130,7 @@ def _drafter(context: Context) -> Iterator[Finding]:
     if not settings.model:
         yield Finding(State.OK, "No chat model is set, and none is needed.")
         return
-    from consolidate.inference.chats import choose_chat
+    from consolidate.inference.chat_choice import choose_chat
     from consolidate.inference.commands import ToolChat
 
     model = choose_chat(settings.model, settings, context.env)

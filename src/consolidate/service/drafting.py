@@ -51,11 +51,11 @@ def next_packet(context: Context) -> Leased | None:
     """Lease the next packet of the current project, or of any if there is none. None means that none is left."""
     here = current_project(context)
     scope = [name for name in context.projects() if here in (None, name)]
-    reader = packets.Reader("", context.settings.drafting.packet_bytes or BUDGET)
-    packets.file_packets(context, reader, scope)
+    recipient = packets.Recipient("", context.settings.drafting.packet_bytes or BUDGET)
+    packets.file_packets(context, recipient, scope)
     while claims := context.queue.claim(
         names.RULE_DRAFTER,
-        skip=packets.outside(context, reader, scope),
+        skip=packets.outside(context, recipient, scope),
         lease_seconds=LEASE_SECONDS,
         detached=True,
     ):

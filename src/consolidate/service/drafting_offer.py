@@ -6,7 +6,7 @@ from consolidate.agents import names, packets
 from consolidate.agents.base import Progress
 from consolidate.agents.context import Context
 from consolidate.agents.results import Report
-from consolidate.inference.chats import installed_tools
+from consolidate.inference.chat_choice import installed_tools
 from consolidate.mining.draft_prompt import estimate_prompts
 from consolidate.mining.packing import excerpt
 from consolidate.service.pipeline import run_agents

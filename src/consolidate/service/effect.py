@@ -9,14 +9,14 @@ from consolidate.agents.context import Context
 from consolidate.errors import TargetError
 from consolidate.mining.effect import is_complaint, measure
 from consolidate.records.candidates import Evidence
-from consolidate.records.effect import Effect, Session, Verdict
+from consolidate.records.effect import Effect, EffectVerdict, Session
 from consolidate.records.lessons import Lesson
 from consolidate.store import candidates, lessons, sessions
 from consolidate.targets.block import edit_block, read_block
 from consolidate.targets.files import read_file
 from consolidate.text.tokens import BYTES_PER_TOKEN
 
-_MOST_PRESSING_FIRST = (Verdict.IGNORED, Verdict.WORKING, Verdict.TOO_EARLY)
+_MOST_PRESSING_FIRST = (EffectVerdict.IGNORED, EffectVerdict.WORKING, EffectVerdict.TOO_EARLY)
 
 
 @dataclass(frozen=True)

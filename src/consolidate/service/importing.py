@@ -177,7 +177,7 @@ def _save_memories(context: Context, project: str, batch: list[Memory], result: 
                 changed += [(each, each.archived(Reason.SUPERSEDED, edits[memory.id])) for each in stale]
             elif memory.id not in edits and memory.use_count > old.use_count and old.live:
                 use = {"use_count": memory.use_count, "last_used": max(old.last_used, memory.last_used)}
-                store.apply(memories.UpdateStanding([(old, decay.timed(old.model_copy(update=use), model))]))
+                store.apply(memories.UpdateState([(old, decay.timed(old.model_copy(update=use), model))]))
         store.apply(Logged(project=project, action="import", at=context.now(), added=added, changed=changed))
         for key in {memory.key for memory in added if memory.key}:
             keep_newest(context, project, key)

@@ -21,7 +21,7 @@ from consolidate.handoff.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
 from consolidate.records.files import FileChange
 from consolidate.targets import tool_settings
 from consolidate.targets.files import read_file, replace_private, write_file
-from consolidate.targets.tool_settings import HOOK_PROGRAM, Drafts
+from consolidate.targets.tool_settings import HOOK_PROGRAM, SettingsEdits
 from consolidate.text.paths import located
 
 _MADE = Path(files.FOLDER, "made.jsonl")
@@ -42,7 +42,7 @@ class Setup:
 
 
 @dataclass
-class Outcome:
+class SetupResult:
     tool: str
     changes: list[FileChange] = field(default_factory=list)
     note: str = ""
@@ -95,33 +95,33 @@ def chosen_for_install(tool: str | None, home: Path, env: Mapping[str, str]) -> 
     )
 
 
-def install(context: Context, chosen: list[Setup]) -> list[Outcome]:
+def install(context: Context, chosen: list[Setup]) -> list[SetupResult]:
     """Add our entries to each tool's settings, or bring them up to date. A tool that fails does so alone."""
     with context.store.transaction():
         write_views(context.store, [render_snapshot])
     return [_apply(each, context.store.folder, wanted=True, dry_run=context.dry_run) for each in chosen]
 
 
-def uninstall(chosen: list[Setup], store: Path, *, dry_run: bool) -> list[Outcome]:
+def uninstall(chosen: list[Setup], store: Path, *, dry_run: bool) -> list[SetupResult]:
     """This opens no database, so that a damaged one cannot keep the hooks in place."""
     return [_apply(setup, store, wanted=False, dry_run=dry_run) for setup in chosen]
 
 
 def plan(setup: Setup, store: Path | None) -> list[FileChange]:
     """Return the changes that point a tool at a store, or with None at none. Raises before any is made."""
-    drafts = Drafts()
+    edits = SettingsEdits()
     handlers, server = {}, None
     if store is not None:
         handler = {"type": "command", "command": _hook_command(setup.tool, store), "timeout": setup.timeout}
         handlers = dict.fromkeys((SESSION_START, PROMPT_EVENTS[setup.tool], SESSION_END), handler)
         server = {"command": str(_program("consolidate")), "args": ["mcp", "--store", str(store)]}
-    tool_settings.set_hooks(drafts, setup.hooks, handlers)
-    tool_settings.set_server(drafts, setup.servers, server)
-    return drafts.changes()
+    tool_settings.set_hooks(edits, setup.hooks, handlers)
+    tool_settings.set_server(edits, setup.servers, server)
+    return edits.changes()
 
 
-def _apply(setup: Setup, store: Path, *, wanted: bool, dry_run: bool) -> Outcome:
-    outcome, made = Outcome(setup.tool), _made(store)
+def _apply(setup: Setup, store: Path, *, wanted: bool, dry_run: bool) -> SetupResult:
+    outcome, made = SetupResult(setup.tool), _made(store)
     try:
         for planned in plan(setup, store if wanted else None):
             change = _or_removal(planned, made)

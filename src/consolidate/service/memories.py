@@ -122,7 +122,7 @@ def archive(context: Context, wanted: str) -> Memory:
 
 def count_use(context: Context, memory: Memory) -> Memory:
     after = decay.used(memory, context.clock(), context.settings.memory.decay_model)
-    context.store.apply(memories.UpdateStanding([(memory, after)]))
+    context.store.apply(memories.UpdateState([(memory, after)]))
     if memory.key and not memory.live:
         # A revived fact must not stand beside one that took its key meanwhile.
         keep_newest(context, memory.project, memory.key)

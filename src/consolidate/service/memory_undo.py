@@ -97,9 +97,9 @@ def _take_back(context: Context, change: MemoryChange) -> None:
             restored = _unmerged(context, merged, restored, change)
         store.apply(memories.DropMemories(added))
     else:
-        store.apply(memories.UpdateStanding([(m, m.archived(Reason.UNDONE)) for m in added]))
+        store.apply(memories.UpdateState([(m, m.archived(Reason.UNDONE)) for m in added]))
     store.apply(
-        memories.UpdateStanding(list(zip(changed, restored, strict=True))),
+        memories.UpdateState(list(zip(changed, restored, strict=True))),
         relations.DropRelations(project, change.links),
     )
     for memory in changed if change.action == "promote" else ():

@@ -8,7 +8,7 @@ from typing import Any
 
 from consolidate.agents.context import Context
 from consolidate.errors import NotFoundError, StoreError, UsageError
-from consolidate.records.rewrites import Audit, Mode, Rewrite, Rulebook, Via
+from consolidate.records.rewrites import Audit, Channel, Mode, Rewrite, Rulebook
 from consolidate.rewrite.checks import preserved
 from consolidate.rewrite.engine import Engine, Prompt, cause_of, failed
 from consolidate.rewrite.proposal import extend
@@ -77,7 +77,7 @@ def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> Rewritten:
         )
     elif mode is not Mode.OFF:
         try:
-            context.store.apply(rewrites.SaveAudits([Audit(rewrite=_masked(rewrite), via=Via.FILTER)]))
+            context.store.apply(rewrites.SaveAudits([Audit(rewrite=_masked(rewrite), via=Channel.FILTER)]))
         except StoreError as error:
             # A change that is not on record could be neither audited nor traced.
             rewrite = failed(rewrite, str(error))

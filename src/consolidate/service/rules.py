@@ -4,7 +4,7 @@ from typing import Any
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
-from consolidate.agents.effect_tracker import IGNORED
+from consolidate.agents.questions import IGNORED
 from consolidate.agents.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.queue import queries

@@ -20,7 +20,7 @@ from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, files_for, refresh, stage, write
 from consolidate.store import candidates, lessons
-from consolidate.targets.blocks import Blocks
+from consolidate.targets.block_edits import BlockEdits
 
 
 def list_candidates(context: Context, *, everywhere: bool = False) -> list[Candidate]:
@@ -98,7 +98,7 @@ def preview_accept(
     candidate = find_candidate(context, wanted, project)
     lesson = lesson_from(context, candidate, None if text is None else wording(text))
     lesson = for_audience(context, lesson, personal=personal, user=False)
-    blocks = Blocks()
+    blocks = BlockEdits()
     if personal or not already_in(context, candidate, lesson):
         blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
     if old := replaced_by(context, candidate):

@@ -109,7 +109,7 @@ def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
         report.notes += [
             f"A .gitignore rule makes git show {path}. Add that file to it, so that it is not committed."
             for path in paths
-            if git.worktree_of(path) and not git.is_ignored(path)
+            if git.repository_of(path) and not git.is_ignored(path)
         ]
     if commit:
         _commit(written, site, [*paths, *_files_at(site, staged), *(c.path for c in report.files)])

@@ -27,7 +27,7 @@ def clean(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def wording(text: str) -> str:
+def without_spacing(text: str) -> str:
     """What stays the same when an export or a prompt history lays a message out in its own way."""
     return "".join(unicodedata.normalize("NFC", text).split())
 
@@ -41,7 +41,7 @@ def _tail(text: str) -> str:
 
 
 @dataclass(slots=True)
-class Draft:
+class OpenTurn:
     """A turn whose reply may still be growing."""
 
     key: str
@@ -83,7 +83,7 @@ class _Thread:
 
     said: str = ""
     interrupted: bool = False
-    last: Draft | None = None
+    last: OpenTurn | None = None
     replies: dict[object, tuple[int, int]] = field(default_factory=dict)
 
 
@@ -94,7 +94,7 @@ class Dialogue:
         self.session = session
         self.project = project
         self.distance = Distance.ORIGINAL
-        self.drafts: list[Draft] = []
+        self.turns: list[OpenTurn] = []
         self.moments: list[Moment] = []
         self.projects: dict[str, Project] = {}
         self.skipped: list[tuple[int | None, str]] = []
@@ -154,13 +154,13 @@ class Dialogue:
         if not (text := typed(clean(text))):
             return None
         text, session = redact(text), clean(self.session)
-        mark = digest(session, wording(text))
+        mark = digest(session, without_spacing(text))
         alias = digest(mark, str(self._repeats[mark]), length=_KEY_LENGTH)
         key = digest(identity, text, length=_KEY_LENGTH) if identity else alias
         if (session, key) in self._keys:
             return None
         self._keys.add((session, key))
-        draft = Draft(
+        opened = OpenTurn(
             key=key,
             alias=alias,
             project=self.project_name(),
@@ -172,11 +172,11 @@ class Dialogue:
             via=Via.INTERRUPT if thread.interrupted and via is Via.PROMPT else via,
             distance=self.distance,
         )
-        self.drafts.append(draft)
+        self.turns.append(opened)
         self.marks.append(mark)
         self._repeats[mark] += 1
         self.counts[session] += 1
-        self._threads[self.session] = _Thread(last=draft)
+        self._threads[self.session] = _Thread(last=opened)
         return key
 
     def agent(self, text: str) -> None:
@@ -189,13 +189,13 @@ class Dialogue:
 
     def model(self, name: str) -> None:
         """Report the model that answers the last turn."""
-        if name and (draft := self._thread().last) and draft.model is None:
-            draft.model = clean(name)[:200]
+        if name and (turn := self._thread().last) and turn.model is None:
+            turn.model = clean(name)[:200]
 
     def usage(self, input_tokens: int, output_tokens: int, *, reply: object = None) -> None:
         """Add tokens to the last turn. Reports with the same `reply` count once, at their largest."""
         thread = self._threads.get(self.session)
-        if thread is None or (draft := thread.last) is None:
+        if thread is None or (turn := thread.last) is None:
             return
         counted_in = counted_out = 0
         if reply in thread.replies:
@@ -203,8 +203,8 @@ class Dialogue:
             input_tokens, output_tokens = max(input_tokens, counted_in), max(output_tokens, counted_out)
         if reply:
             thread.replies[reply] = (input_tokens, output_tokens)
-        draft.input_tokens += input_tokens - counted_in
-        draft.output_tokens += output_tokens - counted_out
+        turn.input_tokens += input_tokens - counted_in
+        turn.output_tokens += output_tokens - counted_out
 
     def skip(self, line: int, cause: str) -> None:
         self.skipped.append((line, f"line {line}: {cause}"))

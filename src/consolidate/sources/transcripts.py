@@ -53,10 +53,10 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
     reader = reader_class(path, head, dialogue, before.checkpoint, headless=headless)
     reader.read()
 
-    items = [f"{d.key} {d.model} {d.input_tokens} {d.output_tokens}" for d in dialogue.drafts]
+    items = [f"{t.key} {t.model} {t.input_tokens} {t.output_tokens}" for t in dialogue.turns]
     items += [moment.model_dump_json() for moment in dialogue.moments]
     given = before.already_given(items)
-    turns = tuple(draft.finish(reader.tool) for draft in dialogue.drafts[given:])
+    turns = tuple(turn.finish(reader.tool) for turn in dialogue.turns[given:])
     moments = tuple(dialogue.moments[given:])
     named = {turn.project for turn in turns} | {moment.project for moment in moments}
     passed = reader.checkpoint.turns - before.checkpoint.turns
@@ -67,7 +67,7 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
         modified=status.st_mtime_ns,
         seal=seal(path, status.st_size),
         checkpoint=reader.checkpoint,
-        counts=dict(Counter(before.counts) + Counter(draft.session for draft in dialogue.drafts[:passed])),
+        counts=dict(Counter(before.counts) + Counter(turn.session for turn in dialogue.turns[:passed])),
         marks=dialogue.marks[: reader.checkpoint.turns],
         reported=max([before.reported, *(line or 0 for line, _ in dialogue.skipped)]),
         given=tally(items[passed:]),

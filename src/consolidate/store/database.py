@@ -257,3 +257,8 @@ def _out_of_reach(folder: Path, fault: Exception) -> StoreError:
         f"Cannot use the store in {folder}: {cause}. Check that it is a folder that you can write to, "
         "on a disk with free space, or choose another with --store."
     )
+
+
+def problems(store: Store) -> list[str]:
+    """Read the whole database, and return what SQLite finds wrong with it."""
+    return [line for line in store.column("PRAGMA quick_check(3)") if line != "ok"]

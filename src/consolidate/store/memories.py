@@ -15,7 +15,7 @@ BATCH = 1000
 _FIELDS = tuple(Memory.model_fields)
 _SAVED = tuple(name for name in _FIELDS if name != "number")
 _JSON = ("tags", "entities", "extra")
-_STANDING = (
+_STATE = (
     *("status", "reason", "successor", "apart", "last_used", "use_count"),
     *("decay_model", "urgent_at", "check_at"),
 )
@@ -126,18 +126,18 @@ class AddMemories:
 
 
 @dataclass(frozen=True)
-class UpdateStanding:
+class UpdateState:
     """Change the status, use and times of memories, unless something else has done so since they were read."""
 
     changes: Sequence[tuple[Memory, Memory]]
     """Each memory as it was read, and as it is to be."""
 
     def apply(self, store: Store) -> None:
-        sql = f"""UPDATE memories SET ({", ".join(_STANDING)}) = ({", ".join("?" * len(_STANDING))})
+        sql = f"""UPDATE memories SET ({", ".join(_STATE)}) = ({", ".join("?" * len(_STATE))})
             WHERE number = ? AND status = ? AND use_count = ? AND last_used = ? RETURNING 1"""
         for old, new in self.changes:
             expected = (old.number, old.status, old.use_count, old.last_used)
-            if not store.execute(sql, (*_values(new, _STANDING), *expected)):
+            if not store.execute(sql, (*_values(new, _STATE), *expected)):
                 raise StaleError(f"Memory {old.id} changed meanwhile.")
             if old.reason is Reason.EXPIRED and new.live:
                 # It has not been compared with the notes that came while it was away.

@@ -7,7 +7,7 @@ from typing import Any
 
 from consolidate.records.memories import Memory, MemoryChange, Relation
 from consolidate.store.database import Store
-from consolidate.store.memories import AddMemories, UpdateStanding
+from consolidate.store.memories import AddMemories, UpdateState
 from consolidate.store.relations import SaveRelations
 
 
@@ -23,7 +23,7 @@ class Logged:
     def apply(self, store: Store) -> None:
         if not (self.added or self.changed or self.relations):
             return
-        store.apply(UpdateStanding(self.changed), AddMemories(self.added), SaveRelations(self.relations))
+        store.apply(UpdateState(self.changed), AddMemories(self.added), SaveRelations(self.relations))
         store.execute(
             "INSERT INTO memory_changes (project, action, added, before, links, at) VALUES (?, ?, ?, ?, ?, ?)",
             (

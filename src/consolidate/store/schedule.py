@@ -1,9 +1,7 @@
-"""When agents last ran, what waits for them, and the answers to the hook's question."""
+"""When agents last ran, and whether another process has changed the store since."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import NamedTuple
 
 from consolidate.store.database import Store
 
@@ -11,11 +9,6 @@ from consolidate.store.database import Store
 def version(store: Store) -> int:
     """Return a number that changes when another process commits. It costs no disk access."""
     return int(store.value("PRAGMA data_version"))
-
-
-def problems(store: Store) -> list[str]:
-    """Read the whole database, and return what SQLite finds wrong with it."""
-    return [line for line in store.column("PRAGMA quick_check(3)") if line != "ok"]
 
 
 def last_runs(store: Store, scope: str = "") -> dict[str, float]:
@@ -33,47 +26,3 @@ class SaveRuns:
             "INSERT OR REPLACE INTO runs VALUES (?, ?, ?)",
             [(self.scope, name, self.at) for name in self.agents],
         )
-
-
-class Outcome(StrEnum):
-    ACCEPTED = "accepted"
-    REJECTED = "rejected"
-    HELD = "held"
-    """The yes needs a closer look, in `review`."""
-    LATE = "late"
-    """The candidate was answered in another way first, or has dissolved."""
-    REPLACED = "replaced"
-    """A later turn of the session answered again."""
-
-
-class Answered(NamedTuple):
-    project: str
-    turn_key: str
-    candidate: str
-    outcome: Outcome
-    at: float
-
-    def apply(self, store: Store) -> None:
-        store.execute(
-            """INSERT OR IGNORE INTO hook_answers
-            SELECT project, key, ?3, ?4, ?5 FROM turns WHERE project = ?1 AND key = ?2""",
-            self,
-        )
-
-
-def answers(store: Store, project: str) -> list[Answered]:
-    """Return a project's answers, oldest first."""
-    rows = store.execute("SELECT * FROM hook_answers WHERE project = ? ORDER BY at, turn_key", (project,))
-    return [
-        Answered(project, key, candidate, Outcome(outcome), at) for _, key, candidate, outcome, at in rows
-    ]
-
-
-def possible_answers(store: Store, project: str, session: str, since: str | None) -> list[tuple[str, str]]:
-    """Return the key and text of a session's turns that may be an answer not yet acted on, in order."""
-    return store.execute(
-        """SELECT key, text FROM turns WHERE project = ?1 AND session = ?2 AND (?3 IS NULL OR ts >= ?3)
-            AND substr(text, 1, 20) LIKE '%rule%' AND key NOT IN (SELECT turn_key FROM hook_answers WHERE project = ?1)
-        ORDER BY turn, ts""",
-        (project, session, since),
-    )

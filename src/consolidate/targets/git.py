@@ -22,7 +22,7 @@ def commit_files(root: Path, paths: Sequence[Path], message: str) -> str | None:
     """Commit these files and leave staged work as it is. Return the hash, or None if nothing changed."""
     not_committed = f"{' and '.join(map(str, paths))}: written, but not committed"
     # A repository further up, such as one of dotfiles, is not the project's.
-    if worktree_of(root) != root:
+    if repository_of(root) != root:
         raise TargetError(f"{not_committed}, because {root} is not a git repository. Run `git init` there.")
     for name, operation in _UNFINISHED.items():
         if git_path(root, name).exists():
@@ -47,7 +47,7 @@ def commit_files(root: Path, paths: Sequence[Path], message: str) -> str | None:
     return _git(root, "rev-parse", "HEAD")
 
 
-def worktree_of(path: Path) -> Path | None:
+def repository_of(path: Path) -> Path | None:
     """Return the top folder of the worktree that holds a path, which need not exist."""
     for folder in (path, *path.parents):
         if os.path.lexists(folder / ".git" / "HEAD") or peek(folder / ".git").startswith("gitdir:"):
@@ -66,7 +66,7 @@ def linked_worktrees(root: Path) -> list[Path]:
 
 def committed(path: Path) -> bytes | None:
     """Return a file as HEAD has it, or None outside a repository."""
-    if (root := worktree_of(path)) is None:
+    if (root := repository_of(path)) is None:
         return None
     text = _git(root, "cat-file", "blob", f"HEAD:{path.relative_to(root).as_posix()}")
     return text.encode("utf-8", "surrogateescape")
@@ -78,12 +78,12 @@ def git_path(root: Path, name: str) -> Path:
 
 
 def is_tracked(path: Path) -> bool:
-    root = worktree_of(path)
+    root = repository_of(path)
     return root is not None and bool(_git(root, "ls-files", "--", _pathspec(path, root)))
 
 
 def is_ignored(path: Path) -> bool:
-    root = worktree_of(path)
+    root = repository_of(path)
     return root is not None and bool(_git(root, "check-ignore", "--", str(path), fine=(0, 1)))
 
 

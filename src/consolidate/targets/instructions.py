@@ -86,7 +86,7 @@ def possible_files(worktree: Path, *, personal: bool | None = None) -> list[Path
 
 def is_linked_to(path: Path) -> bool:
     """Say whether another instruction file is a link to this one."""
-    root = git.worktree_of(path) or path.parent
+    root = git.repository_of(path) or path.parent
     return any(root / name != path and _follow(root / name) == path for name in _names(False))
 
 
@@ -138,7 +138,7 @@ def keep_untracked(paths: Iterable[Path]) -> list[FileChange]:
     """Return the changes that hide files from git, in their own clone alone."""
     patterns = defaultdict(list)
     for path in dict.fromkeys(paths):
-        if (root := git.worktree_of(path)) and not git.is_ignored(path):
+        if (root := git.repository_of(path)) and not git.is_ignored(path):
             patterns[git.git_path(root, "info/exclude")].append(os.fsencode(git.ignore_pattern(path, root)))
     changes = []
     for exclude, wanted in patterns.items():

@@ -18,7 +18,7 @@ _OUR_COMMAND = re.compile(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?(?:\s
 _MEND = "It was left as it is. Mend it, then try again."
 
 
-class Drafts:
+class SettingsEdits:
     """Files being edited as text. One file can hold both hooks and servers."""
 
     def __init__(self) -> None:
@@ -50,16 +50,16 @@ class Drafts:
 
 def hook_commands(path: Path) -> list[str]:
     """Return the commands by which a settings file calls our hook."""
-    return [handler["command"] for _, handler in _our_handlers(_settings(Drafts(), path))]
+    return [handler["command"] for _, handler in _our_handlers(_settings(SettingsEdits(), path))]
 
 
 def hooks_are_off(path: Path) -> bool:
-    return _settings(Drafts(), path).get("disableAllHooks") is True
+    return _settings(SettingsEdits(), path).get("disableAllHooks") is True
 
 
-def set_hooks(drafts: Drafts, path: Path, wanted: Mapping[str, Mapping[str, Any]]) -> None:
+def set_hooks(edits: SettingsEdits, path: Path, wanted: Mapping[str, Mapping[str, Any]]) -> None:
     """Leave exactly these handlers of ours in a file, one for each event named."""
-    settings, kept = _settings(drafts, path), set()
+    settings, kept = _settings(edits, path), set()
     for event in wanted:
         _expect(path, settings, ("hooks", event), list)
     surplus = []
@@ -71,35 +71,35 @@ def set_hooks(drafts: Drafts, path: Path, wanted: Mapping[str, Mapping[str, Any]
         kept.add(event)
         # The rest of the entry may be the person's own tuning, and Codex asks again about one that changed.
         if handler["command"] != wanted[event]["command"]:
-            drafts[path] = jsonc.put(drafts[path], (*place, "command"), wanted[event]["command"])
+            edits[path] = jsonc.put(edits[path], (*place, "command"), wanted[event]["command"])
     for event in (event for event in wanted if event not in kept):
         end = len(settings.get("hooks", {}).get(event, []))
-        drafts[path] = jsonc.put(_or_empty(drafts[path]), ("hooks", event, end), {"hooks": [wanted[event]]})
+        edits[path] = jsonc.put(_or_empty(edits[path]), ("hooks", event, end), {"hooks": [wanted[event]]})
     for place in reversed(surplus):
-        drafts[path] = _prune(drafts[path], place)
+        edits[path] = _prune(edits[path], place)
 
 
-def set_server(drafts: Drafts, path: Path, wanted: Mapping[str, Any] | None) -> None:
+def set_server(edits: SettingsEdits, path: Path, wanted: Mapping[str, Any] | None) -> None:
     """Register our MCP server, keeping any keys that the person added to it, or with None remove it."""
     if path.suffix == ".toml":
-        _set_toml_server(drafts, path, wanted)
+        _set_toml_server(edits, path, wanted)
         return
-    settings, place = _settings(drafts, path), ("mcpServers", SERVER)
+    settings, place = _settings(edits, path), ("mcpServers", SERVER)
     if wanted is None:
         if isinstance(servers := settings.get("mcpServers"), dict) and SERVER in servers:
-            drafts[path] = _prune(drafts[path], place)
+            edits[path] = _prune(edits[path], place)
         return
     present = _expect(path, settings, place, dict)
     for key, value in wanted.items():
         if present.get(key) != value:
-            drafts[path] = jsonc.put(_or_empty(drafts[path]), (*place, key), value)
+            edits[path] = jsonc.put(_or_empty(edits[path]), (*place, key), value)
 
 
-def _set_toml_server(drafts: Drafts, path: Path, wanted: Mapping[str, Any] | None) -> None:
+def _set_toml_server(edits: SettingsEdits, path: Path, wanted: Mapping[str, Any] | None) -> None:
     import tomlkit
     from tomlkit.exceptions import TOMLKitError
 
-    text = drafts[path]
+    text = edits[path]
     try:
         document = tomlkit.parse(text)
     except (TOMLKitError, RecursionError) as error:
@@ -113,22 +113,20 @@ def _set_toml_server(drafts: Drafts, path: Path, wanted: Mapping[str, Any] | Non
             edited = document.as_string()
             # What set our table apart at the end of the file goes with it.
             was_last = edited.endswith(newline * 2) and not text.endswith(newline * 2)
-            drafts[path] = edited.removesuffix(newline * (1 + is_open)) if was_last else edited
+            edits[path] = edited.removesuffix(newline * (1 + is_open)) if was_last else edited
     elif not present and not re.search(r"(?m)^\s*mcp_servers\s*[=.]", text):
         table = tomlkit.dumps({"mcp_servers": {SERVER: dict(wanted)}}).replace("\n", newline)
-        drafts[path] = text + (
-            newline * 2 + table.rstrip() if is_open else newline + table if text else table
-        )
+        edits[path] = text + (newline * 2 + table.rstrip() if is_open else newline + table if text else table)
     elif any(present.get(key) != value for key, value in wanted.items()):
         if not present:
             document["mcp_servers"][SERVER] = tomlkit.inline_table()
         document["mcp_servers"][SERVER].update(wanted)
-        drafts[path] = document.as_string()
+        edits[path] = document.as_string()
 
 
-def _settings(drafts: Drafts, path: Path) -> dict[str, Any]:
+def _settings(edits: SettingsEdits, path: Path) -> dict[str, Any]:
     try:
-        settings = jsonc.loads(_or_empty(drafts[path]))
+        settings = jsonc.loads(_or_empty(edits[path]))
     except (ValueError, RecursionError) as error:
         raise TargetError(f"{path} is not valid JSON: {error}. {_MEND}") from error
     if not isinstance(settings, dict):

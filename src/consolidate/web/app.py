@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from consolidate.errors import ConsolidateError, NotFoundError, SettingsError, StoreError, UsageError
 from consolidate.web import candidates, lessons, queue, rewrites, schemas, search
 from consolidate.web.guard import Guard
-from consolidate.web.site import Opener
+from consolidate.web.workspace import Opener
 
 LOOPBACK = "127.0.0.1"
 _STATIC = Path(__file__).with_name("static")

@@ -18,53 +18,55 @@ from consolidate.service.replies import (
 from consolidate.service.undo import undo as undo_last
 from consolidate.service.workspace import current_project
 from consolidate.web import schemas
-from consolidate.web.site import Site
+from consolidate.web.workspace import RequestWorkspace
 
 router = APIRouter(tags=["lessons"])
 
 
 @router.get("/lessons", response_model=list[schemas.Lesson])
-def list_lessons(site: Site, every: Annotated[bool, Query(alias="all")] = False) -> list[Reply]:
-    with site.open() as context:
+def list_lessons(
+    workspace: RequestWorkspace, every: Annotated[bool, Query(alias="all")] = False
+) -> list[Reply]:
+    with workspace.open() as context:
         return lesson_replies(context, lessons.list_lessons(context, everywhere=every))
 
 
 @router.post("/lessons", response_model=schemas.Lesson)
-def teach(site: Site, lesson: schemas.NewLesson) -> Reply:
-    with site.open() as context:
+def teach(workspace: RequestWorkspace, lesson: schemas.NewLesson) -> Reply:
+    with workspace.open() as context:
         return written_reply(context, lessons.teach(context, lesson.text, personal=lesson.personal))
 
 
 @router.post("/lessons/{key}/reword", response_model=schemas.Lesson)
-def reword(site: Site, key: str, wording: schemas.Wording) -> Reply:
-    with site.open() as context:
+def reword(workspace: RequestWorkspace, key: str, wording: schemas.Wording) -> Reply:
+    with workspace.open() as context:
         return written_reply(context, lessons.reword(context, key, wording.text))
 
 
 @router.post("/lessons/{key}/retire", response_model=schemas.Lesson)
-def retire(site: Site, key: str) -> Reply:
-    with site.open() as context:
+def retire(workspace: RequestWorkspace, key: str) -> Reply:
+    with workspace.open() as context:
         return written_reply(context, lessons.retire(context, key))
 
 
 @router.post("/lessons/{key}/remind", response_model=schemas.Lesson)
-def remind(site: Site, key: str) -> Reply:
+def remind(workspace: RequestWorkspace, key: str) -> Reply:
     """Attach the lesson to the prompts that it concerns."""
-    with site.open() as context:
+    with workspace.open() as context:
         return lesson_reply(context, rules.remind(context, key)[0])
 
 
 @router.get("/report")
-def report(site: Site) -> Reply:
+def report(workspace: RequestWorkspace) -> Reply:
     """Each active lesson's effect and timeline, the ignored ones first."""
-    with site.open() as context:
+    with workspace.open() as context:
         return effect_reply(context, effect_report(context, current_project(context)))
 
 
 @router.post("/undo")
-def undo(site: Site) -> Reply:
+def undo(workspace: RequestWorkspace) -> Reply:
     """Take back the project's last change."""
-    with site.open() as context:
+    with workspace.open() as context:
         undone = undo_last(context)
     if undone.written:
         require_written(undone.written)

@@ -9,21 +9,21 @@ from consolidate.service.replies import Reply
 from consolidate.service.workspace import current_project
 from consolidate.store import candidates, projects
 from consolidate.web import schemas
-from consolidate.web.site import Site
+from consolidate.web.workspace import RequestWorkspace
 
 router = APIRouter(tags=["queue"])
 
 
 @router.get("/status", response_model=schemas.Status)
-def status(site: Site) -> Reply:
-    with site.open() as context:
+def status(workspace: RequestWorkspace) -> Reply:
+    with workspace.open() as context:
         return {"agents": count_issues(context)}
 
 
 @router.get("/projects")
-def list_projects(site: Site) -> list[Reply]:
+def list_projects(workspace: RequestWorkspace) -> list[Reply]:
     """Each project's `name`, its open `candidates`, and whether it is the `current` one. The busiest come first."""
-    with site.open() as context:
+    with workspace.open() as context:
         current = current_project(context)
         names = dict.fromkeys(filter(None, [*projects.names(context.store), current]))
         waiting = {name: candidates.count_open(context.store, name) for name in names}
@@ -32,14 +32,14 @@ def list_projects(site: Site) -> list[Reply]:
 
 
 @router.get("/issues")
-def list_issues(site: Site) -> list[Issue]:
+def list_issues(workspace: RequestWorkspace) -> list[Issue]:
     """The unfinished issues of every project, first in line first."""
-    with site.open() as context:
+    with workspace.open() as context:
         return queries.find(context.store, context.clock(), unfinished=True)
 
 
 @router.post("/issues/{number}/retry")
-def retry(site: Site, number: int) -> Issue:
-    with site.open() as context:
+def retry(workspace: RequestWorkspace, number: int) -> Issue:
+    with workspace.open() as context:
         context.queue.retry(number)
         return context.queue.get(number)

@@ -8,7 +8,7 @@ from consolidate.service.replies import Reply
 from consolidate.service.workspace import current_project
 from consolidate.store import projects, rewrites
 from consolidate.web import schemas
-from consolidate.web.site import Site
+from consolidate.web.workspace import RequestWorkspace
 
 router = APIRouter(tags=["rewriting"])
 
@@ -16,18 +16,18 @@ LATEST = 50
 
 
 @router.post("/rewrite", response_model=None, responses={200: {"model": Rewrite}})
-def rewrite(site: Site, request: schemas.Prompt) -> Reply:
+def rewrite(workspace: RequestWorkspace, request: schemas.Prompt) -> Reply:
     """Send `sent` on. It is the original if apply was refused or anything failed, and `error` then says why."""
     done = rewriting.rewrite_prompt(
-        site.open(), request.prompt, mode=request.mode, session=request.session, model=request.model
+        workspace.open(), request.prompt, mode=request.mode, session=request.session, model=request.model
     )
     return done.rewrite.model_dump()
 
 
 @router.get("/rewrites")
-def list_rewrites(site: Site) -> list[Reply]:
+def list_rewrites(workspace: RequestWorkspace) -> list[Reply]:
     """The 50 latest stored rewrites that propose a change."""
-    with site.open() as context:
+    with workspace.open() as context:
         here = current_project(context)
         names = [here] if here else projects.names(context.store)
         audits = [

@@ -3,24 +3,25 @@
 from fastapi import APIRouter
 
 from consolidate.service import search as service
+from consolidate.service.feedback import feedback_reply, rate
 from consolidate.service.replies import Reply
 from consolidate.web import schemas
-from consolidate.web.site import Site
+from consolidate.web.workspace import RequestWorkspace
 
 router = APIRouter(tags=["memory"])
 
 
 @router.post("/search", response_model=schemas.Answer)
-def search(site: Site, request: schemas.Search) -> Reply:
-    with site.open() as context:
+def search(workspace: RequestWorkspace, request: schemas.Search) -> Reply:
+    with workspace.open() as context:
         return service.answer_reply(service.search(context, request.query, limit=request.limit))
 
 
 @router.post("/feedback")
-def feedback(site: Site, given: schemas.Feedback) -> Reply:
+def feedback(workspace: RequestWorkspace, given: schemas.Feedback) -> Reply:
     """Rate an answer, which changes later ranking. A correction waits for the person's approval."""
-    with site.open() as context:
-        recorded = service.feedback(
+    with workspace.open() as context:
+        recorded = rate(
             context,
             given.answer_id,
             given.rating,
@@ -28,4 +29,4 @@ def feedback(site: Site, given: schemas.Feedback) -> Reply:
             comment=given.comment,
             correction=given.correction,
         )
-    return service.feedback_reply(recorded)
+    return feedback_reply(recorded)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidate.inference.chat import UnusableReplyError
-from consolidate.inference.draft_reply import MAX_RULE_LENGTH, SHAPE, reply_schema, validate
+from consolidate.inference.draft_reply import MAX_DRAFT_LENGTH, SHAPE, reply_schema, validate
 
 GOOD = '{"rules": [{"rule": "Use {uv}", "evidence": [2, 1]}]}'
 
@@ -63,7 +63,7 @@ def test_a_reply_that_cites_only_what_was_not_sent_is_invented():
 def test_a_rule_is_one_visible_line_of_bounded_length():
     [draft] = check({"rule": "Use\r\nuv\x1b\u202e\ud800\U000e0041 " + "now " * 999, "evidence": [1]}).drafts
     assert draft.text.startswith("Use uv now")
-    assert len(draft.text) <= MAX_RULE_LENGTH
+    assert len(draft.text) <= MAX_DRAFT_LENGTH
 
 
 @pytest.mark.parametrize(("named", "taken"), [("abc", "abc"), ("none", None), ("xyz", None), (["abc"], None)])

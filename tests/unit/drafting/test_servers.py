@@ -5,7 +5,7 @@ import pytest
 from consolidate.errors import ModelError, SettingsError, UsageError
 from consolidate.inference import server
 from consolidate.inference.chat import UnavailableError, UnusableReplyError
-from consolidate.inference.chats import choose_chat
+from consolidate.inference.chat_choice import choose_chat
 from consolidate.inference.embedders import choose_model
 from consolidate.settings.drafting import DraftingSettings
 from consolidate.settings.embedder import EmbedderSettings

@@ -10,7 +10,7 @@ import pytest
 
 from consolidate.errors import ModelError
 from consolidate.inference.chat import UnavailableError
-from consolidate.inference.chats import choose_chat, installed_tools
+from consolidate.inference.chat_choice import choose_chat, installed_tools
 from consolidate.settings.drafting import DraftingSettings
 from consolidate.text.markers import DRAFT_MARKER
 from support.drafting import Worker, has_ended, install_tool

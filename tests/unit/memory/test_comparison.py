@@ -1,6 +1,6 @@
 import pytest
 
-from consolidate.memory.comparison import Verdict, compare
+from consolidate.memory.comparison import Likeness, compare
 from consolidate.memory.statements import read
 
 
@@ -48,7 +48,7 @@ def verdicts(a, b):
     ],
 )
 def test_conflicts(a, b):
-    assert verdicts(a, b) == {Verdict.CONFLICT}
+    assert verdicts(a, b) == {Likeness.CONFLICT}
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_conflicts(a, b):
     ],
 )
 def test_rewordings(a, b):
-    assert verdicts(a, b) == {Verdict.COMPATIBLE}
+    assert verdicts(a, b) == {Likeness.COMPATIBLE}
 
 
 @pytest.mark.parametrize(
@@ -81,4 +81,4 @@ def test_rewordings(a, b):
     ids=lambda text: text[:30],
 )
 def test_different_subjects(a, b):
-    assert verdicts(a, b) == {Verdict.DISTINCT}
+    assert verdicts(a, b) == {Likeness.DISTINCT}

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidate.rewrite.prolog.reader import read, read_goal
+from consolidate.rewrite.prolog.reader import read
 from consolidate.rewrite.prolog.solver import BoundError, explain
 from consolidate.rewrite.prolog.terms import RuleError, quote
-from support.prolog import answers, solver_for
+from support.prolog import answers, read_goal, solver_for
 
 FAMILY = """\
 parent(ann, bob).

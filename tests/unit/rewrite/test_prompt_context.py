@@ -22,7 +22,7 @@ def test_an_applied_rule_is_given_shown_and_recorded_without_the_prompt(tmp_path
     [entry] = spool.entries(path)
     assert (entry["added"][0]["id"], entry["prompt"]) == (
         "drafts",
-        spool.fingerprint(" open a PR  for zebra\n"),
+        spool.prompt_checksum(" open a PR  for zebra\n"),
     )
     assert b"zebra" not in Path(path).read_bytes()
 

@@ -47,7 +47,7 @@ def uninstall(invocation: Invocation, tool: Tool = None) -> None:
     _print(invocation, outcomes, done="hooks and MCP server removed from", idle="not installed")
 
 
-def _print(invocation: Invocation, outcomes: Sequence[service.Outcome], *, done: str, idle: str) -> None:
+def _print(invocation: Invocation, outcomes: Sequence[service.SetupResult], *, done: str, idle: str) -> None:
     from consolidate.sources.redaction import redact
 
     out = tell if invocation.json else say

@@ -6,7 +6,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Everywhere
 from consolidate.cli.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.records.effect import Share, Verdict
+from consolidate.records.effect import EffectVerdict, Share
 from consolidate.service.effect import Measured, effect_report
 from consolidate.service.replies import effect_reply
 from consolidate.service.workspace import current_project
@@ -15,9 +15,9 @@ from consolidate.text.terminal import counted
 commands = Commands(Panel.LESSONS)
 
 _HEADINGS = {
-    Verdict.IGNORED: ("Ignored: you still have to say these", "red"),
-    Verdict.WORKING: ("Working: you have stopped having to say these", "green"),
-    Verdict.TOO_EARLY: ("Too early to tell", None),
+    EffectVerdict.IGNORED: ("Ignored: you still have to say these", "red"),
+    EffectVerdict.WORKING: ("Working: you have stopped having to say these", "green"),
+    EffectVerdict.TOO_EARLY: ("Too early to tell", None),
 }
 
 
@@ -38,7 +38,7 @@ def report(invocation: Invocation, every: Everywhere = False) -> None:
         say(heading, bold=True, color=color)
         for each in group:
             _print_lesson(each, with_project=several)
-        if verdict is Verdict.IGNORED:
+        if verdict is EffectVerdict.IGNORED:
             say("  To attach one to the prompts that it concerns: consolidate remind ID")
             say("  To put it more sharply: consolidate reword ID RULE\n")
     if found.avoidable:
@@ -62,7 +62,7 @@ def _print_lesson(measured: Measured, *, with_project: bool) -> None:
             f": {counted(effect.complaints_since, 'complaint')}, {counted(effect.requests_since, 'request')}"
         )
     say(since)
-    if effect.verdict is Verdict.TOO_EARLY:
+    if effect.verdict is EffectVerdict.TOO_EARLY:
         if effect.sessions_needed is not None:
             say(f"    needs {counted(effect.sessions_needed, 'more session')} without a repeat")
         else:

@@ -11,8 +11,9 @@ from consolidate.cli.output import print_json, print_table, say, showing_progres
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import UsageError
 from consolidate.records.memories import Memory, MemoryKind
-from consolidate.service import asking, documents
+from consolidate.service import answering, documents
 from consolidate.service import search as service
+from consolidate.service.feedback import feedback_reply, rate
 from consolidate.service.places import places
 from consolidate.text.terminal import counted, shorten
 from consolidate.text.terms import excerpt
@@ -97,13 +98,11 @@ def feedback(
 ) -> None:
     """Rate an answer, which changes later searches."""
     with invocation.workspace() as context:
-        given = service.feedback(
-            context, answer_id, rating, chunks=chunk or (), comment=comment, correction=correction
-        )
+        given = rate(context, answer_id, rating, chunks=chunk or (), comment=comment, correction=correction)
     waits = (
         f" The correction waits for `consolidate review`, or `consolidate memories answer {given.issue} yes`."
     )
-    finish(invocation, service.feedback_reply(given), f"Rated {rating}.{waits if given.issue else ''}")
+    finish(invocation, feedback_reply(given), f"Rated {rating}.{waits if given.issue else ''}")
 
 
 @commands.command("ask")
@@ -117,13 +116,13 @@ def ask(
 ) -> None:
     """Have a model answer from memory, and cite its sources."""
     with invocation.workspace(overrides={"drafting": {"model": model}}) as context:
-        asked = asking.ask(context, " ".join(question))
+        asked = answering.ask(context, " ".join(question))
     for note in asked.found.notes:
         tell(note, color="yellow")
     if asked.unsent:
         tell(f"Dry run: a real run would send this.\n\n{asked.unsent}")
     if invocation.json:
-        print_json(asking.asked_reply(asked))
+        print_json(answering.asked_reply(asked))
     elif not asked.unsent:
         say(asked.text)
         for number in sorted(asked.cited):

@@ -80,11 +80,6 @@ def read(text: str, file: str) -> Source:
     return source
 
 
-def read_goal(text: str) -> tuple[Term, int]:
-    """Read one goal, written without its full stop. Returns it with its number of variables."""
-    return _Parser(text + " .", "goal").sentence()
-
-
 def goals(body: Term, *, negated: bool = True) -> Iterator[Term]:
     """Yield every goal that a body can call, with or without the negated ones."""
     if type(body) is tuple and predicate(body) in (",/2", ";/2", "\\+/1"):

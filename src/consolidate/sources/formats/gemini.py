@@ -53,9 +53,7 @@ class Gemini(RecordReader):
 
     def _take_message(self, message: Json) -> None:
         dialogue, name = self.dialogue, string(message, "id")
-        is_current = not name or self._first_seen.setdefault(name, len(dialogue.drafts)) == len(
-            dialogue.drafts
-        )
+        is_current = not name or self._first_seen.setdefault(name, len(dialogue.turns)) == len(dialogue.turns)
         parts = texts(message.get("displayContent") or message.get("content"))
         match message.get("type"):
             case "user" if is_current:

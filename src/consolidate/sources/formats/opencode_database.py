@@ -75,12 +75,12 @@ class OpencodeDatabase(Reader):
         state_before, _, last_key = self.notes.get(session["id"], "").partition(" ")
         if state == state_before:
             return
-        drafts, first = self.dialogue.drafts, len(self.dialogue.drafts)
+        turns, first = self.dialogue.turns, len(self.dialogue.turns)
         take_session(self.dialogue, session, messages)
-        keys = [draft.key for draft in drafts[first:]]
+        keys = [turn.key for turn in turns[first:]]
         self.notes[session["id"]] = f"{state} {keys[-1] if keys else ''}"
         if last_key in keys:
-            del drafts[first : first + keys.index(last_key)]
+            del turns[first : first + keys.index(last_key)]
 
     def _messages(self, database: "Connection", session: str) -> Iterator[Message]:
         # Tool output is most of the database, so it stays there unless it may hold the person's words.

@@ -8,7 +8,7 @@ from functools import cached_property
 from consolidate.errors import SourceError
 from consolidate.records.base import digest
 from consolidate.records.turns import Distance
-from consolidate.sources.dialogue import wording
+from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Reader
 from consolidate.sources.projects import project_of
@@ -43,7 +43,9 @@ class SpecStory(Reader):
             dialogue.session = session[1]
         elif sections and (time := _TIME.search(f"{path.name} {preamble} {sections[0][1]}")):
             # One session is saved again under each new title, but it starts the same way.
-            dialogue.session = f"{time[0].replace(' ', '_')}-{digest(wording(sections[0][2]), length=6)}"
+            dialogue.session = (
+                f"{time[0].replace(' ', '_')}-{digest(without_spacing(sections[0][2]), length=6)}"
+            )
         own = dialogue.session
         for role, details, text in sections:
             if "sidechain" in details:

@@ -14,8 +14,8 @@ from consolidate.handoff.answers import Answer, parse
 from consolidate.records.base import digest, timestamp
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.service import verdicts
-from consolidate.store import candidates, schedule
-from consolidate.store.schedule import Answered, Outcome
+from consolidate.store import candidates, hook_answers
+from consolidate.store.hook_answers import Answered, AnswerOutcome
 
 if TYPE_CHECKING:
     from consolidate.handoff.ledger import Asked
@@ -31,11 +31,11 @@ def read_answers(context: Context) -> Report:
         if (project := asked["project"]) not in wanted:
             continue
         since = timestamp(asked["time"]) if asked["resumed"] else None
-        turns = schedule.possible_answers(store, project, asked["session"], since)
+        turns = hook_answers.possible_answers(store, project, asked["session"], since)
         if given := {key: answer for key, text in turns if (answer := parse(text))}:
             # The verdict is recorded first. If we die in between, giving it again does no harm.
             *earlier, last = given
-            outcomes = dict.fromkeys(earlier, Outcome.REPLACED) | {
+            outcomes = dict.fromkeys(earlier, AnswerOutcome.REPLACED) | {
                 last: _act(context, asked, given[last], report)
             }
             now = context.clock()
@@ -48,24 +48,24 @@ def read_answers(context: Context) -> Report:
     return report
 
 
-def _act(context: Context, asked: "Asked", answer: Answer, report: Report) -> Outcome:
+def _act(context: Context, asked: "Asked", answer: Answer, report: Report) -> AnswerOutcome:
     project, key = asked["project"], asked["candidate"]
     candidate = next(iter(candidates.find(context.store, project, id_prefix=key)), None)
     if candidate is None or candidate.status is not CandidateStatus.OPEN:
         same = CandidateStatus.ACCEPTED if answer.yes else CandidateStatus.REJECTED
         return (
-            Outcome(same.value)
+            AnswerOutcome(same.value)
             if candidate and candidate.status is same and not answer.wording
-            else Outcome.LATE
+            else AnswerOutcome.LATE
         )
     if not answer.yes:
         verdicts.reject(context, key, project=project)
         report.notes.append(f"You answered no to {key}. `consolidate reopen {key}` asks it again.")
-        return Outcome.REJECTED
+        return AnswerOutcome.REJECTED
     wording = answer.wording or _shown(candidate, asked["wording"])
     if wording is None or needs_review(candidate, wording):
         report.notes.append(f"Your yes to {key} needs a closer look. `consolidate review` asks it again.")
-        return Outcome.HELD
+        return AnswerOutcome.HELD
     there = replace(context, cwd=Path(asked["folder"]), project_folder=None)
     # Without a wording of its own, a yes to a rule that a file holds already only tracks it.
     text = None if wording == candidate.headline else wording
@@ -73,11 +73,11 @@ def _act(context: Context, asked: "Asked", answer: Answer, report: Report) -> Ou
         written = verdicts.accept(there, key, project=project, text=text, personal=not answer.team)
     except (UsageError, NotFoundError, TargetError) as error:
         report.notes.append(f"Your yes to {key} was not saved: {error}")
-        return Outcome.HELD
+        return AnswerOutcome.HELD
     report.files += written.report.files
     report.failures += written.report.failures
     report.notes.append(f"You answered yes, so {key} is a lesson. `consolidate retire {key}` removes it.")
-    return Outcome.ACCEPTED
+    return AnswerOutcome.ACCEPTED
 
 
 def _shown(candidate: Candidate, shown: str) -> str | None:

@@ -10,7 +10,7 @@ from consolidate.targets.block import edit_block, read_block
 from consolidate.targets.files import check_writable, read_file
 
 
-class Blocks:
+class BlockEdits:
     def __init__(self, made: Collection[Path] = ()) -> None:
         """`made` holds the files and folders that were created for lessons, and that go with the last."""
         self._made = made

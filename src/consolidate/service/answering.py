@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 
 from consolidate.agents.context import Context
 from consolidate.errors import ModelError, UsageError
-from consolidate.inference.chats import CHOICES, choose_chat
+from consolidate.inference.chat_choice import CHOICES, choose_chat
 from consolidate.memory import answering
 from consolidate.service.replies import Reply
-from consolidate.service.search import Answer, hit_reply, save_answer, search
+from consolidate.service.search import SearchAnswer, hit_reply, save_answer, search
 
 SOURCES = 6
 
 
 @dataclass(frozen=True)
 class Asked:
-    found: Answer
+    found: SearchAnswer
     text: str = answering.NO_ANSWER
     cited: list[int] = field(default_factory=list)
     """Numbers of sources, from 1. Without any, there is no answer."""

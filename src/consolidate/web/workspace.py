@@ -14,7 +14,7 @@ Opener = Callable[[], AbstractContextManager[Context]]
 
 
 @dataclass(frozen=True)
-class _Site:
+class _RequestWorkspace:
     opener: Opener
     project: str | None
 
@@ -27,13 +27,13 @@ class _Site:
             yield context if is_own else turn_to(context, str(self.project))
 
 
-def _site(
+def _workspace(
     request: Request,
     project: Annotated[
         str | None, Query(description="A project's name or folder. The default is the server's own.")
     ] = None,
-) -> _Site:
-    return _Site(request.app.state.opener, project)
+) -> _RequestWorkspace:
+    return _RequestWorkspace(request.app.state.opener, project)
 
 
-Site = Annotated[_Site, Depends(_site)]
+RequestWorkspace = Annotated[_RequestWorkspace, Depends(_workspace)]
