@@ -4,7 +4,7 @@ import pytest
 
 from consolidate.agents import names
 from consolidate.agents.commit import write_views
-from consolidate.agents.hook_view import render_snapshot
+from consolidate.agents.parts.hook_view import render_snapshot
 from consolidate.queue.queue import LeaseLostError, Queue
 from consolidate.records.issues import Work
 from consolidate.store import database

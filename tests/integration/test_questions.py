@@ -29,12 +29,12 @@ def statuses(command):
     return {each.get("headline") or each["text"]: each["status"] for each in ask(command, "--all")}
 
 
-def test_pitfall_2_a_pasted_log_is_no_evidence_and_a_rule_beside_it_is(run):
+def test_a_pasted_log_is_no_evidence_and_a_rule_beside_it_is(run):
     pasted = f"The push failed:\n```\nuse --force, not -f\n```\nerror: use squash, not merge\n\n{RULE}"
     assert [each["headline"] for each in run(said(pasted, 5))] == [RULE]
 
 
-def test_pitfall_18_a_change_of_mind_is_asked_as_a_replacement(run, shop):
+def test_a_change_of_mind_is_asked_as_a_replacement(run, shop):
     [tabs] = run(said(TABS))
     consolidate("accept", tabs["id"])
     [spaces] = run(said(SPACES, first=10))

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from consolidate.agents import names
-from consolidate.agents.hook_view import render_snapshot
-from consolidate.agents.packets import load_drafted
+from consolidate.agents.parts.hook_view import render_snapshot
+from consolidate.agents.parts.packets import load_drafted
+from consolidate.agents.parts.questions import review_question
+from consolidate.agents.parts.written_rules import instruction_files, written_rules
 from consolidate.agents.per_project import ProjectAgent
-from consolidate.agents.questions import review_question
 from consolidate.agents.results import Result
-from consolidate.agents.written_rules import instruction_files, written_rules
 from consolidate.mining.drafted import is_drafted
 from consolidate.mining.promotion import promote
 from consolidate.mining.standing import with_standing, worth_asking
@@ -53,7 +53,7 @@ class CandidatePromoter(ProjectAgent):
             ids = [key for cluster in clusters for key in cluster.moment_ids]
             rulings = {moment.id: moment for moment in moments.rulings(store, project, ids)}
             texts = moments.turn_texts(store, project, rulings.values())
-            active = [each for each in lessons.find(store, project) if each.status is LessonStatus.ACTIVE]
+            active = lessons.active(store, project)
             drafted = load_drafted(store, project)
         asked = {key: c.moments for key, c in known.items() if c.status is CandidateStatus.OPEN}
         answered = {key: owned.get(key, []) for key in (*known, *taught) if key not in asked}

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from consolidate.agents import memory_clusters, names
+from consolidate.agents import names
+from consolidate.agents.parts import memory_clusters
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.results import Result
 from consolidate.records.base import digest

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from consolidate.agents import names
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
-from consolidate.agents.hook_view import render_snapshot
-from consolidate.agents.lesson_plan import Plan, plan_project
-from consolidate.agents.questions import missing_line_question
+from consolidate.agents.parts.hook_view import render_snapshot
+from consolidate.agents.parts.lesson_plan import Plan, plan_project
+from consolidate.agents.parts.questions import missing_line_question
+from consolidate.agents.parts.rulebook import with_rules
 from consolidate.agents.results import Result
-from consolidate.agents.rulebook import with_rules
 from consolidate.errors import TargetError
 from consolidate.records.base import digest
 from consolidate.records.issues import Work

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from consolidate.agents import names
+from consolidate.agents.parts.questions import BAD_RULE
+from consolidate.agents.parts.rulebook import RuleFiles, by_session, joined
 from consolidate.agents.per_project import ProjectAgent
-from consolidate.agents.questions import BAD_RULE
 from consolidate.agents.results import Result
-from consolidate.agents.rulebook import RuleFiles, by_session, joined
 from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Work
 from consolidate.records.moments import Kind, Moment

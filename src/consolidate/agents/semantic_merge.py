@@ -5,8 +5,8 @@ from itertools import combinations
 
 from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.memory_clusters import merge_work
-from consolidate.agents.questions import contradiction_question
+from consolidate.agents.parts.memory_clusters import merge_work
+from consolidate.agents.parts.questions import contradiction_question
 from consolidate.agents.results import Result
 from consolidate.memory import decay, merging
 from consolidate.records.issues import Work

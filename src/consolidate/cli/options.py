@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share."""
 
 from typing import Annotated
 
@@ -6,6 +6,7 @@ import typer
 
 from consolidate.records.lessons import TargetName
 
+CandidateId = Annotated[str, typer.Argument(metavar="ID", help="The candidate's id, or its first letters.")]
 Personal = Annotated[
     bool, typer.Option("--personal", help="Just for you: write it to a file that git ignores.")
 ]

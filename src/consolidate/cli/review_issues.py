@@ -6,7 +6,7 @@ from collections.abc import Callable
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
 from consolidate.agents.names import SEMANTIC_MERGE
-from consolidate.agents.questions import BAD_RULE, CONTRADICTION, CORRECTION, IGNORED, MISSING_LINE
+from consolidate.agents.parts.questions import BAD_RULE, CONTRADICTION, CORRECTION, IGNORED, MISSING_LINE
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from consolidate.agents.context import Context
-from consolidate.agents.questions import CONTRADICTION
+from consolidate.agents.parts.questions import CONTRADICTION
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell

@@ -1,7 +1,7 @@
 """The questions in a review that rewrite-auditor raises."""
 
 from consolidate.agents.context import Context
-from consolidate.agents.rulebook import rules_folder
+from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell

@@ -13,6 +13,7 @@ from consolidate.mining.moments import may_be_rule
 from consolidate.mining.neighbours import blocks
 from consolidate.mining.ranking import effects
 from consolidate.mining.similarity import Matrix, centre_of, separate_opposites, similarities, unit_rows
+from consolidate.records.candidates import count_sessions
 from consolidate.records.moments import Cluster, Moment
 from consolidate.text.headline import readability
 
@@ -35,7 +36,7 @@ def cluster_moments(
     """
     miner = miner or Miner()
     if strategy == "greedy":
-        clusters = list(_greedy(moments, vectors, threshold or GREEDY_THRESHOLD, miner))
+        clusters = list(_greedy(moments, vectors, threshold or GREEDY_THRESHOLD))
     else:
         clusters = [
             cluster
@@ -106,7 +107,7 @@ def _headline(block: Block, rows: Sequence[int]) -> str:
     return block.wordings[rows[max(range(len(rows)), key=merit)]][0].headline
 
 
-def _greedy(moments: Sequence[Moment], vectors: Matrix, threshold: float, miner: Miner) -> Iterator[Cluster]:
+def _greedy(moments: Sequence[Moment], vectors: Matrix, threshold: float) -> Iterator[Cluster]:
     order = sorted((i for i, m in enumerate(moments) if may_be_rule(m)), key=lambda i: moments[i].id)
     if not order:
         return
@@ -121,6 +122,6 @@ def _greedy(moments: Sequence[Moment], vectors: Matrix, threshold: float, miner:
             leaders[len(groups)] = vector
             groups.append([moments[row]])
     for members in groups:
-        sessions = len({moment.session for moment in members})
+        sessions = count_sessions(members)
         rank = fmean(moment.confidence for moment in members) ** 2 * sessions / (sessions + 3)
         yield Cluster(headline=members[0].headline, moment_ids=tuple(m.id for m in members), rank=rank)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from consolidate.mining.gate import passes_gate
+from consolidate.mining.promotion import unused_id
 from consolidate.mining.wording import plain
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, Evidence, count_sessions
@@ -95,9 +96,7 @@ class Drafted:
                 continue
             before = asked.get(rule.id)
             if before is None or before.id in drafted:
-                key, created_at = digest(*sorted(moment.id for moment in moments)), now
-                while key in answered or key in drafted:
-                    key = digest(key)
+                key, created_at = unused_id(moments, {*answered, *drafted}), now
             else:
                 key, created_at = before.id, before.created_at
             drafted[key] = Candidate(

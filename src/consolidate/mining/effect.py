@@ -9,12 +9,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from consolidate.mining.intervals import interval
 from consolidate.records.effect import Effect, EffectVerdict, Session, Share
 from consolidate.records.moments import Kind, Moment, Outcome
 
 IGNORED_FROM = 2
 LONGEST_WAIT = 1000
-_Z_95 = 1.96
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,8 @@ def is_complaint(moment: Moment) -> bool:
 
 
 def _share(said: int, sessions: int) -> Share:
-    """Give the share with Wilson's interval, which stays sensible for small counts and for none."""
-    if not sessions:
-        return Share(said=0, sessions=0, low=0, high=1)
-    centre = (said + _Z_95**2 / 2) / (sessions + _Z_95**2)
-    spread = _Z_95 * math.sqrt(said * (sessions - said) / sessions + _Z_95**2 / 4) / (sessions + _Z_95**2)
-    return Share(
-        said=said, sessions=sessions, low=round(abs(centre - spread), 4), high=round(centre + spread, 4)
-    )
+    low, high = interval(said, sessions)
+    return Share(said=said, sessions=sessions, low=round(low, 4), high=round(high, 4))
 
 
 def _chance(said_before: int, before: int, said_after: int, after: int) -> float:

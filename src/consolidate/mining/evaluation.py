@@ -1,6 +1,5 @@
 """Scoring ranked candidates against a project's labelled rules."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal, NamedTuple
@@ -98,11 +97,3 @@ def tally(candidates: Sequence[Cited], rules: Sequence[LabelledRule]) -> Tally:
         findable=min(FIRST, real),
         shares=sum(judgement.share for judgement in judgements if judgement.verdict == "hit"),
     )
-
-
-def interval(successes: int, trials: int) -> tuple[float, float]:
-    """Return Wilson's 95% interval for a share."""
-    z = 1.96
-    middle = (successes + z * z / 2) / (trials + z * z)
-    half = z * math.sqrt(successes * (trials - successes) / max(trials, 1) + z * z / 4) / (trials + z * z)
-    return max(middle - half, 0), min(middle + half, 1)

@@ -65,7 +65,7 @@ def promote(
     inherited = _inherit_ids([free for _, free in eligible], asked_by)
     used = {*answered, *inherited.values()}
     for index, (cluster, free) in enumerate(eligible):
-        promotion.proposals.append(Proposal(inherited.get(index) or _unused_id(free, used), cluster, free))
+        promotion.proposals.append(Proposal(inherited.get(index) or unused_id(free, used), cluster, free))
     return promotion
 
 
@@ -120,7 +120,7 @@ def _inherit_ids(groups: Sequence[Sequence[Moment]], owners: _Owners) -> dict[in
     return inherited
 
 
-def _unused_id(moments: Sequence[Moment], used: Collection[str]) -> str:
+def unused_id(moments: Sequence[Moment], used: Collection[str]) -> str:
     # A candidate that has drifted away from its first moments still has the id that they would get.
     key = candidate_id(moments)
     while key in used:

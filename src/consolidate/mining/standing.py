@@ -12,7 +12,7 @@ from consolidate.text.stems import subject_stems
 
 MOST_OPEN = 20
 
-_REVIEWED_AT_ONCE = 5
+REVIEWED_AT_ONCE = 5
 _PLAIN = 0.8
 _COMPARED = 300
 """Comparing is quadratic, and nobody answers more questions than this before the next run."""
@@ -54,7 +54,7 @@ def worth_asking(
     """Hold back the tail, which is seldom a rule. It comes up as the others are answered, or as it grows."""
     best = sorted(candidates, key=lambda candidate: candidate.precedence)
     # Accepted ones give up their places a review at a time, so that a run after one yes finds nothing new.
-    room = MOST_OPEN - accepted % _REVIEWED_AT_ONCE
+    room = MOST_OPEN - accepted % REVIEWED_AT_ONCE
     first = {candidate.id for candidate in best[:room]}
     return [
         candidate

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from consolidate.agents.context import Context
-from consolidate.agents.hook_view import SNAPSHOT, render_snapshot
 from consolidate.agents.moment_extractor import locations
+from consolidate.agents.parts.hook_view import SNAPSHOT, render_snapshot
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
 from consolidate.handoff import files, locks
 from consolidate.records.base import timestamp

@@ -14,7 +14,7 @@ from consolidate.memory.walking import walk
 from consolidate.records.issues import Work
 from consolidate.service.issues import file_and_process
 from consolidate.service.workspace import current_project, project_to_write
-from consolidate.store import documents, memory_index, projects
+from consolidate.store import documents, memory_index, projects, vectors
 from consolidate.text.terms import storable
 
 
@@ -75,7 +75,7 @@ def reindex(context: Context, progress: Progress | None = None) -> Ingested:
         parts.append(_index(context, project, [], progress))
         for page in () if context.dry_run else memory_index.texts(store, project):
             texts = [text for _, text in page]
-            documents.drop_vectors(store, context.embedding_model.name, texts)
+            vectors.drop(store, context.embedding_model.name, texts)
             store.apply(embed_cached(store, context.embedding_model, texts)[1])
     return Ingested(
         sum(part.read for part in parts),

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from consolidate.agents import names, packets
+from consolidate.agents import names
 from consolidate.agents.commit import commit
 from consolidate.agents.context import Context
+from consolidate.agents.parts import packets
 from consolidate.agents.results import Report, Result
 from consolidate.errors import UsageError
 from consolidate.inference.chat import UnusableReplyError

@@ -7,9 +7,10 @@ from typing import Any
 from consolidate.agents.context import Context
 from consolidate.inference.vectors import embed_cached
 from consolidate.mining.drafted import is_drafted
-from consolidate.mining.evaluation import LabelledProject, Tally, interval
+from consolidate.mining.evaluation import LabelledProject, Tally
 from consolidate.mining.failures import missed_rules, wrong_questions
 from consolidate.mining.heuristics import ASSISTS
+from consolidate.mining.intervals import interval
 from consolidate.mining.miner import Miner
 from consolidate.mining.scorer import score_clause
 from consolidate.mining.similarity import Matrix

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consolidate.agents.context import Context
-from consolidate.agents.questions import correction_question
+from consolidate.agents.parts.questions import correction_question
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.records.base import digest
 from consolidate.records.memories import Memory, Reason

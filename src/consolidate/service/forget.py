@@ -9,11 +9,11 @@ from typing import Literal
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
-from consolidate.agents.hook_view import render_snapshot
 from consolidate.agents.names import MOMENT_EXTRACTOR
-from consolidate.agents.questions import review_question
+from consolidate.agents.parts.hook_view import render_snapshot
+from consolidate.agents.parts.questions import review_question
+from consolidate.agents.parts.rulebook import RuleFiles
 from consolidate.agents.results import View
-from consolidate.agents.rulebook import RuleFiles
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project

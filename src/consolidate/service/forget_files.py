@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from consolidate.agents.context import Context
-from consolidate.agents.rulebook import rules_folder
+from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.errors import StoreError
 from consolidate.handoff import files
 from consolidate.memory.folders import Folders

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from consolidate.agents.commit import write_views
 from consolidate.agents.context import Context
-from consolidate.agents.hook_view import needs_review, render_snapshot
+from consolidate.agents.parts.hook_view import needs_review, render_snapshot
 from consolidate.agents.results import Report
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.handoff import ledger

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from consolidate.agents.commit import write_views
 from consolidate.agents.context import Context
-from consolidate.agents.hook_view import render_snapshot
+from consolidate.agents.parts.hook_view import render_snapshot
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.handoff import files
 from consolidate.handoff.tools import PROMPT_EVENTS, SESSION_END, SESSION_START

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from consolidate.agents import names
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
-from consolidate.agents.questions import CONTRADICTION, CORRECTION
+from consolidate.agents.parts.questions import CONTRADICTION, CORRECTION
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status

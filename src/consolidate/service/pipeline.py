@@ -1,7 +1,5 @@
 """The agents, in the order in which a run takes them."""
 
-from collections.abc import Callable
-
 from consolidate.agents.base import ConsolidationAgent, Progress
 from consolidate.agents.candidate_promoter import CandidatePromoter
 from consolidate.agents.cluster_detector import ClusterDetector
@@ -45,12 +43,8 @@ def agent_named(name: str) -> type[ConsolidationAgent]:
 
 
 def run_agents(
-    context: Context,
-    name: str | None = None,
-    *,
-    progress: Progress | None = None,
-    stop: Callable[[], bool] = bool,
+    context: Context, name: str | None = None, *, progress: Progress | None = None
 ) -> list[Report]:
     """Run one agent, or all. An agent that fails does not stop those after it."""
     chosen = AGENTS.values() if name is None else [agent_named(name)]
-    return [agent(context).run(progress, stop) for agent in chosen]
+    return [agent(context).run(progress) for agent in chosen]

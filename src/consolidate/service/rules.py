@@ -4,8 +4,8 @@ from typing import Any
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
-from consolidate.agents.questions import IGNORED
-from consolidate.agents.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
+from consolidate.agents.parts.questions import IGNORED
+from consolidate.agents.parts.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.queue import queries
 from consolidate.records.base import digest

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from consolidate.agents.context import Context
-from consolidate.agents.written_rules import sentences_in
+from consolidate.agents.parts.written_rules import sentences_in
 from consolidate.mining.standing import after_verdicts
 from consolidate.records.candidates import Candidate
 from consolidate.records.journal import Entry

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
-from consolidate.agents.hook_view import render_snapshot
-from consolidate.agents.questions import review_question
+from consolidate.agents.parts.hook_view import render_snapshot
+from consolidate.agents.parts.questions import review_question
 from consolidate.errors import UsageError
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
@@ -87,15 +87,10 @@ def accept(
 
 
 def preview_accept(
-    context: Context,
-    wanted: str,
-    *,
-    project: str | None = None,
-    text: str | None = None,
-    personal: bool = False,
+    context: Context, wanted: str, *, text: str | None = None, personal: bool = False
 ) -> list[FileChange]:
     """Return what a yes would change in the instruction files, and change nothing."""
-    candidate = find_candidate(context, wanted, project)
+    candidate = find_candidate(context, wanted)
     lesson = lesson_from(context, candidate, None if text is None else wording(text))
     lesson = for_audience(context, lesson, personal=personal, user=False)
     blocks = BlockEdits()
@@ -128,8 +123,8 @@ def reject(context: Context, wanted: str, *, project: str | None = None) -> Cand
     return _change_verdict(context, wanted, project, "reject", CandidateStatus.REJECTED)
 
 
-def reopen(context: Context, wanted: str, *, project: str | None = None) -> Candidate:
-    return _change_verdict(context, wanted, project, "reopen", CandidateStatus.OPEN)
+def reopen(context: Context, wanted: str) -> Candidate:
+    return _change_verdict(context, wanted, None, "reopen", CandidateStatus.OPEN)
 
 
 def set_verdict(context: Context, candidate: Candidate, status: CandidateStatus) -> None:

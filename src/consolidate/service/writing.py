@@ -6,7 +6,7 @@ from pathlib import Path
 
 from consolidate.agents import names
 from consolidate.agents.context import Context
-from consolidate.agents.lesson_plan import plan_project
+from consolidate.agents.parts.lesson_plan import plan_project
 from consolidate.agents.results import Failure, Report
 from consolidate.errors import TargetError
 from consolidate.records.issues import Priority, Work

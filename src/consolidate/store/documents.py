@@ -1,10 +1,8 @@
 """The paths that the indexer follows, and its manifest of the files that it has read."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from consolidate.records.base import digest
 from consolidate.records.memories import Memory
 from consolidate.records.turns import Project
 from consolidate.store import memories, memory_index, projects
@@ -59,13 +57,6 @@ class SaveDocument:
             memories.DropMemories([chunk for key, chunk in old.items() if key not in new]),
             memories.AddMemories([chunk for key, chunk in new.items() if key not in old]),
         )
-
-
-def drop_vectors(store: Store, model: str, texts: Sequence[str]) -> None:
-    store.execute(
-        """DELETE FROM vectors WHERE model = ? AND text_digest IN (SELECT value FROM json_each(?))""",
-        (model, json.dumps([digest(text, length=32) for text in texts])),
-    )
 
 
 def reset(store: Store, project: str) -> None:

@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 
 from consolidate.errors import StoreError
+from consolidate.records.candidates import count_sessions
 from consolidate.store import candidates, memory_erasure, projects
 from consolidate.store.database import Store
 
@@ -125,9 +126,7 @@ def mend(store: Store, project: str, before: Mapping[tuple[str, str], int], min_
         if len(moments) == before[project, candidate["id"]]:
             continue
         headlines = [moment.headline for moment in moments]
-        if len({moment.session for moment in moments}) < (
-            min_sessions if candidate["status"] == "open" else 1
-        ):
+        if count_sessions(moments) < (min_sessions if candidate["status"] == "open" else 1):
             store.execute("DELETE FROM candidates WHERE project = ? AND id = ?", (project, candidate["id"]))
         elif candidate["headline"] not in headlines:
             sql = "UPDATE candidates SET headline = ? WHERE project = ? AND id = ?"

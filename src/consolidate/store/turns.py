@@ -29,10 +29,6 @@ def of_project(store: Store, project: str) -> list[Turn]:
     return [Turn.model_validate(row) for row in rows]
 
 
-def texts(store: Store, project: str) -> dict[str, str]:
-    return dict(store.execute("SELECT key, text FROM turns WHERE project = ?", (project,)))
-
-
 def count(store: Store, project: str | None = None) -> tuple[int, int]:
     """Return the numbers of turns and of sessions."""
     [(turns, sessions)] = store.execute(

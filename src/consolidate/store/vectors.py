@@ -18,6 +18,13 @@ def cached(store: Store, model: str, texts: Collection[str]) -> dict[str, bytes]
     return {by_digest[key]: vector for key, vector in rows}
 
 
+def drop(store: Store, model: str, texts: Collection[str]) -> None:
+    store.execute(
+        "DELETE FROM vectors WHERE model = ? AND text_digest IN (SELECT value FROM json_each(?))",
+        (model, json.dumps(list(map(_digest, texts)))),
+    )
+
+
 @dataclass(frozen=True)
 class SaveVectors:
     model: str

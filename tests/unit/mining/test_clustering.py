@@ -78,7 +78,7 @@ def test_unrelated_rules_and_chatter_raise_no_question(texts):
     assert asked(texts) == []
 
 
-def test_pitfall_20_one_rule_among_eighty_redirects():
+def test_one_rule_is_found_among_eighty_redirects():
     more = [f"no, {verb} the {thing}" for verb in ("move", "rename", "hide", "resize") for thing in THINGS]
     assert asked([*REDIRECTS, *more, *[RULES[0]] * 3], sessions=8) == [RULES[0]]
 

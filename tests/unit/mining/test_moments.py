@@ -40,7 +40,7 @@ def test_an_answer_to_our_own_question_is_no_moment(text):
     assert find_moments([turn(text, agent_said=PROPOSAL)]) == []
 
 
-def test_pitfall_1_a_cue_word_alone_names_no_rule():
+def test_a_cue_word_alone_names_no_rule():
     assert not any(map(may_be_rule, find_moments([turn("no rows came back", agent_said="Any output?")])))
 
 

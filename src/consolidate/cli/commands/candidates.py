@@ -6,7 +6,7 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.lesson_reports import finish_writing
-from consolidate.cli.options import Commit, Personal, To, User
+from consolidate.cli.options import CandidateId, Commit, Personal, To, User
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.records.candidates import Candidate
@@ -16,8 +16,6 @@ from consolidate.store.candidates import count_open
 from consolidate.text.terminal import counted, shorten
 
 commands = Commands(Panel.FIND)
-
-CandidateId = Annotated[str, typer.Argument(metavar="ID", help="The candidate's id, or its first letters.")]
 
 
 @commands.command("candidates")

@@ -30,7 +30,7 @@ def next_(
     ] = None,
 ) -> None:
     """Lease a packet of turns, and print it as a prompt."""
-    from consolidate.agents.packets import unfinished
+    from consolidate.agents.parts.packets import unfinished
     from consolidate.service.drafting import next_packet
 
     with invocation.workspace(overrides={"drafting": {"packet_bytes": size}}) as context:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from consolidate.cli.invocation import Invocation
+from consolidate.cli.options import CandidateId
 from consolidate.cli.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service.verdicts import find_candidate
@@ -20,12 +21,7 @@ _COLUMNS = ("top-5", "found in 20", "decoys in top 5", "evidence cited")
 
 
 @commands.command("explain")
-def explain(
-    invocation: Invocation,
-    candidate_id: Annotated[
-        str, typer.Argument(metavar="ID", help="The candidate's id, or its first letters.")
-    ],
-) -> None:
+def explain(invocation: Invocation, candidate_id: CandidateId) -> None:
     """Show why a candidate is asked, and why at that place."""
     from consolidate.service import evaluation
 

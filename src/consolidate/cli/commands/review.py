@@ -11,6 +11,7 @@ from consolidate.cli.output import is_interactive, print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review_candidates import ask_about_candidate, ask_which, show_candidate
 from consolidate.cli.review_issues import ask_about_issue, list_questions, open_questions
+from consolidate.mining.standing import REVIEWED_AT_ONCE
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.service.replies import candidate_reply
 from consolidate.service.workspace import current_project
@@ -18,8 +19,6 @@ from consolidate.store import candidates
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
-
-AT_A_TIME = 5
 
 
 @commands.command("review")
@@ -39,7 +38,7 @@ def review(
             return [candidate for candidate in found if (candidate.project, candidate.id) not in asked]
 
         if invocation.json:
-            print_json([candidate_reply(candidate) for candidate in waiting()[:AT_A_TIME]])
+            print_json([candidate_reply(candidate) for candidate in waiting()[:REVIEWED_AT_ONCE]])
             return
         questions = open_questions(context, project)
         if not waiting() and not questions:
@@ -48,16 +47,16 @@ def review(
             say(f"Nothing to review. {hint or '`consolidate run --all` looks for new rules'}.")
             return
         if not is_interactive():
-            for candidate in waiting()[:AT_A_TIME]:
+            for candidate in waiting()[:REVIEWED_AT_ONCE]:
                 show_candidate(context, candidate)
-            list_questions(context, questions, AT_A_TIME)
+            list_questions(context, questions, REVIEWED_AT_ONCE)
             how = " Answer with `consolidate accept ID` or `reject ID`." if waiting() else ""
             say(f"\nThis is no terminal, so nothing is asked.{how}")
             return
         fine, questions_put = True, 0
         try:
             while left := waiting():
-                pause = questions_put and questions_put % AT_A_TIME == 0
+                pause = questions_put and questions_put % REVIEWED_AT_ONCE == 0
                 if pause and choose(f"\n{len(left)} more. Go on?", "yes", "no") == "no":
                     break
                 first = left[0]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from consolidate.agents.rulebook import rules_folder
+from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel

@@ -5,7 +5,7 @@ from functools import cache
 
 from consolidate.agents import names
 from consolidate.agents.context import Context
-from consolidate.agents.questions import contradiction_question
+from consolidate.agents.parts.questions import contradiction_question
 from consolidate.agents.results import Result
 from consolidate.memory import relating
 from consolidate.records.issues import Work

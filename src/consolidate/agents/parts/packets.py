@@ -17,7 +17,7 @@ from consolidate.mining.draft_prompt import fitting
 from consolidate.mining.packing import excerpt, pack
 from consolidate.queue import queries
 from consolidate.records.base import digest
-from consolidate.records.candidates import CandidateStatus
+from consolidate.records.candidates import CandidateStatus, count_sessions
 from consolidate.records.drafts import Hint, KnownAs, KnownRule, Message, Packet
 from consolidate.records.issues import Issue, Priority, Status, Work
 from consolidate.records.lessons import LessonStatus
@@ -184,7 +184,7 @@ def _hints(store: Store, project: str, messages: Sequence[Message]) -> tuple[Hin
     for cluster in moments.clusters(store, project):
         members = [rulings[key] for key in cluster.moment_ids if key in rulings]
         inside = sorted({numbers[m.turn_key] for m in members if m.turn_key in numbers})
-        if inside and len({moment.session for moment in members}) > 1:
+        if inside and count_sessions(members) > 1:
             hints.append(Hint(headline=_line(cluster.headline), numbers=tuple(inside)))
     return tuple(hints[:MAX_HINTS])
 
