@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from freezegun import freeze_time
 
+from consolidate import Workspace
 from consolidate.handoff import locks, spool
 from support.coding_tool import (
     HOOK,
@@ -88,6 +89,14 @@ def test_from_install_to_the_rule_in_agents_md(home, till, monkeypatch):
     receipt = fire("SessionStart", "s-next", source="startup")["systemMessage"]
     assert f"in {till / 'AGENTS.md'}. To undo it: consolidate retire {candidate['id']}" in receipt
     assert ask("status")["faults"] == []
+
+
+def test_a_run_from_python_acts_on_an_answer_as_the_command_does(till, candidate):
+    notice("SessionStart", till, "s-new")
+    type_turn(till, "s-new", "rule y team")
+    with Workspace.open(project=till) as workspace:
+        workspace.run()
+    assert candidate["headline"] in (till / "AGENTS.md").read_text()
 
 
 def test_the_best_candidate_is_asked_once_a_session_and_once_a_day(till, home):

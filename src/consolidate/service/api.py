@@ -12,6 +12,7 @@ from consolidate.errors import UsageError
 from consolidate.inference.embedders import Embedder, EmbeddingModel
 from consolidate.records.rewrites import Mode
 from consolidate.service import lessons, memories, rewriting, search, verdicts
+from consolidate.service.background import after_run
 from consolidate.service.pipeline import run_agents
 from consolidate.service.replies import Reply, candidate_reply, lesson_replies, run_reply, written_reply
 from consolidate.service.workspace import open_workspace
@@ -61,7 +62,10 @@ class Workspace:
     def run(self, agent: str | type[ConsolidationAgent] | None = None) -> Reply:
         """Run every agent, one of them by name, or a class of your own. A failed item is counted, not raised."""
         context = self._context
-        reports = [agent(context).run()] if isinstance(agent, type) else run_agents(context, agent)
+        if isinstance(agent, type):
+            return run_reply(context, [agent(context).run()])
+        reports = run_agents(context, agent)
+        after_run(context, reports)
         return run_reply(context, reports)
 
     def candidates(self) -> list[Reply]:
