@@ -14,10 +14,12 @@ _ANSWER = (
 
 
 class Answer:
-    def __init__(self, yes: bool, team: bool, wording: str | None) -> None:
+    def __init__(self, yes: bool, team: bool, wording: str | None, end: int) -> None:
         self.yes = yes
         self.team = team
         self.wording = wording
+        self.end = end
+        """Where the rest of the turn starts."""
 
 
 def parse(turn: str) -> Answer | None:
@@ -26,6 +28,11 @@ def parse(turn: str) -> Answer | None:
     if text[:4].lower() != "rule" or not (match := re.match(_ANSWER, text)):
         return None
     # A quotation mark that opened the line also closes it, and is no part of the wording.
-    quote = turn[: len(turn) - len(text)].strip()
-    wording = (match["wording"] or "").strip().removesuffix(quote).strip()
-    return Answer(bool(match["yes"]), bool(match["team"]), wording if wording and match["yes"] else None)
+    start, yes = len(turn) - len(text), bool(match["yes"])
+    wording = (match["wording"] or "").strip().removesuffix(turn[:start].strip()).strip()
+    return Answer(yes, bool(match["team"]), wording if wording and yes else None, start + match.end())
+
+
+def task_start(turn: str) -> int:
+    """Return where the words for the agent start. An answer to our own question is evidence of nothing."""
+    return answer.end if (answer := parse(turn)) else 0

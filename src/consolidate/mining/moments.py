@@ -1,8 +1,8 @@
 """Finding the moments in turns."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from consolidate.handoff.answers import task_start
 from consolidate.mining.miner import Miner
 from consolidate.mining.replies import objects, reply_kind
 from consolidate.mining.scorer import score_clause
@@ -11,20 +11,17 @@ from consolidate.records.turns import Turn
 from consolidate.text.clauses import split_clauses
 from consolidate.text.headline import headline_of
 
-MINER_VERSION = 5
+MINER_VERSION = 6
 """Raise this with any change that gives other moments for the same turn: stored ones are then rebuilt."""
 LEAST_CONFIDENCE = 0.06
 """Low, because a hint that is weak alone can be strong in company. Ranking judges the company."""
 LONGEST_CLAUSE = 300
 
-_OWN_ANSWER = re.compile(r"\s*rule\s+(?:y(?:\s+team)?(?:\s*:.*)?|n)[\s.!]*", re.IGNORECASE | re.DOTALL)
-
 
 def find_moments(turns: Sequence[Turn], miner: Miner | None = None) -> list[Moment]:
     """Return the moments of each turn. What a turn gives does not depend on the other turns."""
     miner = miner or Miner()
-    typed = (turn for turn in turns if not _OWN_ANSWER.fullmatch(turn.text))
-    return [moment for turn in typed for moment in _moments(turn, miner)]
+    return [moment for turn in turns for moment in _moments(turn, miner)]
 
 
 def may_be_rule(moment: Moment) -> bool:
@@ -33,7 +30,8 @@ def may_be_rule(moment: Moment) -> bool:
 
 
 def _moments(turn: Turn, miner: Miner) -> Iterator[Moment]:
-    spans = split_clauses(turn.text, joints=miner.uses("joints"))
+    first = task_start(turn.text)
+    spans = [span for span in split_clauses(turn.text, joints=miner.uses("joints")) if span[0] >= first]
     for index, (start, end) in enumerate(spans):
         if end - start > LONGEST_CLAUSE:
             continue

@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
+from consolidate.handoff.answers import task_start
 from consolidate.records.turns import Turn
 from consolidate.text.pasted import typed_lines
+from consolidate.text.stems import word_set
 
 HEAD = 280
 TAIL = 140
@@ -15,17 +17,17 @@ GAP = "[…]"
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
-_CHATTER = frozenset(
+_CHATTER = word_set(
     """a again ahead all and approved awesome both can carry cool continue do done fine fix for go going good
     great hello hey hi is it it's keep let's lets lgtm looks me next nice no nope now ok okay on one option
-    perfect please proceed resume retry right rule sounds sure thank thanks that that's the them then this to
-    try works y yeah yep yes you yup n team""".split()  # noqa: SIM905 - as a list it would take 70 lines
+    perfect please proceed resume retry right sounds sure thank thanks that that's the them then this to
+    try works y yeah yep yes you yup n"""
 )
 
 
 def excerpt(text: str) -> str | None:
     """Return what the person typed on one line, cut to its head and tail. Return None for chatter."""
-    pieces, done = [], 0
+    text, pieces, done = text[task_start(text) :], [], 0
     for start, end in [*typed_lines(text), (len(text), len(text))]:
         if text[done:start].strip():
             pieces.append(GAP)

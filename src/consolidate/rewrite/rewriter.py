@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from consolidate.handoff import answers
 from consolidate.rewrite.prolog.solver import explain
 from consolidate.rewrite.proposal import Addition, Proposal
 from consolidate.rewrite.request import Request
@@ -32,8 +33,8 @@ ALREADY_SAID = "the prompt already says it"
 KNOWN_TO_HARM = "it is known to harm such a request"
 AMBIGUOUS = "the facts disagree"
 
-_NOT_A_REQUEST = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|!|rule [yn]\b)")
-"""A tool's own command, where added text would become an argument, or an answer to our question."""
+_COMMAND = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|!)")
+"""A tool's own command, where added text would become an argument."""
 
 
 def propose(
@@ -52,7 +53,12 @@ def propose(
     `only` limits the choice to those rules and no facts.
     """
     proposal = Proposal(prompt)
-    if len(prompt) > MAX_PROMPT or CONTEXT_MARKER in prompt or _NOT_A_REQUEST.match(prompt):
+    if (
+        len(prompt) > MAX_PROMPT
+        or CONTEXT_MARKER in prompt
+        or _COMMAND.match(prompt)
+        or answers.parse(prompt)
+    ):
         return proposal
     request = Request(prompt, kinds=kinds, model=model, project=project)
     proposal.kinds = request.kinds

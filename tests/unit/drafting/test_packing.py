@@ -28,6 +28,11 @@ def test_a_short_rule_is_no_chatter(text):
     assert excerpt(text) == text
 
 
+def test_an_answer_to_our_own_question_is_not_sent():
+    assert excerpt("rule yes team: Always use uv") is None
+    assert excerpt("rule y: Always use uv\nNow fix the login page") == "Now fix the login page"
+
+
 def test_a_long_turn_keeps_its_head_and_tail_in_whole_words():
     line = excerpt("Start here " + "middle " * 500 + "and never push to main")
     assert line.startswith("Start here middle")

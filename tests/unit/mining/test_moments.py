@@ -35,9 +35,13 @@ def test_kinds(text, fields, kinds):
     assert [(m.kind, m.outcome) for m in find_moments([turn(text, **fields)])] == kinds
 
 
-@pytest.mark.parametrize("text", ["rule y", "Rule n.", " rule y team ", "rule y: always use uv,\nnever pip"])
-def test_an_answer_to_our_own_question_is_no_moment(text):
+@pytest.mark.parametrize(
+    "text", ["rule y", "Rule n.", "rule yes, team", "`rule y`", "rule yes: Always use uv"]
+)
+def test_an_answer_to_our_own_question_is_no_moment_but_what_follows_it_can_be(text):
     assert find_moments([turn(text, agent_said=PROPOSAL)]) == []
+    [moment] = find_moments([turn(f"{text}\nNever cache prices.", agent_said=PROPOSAL)])
+    assert moment.headline == "Never cache prices"
 
 
 def test_a_cue_word_alone_names_no_rule():

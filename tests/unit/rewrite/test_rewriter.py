@@ -98,6 +98,7 @@ def test_a_prompt_that_agrees_gets_the_rule(rule, prompt):
         "继续",
         "/compact the PR",
         "rule y team",
+        "Rule yes: open a PR first",
     ],
 )
 def test_chatter_and_commands_get_nothing_even_from_a_rule_that_always_applies(prompt):
