@@ -9,7 +9,6 @@ import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from consolidate.agents.commit import write_views
@@ -22,7 +21,7 @@ from consolidate.records.files import FileChange
 from consolidate.targets import tool_settings
 from consolidate.targets.files import read_file, replace_private, write_file
 from consolidate.targets.tool_settings import HOOK_PROGRAM, SettingsEdits
-from consolidate.text.paths import located
+from consolidate.text.paths import located, tool_folder
 
 _MADE = Path(files.FOLDER, "made.jsonl")
 """The files and folders that `install` created, which `uninstall` removes if nothing else is in them."""
@@ -50,15 +49,13 @@ class SetupResult:
 
 
 def setups(home: Path, env: Mapping[str, str]) -> dict[str, Setup]:
-    setting = partial(located, env, home)
-    claude, codex = setting("CLAUDE_CONFIG_DIR", home / ".claude"), setting("CODEX_HOME", home / ".codex")
-    gemini = setting("GEMINI_CLI_HOME", home) / ".gemini"
+    claude, codex, gemini = (tool_folder(tool, env, home) for tool in ("claude-code", "codex", "gemini"))
     found = (
         Setup(
             "claude-code",
             claude,
             claude / "settings.json",
-            setting("CLAUDE_CONFIG_DIR", home) / ".claude.json",
+            located(env, home, "CLAUDE_CONFIG_DIR", home) / ".claude.json",
             5,
         ),
         # Codex allows a session's end 3 seconds at most.

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from consolidate.errors import SourceError
-from consolidate.text.paths import located
+from consolidate.text.paths import located, tool_folder
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".md")
 _PRUNED = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", "site-packages"})
@@ -27,23 +27,12 @@ class Location:
 
 def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[Location]:
     """Look in each tool's own folder, and in the project folders `roots` for tools that write there."""
-    setting = partial(located, env, home)
-    gemini = setting("GEMINI_CLI_HOME", home) / ".gemini" / "tmp"
+    setting, own = partial(located, env, home), partial(tool_folder, env=env, home=home)
     opencode = setting("XDG_DATA_HOME", home / ".local" / "share") / "opencode"
     locations = [
-        _look(
-            "claude-code",
-            setting("CLAUDE_CONFIG_DIR", home / ".claude"),
-            "projects/*/*.jsonl",
-            "history.jsonl",
-        ),
-        _look(
-            "codex",
-            setting("CODEX_HOME", home / ".codex"),
-            "sessions/**/rollout-*.jsonl*",
-            "archived_sessions/**/rollout-*.jsonl*",
-        ),
-        _look("gemini", gemini, "*/chats/session-*.json*"),
+        _look("claude-code", own("claude-code"), "projects/*/*.jsonl", "history.jsonl"),
+        _look("codex", own("codex"), "sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*"),
+        _look("gemini", own("gemini") / "tmp", "*/chats/session-*.json*"),
         _look("opencode", opencode, "opencode*.db", "storage/session/*/*.json"),
         _look(
             "cursor",
@@ -51,12 +40,7 @@ def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[
             "*/agent-transcripts/**/*.jsonl",
             "*/agent-transcripts/*.txt",
         ),
-        _look(
-            "copilot",
-            setting("COPILOT_HOME", home / ".copilot") / "session-state",
-            "*/events.jsonl",
-            "*.jsonl",
-        ),
+        _look("copilot", own("copilot") / "session-state", "*/events.jsonl", "*.jsonl"),
     ]
     for tool, name, base in (
         ("opencode", "OPENCODE_DB", opencode),

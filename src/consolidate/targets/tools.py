@@ -14,7 +14,7 @@ from consolidate.targets.block import HEADING
 from consolidate.targets.files import peek, resolve
 from consolidate.text import jsonc
 from consolidate.text.encoding import decode
-from consolidate.text.paths import located
+from consolidate.text.paths import tool_folder
 
 _FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(_FENCED.pattern + r"|`[^`\n]*`|<!--.*?(?:-->|\Z)", _FENCED.flags)
@@ -85,9 +85,6 @@ class Tool(ABC):
         new = self.path.is_relative_to(resolve(folder)) and self.path.name.endswith(suffix)
         return [self.path] if new else list(folder.rglob("*" + suffix))
 
-    def _located(self, variable: str, default: Path) -> Path:
-        return located(self.env, self.home, variable, default)
-
     def _imported(self, files: Iterable[Path], hops: int) -> Iterator[Path]:
         """Yield some files and those that they import with `@path`."""
         level, seen = set(files), set[Path]()
@@ -114,7 +111,7 @@ class ClaudeCode(Tool):
     user_file = "CLAUDE.md"
 
     def folder(self) -> Path:
-        return self._located("CLAUDE_CONFIG_DIR", self.home / ".claude")
+        return tool_folder("claude-code", self.env, self.home)
 
     def files(self) -> Iterable[Path]:
         project = self._own_files() or [self.worktree / "AGENTS.md"]
@@ -151,7 +148,7 @@ class Codex(Tool):
     user_file = "AGENTS.md"
 
     def folder(self) -> Path:
-        return self._located("CODEX_HOME", self.home / ".codex")
+        return tool_folder("codex", self.env, self.home)
 
     def files(self) -> Iterable[Path]:
         names = ["AGENTS.override.md", "AGENTS.md"]
@@ -197,7 +194,7 @@ class GeminiCli(Tool):
     user_file = "GEMINI.md"
 
     def folder(self) -> Path:
-        return self._located("GEMINI_CLI_HOME", self.home) / ".gemini"
+        return tool_folder("gemini", self.env, self.home)
 
     def files(self) -> Iterable[Path]:
         names = (
@@ -223,7 +220,7 @@ class Opencode(Tool):
     user_file = "AGENTS.md"
 
     def folder(self) -> Path:
-        return self._located("XDG_CONFIG_HOME", self.home / ".config") / "opencode"
+        return tool_folder("opencode", self.env, self.home)
 
     def files(self) -> Iterable[Path]:
         yield from self._first(self.worktree, "AGENTS.md", "CLAUDE.md")
@@ -270,7 +267,7 @@ class Copilot(Tool):
     user_file = "copilot-instructions.md"
 
     def folder(self) -> Path:
-        return self._located("COPILOT_HOME", self.home / ".copilot")
+        return tool_folder("copilot", self.env, self.home)
 
     def files(self) -> Iterable[Path]:
         rules = self._under(self.worktree / ".github/instructions", ".instructions.md")

@@ -1,10 +1,19 @@
-"""Paths and patterns as people write them in settings."""
+"""Paths and patterns as people write them in settings and variables."""
 
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 
 from consolidate.text.repositories import remote_alias
+
+# The variable that moves a tool's folder, its default in the home folder, and what the tool adds to either.
+_TOOL_FOLDERS = {
+    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude", ""),
+    "codex": ("CODEX_HOME", ".codex", ""),
+    "gemini": ("GEMINI_CLI_HOME", "", ".gemini"),
+    "opencode": ("XDG_CONFIG_HOME", ".config", "opencode"),
+    "copilot": ("COPILOT_HOME", ".copilot", ""),
+}
 
 
 def names_project(patterns: Iterable[str], names: Iterable[str], home: Path) -> bool:
@@ -36,3 +45,9 @@ def in_home(spelled: str, home: Path) -> Path:
 def located(env: Mapping[str, str], home: Path, variable: str, default: Path) -> Path:
     """Return the place that a coding tool's variable names, or else its default."""
     return in_home(env[variable], home) if env.get(variable) else default
+
+
+def tool_folder(tool: str, env: Mapping[str, str], home: Path) -> Path:
+    """Return the folder in which a coding tool keeps its settings."""
+    variable, default, below = _TOOL_FOLDERS[tool]
+    return located(env, home, variable, home / default) / below
