@@ -1,12 +1,11 @@
 """Where the files that belong to memory are kept."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.records.base import digest
 from consolidate.settings.memory import MemorySettings
+from consolidate.text.file_names import file_stem
 
 
 @dataclass(frozen=True)
@@ -19,9 +18,7 @@ class Folders:
         return self._placed(self.settings.corrections)
 
     def corrections_of(self, project: str) -> Path:
-        # The digest keeps apart two projects whose folders have the same name.
-        name = re.sub(r"[^\w.-]+", "-", re.split(r"[\\/]", project)[-1]).strip(".-")[:40]
-        return self.corrections / f"{name or 'project'}-{digest(project, length=8)}"
+        return self.corrections / file_stem(project)
 
     @property
     def feedback_log(self) -> Path:

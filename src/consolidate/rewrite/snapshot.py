@@ -9,6 +9,7 @@ import os
 import zlib
 
 from consolidate.errors import StoreError
+from consolidate.text.file_names import file_stem
 
 FORMAT = "consolidate rules 2"
 """The number rises whenever the layout, the prelude or the stemming changes."""
@@ -28,14 +29,6 @@ class RulesSnapshot:
     def encode(self) -> bytes:
         head = marshal.dumps((self.project, self.version, self.only), 2)
         return _MAGIC + len(head).to_bytes(4) + zlib.crc32(head).to_bytes(4) + head + self.packed
-
-
-def file_stem(project: str) -> str:
-    """Name a project's files: the end of its name for people, and a checksum to tell projects apart."""
-    last = project.replace("\\", "/").rstrip("/").rpartition("/")[2][:40]
-    label = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in last.lower())
-    spelled = project.encode("utf-8", "surrogatepass")
-    return f"{label.strip('-') or 'project'}-{zlib.crc32(spelled):08x}"
 
 
 def snapshot_path(store_folder: str, project: str) -> str:

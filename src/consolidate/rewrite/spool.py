@@ -9,7 +9,7 @@ import os
 import zlib
 
 from consolidate.handoff.files import append_line
-from consolidate.rewrite.snapshot import file_stem
+from consolidate.text.file_names import file_stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

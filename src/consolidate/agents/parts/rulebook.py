@@ -21,12 +21,13 @@ from consolidate.rewrite.gate import run_gate
 from consolidate.rewrite.lessons import LESSONS_FILE, lesson_block, lessons_file
 from consolidate.rewrite.prolog.terms import RuleError
 from consolidate.rewrite.request import Request
-from consolidate.rewrite.snapshot import FORMAT, RulesSnapshot, file_stem, snapshot_path
+from consolidate.rewrite.snapshot import FORMAT, RulesSnapshot, snapshot_path
 from consolidate.rewrite.versions import advance
 from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
 from consolidate.targets.files import read_file
 from consolidate.text.encoding import decode
+from consolidate.text.file_names import file_stem
 
 RECENT_PROMPTS = 2000
 """How many of a project's latest prompts the gate tries, and a new lesson's cues are weighed against."""
