@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from consolidate.errors import SourceError
+from consolidate.text import jsonc
 from consolidate.text.encoding import decode
 from consolidate.text.secrets import mask
 from consolidate.text.terms import storable
@@ -26,9 +27,6 @@ _NOISE = re.compile(r"\x00|\ufeff|\x1b\[[0-9;]*m")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FIELD = re.compile(r"^(\w+)[ \t]*:[ \t]*(\S.*)$", re.MULTILINE)
 _CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
-_JSON_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.{0,10000}?\*/", re.DOTALL)
-_JSON_COMMA = re.compile(_STRING + r"|,(?=\s*+[]}])")
 
 
 @dataclass(frozen=True)
@@ -145,7 +143,7 @@ def _read_json(path: PurePath, text: str) -> Document:
     text = _FENCE.sub("", text)
     problems: list[str] = []
     try:
-        value = _loads(_JSON_COMMA.sub(r"\1", _JSON_COMMENT.sub(_blanked, text)))
+        value = jsonc.loads(text, strict=False)
     except ValueError as error:
         value, problems = _json_lines(path, text)
         if not value or (path.suffix.lower() in (".json", ".jsonc") and "Extra data" not in str(error)):
@@ -153,20 +151,11 @@ def _read_json(path: PurePath, text: str) -> Document:
     return Document(list(_json_sections(value, ())), problems=problems)
 
 
-def _loads(text: str) -> object:
-    return json.loads(text, strict=False)
-
-
-def _blanked(match: re.Match[str]) -> str:
-    """Keep strings, and a comment's line ends, so that an error still names the right line."""
-    return match[1] or "\n" * match[0].count("\n")
-
-
 def _json_lines(path: PurePath, text: str) -> tuple[list[object], list[str]]:
     rows, problems = [], []
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            rows += [_loads(line)] if line else []
+            rows += [json.loads(line, strict=False)] if line else []
         except ValueError:
             problems.append(f"{path}, line {number}, is not valid JSON and was left out. Mend that line.")
     return rows, problems

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 Path = Sequence[str | int]
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[\]}}])", re.DOTALL)
+# A string or a comment that is never closed is passed over once, which keeps the time linear.
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])", re.DOTALL)
 _GAP = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"[ \t]*")
 _decode = json.JSONDecoder().raw_decode
@@ -25,8 +26,9 @@ class _Item(NamedTuple):
     end: int
 
 
-def loads(text: str) -> Any:
-    return json.loads(_plain(text))
+def loads(text: str, *, strict: bool = True) -> Any:
+    """Without `strict`, a string may hold raw tabs and line breaks."""
+    return json.loads(_plain(text), strict=strict)
 
 
 def put(text: str, path: Path, value: object) -> str:
