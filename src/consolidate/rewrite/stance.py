@@ -8,6 +8,7 @@ import re
 
 from consolidate.rewrite.request import KIND_OF
 from consolidate.rewrite.words import STOP_WORDS, stem, words
+from consolidate.text.rivals import RIVALS
 
 _CLAUSE_END = re.compile(r"[.:!?](?:\s|$)|[,;\n()]|\s-+\s")
 _NEGATORS = frozenset(
@@ -21,18 +22,7 @@ _RESUMERS = frozenset("and but then just so because until unless when before aft
 _LIGHT_VERBS = frozenset(map(stem, "add write run create open bother worry yet time today de".split()))
 _RIVALS = [
     frozenset(map(stem, group.split()))
-    for group in (
-        "npm pnpm yarn bun",
-        "pip uv poetry pipenv conda",
-        "pytest unittest",
-        "jest vitest mocha",
-        "tabs spaces",
-        "snake camelcase kebab pascalcase",
-        "english spanish german french portuguese russian chinese japanese korean",
-        "rebase squash",
-        "docker podman",
-        "postgres mysql sqlite",
-    )
+    for group in (*RIVALS.strip().splitlines(), "snake camelcase kebab pascalcase", "rebase squash")
 ]
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consolidate.text.gloss import gloss
+from consolidate.text.rivals import RIVALS
 from consolidate.text.stems import generic_stems, is_content, name_tools, stem, word_set
 
 _TOKEN = re.compile(r"[^\W_]+(?:\.\d+)*|[,;:(]|\s[-–—]+\s")
@@ -39,18 +40,12 @@ _BANS = word_set("not no never dont avoid stop quit skip shouldnt mustnt cannot 
 _REMOVES = word_set("remove delete strip")
 _LIMITS = word_set("unless until except because since")
 # Each line lists choices that exclude each other. A slash joins words for the same choice.
-_CHOICES = """
-tabs spaces
+_CHOICES = f"""{RIVALS}
 single double
-npm pnpm yarn bun
-pip uv poetry conda pipenv
-pytest unittest
-jest vitest mocha
 rebase merge squash
 before/first after/last/afterwards
 short/brief/concise/terse long/detailed/verbose
 small/atomic large/big
-english russian chinese japanese korean spanish portuguese german french
 british/uk american
 snake/snakecase camel/camelcase kebab pascal/pascalcase
 absolute relative
@@ -78,7 +73,7 @@ _CHOICE = {
 _GENERIC = generic_stems()
 
 
-class Stance(NamedTuple):
+class _Polarity(NamedTuple):
     wanted: frozenset[str]
     banned: frozenset[str]
     choices: frozenset[int]
@@ -86,7 +81,7 @@ class Stance(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def stance(text: str) -> Stance:
+def _polarity(text: str) -> _Polarity:
     """Sort a clause's content words into what it asks for and what it rules out."""
     english, unknown = gloss(text)
     plain = name_tools(f"{english} {unknown}".lower()[:600].strip(" .!"))
@@ -111,14 +106,14 @@ def stance(text: str) -> Stance:
         elif is_content(token):
             (banned if banning else wanted).add(stem(token))
     # In "use tabs for code, not spaces for code", the code is not what is ruled out.
-    return Stance(
+    return _Polarity(
         frozenset(wanted), frozenset(banned - wanted), frozenset(_choice(word)[0] for word in wanted) - {-1}
     )
 
 
 def opposed(one: str, other: str) -> bool:
     """Tell whether two clauses are about the same thing and cannot both be followed."""
-    a, b = stance(one), stance(other)
+    a, b = _polarity(one), _polarity(other)
     return (
         (not a.banned.isdisjoint(b.wanted) and _forbids(a, b))
         or (not b.banned.isdisjoint(a.wanted) and _forbids(b, a))
@@ -126,7 +121,7 @@ def opposed(one: str, other: str) -> bool:
     )
 
 
-def _forbids(a: Stance, b: Stance) -> bool:
+def _forbids(a: _Polarity, b: _Polarity) -> bool:
     banned, asked = _specific(a.banned), _specific(b.wanted)
     clash = banned & asked
     if not clash or banned & b.banned:
@@ -137,7 +132,7 @@ def _forbids(a: Stance, b: Stance) -> bool:
     return 3 * len(clash) >= 2 * len(banned) and 2 * len(clash | context) >= len(asked)
 
 
-def _chooses_otherwise(a: Stance, b: Stance) -> bool:
+def _chooses_otherwise(a: _Polarity, b: _Polarity) -> bool:
     chosen = {
         word for x in a.wanted - b.wanted for y in b.wanted - a.wanted if _exclusive(x, y) for word in (x, y)
     }
