@@ -167,7 +167,7 @@ class RuleDrafter(ConsolidationAgent):
                 issue
                 for issue in packets.unfinished(self.context)
                 if issue.status is Status.OPEN
-                and issue.payload["reader"] == self._recipient.key
+                and issue.payload["recipient"] == self._recipient.key
                 and issue.id != blocked
             ]
             if blocked is None or not waiting:

@@ -10,7 +10,8 @@ from typing import Any
 
 from consolidate.inference.chat import MAX_REPLY_BYTES, Schema, UnusableReplyError
 from consolidate.records.drafts import Draft
-from consolidate.text.terminal import printable, shorten
+from consolidate.text.invisible import one_line, uncoloured
+from consolidate.text.terminal import shorten
 
 MAX_DRAFT_LENGTH = 300
 MAX_RULES = 200
@@ -22,8 +23,6 @@ _MAX_STARTS = 200
 _START = re.compile(r'\{\s*"[^"\n]{1,40}"\s*:|\[\s*\{')
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _EMPTY_LIST = re.compile(r"\s*(?:```\w*\s*)?\[\s*\]\s*(?:```\s*)?")
-_INVISIBLE = re.compile("[\ufffd\u200b\u2060\ufeff\U000e0000-\U000e007f]")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NUMBER = re.compile(r"[\[#]?([0-9]{1,9})(?:\.0)?\]?")
 
 
@@ -56,7 +55,7 @@ def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> Va
     for entry in entries:
         cites |= bool(entry["evidence"])
         evidence = sorted({n for n in map(_number, entry["evidence"]) if n is not None and n in numbers})
-        text = _one_line(entry["rule"])
+        text = shorten(one_line(entry["rule"]), MAX_DRAFT_LENGTH)
         same = entry.get("known")
         if evidence and any(map(str.isalpha, text)):
             named = same if isinstance(same, str) and same in known else None
@@ -68,7 +67,7 @@ def _entries(reply: str) -> list[dict[str, Any]]:
     """Return the reply's rules. An entry of the wrong shape becomes an empty one, to be counted as dropped."""
     if len(reply) > MAX_REPLY_BYTES:
         raise UnusableReplyError("The reply is over the limit of 1 MiB.")
-    reply = _THINKING.sub("", _COLOUR.sub("", reply))
+    reply = _THINKING.sub("", uncoloured(reply))
     if not reply.strip():
         raise UnusableReplyError("The reply is empty.")
     if _EMPTY_LIST.fullmatch(reply):
@@ -115,11 +114,6 @@ def _is_entry(entry: object) -> bool:
         and isinstance(entry.get("rule"), str)
         and isinstance(entry.get("evidence"), list)
     )
-
-
-def _one_line(rule: str) -> str:
-    visible = _INVISIBLE.sub("", printable(" ".join(_COLOUR.sub("", rule).split())))
-    return shorten(visible, MAX_DRAFT_LENGTH)
 
 
 def _number(cited: object) -> int | None:

@@ -38,7 +38,7 @@ _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world
 Offset = Annotated[int, Field(ge=0, description="Where to start: the `next_offset` of the page before.")]
 
 
-class DraftedRule(BaseModel):
+class SubmittedRule(BaseModel):
     rule: str = Field(description="One imperative sentence.")
     evidence: list[int] = Field(description="The numbers of the packet's messages that state it.")
     known: str = Field(default="none", description="The id of the known rule that it restates, or `none`.")
@@ -86,7 +86,7 @@ class Tools:
                 }
             return {"issue": None, "next": "No packet is free. The person can now run `consolidate review`."}
 
-    def submit_packet(self, issue: int, rules: list[DraftedRule]) -> Reply:
+    def submit_packet(self, issue: int, rules: list[SubmittedRule]) -> Reply:
         """Hand in the rules drafted from a leased packet, or an empty list. They are proposals for the person."""
         reply = json.dumps({"rules": [rule.model_dump() for rule in rules]})
         with self._workspace() as context:

@@ -15,27 +15,27 @@ from consolidate.text.gloss import in_english
 _CHATTER_WORDS = 4
 
 
-class Failure(NamedTuple):
+class Miss(NamedTuple):
     cause: str
     text: str
 
 
-def missed_rules(trial: Trial, min_sessions: int) -> list[Failure]:
+def missed_rules(trial: Trial, min_sessions: int) -> list[Miss]:
     """Name the first stage that lost each rule that the first twenty questions do not hit."""
     rules = trial.project.rules
     found = {each.rule for each in judge(trial.cited(trial.asked[:FIRST]), rules)}
     return [
-        Failure(_lost_in(trial, rule, min_sessions), rule.text)
+        Miss(_lost_in(trial, rule, min_sessions), rule.text)
         for index, rule in enumerate(rules)
         if not rule.decoy and index not in found
     ]
 
 
-def wrong_questions(trial: Trial) -> list[Failure]:
+def wrong_questions(trial: Trial) -> list[Miss]:
     """Sort the first five questions that hit no new rule. The labels miss some rules, so read them too."""
     first = trial.asked[:TOP]
     return [
-        Failure(_fault(trial, cluster, judgement.verdict), cluster.headline)
+        Miss(_fault(trial, cluster, judgement.verdict), cluster.headline)
         for cluster, judgement in zip(first, judge(trial.cited(first), trial.project.rules), strict=True)
         if judgement.verdict != "hit"
     ]

@@ -24,6 +24,7 @@ def context_for(
     from consolidate.rewrite import spool
     from consolidate.rewrite.rewriter import propose
     from consolidate.rewrite.ruleset import RuleSet
+    from consolidate.text.terminal import shorten
 
     path = spool.spool_path(store_folder, project)
     earlier = spool.recent(path, session) if session else []
@@ -41,8 +42,5 @@ def context_for(
         "added": [{name: getattr(added, name) for name in added.__slots__} for added in proposal.additions],
     }
     spool.append(path, entry)
-    shown = [
-        addition.text if len(addition.text) <= _NOTICE_WIDTH else addition.text[: _NOTICE_WIDTH - 3] + "..."
-        for addition in proposal.additions
-    ]
+    shown = [shorten(addition.text, _NOTICE_WIDTH) for addition in proposal.additions]
     return proposal.context, "consolidate added to this prompt: " + " | ".join(shown)

@@ -88,8 +88,7 @@ class SaveCandidates:
         store.execute(
             """DELETE FROM evidence WHERE project = ?1
                 AND owner NOT IN (SELECT id FROM candidates WHERE project = ?1 AND status != 'open')
-                AND owner NOT IN (SELECT id FROM lessons WHERE project = ?1 AND status != 'undone');
-            """,
+                AND owner NOT IN (SELECT id FROM lessons WHERE project = ?1 AND status != 'undone')""",
             (self.project,),
         )
         store.execute("DELETE FROM candidates WHERE project = ? AND status = 'open'", (self.project,))

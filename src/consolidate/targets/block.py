@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.errors import TargetError, UsageError
-from consolidate.targets.document import Document, line_end
 from consolidate.targets.escaping import escape, unescape
+from consolidate.targets.markdown import MarkdownFile, line_end
+from consolidate.text.invisible import one_line, visible
 
 MAX_RULE_LENGTH = 1000
 BEGIN = "<!-- consolidate:begin -->"
@@ -25,11 +26,6 @@ _CONFLICT = re.compile(r"(<{7}|>{7})(?:\s|$)")
 _ID = re.compile(r"<!--\s*id:([0-9a-f]{12})(?:\s+bare:(\d{1,4}(?:,\d{1,4})*))?\s*-->")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])[^\S\r\n]+")
 _NOT_PROSE = re.compile(r"\s*(?:$|#+\s|<!--(?!\s*id:).*-->\s*$)")
-# Joiners (U+200C, U+200D) stay: Persian, Indic scripts and emoji need them.
-_INVISIBLE = re.compile(
-    r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f"
-    r"\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class _Item:
 
 def clean_rule(text: str) -> str:
     """Return a rule as one line, without characters that a reader cannot see."""
-    rule = _one_line(text)
+    rule = one_line(text)
     if not rule:
         raise UsageError("The rule is empty. Give it as a sentence, such as 'Use pnpm, not npm'.")
     if len(rule) > MAX_RULE_LENGTH:
@@ -59,26 +55,26 @@ def render_line(id: str, text: str) -> str:
     """Return a rule's line, without a line end."""
     if not re.fullmatch("[0-9a-f]{12}", id):
         raise ValueError(f"a line's id is 12 hex digits, not {id!r}")
-    markdown, added = escape(_one_line(text))
+    markdown, added = escape(one_line(text))
     bare = f" bare:{','.join(map(str, added))}" if added else ""
     return f"- {markdown} <!-- id:{id}{bare} -->"
 
 
 def read_block(content: bytes | None, path: Path) -> dict[str, str]:
     """Return the text of each rule in the block, by id. `path` only names the file in errors."""
-    document = Document.parse(content or b"", path)
-    block = _find(document)
-    return {item.id: item.text for item in _items(document, *block) if item.text} if block else {}
+    file = MarkdownFile.parse(content or b"", path)
+    block = _find(file)
+    return {item.id: item.text for item in _items(file, *block) if item.text} if block else {}
 
 
 def has_block(content: bytes | None, path: Path) -> bool:
     """Say whether a file has a block, even a broken one, beside which no second one should be made."""
     try:
-        document = Document.parse(content or b"", path)
+        file = MarkdownFile.parse(content or b"", path)
     except TargetError:
         return b"consolidate:begin" in (content or b"")
     try:
-        return _find(document) is not None
+        return _find(file) is not None
     except TargetError:
         return True
 
@@ -88,17 +84,17 @@ def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], dro
 
     The block is made for the first rule and goes with the last.
     """
-    document = Document.parse(content or b"", path)
-    wanted = {id: _one_line(text) for id, text in put.items() if id not in drop}
-    block = _find(document) or (_append_block(document) if wanted else None)
+    file = MarkdownFile.parse(content or b"", path)
+    wanted = {id: one_line(text) for id, text in put.items() if id not in drop}
+    block = _find(file) or (_append_block(file) if wanted else None)
     if block is None:
         return content or b""
     begin, end = block
-    lines, newline, items = document.lines, line_end(document.lines[begin]), _items(document, begin, end)
+    lines, newline, items = file.lines, line_end(file.lines[begin]), _items(file, begin, end)
     below = len(lines) - end
 
     def line(id: str, bullet: str) -> str:
-        return bullet + document.spell(render_line(id, wanted[id]).removeprefix("- "))
+        return bullet + file.spell(render_line(id, wanted[id]).removeprefix("- "))
 
     present = {item.id for item in items}
     bullet = next((item.bullet for item in items if item.bullet.strip() in ("-", "*", "+")), "- ")
@@ -113,76 +109,72 @@ def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], dro
             lines[item.start : item.stop] = [line(item.id, item.bullet) + line_end(lines[item.stop - 1])]
     end = len(lines) - below
     if items and "".join(lines[begin + 1 : end]).strip() == HEADING:
-        _remove_block(document, begin, end)
-    return document.to_bytes()
+        _remove_block(file, begin, end)
+    return file.to_bytes()
 
 
-def _one_line(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", text).split())
-
-
-def _find(document: Document) -> tuple[int, int] | None:
+def _find(file: MarkdownFile) -> tuple[int, int] | None:
     """Return the indexes of the two markers' lines."""
-    lines = document.lines
+    lines = file.lines
     markers = {index: found[1].lower() for index, line in enumerate(lines) if (found := _MARKER.match(line))}
     if not markers:
         return None
-    code, open_fence = document.code()
+    code, open_fence = file.code()
     indexes = [index for index in markers if index not in code]
     if not indexes:
         return None
-    _refuse_conflict(document, indexes[0], indexes[-1], code)
+    _refuse_conflict(file, indexes[0], indexes[-1], code)
     if open_fence is not None and open_fence < indexes[-1]:
-        raise _open_fence_error(document, open_fence)
+        raise _open_fence_error(file, open_fence)
     for position, index in enumerate(indexes):
         if not lines[index].rstrip().endswith("-->") or lines[index].count("-->") > 1:
             whole = BEGIN if markers[index] == "begin" else END
-            raise document.error(index, f"the marker is damaged. Make the whole line read {whole}")
+            raise file.error(index, f"the marker is damaged. Make the whole line read {whole}")
         if position == 0 and markers[index] == "end":
-            raise document.error(index, f"the block has no beginning. Put {BEGIN} above its first line.")
+            raise file.error(index, f"the block has no beginning. Put {BEGIN} above its first line.")
         if position > 1 or (position == 1 and markers[index] == "begin"):
-            raise document.error(
+            raise file.error(
                 index, f"a second {markers[index]} marker. Keep all the rules between one pair of markers."
             )
     if len(indexes) == 1:
-        raise document.error(indexes[0], f"the block has no end. Put {END} on a line below its last rule.")
+        raise file.error(indexes[0], f"the block has no end. Put {END} on a line below its last rule.")
     return indexes[0], indexes[1]
 
 
-def _refuse_conflict(document: Document, first: int, last: int, code: Collection[int]) -> None:
+def _refuse_conflict(file: MarkdownFile, first: int, last: int, code: Collection[int]) -> None:
     opened = None
-    for index, line in enumerate(document.lines[:last]):
+    for index, line in enumerate(file.lines[:last]):
         if index not in code and (found := _CONFLICT.match(line)):
             if index > first:
                 opened = index if opened is None else opened
                 break
             opened = index if found[1].startswith("<") else None
     if opened is not None:
-        raise document.error(
+        raise file.error(
             opened, "the block has a merge conflict. Resolve it; keeping the rules of both sides is safe."
         )
 
 
-def _open_fence_error(document: Document, index: int) -> TargetError:
-    return document.error(index, "this code fence is never closed, so rules below it are code. Close it.")
+def _open_fence_error(file: MarkdownFile, index: int) -> TargetError:
+    return file.error(index, "this code fence is never closed, so rules below it are code. Close it.")
 
 
-def _items(document: Document, begin: int, end: int) -> list[_Item]:
+def _items(file: MarkdownFile, begin: int, end: int) -> list[_Item]:
     items: list[_Item] = []
     texts: dict[str, str] = {}
-    for start, stop in _paragraphs(document.lines, begin + 1, end):
-        source = _INVISIBLE.sub("", document.text(start, stop))
+    for start, stop in _paragraphs(file.lines, begin + 1, end):
+        source = visible(file.text(start, stop))
         ids = list(_ID.finditer(source))
         if not ids:
             continue
         if len(ids) > 1:
-            raise document.error(start, "two rules have run together. Give each its own line and bullet.")
+            raise file.error(start, "two rules have run together. Give each its own line and bullet.")
         bullet = found[0] if (found := _BULLET.match(source)) else ""
         id, bare = ids[0].groups("")
-        markdown = _one_line(_ID.sub("", source[len(bullet) :]))
+        markdown = one_line(_ID.sub("", source[len(bullet) :]))
         text = unescape(markdown, {int(number) for number in bare.split(",") if number})
         if texts.setdefault(id, text) != text:
-            raise document.error(start, f"a second, different rule has id:{id}. Delete one, or just its id.")
+            raise file.error(start, f"a second, different rule has id:{id}. Delete one, or just its id.")
         items.append(_Item(id, text, bullet or "- ", start, stop))
     return items
 
@@ -195,7 +187,7 @@ def _paragraphs(lines: list[str], start: int, end: int) -> list[tuple[int, int]]
         line = lines[index]
         if _NOT_PROSE.match(line):
             continue
-        follows = groups and groups[-1][1] == index and not _BULLET.match(_INVISIBLE.sub("", line))
+        follows = groups and groups[-1][1] == index and not _BULLET.match(visible(line))
         if follows and (line[0] in " \t" or not has_id):
             groups[-1] = (groups[-1][0], index + 1)
         else:
@@ -209,12 +201,12 @@ def _front_matter(path: Path) -> list[str]:
     return next((lines for suffix, lines in _FRONT_MATTER.items() if path.name.endswith(suffix)), [])
 
 
-def _append_block(document: Document) -> tuple[int, int]:
-    if (open_fence := document.code()[1]) is not None:
-        raise _open_fence_error(document, open_fence)
-    lines, newline = document.lines, document.newline
+def _append_block(file: MarkdownFile) -> tuple[int, int]:
+    if (open_fence := file.code()[1]) is not None:
+        raise _open_fence_error(file, open_fence)
+    lines, newline = file.lines, file.newline
     if not lines:
-        lines += _front_matter(document.path)
+        lines += _front_matter(file.path)
     # A file without a final newline stays so, which also tells `_remove_block` what to give back.
     final = line_end(lines[-1]) if lines else newline
     if not final:
@@ -225,8 +217,8 @@ def _append_block(document: Document) -> tuple[int, int]:
     return len(lines) - 5, len(lines) - 1
 
 
-def _remove_block(document: Document, begin: int, end: int) -> None:
-    lines = document.lines
+def _remove_block(file: MarkdownFile, begin: int, end: int) -> None:
+    lines = file.lines
     final = line_end(lines[end])
     # Text that was added right below the block still needs the blank line above it.
     if begin and not lines[begin - 1].strip() and not "".join(lines[end + 1 : end + 2]).strip():
@@ -234,5 +226,5 @@ def _remove_block(document: Document, begin: int, end: int) -> None:
     del lines[begin : end + 1]
     if lines and not final:
         lines[-1] = lines[-1].rstrip("\r\n")
-    if lines == _front_matter(document.path):
+    if lines == _front_matter(file.path):
         lines.clear()

@@ -67,7 +67,7 @@ def new_packets(context: Context, recipient: Recipient, scope: Sequence[str]) ->
                 payload={
                     "project": project,
                     "turns": keys,
-                    "reader": recipient.key,
+                    "recipient": recipient.key,
                     "budget": recipient.budget,
                 },
                 priority=Priority.HIGH if project == here else Priority.NORMAL,
@@ -84,7 +84,7 @@ def file_packets(context: Context, recipient: Recipient, scope: Sequence[str]) -
         for issue in unfinished(context):
             if issue.payload["project"] not in existing:
                 queue.dismiss(issue.id, "its project is gone")
-            misfit = issue.payload["project"] in scope and issue.payload["reader"] != recipient.key
+            misfit = issue.payload["project"] in scope and issue.payload["recipient"] != recipient.key
             if misfit and issue.status is not Status.IN_PROGRESS:
                 queue.dismiss(issue.id, "packed again for another model")
     found = list(new_packets(context, recipient, scope))
@@ -99,7 +99,7 @@ def outside(context: Context, recipient: Recipient, scope: Sequence[str]) -> set
     return {
         issue.id
         for issue in unfinished(context)
-        if issue.payload["project"] not in scope or issue.payload["reader"] != recipient.key
+        if issue.payload["project"] not in scope or issue.payload["recipient"] != recipient.key
     }
 
 

@@ -21,7 +21,7 @@ def line_end(line: str) -> str:
 
 
 @dataclass
-class Document:
+class MarkdownFile:
     path: Path
     lines: list[str]
     """With their line ends. Bytes that are not UTF-8 are held as surrogates."""
@@ -29,7 +29,7 @@ class Document:
     mark: bytes
 
     @classmethod
-    def parse(cls, content: bytes, path: Path) -> "Document":
+    def parse(cls, content: bytes, path: Path) -> "MarkdownFile":
         encoding, mark = sniff(content)
         try:
             text = content[len(mark) :].decode(encoding, _errors(encoding))
