@@ -55,7 +55,8 @@ def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> Va
     for entry in entries:
         cites |= bool(entry["evidence"])
         evidence = sorted({n for n in map(_number, entry["evidence"]) if n is not None and n in numbers})
-        text = shorten(one_line(entry["rule"]), MAX_DRAFT_LENGTH)
+        # A small model can stop in the middle of a character, which is then read as U+FFFD.
+        text = shorten(one_line(entry["rule"].replace("\ufffd", "")), MAX_DRAFT_LENGTH)
         same = entry.get("known")
         if evidence and any(map(str.isalpha, text)):
             named = same if isinstance(same, str) and same in known else None

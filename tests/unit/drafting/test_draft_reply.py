@@ -61,7 +61,9 @@ def test_a_reply_that_cites_only_what_was_not_sent_is_invented():
 
 
 def test_a_rule_is_one_visible_line_of_bounded_length():
-    [draft] = check({"rule": "Use\r\nuv\x1b\u202e\ud800\U000e0041 " + "now " * 999, "evidence": [1]}).drafts
+    [draft] = check(
+        {"rule": "Use\r\nuv\x1b\u202e\ud800\ufffd\U000e0041 " + "now " * 999, "evidence": [1]}
+    ).drafts
     assert draft.text.startswith("Use uv now")
     assert len(draft.text) <= MAX_DRAFT_LENGTH
 
