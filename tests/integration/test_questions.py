@@ -149,6 +149,13 @@ def test_explain_shows_the_trace_of_the_cluster_and_of_each_clause(run):
     assert "There is no candidate" in consolidate("explain", "zz", code=1).err
 
 
+def test_explain_says_which_quote_was_cut_from_a_longer_sentence(run):
+    rule = "make sure the changelog is updated"
+    [candidate] = run(said(rule, 2), said(f"Fix the crash in the CSV importer and {rule}", 1, first=3))
+    traces = [entry["trace"] for entry in ask("explain", candidate["id"])["evidence"]]
+    assert sum("joints: cut from a longer sentence" in trace for trace in traces) == 1
+
+
 def test_the_tail_waits_for_answers_but_a_plain_rule_does_not(run, monkeypatch):
     monkeypatch.setattr("consolidate.mining.standing.MOST_OPEN", 1)
     hints = ["can we keep the handlers free of SQL?", "name branches after the ticket", "sign your commits"]

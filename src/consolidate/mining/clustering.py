@@ -12,12 +12,24 @@ from consolidate.mining.miner import Miner
 from consolidate.mining.moments import may_be_rule
 from consolidate.mining.neighbours import blocks
 from consolidate.mining.ranking import effects
-from consolidate.mining.similarity import Matrix, centre_of, separate_opposites, similarities, unit_rows
+from consolidate.mining.similarity import (
+    OPPOSED,
+    Matrix,
+    centre_of,
+    separate_opposites,
+    similarities,
+    unit_rows,
+)
 from consolidate.records.candidates import count_sessions
 from consolidate.records.moments import Cluster, Moment
 from consolidate.text.headline import readability
+from consolidate.text.terminal import counted
 
 GREEDY_THRESHOLD = 0.85
+_MEASURES = {
+    "centring": "compared without what all of the project's wordings share",
+    "spelling": "compared by their runs of characters too",
+}
 
 
 def cluster_moments(
@@ -66,22 +78,28 @@ def blocks_of(
         unit -= centre_of(unit) if centre is None else centre
         unit_rows(unit)
     levels = (threshold,) if threshold else LEVELS if miner.uses("levels") else (THRESHOLD,)
+    trace = [
+        f"{assist}: {line}" for assist, line in _MEASURES.items() if miner.uses(assist) and not threshold
+    ]
     for rows in blocks(unit):
         some = [texts[row] for row in rows]
         pairs = unit[rows] @ unit[rows].T if threshold else similarities(some, unit[rows], miner)
         np.fill_diagonal(pairs, 1)
         if miner.uses("opposites"):
             separate_opposites(some, pairs)
-        yield Block([wordings[row] for row in rows], pairs, levels, miner)
+        yield Block([wordings[row] for row in rows], pairs, levels, miner, trace)
 
 
 def _clusters(block: Block, group: Group, miner: Miner) -> Iterator[Cluster]:
     members = sorted(block.members(group.rows), key=lambda moment: moment.order)
     if len(members) == 1 or not group.signals:
         yield Cluster(headline=members[0].headline, moment_ids=tuple(m.id for m in members), rank=0)
-    elif doubt_about(members, group, miner):
-        yield from (Cluster(headline=m.headline, moment_ids=(m.id,), rank=0) for m in members)
+    elif doubt := doubt_about(members, group, miner):
+        trace = (f"{doubt}: held back its group",)
+        yield from (Cluster(headline=m.headline, moment_ids=(m.id,), rank=0, trace=trace) for m in members)
     else:
+        if opposites := int((block.pairs[group.rows] <= OPPOSED).any(axis=0).sum()):
+            group.trace.append(f"opposites: kept apart from {counted(opposites, 'wording')}")
         lines = [
             f"{name}: {group.signals[name]:.2f} adds {effect:+.2f}"
             for name, effect in sorted(effects(group.signals, miner).items(), key=lambda item: -abs(item[1]))
@@ -90,7 +108,7 @@ def _clusters(block: Block, group: Group, miner: Miner) -> Iterator[Cluster]:
             headline=_headline(block, group.rows),
             moment_ids=tuple(moment.id for moment in members),
             rank=round(group.chance, 4),
-            trace=(*group.trace, *lines),
+            trace=(*block.trace, *group.trace, *lines),
         )
 
 

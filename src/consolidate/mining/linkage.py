@@ -45,6 +45,8 @@ class Block:
     pairs: Matrix
     levels: Sequence[float]
     miner: Miner
+    trace: Sequence[str] = ()
+    """A line for each assist that shaped all of `pairs`."""
 
     def members(self, rows: Sequence[int]) -> list[Moment]:
         return [moment for row in rows for moment in self.wordings[row]]
@@ -71,7 +73,10 @@ class Block:
             # No doubt can hold back a moment log's moments later, so they get no benefit of the doubt here.
             loose = level < min(THRESHOLD, max(self.levels)) and any(m.turn_key is None for m in members)
             if count_sessions(members) >= RATED_SESSIONS and not loose:
-                yield self.describe(list(rows))
+                group = self.describe(list(rows))
+                if len(self.levels) > 1:
+                    group.trace.append(f"levels: holds together at {level:.2f}")
+                yield group
 
     @cached_property
     def _tree(self) -> np.ndarray:

@@ -15,8 +15,10 @@ from consolidate.mining.miner import Miner
 from consolidate.mining.scorer import score_clause
 from consolidate.mining.similarity import Matrix
 from consolidate.mining.trial import Trial, run_trial
-from consolidate.records.candidates import Candidate, agreement
+from consolidate.records.candidates import Candidate, Evidence, agreement
 from consolidate.service.corpus import read_corpus
+from consolidate.store import sessions
+from consolidate.text.clauses import split_clauses
 
 
 def evaluate(context: Context, corpus: Path, *, ablate: bool, failures: bool) -> dict[str, Any]:
@@ -63,14 +65,22 @@ def explain(context: Context, candidate: Candidate) -> dict[str, Any]:
             "session": entry.moment.session,
             "turn": entry.moment.turn,
             "quote": entry.quote,
-            "trace": list(
-                score_clause(entry.quote, Miner()).trace if entry.moment.turn_key else ["from a moment log"]
-            ),
+            "trace": _quote_trace(context, entry),
         }
         for entry in candidate.evidence
     ]
     named = {"id": candidate.id, "headline": candidate.headline, "rank": candidate.rank}
     return named | {"trace": trace, "evidence": evidence}
+
+
+def _quote_trace(context: Context, entry: Evidence) -> list[str]:
+    moment = entry.moment
+    if moment.turn_key is None:
+        return ["from a moment log"]
+    _, text = sessions.exchange(context.store, moment.project, moment.turn_key) or ("", "")
+    from_joint = set(split_clauses(text)).difference(split_clauses(text, joints=False))
+    joints = ["joints: cut from a longer sentence"] if (moment.start, moment.end) in from_joint else []
+    return [*joints, *score_clause(entry.quote, Miner()).trace]
 
 
 def _trials(context: Context, projects: Sequence[LabelledProject], miner: Miner) -> list[Trial]:

@@ -94,6 +94,7 @@ def test_one_rule_is_found_among_eighty_redirects():
 def test_each_doubt_holds_a_group_back(assist, texts):
     assert asked(texts) == []
     assert asked(texts, off={assist})
+    assert (f"{assist}: held back its group",) in [cluster.trace for cluster in mine(texts).clusters]
 
 
 def test_a_long_shot_is_held_back():
@@ -106,6 +107,13 @@ def test_opposites_never_merge():
     texts = ["always mock the database"] * 4 + ["never mock the database"] * 3
     assert sorted(asked(texts)) == sorted(set(texts))
     assert len(asked(texts, off={"opposites"})) == 1
+
+
+@pytest.mark.parametrize("assist", ["centring", "spelling", "levels", "opposites"])
+def test_a_clustering_assist_leaves_one_trace_line(assist):
+    texts = ["always mock the database"] * 4 + ["never mock the database"] * 3
+    traces = [mine(texts, off=off).asked[0].trace for off in ((), {assist})]
+    assert [sum(line.startswith(f"{assist}:") for line in trace) for trace in traces] == [1, 0]
 
 
 def test_a_rule_is_found_at_the_end_of_unlike_tasks():
