@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from consolidate.store.database import Store
+from support.release import Release
 from support.world import Clock
 
 settings.register_profile(
@@ -76,6 +77,12 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("no reference material beside the checkout")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """The last release's command."""
+    return Release(tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture

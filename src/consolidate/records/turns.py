@@ -14,6 +14,9 @@ class Project(Record):
     """The folder, which may be gone or on another machine."""
     aliases: tuple[str, ...] = ()
     """Further identities, such as a remote. Projects that share a name or an alias are one."""
+    branches: tuple[str, ...] = ()
+    commits: tuple[str, ...] = ()
+    """What transcripts recorded there. They hint at the repository of a folder that is gone, and prove nothing."""
 
 
 class Via(StrEnum):

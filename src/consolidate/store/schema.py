@@ -8,7 +8,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 
 APPLICATION_ID = int.from_bytes(b"cnsl")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Rises with each release that adds a script."""
 
 
