@@ -85,7 +85,10 @@ def test_an_older_store_is_migrated_to_the_schema_of_a_fresh_one(tmp_path, monke
         first = dict(list(schema.migrations().items())[:1])
         older.setattr(schema, "migrations", lambda: first)
         with Store.open(store_folder()) as store:
-            issue_id = Queue(store).create(Work(agent="worker", item="kept"))
+            issue_id = store.value(
+                """INSERT INTO issues (agent, item, payload, labels, priority, due, created_at, history)
+                VALUES ('worker', 'kept', '{}', '[]', 2, 0, 0, '[0,"created",null]') RETURNING id"""
+            )
     tables = "SELECT sql FROM sqlite_schema ORDER BY name"
     with Store.open(store_folder()) as migrated, Store.open(tmp_path / "fresh") as fresh:
         assert migrated.execute(tables) == fresh.execute(tables)

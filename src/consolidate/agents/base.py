@@ -130,14 +130,20 @@ class ConsolidationAgent(ABC):
 
     def _claim(self, per_minute: int, skip: set[int]) -> Claim | None:
         claims = self.context.queue.claim(
-            self.name, per_minute=per_minute, after=self.after, skip=skip, lease_seconds=self.lease_seconds
+            self.name,
+            per_minute=per_minute,
+            after=self.after,
+            skip=skip,
+            withheld=self.context.withheld(),
+            lease_seconds=self.lease_seconds,
         )
         return claims[0] if claims else None
 
     def _count_left(self, report: Report, per_minute: int) -> None:
         waiting = queries.find(self.store, self.context.clock(), agent=self.name, unfinished=True)
         failed = {failure.issue for failure in report.failures}
-        left = [issue for issue in waiting if issue.id not in failed]
+        withheld = self.context.withheld()
+        left = [issue for issue in waiting if issue.id not in failed and issue.project not in withheld]
         report.blocked = sum(issue.status is Status.BLOCKED for issue in left)
         report.deferred = len(left)
         report.notes += [

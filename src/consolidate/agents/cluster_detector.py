@@ -9,7 +9,7 @@ from consolidate.agents.per_project import ProjectAgent
 from consolidate.agents.results import Result
 from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus
-from consolidate.records.issues import Work
+from consolidate.records.issues import Work, project_work
 from consolidate.records.lessons import ANCHOR_PREFIX, Lesson, LessonStatus
 from consolidate.records.moments import Kind, Moment
 from consolidate.store import candidates, lessons, moments, projects
@@ -91,7 +91,7 @@ class ClusterDetector(ProjectAgent):
         return Result(
             summary={"moments": len(rulings), "clusters": len(clusters), "whole": part is None},
             changes=[*changes, moments.ReplaceClusters(project, clusters, part.clusters if part else None)],
-            follow_ups=[Work(agent=names.CANDIDATE_PROMOTER, item=project)] if rulings else [],
+            follow_ups=[project_work(names.CANDIDATE_PROMOTER, project)] if rulings else [],
         )
 
     def _method(self) -> str:

@@ -65,6 +65,12 @@ class Context:
         known = (Project(name=name, aliases=tuple(aliases.get(name, ()))) for name in names)
         return [project.name for project in known if not is_excluded(project, patterns, self.home)]
 
+    def withheld(self) -> set[str]:
+        """Return the other projects. Work that was queued for them stays in the queue."""
+        if self.named_project is None and not self.settings.sources.exclude:
+            return set()
+        return set(projects.names(self.store)).difference(self.projects())
+
     def project_root(self, project: str) -> Path | None:
         """Return the project's folder, if it is on this machine."""
         root = Path(projects.roots(self.store).get(project, ""))

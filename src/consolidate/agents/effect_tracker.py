@@ -25,7 +25,7 @@ class EffectTracker(ProjectAgent):
 
     def process_project(self, project: str) -> Result:
         held = sessions.of_project(self.store, project)
-        owned = candidates.owned_moments(self.store, project)
+        owned = candidates.owned_moments(self.store, project, typed=True)
         gate_sessions = self.context.settings.gate.min_sessions
         questions, settled, notes = [], [], []
         for lesson in lessons.find(self.store, project):

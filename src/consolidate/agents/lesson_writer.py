@@ -13,7 +13,7 @@ from consolidate.agents.parts.rulebook import with_rules
 from consolidate.agents.results import Result
 from consolidate.errors import TargetError
 from consolidate.records.base import digest
-from consolidate.records.issues import Work
+from consolidate.records.issues import Work, project_work
 from consolidate.records.lessons import Lesson, PlacementState
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import lessons, projects
@@ -30,7 +30,7 @@ class LessonWriter(ConsolidationAgent):
                 plan = plan_project(self.context, project)
             except (TargetError, OSError):
                 # It fails again as an item, alone and with its cause, and the other projects go ahead.
-                yield Work(agent=self.name, item=project)
+                yield project_work(self.name, project)
                 continue
             # An issue that a broken file held up is named again once the file is mended, so that it closes.
             unfinished = self.context.queue.unfinished(self.name, project) is not None
@@ -98,7 +98,7 @@ class LessonWriter(ConsolidationAgent):
         # Mending a file changes the payload. That is new input, which opens a blocked issue again.
         paths = sorted({each.path for each in plan.before if each.path})
         state = digest(*(fingerprint(Path(path)) for path in paths), *sorted(plan.obstacles.values()))
-        return Work(agent=self.name, item=project, payload={"files": state})
+        return project_work(self.name, project, files=state)
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,22 @@
 """moment-extractor: reads what is new in each transcript, and keeps its turns and their moments."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
 from consolidate.agents.context import Context
+from consolidate.agents.parts.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
 from consolidate.agents.results import Result
 from consolidate.records.base import digest
-from consolidate.records.issues import Work
+from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project
 from consolidate.sources.admission import Forgotten, is_excluded
 from consolidate.sources.discovery import Location, discover, expand, fingerprint
 from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
-from consolidate.store import moments, projects, tombstones, transcripts, turns
+from consolidate.store import authorship, moments, projects, tombstones, transcripts, turns
 from consolidate.store.database import Change
 from consolidate.text.paths import in_home
 
@@ -42,6 +44,19 @@ def reading_scope(context: Context) -> str:
     if not (narrowing or settings.exclude or settings.headless):
         return ""
     return digest(narrowing, str(settings.headless), *sorted(settings.exclude), length=8)
+
+
+def is_read(context: Context, project: Project, only: Project | None, forgotten: Forgotten) -> bool:
+    """Tell whether a project's turns are kept: it is neither forgotten nor excluded, nor another than `only`."""
+    known_as = projects.find(context.store, project)
+    project = project.model_copy(update={"aliases": (known_as or project.name, *project.aliases)})
+    if forgotten.has("project", project.name, *project.aliases):
+        return False
+    if is_excluded(project, context.settings.sources.exclude, context.home):
+        return False
+    if only is None or {project.name, *project.aliases} & {only.name, *only.aliases}:
+        return True
+    return known_as is not None and known_as == projects.find(context.store, only)
 
 
 def _role(context: Context) -> str:
@@ -72,11 +87,14 @@ class MomentExtractor(ConsolidationAgent):
                     payload=payload | common,
                 )
         for name in moments.mined_before(self.store, MINER_VERSION):
-            yield Work(agent=self.name, item=f"rebuild:{name}", payload={"rebuild": name})
+            yield Work(agent=self.name, item=f"rebuild:{name}", project=name, payload={"rebuild": name})
+        yield from map(judging, unjudged(self.context))
 
     def process_item(self, work: Work) -> Result:
         if "rebuild" in work.payload:
             return self._rebuild(work.payload["rebuild"])
+        if JUDGE in work.payload:
+            return judge(self.context, work.payload[JUDGE])[1]
         from consolidate.sources.transcripts import read_transcript
 
         path, scope = Path(work.payload["path"]), work.payload["scope"]
@@ -93,6 +111,7 @@ class MomentExtractor(ConsolidationAgent):
                 cursor=transcripts.cursor(self.store, path, scope),
                 project=assign,
                 headless=self.context.settings.sources.headless,
+                left_out=True,
             )
         except UnknownFormatError as error:
             if work.payload["named"]:
@@ -109,21 +128,31 @@ class MomentExtractor(ConsolidationAgent):
     def _keep(self, reading: Reading, narrow: Project | None, mark: transcripts.MarkRead) -> Result:
         from consolidate.mining.moments import MINER_VERSION, find_moments
 
-        saves, forgotten = [], Forgotten(tombstones.find(self.store))
+        saves, left_out, forgotten = [], [], Forgotten(tombstones.find(self.store))
         for project in reading.projects:
-            if self._is_left_out(project, forgotten) or not (narrow is None or self._same(project, narrow)):
+            if not is_read(self.context, project, narrow, forgotten):
                 continue
             typed = forgotten.turns(turn for turn in reading.turns if turn.project == project.name)
             given = forgotten.moments(moment for moment in reading.moments if moment.project == project.name)
+            untyped = [each for each in reading.left_out if each.turn.project == project.name]
+            left_out.append(
+                authorship.SaveLeftOut(projects.find(self.store, project), untyped, reading.is_whole)
+            )
             if typed or given:
                 saves.append(turns.SaveTurns(project, typed, [*given, *find_moments(typed)], MINER_VERSION))
-        mined = (
-            projects.find(self.store, save.project) or save.project.name for save in saves if save.moments
-        )
-        changes: list[Change] = [*saves, mark]
+        follow_ups = []
+        for save in saves:
+            name = projects.find(self.store, save.project) or save.project.name
+            if may_hold_passages(self.context, name, save.turns):
+                follow_ups.append(judging(name))
+            if save.moments:
+                follow_ups.append(project_work(names.CLUSTER_DETECTOR, name))
+        changes: list[Change] = [*left_out, *saves, mark]
         notes = [_skip_note(_spelled(mark.path), reading.skipped)] if reading.skipped else []
         # Whoever names a source expects its turns, and would not guess why none came.
-        if self.context.sources and any(self._is_left_out(p, forgotten) for p in reading.projects):
+        if self.context.sources and not all(
+            is_read(self.context, p, None, forgotten) for p in reading.projects
+        ):
             notes.append("Left out a project that is excluded in the settings, or was erased with `forget`.")
         return Result(
             summary={
@@ -132,32 +161,21 @@ class MomentExtractor(ConsolidationAgent):
                 "skipped": len(reading.skipped),
             },
             changes=changes,
-            follow_ups=[Work(agent=names.CLUSTER_DETECTOR, item=name) for name in mined],
+            follow_ups=follow_ups,
             notes=notes,
         )
-
-    def _is_left_out(self, project: Project, forgotten: Forgotten) -> bool:
-        known_as = projects.find(self.store, project) or project.name
-        project = project.model_copy(update={"aliases": (known_as, *project.aliases)})
-        return forgotten.has("project", project.name, *project.aliases) or is_excluded(
-            project, self.context.settings.sources.exclude, self.context.home
-        )
-
-    def _same(self, one: Project, other: Project) -> bool:
-        if {one.name, *one.aliases} & {other.name, *other.aliases}:
-            return True
-        known = projects.find(self.store, one)
-        return known is not None and known == projects.find(self.store, other)
 
     def _rebuild(self, project: str) -> Result:
         from consolidate.mining.moments import MINER_VERSION, find_moments
 
-        stored = turns.of_project(self.store, project)
+        stored, judged = judge(self.context, project)
         found = find_moments(stored)
-        return Result(
+        rebuilt = moments.RebuildMoments(project, [turn.key for turn in stored], found, MINER_VERSION)
+        return replace(
+            judged,
             summary={"turns": len(stored), "moments": len(found)},
-            changes=[moments.RebuildMoments(project, [turn.key for turn in stored], found, MINER_VERSION)],
-            follow_ups=[Work(agent=names.CLUSTER_DETECTOR, item=project)],
+            changes=[*judged.changes, rebuilt],
+            follow_ups=[*judged.follow_ups, project_work(names.CLUSTER_DETECTOR, project)],
         )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.agents.results import Result
-from consolidate.records.issues import Work
+from consolidate.records.issues import Work, project_work
 from consolidate.store import projects
 
 
@@ -24,7 +24,7 @@ class ProjectAgent(ConsolidationAgent):
         seen = projects.progress(self.store, self.name)
         for project in self.context.projects():
             if (inputs := self.inputs(project)) not in (None, seen.get(project)):
-                yield Work(agent=self.name, item=project, payload={"inputs": inputs})
+                yield project_work(self.name, project, inputs=inputs)
 
     def process_item(self, work: Work) -> Result:
         # Read before the data, so that a change in between leads to another pass and is never missed.

@@ -37,7 +37,7 @@ class RewriteAuditor(ProjectAgent):
         if book.mode is Mode.OFF:
             return synced
         known = lessons.find(self.store, project)
-        owned = candidates.owned_moments(self.store, project)
+        owned = candidates.owned_moments(self.store, project, typed=True)
         stored = rewrites.audits(self.store, project)
         audits = self._audit(book, stored, {lesson.id: owned.get(lesson.id, []) for lesson in known})
         before = {audit.rewrite.rewrite_id: audit for audit in stored}

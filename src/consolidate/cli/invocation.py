@@ -7,14 +7,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from consolidate.agents.context import Context
 from consolidate.cli.output import tell
 from consolidate.errors import ConsolidateError, UsageError
-from consolidate.service.workspace import open_workspace
+
+if TYPE_CHECKING:
+    from consolidate.agents.context import Context
 
 _PANEL = "Options of every command"
 
@@ -49,8 +50,10 @@ class Invocation:
         create: bool = False,
         sources: Sequence[Path] = (),
         overrides: Mapping[str, Mapping[str, Any]] | None = None,
-    ) -> AbstractContextManager[Context]:
+    ) -> "AbstractContextManager[Context]":
         """Open the store. Only a command that can add something to an empty one passes `create`."""
+        from consolidate.service.workspace import open_workspace
+
         return open_workspace(
             self.store,
             project=self.project,

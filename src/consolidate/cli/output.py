@@ -2,12 +2,11 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import typer
 
-from consolidate.agents.base import Progress
 from consolidate.text.terminal import printable
 
 NOTHING_CHANGED = "Dry run: nothing was changed."
@@ -40,7 +39,7 @@ def is_interactive() -> bool:
 
 
 @contextmanager
-def showing_progress() -> Iterator[Progress]:
+def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
     """Show a bar in a terminal, and a line now and then in a log."""
     if not sys.stderr.isatty():
         yield _log_progress

@@ -6,7 +6,14 @@ from collections.abc import Callable
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
 from consolidate.agents.names import SEMANTIC_MERGE
-from consolidate.agents.parts.questions import BAD_RULE, CONTRADICTION, CORRECTION, IGNORED, MISSING_LINE
+from consolidate.agents.parts.questions import (
+    BAD_RULE,
+    CONTRADICTION,
+    CORRECTION,
+    IGNORED,
+    MISSING_LINE,
+    PASSAGE,
+)
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
@@ -14,6 +21,7 @@ from consolidate.cli.reports import print_asides
 from consolidate.cli.review_effect import ask_about_ignored_lesson
 from consolidate.cli.review_lessons import ask_about_missing_line
 from consolidate.cli.review_memories import ask_about_memories, show_with_command
+from consolidate.cli.review_passages import ask_about_passage
 from consolidate.cli.review_rules import ask_about_bad_rule
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
@@ -69,6 +77,7 @@ def _ask_about_referral(invocation: Invocation, context: Context, issue: Issue) 
 
 # By the label of the person's issue.
 _ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
+    PASSAGE: ask_about_passage,
     MISSING_LINE: ask_about_missing_line,
     IGNORED: ask_about_ignored_lesson,
     REFERRAL: _ask_about_referral,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from consolidate.mining.gate import passes_gate
+from consolidate.mining.moments import clauses_of
 from consolidate.mining.promotion import unused_id
 from consolidate.mining.wording import plain
 from consolidate.records.base import digest
@@ -13,8 +14,8 @@ from consolidate.records.drafts import Draft, DraftedRule, Packet
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.turns import Turn
 from consolidate.settings.mining import GateSettings
-from consolidate.text.clauses import split_clauses
 from consolidate.text.polarity import opposed
+from consolidate.text.spans import Span
 from consolidate.text.stems import content_stems
 from consolidate.text.terminal import shorten
 
@@ -92,7 +93,7 @@ class Drafted:
         replacing = [rule for rule in self.rules if rule.id in restated]
         for place, rule in enumerate(self.rules):
             moments = [entry.moment for entry in evidence[rule.id]]
-            if rule.id in restated or not passes_gate(moments, gate):
+            if rule.id in restated or not moments or not passes_gate(moments, gate):
                 continue
             before = asked.get(rule.id)
             if before is None or before.id in drafted:
@@ -116,8 +117,10 @@ class Drafted:
     def _evidence(self, rule: DraftedRule) -> tuple[Evidence, ...]:
         words = content_stems(rule.text)
         found = []
-        for turn in (self.turns[key] for key in rule.turn_keys):
-            start, end = _clause_about(words, turn.text)
+        for turn in (self.turns[key] for key in rule.turn_keys if key in self.turns):
+            if (clause := _clause_about(words, turn)) is None:
+                continue
+            start, end = clause
             moment = Moment.in_turn(turn, start, end, kind=Kind.DIRECTION, headline=rule.text)
             quote = turn.text[start:end]
             found.append(
@@ -211,10 +214,15 @@ def _is_replaced(local: Candidate, rules: Iterable[DraftedRule]) -> bool:
     )
 
 
-def _clause_about(words: frozenset[str], text: str) -> tuple[int, int]:
-    """Return the span of the clause that shares most words with a rule, or the whole turn if none does."""
+def _clause_about(words: frozenset[str], turn: Turn) -> Span | None:
+    """Return the typed clause that shares most words with a rule, or all that was typed if none does.
+
+    Return None if the rule came from a part that has since been found not to be typed.
+    """
     scored = [
-        (len(words & content_stems(text[start:end])), -start, end) for start, end in split_clauses(text)
+        (len(words & content_stems(turn.text[start:end])), -start, end) for start, end in clauses_of(turn)
     ]
-    shared, start, end = max(scored, default=(0, 0, 0))
-    return (-start, end) if shared else (0, len(text))
+    shared, start, end = max((each for each in scored if turn.counts(-each[1])), default=(0, 0, 0))
+    if not (typed := turn.typed_parts) or max(scored, default=(0,))[0] > 2 * shared + 1:
+        return None
+    return (-start, end) if shared else max(typed, key=lambda part: part[1] - part[0])

@@ -10,8 +10,9 @@ from consolidate.records.moments import Kind, Moment, Outcome
 from consolidate.records.turns import Turn
 from consolidate.text.clauses import split_clauses
 from consolidate.text.headline import headline_of
+from consolidate.text.spans import Span
 
-MINER_VERSION = 6
+MINER_VERSION = 7
 """Raise this with any change that gives other moments for the same turn: stored ones are then rebuilt."""
 LEAST_CONFIDENCE = 0.06
 """Low, because a hint that is weak alone can be strong in company. Ranking judges the company."""
@@ -29,9 +30,18 @@ def may_be_rule(moment: Moment) -> bool:
     return moment.is_ruling and (moment.turn_key is None or moment.confidence >= LEAST_CONFIDENCE)
 
 
+def clauses_of(turn: Turn, *, joints: bool = True) -> list[Span]:
+    """Untyped parts have clauses too, which count from the moment that the person owns them."""
+    return [
+        (first + start, first + end)
+        for first, last in turn.pieces()
+        for start, end in split_clauses(turn.text[first:last], joints=joints)
+    ]
+
+
 def _moments(turn: Turn, miner: Miner) -> Iterator[Moment]:
     first = task_start(turn.text)
-    spans = [span for span in split_clauses(turn.text, joints=miner.uses("joints")) if span[0] >= first]
+    spans = [span for span in clauses_of(turn, joints=miner.uses("joints")) if span[0] >= first]
     for index, (start, end) in enumerate(spans):
         if end - start > LONGEST_CLAUSE:
             continue

@@ -25,10 +25,14 @@ _CHATTER = word_set(
 )
 
 
-def excerpt(text: str) -> str | None:
+def excerpt(turn: Turn) -> str | None:
     """Return what the person typed on one line, cut to its head and tail. Return None for chatter."""
-    text, pieces, done = text[task_start(text) :], [], 0
-    for start, end in [*typed_lines(text), (len(text), len(text))]:
+    text, pieces, done = turn.text, [], task_start(turn.text)
+    parts = [(max(first, done), last) for first, last in turn.typed_parts]
+    typed = [
+        (first + start, first + end) for first, last in parts for start, end in typed_lines(text[first:last])
+    ]
+    for start, end in [*typed, (len(text), len(text))]:
         if text[done:start].strip():
             pieces.append(GAP)
         pieces += text[start:end].split()
@@ -47,7 +51,7 @@ def pack(turns: Iterable[Turn], budget: int) -> list[list[str]]:
     sized = [
         (turn.key, len(line.encode(errors="replace")))
         for turn in _by_session(list(turns))
-        if (line := excerpt(turn.text))
+        if (line := excerpt(turn))
     ]
     total = sum(size for _, size in sized)
     count = max(math.ceil(total / budget), math.ceil(len(sized) / MAX_MESSAGES))

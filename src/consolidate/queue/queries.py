@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 from consolidate.errors import NotFoundError
@@ -12,6 +13,7 @@ from consolidate.store.database import Store
 
 _SELECT = """
     SELECT id, agent, item, payload, labels, priority, status, attempts, created_at, result, error, history,
+        project,
         (SELECT json_group_array(needs) FROM dependencies WHERE issue = id) AS needs
     FROM issues
 """
@@ -19,6 +21,11 @@ NEEDS_MET = """NOT EXISTS (
     SELECT 1 FROM dependencies JOIN issues AS needed ON needed.id = needs
     WHERE issue = issues.id AND needed.status != 'closed')"""
 _LARGEST_ID = 2**63 - 1
+
+
+def not_of(withheld: Collection[str]) -> str:
+    """Return the condition that an issue belongs to none of the projects in the JSON array :withheld."""
+    return "(project IS NULL OR project NOT IN (SELECT value FROM json_each(:withheld)))" if withheld else "1"
 
 
 def get(store: Store, issue_id: int, now: float) -> Issue:

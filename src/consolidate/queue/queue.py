@@ -85,12 +85,14 @@ class Queue:
         per_minute: int = 0,
         after: Collection[str] = (),
         skip: Collection[int] = (),
+        withheld: Collection[str] = (),
         lease_seconds: float = LEASE_SECONDS,
         detached: bool = False,
     ) -> list[Claim]:
         """Lease up to `limit` of the agent's ready issues, first in line first.
 
         Nothing is claimed while an agent named in `after` has work under way or not yet tried.
+        The issues of `withheld` projects are neither claimed nor waited for.
         A `detached` claim outlives this process, and ends only with its lease.
         """
         now = self._clock()
@@ -99,12 +101,12 @@ class Queue:
                 limit = min(limit, limits.allowance(self._store, agent, per_minute, now))
             # Recovery looks at every claim, which is too slow to do for each item of a long run.
             recovered_lately = 0 <= now - self._recovered_at.get(agent, 0) < RECOVERY_SECONDS
-            ready = self._ready(agent, limit, after, skip, now) if recovered_lately else []
+            ready = self._ready(agent, limit, after, skip, withheld, now) if recovered_lately else []
             if not ready:
                 self._recovered_at[agent] = now
                 for name in (agent, *after):
                     self._recover(name, now)
-                ready = self._ready(agent, limit, after, skip, now)
+                ready = self._ready(agent, limit, after, skip, withheld, now)
             if per_minute and ready:
                 limits.admit(self._store, agent, len(ready), now)
             return self._lease(ready, now, lease_seconds, detached)
@@ -193,10 +195,10 @@ class Queue:
         payload = _encode(work.payload)
         place = due(work.priority, now)
         created = self._store.execute(
-            """INSERT INTO issues (agent, item, payload, labels, priority, due, created_at, history)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, json_array(?7, 'created', NULL))
+            """INSERT INTO issues (agent, item, payload, labels, priority, due, created_at, history, project)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, json_array(?7, 'created', NULL), coalesce(?8, ?3 ->> 'project'))
             ON CONFLICT DO NOTHING RETURNING id""",
-            (work.agent, work.item, payload, _encode(work.labels), work.priority, place, now),
+            (work.agent, work.item, payload, _encode(work.labels), work.priority, place, now, work.project),
         )
         issue_id: int = created[0][0] if created else self._fold(work, payload, place, renew)
         for needed in work.needs:
@@ -240,18 +242,24 @@ class Queue:
         self._store.execute("INSERT OR IGNORE INTO dependencies VALUES (?, ?)", (issue_id, needed))
 
     def _ready(
-        self, agent: str, limit: int, after: Collection[str], skip: Collection[int], now: float
+        self,
+        agent: str,
+        limit: int,
+        after: Collection[str],
+        skip: Collection[int],
+        withheld: Collection[str],
+        now: float,
     ) -> list[tuple[Any, ...]]:
-        if any(map(self._is_busy, after)):
+        if any(self._is_busy(name, withheld) for name in after):
             return []
-        unskipped = "AND id NOT IN (SELECT value FROM json_each(?))" if skip else ""
+        unskipped = "AND id NOT IN (SELECT value FROM json_each(:skip))" if skip else ""
         # A bound LIMIT would make SQLite prepare the statement again on every call.
         return self._store.execute(
             f"""SELECT id, lease + 1, item, payload, labels FROM issues
-            WHERE agent = ? AND status = 'open' AND status != 'closed' AND ready_at <= ? AND {queries.NEEDS_MET}
-                {unskipped}
+            WHERE agent = :agent AND status = 'open' AND status != 'closed' AND ready_at <= :now
+                AND {queries.NEEDS_MET} AND {queries.not_of(withheld)} {unskipped}
             ORDER BY due, id LIMIT {int(limit)}""",
-            (agent, now, _encode(list(skip))) if skip else (agent, now),
+            {"agent": agent, "now": now, "skip": _encode(list(skip)), "withheld": _encode(list(withheld))},
         )
 
     def _lease(self, ready: list[tuple[Any, ...]], now: float, seconds: float, detached: bool) -> list[Claim]:
@@ -281,13 +289,13 @@ class Queue:
                 cause = f"{MAX_LAPSES} workers in a row died or hung on this item."
                 self._update(issue_id, f"status = 'blocked', error = :detail, {_UNCLAIM}", "blocked", cause)
 
-    def _is_busy(self, agent: str) -> bool:
+    def _is_busy(self, agent: str, withheld: Collection[str]) -> bool:
         # An item that keeps failing must not hold up the stages after it.
         return bool(
             self._store.value(
-                """SELECT 1 FROM issues WHERE agent = ? AND status != 'closed'
+                f"""SELECT 1 FROM issues WHERE agent = :agent AND status != 'closed' AND {queries.not_of(withheld)}
                 AND (status = 'in_progress' OR status = 'open' AND attempts = 0) LIMIT 1""",
-                (agent,),
+                {"agent": agent, "withheld": _encode(list(withheld))},
             )
         )
 

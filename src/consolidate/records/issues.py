@@ -36,6 +36,13 @@ class Work(Record):
     priority: Priority = Priority.NORMAL
     needs: tuple[int, ...] = ()
     """Issues that must close first."""
+    project: str | None = None
+    """Only a run that covers this project takes the work. It defaults to the payload's `project`."""
+
+
+def project_work(agent: str, project: str, **payload: object) -> Work:
+    """Return the work of an agent whose item is a whole project."""
+    return Work(agent=agent, item=project, project=project, payload=payload)
 
 
 class Event(Record):

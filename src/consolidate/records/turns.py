@@ -1,8 +1,11 @@
 """Projects, and the turns that a person typed in them."""
 
 from enum import IntEnum, StrEnum
+from itertools import pairwise
+from typing import NamedTuple
 
 from consolidate.records.base import Record
+from consolidate.text.spans import Span, complement
 
 
 class Project(Record):
@@ -41,6 +44,29 @@ class Distance(IntEnum):
     """An entry of a prompt history that names no session."""
 
 
+class Reason(StrEnum):
+    """Why text in the person's role does not count as typed."""
+
+    HEADLESS = "headless"
+    COMMAND = "command"
+    PLAN = "plan"
+    IMPORTED = "imported"
+    WRAPPER = "wrapper"
+    STORED = "stored"
+    PASTED = "pasted"
+    NOTICE = "notice"
+
+
+class Untyped(NamedTuple):
+    """A part of a turn that the person did not type."""
+
+    start: int
+    end: int
+    reason: Reason
+    passage: str | None = None
+    """The id of the recurring passage of which this is a copy."""
+
+
 class Turn(Record):
     """One message that the person typed, with what the agent said just before it."""
 
@@ -62,3 +88,36 @@ class Turn(Record):
     """Keys that the utterance has in other formats. Turns that share a key or an alias are one."""
     distance: int = 0
     """A `Distance`. Among copies, the nearest is kept."""
+    untyped: tuple[Untyped, ...] = ()
+
+    @property
+    def typed_parts(self) -> list[Span]:
+        return complement((part[:2] for part in self.untyped), self.text)
+
+    def counts(self, place: int) -> bool:
+        """Tell whether the person typed the text at this place."""
+        return not any(part.start <= place < part.end for part in self.untyped)
+
+    def pieces(self) -> list[Span]:
+        """Cut the text wherever an untyped part starts or ends, so that no clause reaches across."""
+        cuts = sorted({0, len(self.text), *(place for part in self.untyped for place in part[:2])})
+        return list(pairwise(cuts))
+
+
+class LeftOut(Record):
+    """A message in the person's role that nobody typed."""
+
+    turn: Turn
+    """What it would have been, under the keys that it would have had."""
+    reason: Reason
+
+
+class Passage(Record):
+    """Long text that recurs word for word across a project's sessions."""
+
+    id: str
+    project: str
+    text: str
+    sessions: int
+    owned: bool | None = None
+    """Whether it is the person's own prompt. Until they say so, it does not count."""

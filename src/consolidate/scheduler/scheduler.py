@@ -115,7 +115,7 @@ class Scheduler:
         if (version := schedule.version(store)) == self._version:
             return
         self._version = version
-        runs, issues = schedule.last_runs(store, self._scope), waiting(store, now)
+        runs, issues = schedule.last_runs(store, self._scope), waiting(store, now, self._context.withheld())
         for name, state in self._states.items():
             state.issues = issues[name]
             # Only this process knows of a run that failed. One in the future was timed by a wrong clock.
@@ -163,7 +163,9 @@ class Scheduler:
     def _put_off(self, name: str, report: Report) -> None:
         """Keep what a run could not do from starting the next one at once."""
         state, now = self._states[name], self._context.clock()
-        state.left = state.issues.ready & waiting(self._context.store, now)[name].ready
+        state.left = (
+            state.issues.ready & waiting(self._context.store, now, self._context.withheld())[name].ready
+        )
         if state.left or any(failure.issue is None for failure in report.failures):
             longer = (
                 0 if report.rate_limited or report.processed else min(2 * state.pause, LONGEST_RETRY_SECONDS)
@@ -175,7 +177,7 @@ class Scheduler:
 
     def _urgent_elsewhere(self, running: str) -> bool:
         now = self._context.clock()
-        issues = waiting(self._context.store, now, urgent_only=True)
+        issues = waiting(self._context.store, now, self._context.withheld(), urgent_only=True)
         others = (
             replace(state, issues=issues[name]) for name, state in self._states.items() if name != running
         )

@@ -43,9 +43,7 @@ def first_offer(context: Context) -> Offer | None:
         for project in context.projects()
         if (
             lines := [
-                line
-                for turn in drafts.undrafted_turns(context.store, project)
-                if (line := excerpt(turn.text))
+                line for turn in drafts.undrafted_turns(context.store, project) if (line := excerpt(turn))
             ]
         )
     }

@@ -54,7 +54,7 @@ def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[Measured]
     held = {project: sessions.of_project(store, project) for project in {lesson.project for lesson in found}}
     measured = []
     for lesson in found:
-        evidence = candidates.evidence_of(store, lesson.project, lesson.id)
+        evidence = candidates.evidence_of(store, lesson.project, lesson.id, typed=True)
         moments = [entry.moment for entry in evidence]
         effect = measure(held[lesson.project], moments, lesson.created_at, gate_sessions=gate_sessions)
         measured.append(Measured(lesson, effect, evidence, held[lesson.project]))

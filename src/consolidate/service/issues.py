@@ -4,10 +4,11 @@ import time
 
 from consolidate.agents.confidence import APPROVAL, REFERRAL
 from consolidate.agents.context import Context
+from consolidate.agents.parts.questions import PASSAGE
 from consolidate.agents.results import Report
 from consolidate.errors import UsageError
 from consolidate.queue import queries
-from consolidate.records.issues import PERSON, Status, Work
+from consolidate.records.issues import PERSON, Issue, Status, Work
 from consolidate.service.pipeline import AGENTS, agent_named
 
 WAIT_SECONDS = 30
@@ -33,6 +34,7 @@ def process(context: Context, issue_id: int) -> Report:
         raise UsageError(f"Issue {issue_id} is a question for you. Answer it with `consolidate review`.")
     if issue.status is Status.CLOSED:
         raise UsageError(f"Issue {issue_id} is closed. `consolidate issues retry {issue_id}` opens it again.")
+    _check_covered(context, issue)
     if issue.status is Status.BLOCKED:
         queue.retry(issue_id)
     if waits_for := [needed for needed in issue.needs if queue.get(needed).status is not Status.CLOSED]:
@@ -47,15 +49,28 @@ def file_and_process(context: Context, work: Work) -> Report:
 def approve(context: Context, issue_id: int) -> Report:
     """Agree to a change that an agent was too unsure to make, and have it made."""
     issue = context.queue.get(issue_id)
+    if PASSAGE in issue.labels and issue.status is not Status.CLOSED:
+        from consolidate.service import passages
+
+        return passages.answer(context, issue, owned=True)[-1]
     if REFERRAL not in issue.labels or issue.status is Status.CLOSED:
         raise UsageError(
             f"Issue {issue_id} is not a change that waits for approval. See `consolidate issues list`."
         )
+    _check_covered(context, issue)
     work = Work.model_validate(issue.payload["work"])
     with context.store.transaction():
         context.queue.dismiss(issue_id, "approved")
         approved = context.queue.create(work.model_copy(update={"payload": work.payload | {APPROVAL: True}}))
     return _work_now(context, work.agent, approved)
+
+
+def _check_covered(context: Context, issue: Issue) -> None:
+    if issue.project in context.withheld():
+        raise UsageError(
+            f"Issue {issue.id} belongs to {issue.project}, which sources.exclude or --project leaves out. "
+            f"Change that, or drop the work with `consolidate issues close {issue.id}`."
+        )
 
 
 def _work_now(context: Context, name: str, issue_id: int) -> Report:

@@ -9,7 +9,6 @@ from consolidate.errors import TargetError
 from consolidate.records.candidates import Candidate
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson
-from consolidate.records.turns import Turn
 from consolidate.service.effect import EffectReport, Measured, measure_lessons
 from consolidate.service.writing import Written
 from consolidate.store import lessons, sessions
@@ -103,7 +102,3 @@ def undone_reply(entry: Entry) -> Reply:
 
 def run_reply(context: Context, reports: Sequence[Report]) -> Reply:
     return {"dry_run": context.dry_run, "agents": [report_reply(report) for report in reports]}
-
-
-def turn_reply(turn: Turn) -> Reply:
-    return turn.model_dump(mode="json", include={"project", "session", "turn", "ts", "text"})

@@ -1,20 +1,27 @@
 """What there is to read, and which projects it came from."""
 
 import os
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
 
 from consolidate.agents.context import Context
-from consolidate.agents.moment_extractor import locations, reading_scope
-from consolidate.records.turns import Project
+from consolidate.agents.moment_extractor import is_read, locations, reading_scope
+from consolidate.agents.parts.authorship import judge_turns, known_passages
+from consolidate.records.turns import LeftOut, Project, Reason, Turn
 from consolidate.service.replies import Reply
 from consolidate.service.workspace import current_project
-from consolidate.sources.admission import is_excluded
+from consolidate.sources.admission import Forgotten, is_excluded
 from consolidate.sources.discovery import fingerprint
-from consolidate.store import candidates, lessons, projects, transcripts, turns
+from consolidate.sources.left_out import mostly_left_out
+from consolidate.sources.reading import Reading
+from consolidate.store import authorship, candidates, lessons, projects, tombstones, transcripts, turns
 
 
 def list_sources(context: Context) -> list[Reply]:
-    """Describe each place where a run looks, without opening a transcript."""
+    """Describe each place where a run looks, without opening a transcript. A tool's first has its `left_out`."""
     read = transcripts.fingerprints(context.store, reading_scope(context))
+    left_out = left_out_by_tool(context)
     return [
         {
             "tool": location.tool,
@@ -24,9 +31,63 @@ def list_sources(context: Context) -> list[Reply]:
             "unread": sum(
                 read.get(transcripts.file_id(file)) != fingerprint(file) for file in location.files
             ),
+            "left_out": left_out.pop(location.tool, {}),
         }
         for location in locations(context)
     ]
+
+
+def left_out_by_tool(context: Context) -> dict[str, dict[Reason, int]]:
+    """Count the messages that runs have left out, the commonest reason first."""
+    return {
+        tool: counts
+        for tool, tally in sorted(authorship.tally(context.store).items())
+        if (counts := {reason: count for reason, count in tally.most_common() if reason})
+    }
+
+
+def left_out_warnings(context: Context) -> list[str]:
+    return mostly_left_out(authorship.tally(context.store))
+
+
+def transcript_files(context: Context) -> list[Path]:
+    return list(dict.fromkeys(file for location in locations(context) for file in location.files))
+
+
+def left_out_of(
+    context: Context, readings: Iterable[Reading], *, headless: bool, everywhere: bool
+) -> list[LeftOut]:
+    """Return the messages and the parts of turns that a run leaves out of these readings, oldest first.
+
+    Projects that a run does not cover are passed over, unless `everywhere` is set.
+    """
+    store, forgotten = context.store, Forgotten(tombstones.find(context.store))
+    found: dict[str, LeftOut] = {}
+    by_project: dict[str, dict[str, Turn]] = defaultdict(dict)
+    for reading in readings:
+        for project in reading.projects:
+            if not (everywhere or is_read(context, project, context.named_project, forgotten)):
+                continue
+            name = projects.find(store, project) or project.name
+            by_project[name] |= {turn.key: turn for turn in reading.turns if turn.project == project.name}
+            found |= {each.turn.key: each for each in reading.left_out if each.turn.project == project.name}
+    listed = list(found.values())
+    for name, typed in by_project.items():
+        owned = {passage.id for passage in authorship.passages(store, name) if passage.owned}
+        known = known_passages(authorship.found_parts(store, name, marked=False))
+        _, parts = judge_turns(
+            sorted(typed.values(), key=lambda turn: turn.ts or ""), known, owned, headless=headless
+        )
+        listed += [
+            LeftOut(
+                turn=turn.model_copy(update={"text": turn.text[part.start : part.end]}), reason=part.reason
+            )
+            for key, turn in typed.items()
+            for part in (*turn.untyped, *parts.get(key, ()))
+            if part.passage not in owned
+        ]
+    kept = (each for each in listed if everywhere or forgotten.turns([each.turn]))
+    return sorted(kept, key=lambda each: each.turn.ts or "")
 
 
 def list_projects(context: Context) -> list[Reply]:

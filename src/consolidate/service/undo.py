@@ -8,7 +8,7 @@ from consolidate.errors import NotFoundError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.service import memory_undo, rules
+from consolidate.service import memory_undo, passages, rules
 from consolidate.service.standing import restore_replaced
 from consolidate.service.verdicts import set_verdict, withdraw_copies
 from consolidate.service.workspace import current_project
@@ -79,6 +79,8 @@ _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "restore": _revert_status,
     "reword": _revert_wording,
     "move": _revert_wording,
+    "own": passages.revert,
+    "disown": passages.revert,
     "mode": rules.revert,
     "remind": rules.revert,
     "correct": memory_undo.revert_correction,

@@ -170,4 +170,4 @@ def _commit(written: Written, site: Site, touched: Sequence[Path]) -> None:
 
 
 def _writing(project: str) -> Work:
-    return Work(agent=names.LESSON_WRITER, item=project, priority=Priority.HIGH)
+    return Work(agent=names.LESSON_WRITER, item=project, project=project, priority=Priority.HIGH)

@@ -9,7 +9,7 @@ from pathlib import Path
 from consolidate.records.base import digest
 
 # Raise it when readers find more than before, so that files are read again.
-_VERSION = 1
+_VERSION = 2
 _SEAL_BYTES = 1 << 14
 
 

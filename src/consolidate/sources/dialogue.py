@@ -4,12 +4,13 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from consolidate.records.base import digest
 from consolidate.records.moments import Moment
-from consolidate.records.turns import Distance, Project, Turn, Via
-from consolidate.sources.injected import INTERRUPT_MARKER, typed
+from consolidate.records.turns import Distance, LeftOut, Project, Reason, Turn, Untyped, Via
+from consolidate.sources.injected import INTERRUPT_MARKER, Message, pasted_spans, take_apart
 from consolidate.sources.projects import project_of
 from consolidate.sources.redaction import redact
 
@@ -45,7 +46,7 @@ class OpenTurn:
     """A turn whose reply may still be growing."""
 
     key: str
-    alias: str
+    aliases: tuple[str, ...]
     project: str
     session: str
     turn: int
@@ -54,6 +55,7 @@ class OpenTurn:
     agent_said: str
     via: Via
     distance: int
+    untyped: tuple[Untyped, ...] = ()
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
@@ -61,7 +63,7 @@ class OpenTurn:
     def finish(self, tool: str) -> Turn:
         return Turn(
             key=self.key,
-            aliases=(self.alias,) if self.alias != self.key else (),
+            aliases=self.aliases,
             project=self.project,
             session=self.session,
             turn=self.turn,
@@ -71,6 +73,7 @@ class OpenTurn:
             via=self.via,
             tool=tool,
             distance=int(self.distance),
+            untyped=self.untyped,
             model=self.model,
             input_tokens=min(self.input_tokens, _MAX_COUNT) or None,
             output_tokens=min(self.output_tokens, _MAX_COUNT) or None,
@@ -90,7 +93,10 @@ class _Thread:
 class Dialogue:
     """Collects one file's turns. A reader sets `session` and `project`, then reports events in order."""
 
-    def __init__(self, session: str, project: Project, override: Project | None) -> None:
+    def __init__(
+        self, session: str, project: Project, override: Project | None, *, headless: bool = False
+    ) -> None:
+        """With `headless`, the prompts of runs that a program started count as typed."""
         self.session = session
         self.project = project
         self.distance = Distance.ORIGINAL
@@ -105,6 +111,8 @@ class Dialogue:
         """A digest of each turn's session and wording, from which repeats are numbered."""
         self._repeats: Counter[str] = Counter()
         self._override = override
+        self._headless = headless
+        self._left_out: list[tuple[Message, Reason, OpenTurn, str | None]] = []
         self._threads: dict[str, _Thread] = {}
         self._folders: dict[str, Project] = {}
         self._keys: set[tuple[str, str]] = set()
@@ -126,6 +134,17 @@ class Dialogue:
             self._folders[folder] = project
         self.project = self._folders[folder]
 
+    def work_on(self, branch: str, commit: str = "") -> None:
+        """Report a branch and a commit that the transcript recorded in the current folder."""
+        if self._override is None and (branch or commit):
+            project = self.projects[self.project_name()]
+            self.projects[project.name] = project.model_copy(
+                update={
+                    "branches": _with(project.branches, clean(branch)),
+                    "commits": _with(project.commits, clean(commit)),
+                }
+            )
+
     def project_name(self) -> str:
         project = self._override or self.project
         name = clean(project.name)
@@ -135,49 +154,65 @@ class Dialogue:
 
     def person(
         self,
-        text: str,
+        text: str | list[str],
         *,
         ts: str | None = None,
         identity: str | None = None,
         via: Via = Via.PROMPT,
         turn: int | None = None,
         asked: str = "",
+        pastes: tuple[str, ...] = (),
+        reason: Reason | None = None,
     ) -> str | None:
-        """Report a message in the person's role, and return its key. Whatever they did not type is dropped.
+        """Report a message in the person's role, or its parts. Return its key if they typed some of it.
 
         `identity` is what all copies of this utterance share besides their text, such as an id and a
         time. Without one, an utterance is known by its session, its wording and how often that came before.
+        `pastes` and `reason` are what the format says was pasted, and why nobody typed the message.
         """
-        thread = self._thread()
-        if text.lstrip().startswith(INTERRUPT_MARKER):
+        thread, parts = self._thread(), [text] if isinstance(text, str) else text
+        if any(part.lstrip().startswith(INTERRUPT_MARKER) for part in parts):
             thread.interrupted = True
-        if not (text := typed(clean(text))):
+        message = take_apart(list(map(clean, parts)), headless=self._headless)
+        if not message.whole:
             return None
-        text, session = redact(text), clean(self.session)
-        mark = digest(session, without_spacing(text))
-        alias = digest(mark, str(self._repeats[mark]), length=_KEY_LENGTH)
-        key = digest(identity, text, length=_KEY_LENGTH) if identity else alias
-        if (session, key) in self._keys:
-            return None
-        self._keys.add((session, key))
+        session = clean(self.session)
         opened = OpenTurn(
-            key=key,
-            alias=alias,
+            key="",
+            aliases=(),
             project=self.project_name(),
             session=session,
             turn=self.counts[session] if turn is None else turn,
             ts=ts,
-            text=text,
-            agent_said=_tail(asked or thread.said),
+            text="",
+            agent_said="",
             via=Via.INTERRUPT if thread.interrupted and via is Via.PROMPT else via,
             distance=self.distance,
         )
+        if reason is Reason.HEADLESS and self._headless:
+            reason = None
+        if reason := message.reason or reason:
+            self._left_out.append((message, reason, opened, identity))
+            return None
+        message = message._replace(pastes=(*message.pastes, *(clean(paste).strip() for paste in pastes)))
+        mark = _fill(opened, message, identity, self._repeats)
+        if (session, opened.key) in self._keys:
+            return None
+        self._keys.add((session, opened.key))
+        opened.agent_said = _tail(asked or thread.said)
         self.turns.append(opened)
         self.marks.append(mark)
         self._repeats[mark] += 1
         self.counts[session] += 1
         self._threads[self.session] = _Thread(last=opened)
-        return key
+        return opened.key
+
+    def left_out(self, tool: str) -> Iterator[LeftOut]:
+        """Yield the messages that nobody typed. They are long, so they are redacted only when asked for."""
+        repeats = Counter[str]()
+        for message, reason, opened, identity in self._left_out:
+            repeats[_fill(opened, Message(message.whole, message.whole), identity, repeats)] += 1
+            yield LeftOut(turn=opened.finish(tool), reason=reason)
 
     def agent(self, text: str) -> None:
         """Report the agent's words. The last that it said goes with the next turn."""
@@ -211,3 +246,20 @@ class Dialogue:
 
     def _thread(self) -> _Thread:
         return self._threads.get(self.session) or self._threads.setdefault(self.session, _Thread())
+
+
+def _fill(opened: OpenTurn, message: Message, identity: str | None, repeats: Counter[str]) -> str:
+    """Give a turn its text and its keys, and return its mark: the digest of its session and wording."""
+    text = opened.text = redact(message.typed)
+    whole = text if message.whole == message.typed else redact(message.whole)
+    marks = [digest(opened.session, without_spacing(each)) for each in dict.fromkeys((text, whole))]
+    keys = [digest(identity, whole, length=_KEY_LENGTH)] if identity else []
+    keys += [digest(mark, str(repeats[marks[0]]), length=_KEY_LENGTH) for mark in marks]
+    opened.key, opened.aliases = keys[0], tuple(keys[1:])
+    if message.pastes:
+        opened.untyped = tuple(pasted_spans(text, Message(whole, text, tuple(map(redact, message.pastes)))))
+    return marks[0]
+
+
+def _with(known: tuple[str, ...], new: str) -> tuple[str, ...]:
+    return (*known, new) if new and new not in known else known

@@ -5,7 +5,7 @@ from pathlib import Path
 from consolidate.errors import SourceError
 from consolidate.records.base import Record
 from consolidate.records.moments import Moment
-from consolidate.records.turns import Project, Turn
+from consolidate.records.turns import LeftOut, Project, Turn
 
 
 class UnknownFormatError(SourceError):
@@ -25,6 +25,10 @@ class Reading(Record):
     projects: tuple[Project, ...] = ()
     turns: tuple[Turn, ...] = ()
     """In file order. After a cursor, the previous last turn comes again if its token counts have grown."""
+    left_out: tuple[LeftOut, ...] = ()
+    """Empty unless it was asked for. After a cursor, some may come again."""
+    is_whole: bool = True
+    """False if the reading carried on from a cursor."""
     moments: tuple[Moment, ...] = ()
     cursor: str | None = None
     """Pass it to the next reading of the same file. It holds nothing that was said."""

@@ -15,6 +15,7 @@ _YEAR_FIRST = re.compile(
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(.*)")
 _TWELVE_HOURS = re.compile(r"(\d\d?)((?::\d\d){1,2})\s?([AP])M\b", re.IGNORECASE)
 _MONTH_NAME = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
+_OFFSET = re.compile(r"\(?(?:UTC|GMT)(?:([+-])(\d\d?):?(\d\d)?)?\)?\Z")
 _LAST_SECOND = 32_503_680_000  # The year 3000. Larger numbers count in smaller units.
 
 
@@ -59,5 +60,6 @@ def _parse_text(text: str) -> datetime:
     if _MONTH_NAME.search(text):
         from email.utils import parsedate_to_datetime
 
+        text = _OFFSET.sub(lambda zone: f"{zone[1] or '+'}{zone[2] or '':0>2}{zone[3] or '00'}", text)
         return parsedate_to_datetime(text if ":" in text else f"{text} 00:00")
     return datetime.fromisoformat(text)

@@ -13,17 +13,23 @@ from consolidate.sources.reading import Reading
 
 
 def read_transcript(
-    path: Path, *, cursor: str | None = None, project: Project | None = None, headless: bool = False
+    path: Path,
+    *,
+    cursor: str | None = None,
+    project: Project | None = None,
+    headless: bool = False,
+    left_out: bool = False,
 ) -> Reading:
     """Read what the person typed, with secrets removed.
 
     With the `cursor` of an earlier reading, only what is new comes back, unless the file was rewritten.
     `project` overrides the projects that the file names. Runs that a program started are passed over
-    unless `headless` is set, because a script repeats its prompt in every session.
+    unless `headless` is set, because a script repeats its prompt in every session. With `left_out`, the
+    messages that nobody typed come back too.
     """
     try:
         if not stat.S_ISFIFO(path.stat().st_mode):
-            return _read(path, Cursor.load(cursor), project, headless)
+            return _read(path, Cursor.load(cursor), project, headless, left_out)
         import shutil
         import tempfile
 
@@ -32,14 +38,14 @@ def read_transcript(
             copy = Path(folder, path.name)
             with copy.open("wb") as file:
                 shutil.copyfileobj(pipe, file)
-            return _read(copy, Cursor(), project, headless)
+            return _read(copy, Cursor(), project, headless, left_out)
     except OSError as error:
         raise SourceError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from error
 
 
-def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -> Reading:
+def _read(path: Path, before: Cursor, project: Project | None, headless: bool, left_out: bool) -> Reading:
     status = path.stat()
     if (found := recognise(path)) is None:
         return Reading()
@@ -48,9 +54,9 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
     is_same_reading = (before.reader, before.project) == (reader_class.__name__, name)
     if not is_same_reading or (reader_class.appends and not before.still_fits(path)):
         before = Cursor()
-    dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), project)
+    dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), project, headless=headless)
     dialogue.resume(before.counts, before.marks)
-    reader = reader_class(path, head, dialogue, before.checkpoint, headless=headless)
+    reader = reader_class(path, head, dialogue, before.checkpoint)
     reader.read()
 
     items = [f"{t.key} {t.model} {t.input_tokens} {t.output_tokens}" for t in dialogue.turns]
@@ -58,7 +64,10 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
     given = before.already_given(items)
     turns = tuple(turn.finish(reader.tool) for turn in dialogue.turns[given:])
     moments = tuple(dialogue.moments[given:])
-    named = {turn.project for turn in turns} | {moment.project for moment in moments}
+    untyped = tuple(dialogue.left_out(reader.tool)) if left_out else ()
+    named = {each.project for each in (*turns, *(each.turn for each in untyped))} | {
+        m.project for m in moments
+    }
     passed = reader.checkpoint.turns - before.checkpoint.turns
     after = Cursor(
         reader=reader_class.__name__,
@@ -76,6 +85,8 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
         tool=reader.tool,
         projects=tuple(project for name, project in dialogue.projects.items() if name in named),
         turns=turns,
+        left_out=untyped,
+        is_whole=not before.reader,
         moments=moments,
         cursor=after.dump(),
         skipped=tuple(note for line, note in dialogue.skipped if line is None or line > before.reported),

@@ -9,9 +9,11 @@ from pathlib import Path
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence, Standing
 from consolidate.records.moments import Moment
 from consolidate.store import projects
+from consolidate.store.authorship import counts_as_typed
 from consolidate.store.database import Store
 
 MIRROR = Path("queue", "lesson-candidates.jsonl")
+_TYPED = counts_as_typed("evidence", "moment")
 
 
 def find(
@@ -39,18 +41,20 @@ def count_open(store: Store, project: str | None = None) -> int:
     return int(store.value(sql, (project,)))
 
 
-def evidence_of(store: Store, project: str, owner: str) -> tuple[Evidence, ...]:
-    """Return a candidate's or a lesson's evidence, oldest first."""
+def evidence_of(store: Store, project: str, owner: str, *, typed: bool = False) -> tuple[Evidence, ...]:
+    """Return a candidate's or a lesson's evidence, oldest first. With `typed`, only what still counts."""
     rows = store.execute(
-        "SELECT moment, quote FROM evidence WHERE project = ? AND owner = ?", (project, owner)
+        f"SELECT moment, quote FROM evidence WHERE project = ? AND owner = ? AND {_TYPED if typed else 1}",
+        (project, owner),
     )
     evidence = [Evidence(moment=Moment.model_validate_json(moment), quote=quote) for moment, quote in rows]
     return tuple(sorted(evidence, key=lambda entry: entry.moment.order))
 
 
-def owned_moments(store: Store, project: str) -> dict[str, list[Moment]]:
+def owned_moments(store: Store, project: str, *, typed: bool = False) -> dict[str, list[Moment]]:
     owned = defaultdict(list)
-    for owner, moment in store.execute("SELECT owner, moment FROM evidence WHERE project = ?", (project,)):
+    sql = f"SELECT owner, moment FROM evidence WHERE project = ? AND {_TYPED if typed else 1}"
+    for owner, moment in store.execute(sql, (project,)):
         owned[owner].append(Moment.model_validate_json(moment))
     return dict(owned)
 

@@ -6,33 +6,26 @@ from dataclasses import dataclass
 
 from consolidate.records.drafts import DraftedRule
 from consolidate.records.turns import Turn
-from consolidate.store import projects
+from consolidate.store import projects, turns
 from consolidate.store.database import Store
 
 TOPIC = "drafts"
 
-_TURNS = "SELECT project, key, session, turn, ts, text FROM turns WHERE project = ?1"
 _UNDRAFTED = "key NOT IN (SELECT turn_key FROM drafted_turns WHERE project = ?1)"
 
 
 def undrafted_turns(store: Store, project: str) -> list[Turn]:
-    rows = store.rows(f"{_TURNS} AND {_UNDRAFTED}", (project,))
-    return [Turn.model_validate(row) for row in rows]
+    return turns.of_project(store, project, _UNDRAFTED)
 
 
 def undrafted_among(store: Store, project: str, keys: Collection[str]) -> dict[str, Turn]:
-    rows = store.rows(
-        f"{_TURNS} AND key IN (SELECT value FROM json_each(?2)) AND {_UNDRAFTED}",
-        (project, json.dumps(list(keys))),
-    )
-    return {row["key"]: Turn.model_validate(row) for row in rows}
+    where = f"key IN (SELECT value FROM json_each(?2)) AND {_UNDRAFTED}"
+    return {turn.key: turn for turn in turns.of_project(store, project, where, json.dumps(list(keys)))}
 
 
 def cited_turns(store: Store, project: str) -> dict[str, Turn]:
-    rows = store.rows(
-        f"{_TURNS} AND key IN (SELECT turn_key FROM drafted_evidence WHERE project = ?1)", (project,)
-    )
-    return {row["key"]: Turn.model_validate(row) for row in rows}
+    where = "key IN (SELECT turn_key FROM drafted_evidence WHERE project = ?1)"
+    return {turn.key: turn for turn in turns.of_project(store, project, where)}
 
 
 def rules(store: Store, project: str) -> list[DraftedRule]:

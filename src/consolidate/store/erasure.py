@@ -64,7 +64,8 @@ def erase_session(store: Store, session: str) -> None:
 def erase_project(store: Store, project: str) -> None:
     store.execute("DELETE FROM projects WHERE name = ?", (project,))
     _blank_issues(
-        store, store.column("SELECT id FROM issues WHERE ?1 IN (item, payload ->> 'project')", (project,))
+        store,
+        store.column("SELECT id FROM issues WHERE ?1 IN (item, project, payload ->> 'project')", (project,)),
     )
 
 
@@ -198,7 +199,7 @@ def _prose(name: str, value: object) -> Iterator[str]:
 def _blank_issues(store: Store, issues: list[int]) -> None:
     """The rows stay, so that no id is given out twice. An agent's scan files any unfinished work again."""
     store.execute_many(
-        """UPDATE issues SET item = 'forgotten', payload = '{}', result = NULL, error = NULL,
+        """UPDATE issues SET item = 'forgotten', payload = '{}', project = NULL, result = NULL, error = NULL,
             history = json_array(created_at, 'forgotten', NULL), status = 'closed',
             lease = lease + 1, lease_until = NULL WHERE id = ?""",
         [(issue,) for issue in issues],

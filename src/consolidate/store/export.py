@@ -12,6 +12,7 @@ _DERIVED = frozenset(
         "admissions",
         "clusters",
         "documents",
+        "left_out",
         "memory_postings",
         "migrations",
         "progress",

@@ -7,23 +7,27 @@ from dataclasses import dataclass
 
 from consolidate.records.moments import Cluster, Moment
 from consolidate.store import projects
+from consolidate.store.authorship import counts_as_typed
 from consolidate.store.database import Store
+
+_TYPED = counts_as_typed("moments", "record")
 
 
 def rulings(store: Store, project: str, ids: Collection[str] | None = None) -> list[Moment]:
     """Return the project's rulings, or those with these ids, in the order of time, session, turn and span."""
     if ids is None:
-        records = store.column("SELECT record FROM moments WHERE project = ?", (project,))
+        records = store.column(f"SELECT record FROM moments WHERE project = ? AND {_TYPED}", (project,))
     else:
-        sql = "SELECT record FROM json_each(?) CROSS JOIN moments WHERE project = ? AND moments.id = value"
+        sql = f"""SELECT record FROM json_each(?) CROSS JOIN moments
+            WHERE project = ? AND moments.id = value AND {_TYPED}"""
         records = store.column(sql, (json.dumps(list(ids)), project))
     return sorted((m for m in map(Moment.model_validate_json, records) if m.is_ruling), key=lambda m: m.order)
 
 
 def headlines(store: Store, project: str, least_confidence: float) -> dict[str, str]:
     """Return the headlines by moment id, which is far cheaper than reading the moments."""
-    sql = """SELECT id, record ->> 'headline' FROM moments
-        WHERE project = ? AND (turn_key IS NULL OR coalesce(record ->> 'confidence', 1) >= ?)"""
+    sql = f"""SELECT id, record ->> 'headline' FROM moments
+        WHERE project = ? AND {_TYPED} AND (turn_key IS NULL OR coalesce(record ->> 'confidence', 1) >= ?)"""
     return dict(store.execute(sql, (project, least_confidence)))
 
 

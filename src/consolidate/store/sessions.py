@@ -8,7 +8,7 @@ def of_project(store: Store, project: str) -> list[Session]:
     """Return the sessions, oldest first. Those of a moment log are known only by their moments."""
     rows = store.rows(
         """SELECT session AS id, coalesce(min(ts), '') AS first, coalesce(max(ts), '') AS last FROM (
-            SELECT session, ts FROM turns WHERE project = ?1
+            SELECT session, ts FROM typed_turns WHERE project = ?1
             UNION ALL
             SELECT record ->> 'session', record ->> 'ts' FROM moments WHERE project = ?1 AND turn_key IS NULL)
         GROUP BY session ORDER BY first, id""",

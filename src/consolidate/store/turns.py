@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 from consolidate.records.moments import Moment
 from consolidate.records.turns import Distance, Project, Turn
-from consolidate.store import moments, projects
+from consolidate.store import authorship, moments, projects
 from consolidate.store.database import Store
+from consolidate.text.secrets import MASK
 
 _COLUMNS = (
     *("project", "key", "session", "turn", "ts", "text", "agent_said", "via", "tool"),
     *("model", "input_tokens", "output_tokens", "distance"),
 )
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM"
+_IN_ORDER = "ORDER BY ts, session, turn, key"
 _SAVE = f"""
     INSERT INTO turns ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" * len(_COLUMNS))})
     ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[2:])}
@@ -21,12 +24,25 @@ _SAVE = f"""
 _SAME_PROMPT_SECONDS = 600
 
 
-def of_project(store: Store, project: str) -> list[Turn]:
-    rows = store.rows(
-        f"SELECT {', '.join(_COLUMNS)} FROM turns WHERE project = ? ORDER BY ts, session, turn, key",
-        (project,),
-    )
-    return [Turn.model_validate(row) for row in rows]
+def of_project(store: Store, project: str, where: str = "1", *values: object) -> list[Turn]:
+    """Return the turns of which something counts, oldest first. In `where`, the project is ?1."""
+    with store.transaction(write=False):
+        parts = authorship.uncounted(store, project)
+        rows = store.rows(
+            f"{_SELECT} typed_turns WHERE project = ?1 AND {where} {_IN_ORDER}", (project, *values)
+        )
+    return [Turn(**row, untyped=parts.get(row["key"], ())) for row in rows]
+
+
+def as_stored(store: Store, project: str) -> list[Turn]:
+    """Return every turn, oldest first, with no word on who typed it."""
+    return [Turn(**row) for row in store.rows(f"{_SELECT} turns WHERE project = ? {_IN_ORDER}", (project,))]
+
+
+def count_long(store: Store, project: str, characters: int) -> int:
+    """Count the turns of at least this length, up to two."""
+    sql = "SELECT 1 FROM turns WHERE project = ? AND length(text) >= ? LIMIT 2"
+    return len(store.execute(sql, (project, characters)))
 
 
 def count(store: Store, project: str | None = None) -> tuple[int, int]:
@@ -75,7 +91,14 @@ class SaveTurns:
         for turn in self.turns:
             if key := _save_nearest_copy(store, name, turn):
                 saved_any = True
-                changed |= moments.replace_in_turn(store, name, key, by_turn[turn.key])
+                store.execute("DELETE FROM left_out WHERE key IN (?, ?)", (key, turn.key))
+                if store.value(
+                    "SELECT text = ? FROM turns WHERE project = ? AND key = ?", (turn.text, name, key)
+                ):
+                    changed |= moments.replace_in_turn(store, name, key, by_turn[turn.key])
+                    changed |= authorship.mark_parts(store, name, key, turn.untyped)
+                else:
+                    changed |= authorship.mark_parts(store, name, key, ())
         if saved_any:
             projects.revise(store, name, "turns")
         if changed:
@@ -92,14 +115,19 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> str | None:
     copies = sorted(
         {copy for alias in aliases if (copy := _by_alias(store, project, alias))}, key=lambda c: c[1:]
     )
-    known = copies[0] if copies else _by_time(store, project, turn)
+    known = copies[0] if copies else _by_time(store, project, turn) or _masked_again(store, project, turn)
     key = known[0] if known else turn.key
     # This copy can show two stored turns to be one, as a fork does for its parent and its prompt history.
     for other, *_ in copies[1:]:
         store.execute("UPDATE turn_aliases SET key = ? WHERE project = ? AND key = ?", (key, project, other))
         store.execute("DELETE FROM turns WHERE project = ? AND key = ?", (project, other))
         projects.revise(store, project, "moments")
-    is_nearer = known is None or (turn.distance, turn.session, turn.turn) <= known[1:]
+    # A reader that finds more than it did gives the same turn a later place in its session.
+    is_nearer = known is None or (turn.distance, turn.session) <= known[1:3]
+    if known and (turn.distance, turn.session) == known[1:3]:
+        # An older reader may have kept more of the message, and evidence points into that text.
+        text = store.value("SELECT text FROM turns WHERE project = ? AND key = ?", (project, key))
+        turn = turn.model_copy(update={"text": text}) if len(text.split()) > len(turn.text.split()) else turn
     if is_nearer:
         store.execute(_SAVE, (project, key, *(getattr(turn, name) for name in _COLUMNS[2:])))
     store.execute_many(
@@ -113,6 +141,18 @@ def _by_alias(store: Store, project: str, alias: str) -> tuple[str, int, str, in
         """SELECT key, distance, session, turn FROM turn_aliases JOIN turns USING (project, key)
         WHERE project = ? AND alias = ?""",
         (project, alias),
+    )
+    return found[0] if found else None
+
+
+def _masked_again(store: Store, project: str, turn: Turn) -> tuple[str, int, str, int] | None:
+    """Keys come from the masked text, so a turn in which more is masked than before has new ones."""
+    if MASK not in turn.text:
+        return None
+    found = store.execute(
+        """SELECT key, distance, session, turn FROM turns
+        WHERE project = ?1 AND session = ?2 AND (turn = ?3 OR ts = ?4) AND instr(text, ?5)""",
+        (project, turn.session, turn.turn, turn.ts, turn.text),
     )
     return found[0] if found else None
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from consolidate.text.gloss import gloss, gloss_word, is_english
-from consolidate.text.pasted import Span, typed_lines
+from consolidate.text.pasted import typed_lines
+from consolidate.text.spans import Span
 
 _BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ x]\]\s+)?|・|\d{1,2}、)?")
 _PROTECTED = re.compile(

@@ -19,7 +19,7 @@ from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus, count_sessions
 from consolidate.records.drafts import Hint, KnownAs, KnownRule, Message, Packet
-from consolidate.records.issues import Issue, Priority, Status, Work
+from consolidate.records.issues import Issue, Priority, Status, Work, project_work
 from consolidate.records.lessons import LessonStatus
 from consolidate.sources.projects import project_of
 from consolidate.sources.redaction import redact
@@ -111,7 +111,7 @@ def fill(store: Store, payload: Mapping[str, Any], *, hints: bool = False) -> Pa
         messages = tuple(
             Message(n=n, turn_key=key, session=turn.session, turn=turn.turn, text=redact(line))
             for n, key in enumerate(payload["turns"], 1)
-            if (turn := turns.get(key)) and (line := excerpt(turn.text))
+            if (turn := turns.get(key)) and (line := excerpt(turn))
         )
         known = _known_rules(store, project)
         pointers = _hints(store, project, messages) if hints else ()
@@ -134,7 +134,7 @@ def result_of(store: Store, packet: Packet, reply: Validated, **usage: int) -> R
     return Result(
         summary={"messages": len(keys), "accepted": len(rules), "dropped": reply.dropped, **usage},
         changes=[drafts.SaveDrafts(packet.project, keys, rules)],
-        follow_ups=[Work(agent=names.CANDIDATE_PROMOTER, item=packet.project)] if rules else [],
+        follow_ups=[project_work(names.CANDIDATE_PROMOTER, packet.project)] if rules else [],
     )
 
 

@@ -13,10 +13,20 @@ IGNORED = "ignored-lesson"
 BAD_RULE = "bad-rule"
 CONTRADICTION = "contradiction"
 CORRECTION = "correction"
+PASSAGE = "passage"
 
 
 def review_question(project: str) -> Work:
     return Work(agent=PERSON, item=f"{REVIEW}:{project}", payload={"project": project}, labels=(REVIEW,))
+
+
+def passage_question(project: str, passage: str) -> Work:
+    return Work(
+        agent=PERSON,
+        item=f"{PASSAGE}:{passage}",
+        payload={"project": project, "passage": passage},
+        labels=(PASSAGE,),
+    )
 
 
 def missing_line_question(placement: Placement) -> Work:

@@ -141,7 +141,7 @@ class RuleFiles:
         return {self._folder.relative_to(store.folder) / LESSONS_FILE: str(after).encode()}
 
     def _block(self, lesson: str) -> str:
-        evidence = candidates.evidence_of(self._store, self._project, lesson)
+        evidence = candidates.evidence_of(self._store, self._project, lesson, typed=True)
         occasions = [self._occasion(entry) for entry in evidence]
         text = self._lessons[lesson]
         sessions = len({occasion.session for occasion in occasions})

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from consolidate.agents.parts.questions import PASSAGE
 from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Commit
@@ -55,6 +56,9 @@ def review(
             return
         fine, questions_put = True, 0
         try:
+            # These come first, because a yes brings candidates.
+            for question in (each for each in questions if PASSAGE in each.labels):
+                fine &= ask_about_issue(invocation, context, question)
             while left := waiting():
                 pause = questions_put and questions_put % REVIEWED_AT_ONCE == 0
                 if pause and choose(f"\n{len(left)} more. Go on?", "yes", "no") == "no":
@@ -68,7 +72,7 @@ def review(
                     fine &= ask_about_candidate(invocation, context, first, commit=commit)
                 asked.add((first.project, first.id))
                 questions_put += 1
-            for question in open_questions(context, project):
+            for question in (each for each in open_questions(context, project) if PASSAGE not in each.labels):
                 fine &= ask_about_issue(invocation, context, question)
         except Quit:
             pass

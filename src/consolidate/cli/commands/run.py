@@ -8,18 +8,22 @@ import typer
 
 from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations
+from consolidate.agents.names import MOMENT_EXTRACTOR
+from consolidate.agents.parts.questions import PASSAGE
 from consolidate.agents.results import Report
 from consolidate.cli import drafting
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
+from consolidate.cli.review_issues import open_questions
 from consolidate.cli.review_memories import announcing_upkeep
 from consolidate.errors import UsageError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.service.background import after_run, run_due
 from consolidate.service.pipeline import agent_named, run_agents
 from consolidate.service.replies import report_reply, run_reply
+from consolidate.service.sources import left_out_warnings
 from consolidate.service.workspace import current_project
 from consolidate.store import candidates, moments, turns
 from consolidate.text.terminal import counted, shorten
@@ -64,6 +68,9 @@ def run(
         answers = after_run(context, () if if_due else reports)
         drafting.print_unsent(invocation, reports)
         print_asides(invocation, [*reports, answers])
+        if any(report.name == MOMENT_EXTRACTOR and report.processed for report in reports) and not if_due:
+            for warning in left_out_warnings(context):
+                tell(warning, color="yellow")
         if invocation.json:
             print_json(run_reply(context, reports) | drafting.usage_reply(reports))
         else:
@@ -122,10 +129,12 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
             say(f"  {shorten(candidate.headline, 90)} ({counted(candidate.sessions, 'session')})")
     if elsewhere:
         say(f"{counted(elsewhere, 'possible rule')} in other projects.")
+    if passages := sum(PASSAGE in each.labels for each in open_questions(context, current_project(context))):
+        say(f"{counted(passages, 'long passage')} came again word for word, and will count only if yours.")
     if invocation.dry_run:
         say("Dry run: nothing was changed. Run it without --dry-run to keep this.")
-    elif here or elsewhere:
-        say("Next: consolidate review" + ("" if here else " --all"), bold=True)
+    elif here or elsewhere or passages:
+        say("Next: consolidate review" + ("" if here or passages else " --all"), bold=True)
     else:
         needed = context.settings.gate.min_sessions
         say(

@@ -5,8 +5,9 @@ from collections import Counter
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.service.sources import list_projects, list_sources
+from consolidate.service.sources import left_out_by_tool, list_projects, list_sources
 from consolidate.settings.root import FILE_NAME
+from consolidate.sources.left_out import MEANINGS
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
@@ -16,7 +17,7 @@ commands = Commands(Panel.FIND)
 def sources(invocation: Invocation) -> None:
     """Show where each coding tool's transcripts are looked for, and how many are there."""
     with invocation.workspace() as context:
-        found = list_sources(context)
+        found, left_out = list_sources(context), left_out_by_tool(context)
     if invocation.json:
         print_json(found)
         return
@@ -39,6 +40,16 @@ def sources(invocation: Invocation) -> None:
                 )
             )
     print_table(("tool", "files", "unread", "folder"), rows)
+    if left_out:
+        say("\nLeft out, as nobody typed them (`consolidate turns --left-out` shows them):")
+        print_table(
+            ("tool", "prompts", "why"),
+            (
+                (tool, count, MEANINGS[reason])
+                for tool, counts in left_out.items()
+                for reason, count in counts.items()
+            ),
+        )
     if unread := sum(place["unread"] for place in found):
         say(f"\n{counted(unread, 'file')} to read. Next: consolidate run --all")
     elif not any(place["files"] for place in found):

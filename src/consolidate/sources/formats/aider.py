@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 
+from consolidate.records.turns import Reason
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Reader
 from consolidate.sources.injected import is_command
@@ -31,22 +32,23 @@ class Aider(Reader):
         lines = read_lines(self.path)
         starts = [number for number, line in enumerate(lines) if line.startswith(_START)]
         for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-            session = lines[start + 1 : end]
-            if self.headless or not any(map(_SCRIPTED.match, session[:3])):
-                self._read_session(lines[start].removeprefix(_START).strip(), session)
+            self._read_session(lines[start].removeprefix(_START).strip(), lines[start + 1 : end])
 
     def _read_session(self, started: str, lines: list[str]) -> None:
         dialogue, model = self.dialogue, ""
+        scripted = Reason.HEADLESS if any(map(_SCRIPTED.match, lines[:3])) else None
         # The path is no part of the name, so that a copy in another worktree is the same session.
         dialogue.session = f"aider-{started.replace(' ', 'T')}"
         for speaker, group in groupby(zip(_speakers(lines), lines, strict=True), key=lambda pair: pair[0]):
             run = [line for _, line in group]
             if speaker == "person":
                 text = "\n".join(line[5:].removesuffix("  ") for line in run).strip()
+                reason = Reason.NOTICE if text.startswith(_AUTOMATIC) else scripted
                 if command := _PROSE_COMMAND.match(text):
                     text = text[command.end() :]
-                if command or not (is_command(text) or text.startswith(_AUTOMATIC)):
-                    dialogue.person(text, ts=parse_time(started, local=True))
+                elif is_command(text):
+                    reason = Reason.COMMAND
+                dialogue.person(text, ts=parse_time(started, local=True), reason=reason)
             elif speaker == "agent":
                 if text := _THINKING.sub("", "\n".join(run)).strip():
                     dialogue.agent(text)

@@ -41,14 +41,10 @@ class Reader(ABC):
     appends: ClassVar[bool] = True
     """Whether a change to the file's earlier bytes voids the checkpoint."""
 
-    def __init__(
-        self, path: Path, head: Head, dialogue: Dialogue, start: Checkpoint, *, headless: bool = False
-    ) -> None:
+    def __init__(self, path: Path, head: Head, dialogue: Dialogue, start: Checkpoint) -> None:
         self.path = path
         self.head = head
         self.dialogue = dialogue
-        self.headless = headless
-        """Whether the prompts of runs that a program started count."""
         self.checkpoint = start
         """Where to start. A reader that can carry on later moves it forward."""
         self.notes = dict(start.notes)

@@ -2,8 +2,7 @@
 
 import re
 
-from consolidate.records.turns import Distance, Via
-from consolidate.sources.files import parse_object
+from consolidate.records.turns import Distance, Reason, Via
 from consolidate.sources.formats.base import (
     Json,
     Lines,
@@ -15,13 +14,14 @@ from consolidate.sources.formats.base import (
     texts,
     total,
 )
-from consolidate.sources.formats.claude_skim import Skimmer
-from consolidate.sources.injected import INTERRUPT_MARKER, is_command, typed_parts, without_options
+from consolidate.sources.formats.claude_skim import SYNTHETIC, skim
+from consolidate.sources.injected import is_command, without_options
 from consolidate.sources.times import parse_time
 
 _SUBAGENT_FILE = re.compile(r"/(?:subagents/(?:.*/)?agent-[^/]*|agent-[0-9a-f]+)\.jsonl\Z")
 _OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation", "attachment")
-_MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
+_MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_UNATTENDED = ("sdk-", "claude-code-github-action")
 _REJECTIONS = (
     "The user doesn't want to proceed with this tool use.",
     "Permission for this tool use was denied.",
@@ -50,7 +50,7 @@ class ClaudeCode(RecordReader):
         for number, line in lines:
             yield number, line
             if "cwd" in self.notes:
-                yield from Skimmer(self.dialogue, line, self._take_reply_line).skim(lines)
+                yield from skim(lines, self.dialogue)
 
     def take(self, record: Json) -> None:
         if record.get("isSidechain"):
@@ -65,24 +65,20 @@ class ClaudeCode(RecordReader):
         match record.get("type"):
             case "assistant":
                 self._take_reply(child(record, "message"))
-            case "user" if self._is_human(record):
+            case "user":
                 self._take_message(record)
-            case "attachment" if self._is_human(record):
+            case "attachment":
                 self._take_queued(record, child(record, "attachment"))
 
-    def _take_reply_line(self, line: bytes) -> bool:
-        return self._take_reply(child(parse_object(line), "message"))
-
-    def _take_reply(self, message: Json) -> bool:
-        if message.get("model") == "<synthetic>":
-            return False
+    def _take_reply(self, message: Json) -> None:
+        if message.get("model") == SYNTHETIC:
+            return
         usage, words = child(message, "usage"), "\n".join(texts(message.get("content"))).strip()
         self.dialogue.agent(words)
         self.dialogue.model(string(message, "model"))
         self.dialogue.usage(
             total(usage, *_INPUT_TOKENS), total(usage, "output_tokens"), reply=string(message, "id")
         )
-        return bool(words)
 
     def _take_message(self, record: Json) -> None:
         message = child(record, "message")
@@ -93,12 +89,10 @@ class ClaudeCode(RecordReader):
         if details := child(record, "toolUseResult"):
             self._take_answers(record, details)
         blocks = texts(message.get("content"))
-        if any(block.startswith(INTERRUPT_MARKER) for block in blocks):
-            self.dialogue.interrupt()
         via = Via.QUEUED if record.get("promptSource") == "queued" else Via.PROMPT
         if results:
             via = Via.REJECTION if results[-1].get("is_error") else Via.APPROVAL
-        self._say(record, "text", typed_parts(blocks), via)
+        self._say(record, "text", blocks, via)
 
     def _take_rejection(self, record: Json, place: int, result: str) -> None:
         if not result.startswith(_REJECTIONS):
@@ -107,7 +101,7 @@ class ClaudeCode(RecordReader):
         starts = [at + len(phrase) for phrase in _FEEDBACK if (at := result.find(phrase)) >= 0]
         feedback = result[min(starts) :].partition(_CANNED_TAIL)[0].strip() if starts else ""
         if not feedback.startswith(_CANNED_FEEDBACK):
-            self._say(record, f"rejection {place}", feedback, Via.REJECTION)
+            self._say(record, f"rejection {place}", [feedback], Via.REJECTION)
 
     def _take_answers(self, record: Json, result: Json) -> None:
         options = {
@@ -118,30 +112,41 @@ class ClaudeCode(RecordReader):
             note = string(child(result, "annotations", question), "notes")
             if words := "\n".join(dict.fromkeys(filter(None, (own_words, note)))):
                 self.dialogue.agent(question)
-                self._say(record, f"answer {place}", words, Via.ANSWER)
+                self._say(record, f"answer {place}", [words], Via.ANSWER)
 
     def _take_queued(self, record: Json, attachment: Json) -> None:
         is_prompt = (
             attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
         )
-        if is_prompt and self._is_human(attachment):
-            prompt = typed_parts(texts(attachment.get("prompt")))
-            if not is_command(prompt):
-                self._say(record, "text", prompt, Via.QUEUED)
+        if is_prompt:
+            prompt = texts(attachment.get("prompt"))
+            reason = Reason.COMMAND if is_command("".join(prompt).strip()) else _untyped(attachment)
+            self._say(record, "text", prompt, Via.QUEUED, reason)
 
-    def _say(self, record: Json, place: str, text: str, via: Via) -> None:
-        if text:
+    def _say(
+        self, record: Json, place: str, parts: list[str], via: Via, reason: Reason | None = None
+    ) -> None:
+        if any(parts):
             uuid, time = string(record, "uuid"), record.get("timestamp")
             # A fork keeps ids and times, and changes the session.
             identity = f"{uuid} {time} {place}" if uuid or (time and via is Via.QUEUED) else None
             self.dialogue.distance = Distance.FORK if record.get("forkedFrom") else Distance.ORIGINAL
-            self.dialogue.person(text, ts=parse_time(time), identity=identity, via=via)
+            self.dialogue.work_on(string(record, "gitBranch"))
+            self.dialogue.person(
+                parts, ts=parse_time(time), identity=identity, via=via, reason=reason or _untyped(record)
+            )
 
-    def _is_human(self, record: Json) -> bool:
-        is_headless = record.get("promptSource") == "sdk" or string(record, "entrypoint").startswith("sdk-")
-        return not (
-            any(record.get(flag) for flag in _MACHINE_FLAGS)
-            or child(record, "origin").get("kind", "human") != "human"
-            or record.get("promptSource") == "system"
-            or (is_headless and not self.headless)
-        )
+
+def _untyped(record: Json) -> Reason | None:
+    source, entrypoint = record.get("promptSource"), string(record, "entrypoint")
+    if record.get("planContent"):
+        return Reason.PLAN
+    is_machine = source == "system" or child(record, "origin").get("kind", "human") != "human"
+    if is_machine or any(record.get(flag) for flag in _MACHINE_FLAGS):
+        return Reason.NOTICE
+    # The source "sdk" is only a transport: the editor extension and the desktop app use it too.
+    return (
+        Reason.HEADLESS
+        if entrypoint.startswith(_UNATTENDED) or (source == "sdk" and not entrypoint)
+        else None
+    )

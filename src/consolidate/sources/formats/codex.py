@@ -3,7 +3,9 @@
 import re
 from functools import cached_property
 
-from consolidate.records.turns import Distance, Via
+from consolidate.records.base import digest
+from consolidate.records.turns import Distance, Reason, Via
+from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import parse_object
 from consolidate.sources.formats.base import (
     RECORD_ENDS,
@@ -17,7 +19,7 @@ from consolidate.sources.formats.base import (
     texts,
     total,
 )
-from consolidate.sources.injected import between, typed_parts, without_options
+from consolidate.sources.injected import between, without_options
 from consolidate.sources.times import parse_time
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -27,6 +29,9 @@ _BULK = re.compile(
     rb'(?:reasoning|agent_reasoning|custom_tool_call\w*|exec_\w+|patch_\w+|(function_call_output)))"'
 )
 _PLAN_APPROVAL = "Implement the plan."
+_IMPORTED = "external-import-turn-"
+_AUTOMATION = "Automation:"
+_OWN_WORDS = "user_note:"
 _UUID_LENGTH = 36
 
 
@@ -49,7 +54,7 @@ class Codex(RecordReader):
 
     def skim(self, lines: Lines) -> Lines:
         for number, line in lines:
-            if "unattended" in self.notes:
+            if "subagent" in self.notes:
                 return
             bulk = _BULK.match(line)
             if not (bulk and line.endswith(RECORD_ENDS)) or (bulk[1] and self._questions):
@@ -59,7 +64,7 @@ class Codex(RecordReader):
         kind, payload, ts = record.get("type"), child(record, "payload"), record.get("timestamp")
         if kind == "session_meta" or (kind is None and "id" in record):
             self._take_header(payload or record)
-        if "unattended" in self.notes:
+        if "subagent" in self.notes:
             return
         if kind in ("turn_context", "event_msg") and (turn_id := string(payload, "turn_id")):
             self.notes["turn"] = turn_id
@@ -70,13 +75,15 @@ class Codex(RecordReader):
             self._take_event(payload, ts)
         elif kind == "response_item":
             self._take_item(payload, ts)
+        elif kind == "retained_context" and payload.get("type") == "verified_answer":
+            self._take_verified(payload, ts)
         elif kind == "message" and record.get("role") == "user":
             # Only the oldest generation has no events. In the others this item is a second copy.
             parts = texts(record.get("content"))
             for part in parts:
                 if part.startswith("<environment_context>"):
                     self._settle(between(part, "<cwd>", "</cwd>") or "")
-            self._say(typed_parts(parts), self.notes.get("started"))
+            self._say(parts, self.notes.get("started"))
         else:
             self._take_item(record, self.notes.get("started"))
 
@@ -89,15 +96,13 @@ class Codex(RecordReader):
         self.notes["started"] = string(header, "timestamp")
         self.note_remote(string(child(header, "git"), "repository_url"))
         self._settle(string(header, "cwd"))
+        self.dialogue.work_on(
+            string(child(header, "git"), "branch"), string(child(header, "git"), "commit_hash")
+        )
         if header.get("forked_from_id"):
             self.notes["fork"] = ""
-        source = header.get("source")
-        if (source == "exec" and not self.headless) or "subagent" in (
-            source,
-            header.get("thread_source"),
-            *child(header, "source"),
-        ):
-            self.notes["unattended"] = ""
+        sources = (header.get("source"), header.get("thread_source"), *child(header, "source"))
+        self.notes.update((kind, "") for kind in ("subagent", "exec", "automation") if kind in sources)
 
     def _settle(self, folder: str) -> None:
         if folder:
@@ -107,9 +112,9 @@ class Codex(RecordReader):
     def _take_event(self, event: Json, ts: object) -> None:
         match event.get("type"):
             case "user_message":
-                self._say(string(event, "message"), ts)
+                self._say([string(event, "message")], ts)
             case "item_completed" if child(event, "item").get("type") == "UserMessage":
-                self._say(typed_parts(texts(child(event, "item").get("content"))), ts)
+                self._say(texts(child(event, "item").get("content")), ts)
             case "agent_message":
                 self._reply(string(event, "message"))
             case "turn_aborted" if event.get("reason") == "interrupted":
@@ -137,26 +142,32 @@ class Codex(RecordReader):
             case "function_call_output" if questions := self._questions.pop(string(item, "call_id"), []):
                 answers = child(parse_object("".join(texts(item.get("output")))), "answers")
                 for question in questions:
-                    if not (question.get("isSecret") or question.get("is_secret")):
-                        self._answer(
-                            question, texts(child(answers, string(question, "id")).get("answers")), ts
-                        )
+                    given = texts(child(answers, string(question, "id")).get("answers"))
+                    options = [*labels(question), "None of the above"]
+                    typed = (without_options(answer, options).removeprefix(_OWN_WORDS) for answer in given)
+                    self._answer(string(item, "call_id"), question, "\n".join(filter(None, typed)), ts)
 
-    def _answer(self, question: Json, answers: list[str], ts: object) -> None:
-        options = [*labels(question), "None of the above"]
-        own_words = (without_options(answer, options).removeprefix("user_note: ") for answer in answers)
-        if text := "\n".join(filter(None, own_words)):
+    def _take_verified(self, record: Json, ts: object) -> None:
+        """An answer is filed here too, or only here. What comes before the note is an option that was ticked."""
+        call = string(record, "call_id")
+        asked = self._questions.get(call, [])
+        if not any(map(_is_secret, asked)):
+            for question in children(record, "questions"):
+                self._answer(call, question, string(question, "answer").partition(_OWN_WORDS)[2], ts)
+
+    def _answer(self, call: str, question: Json, text: str, ts: object) -> None:
+        answered = f"answered {digest(call, without_spacing(text))}"
+        if text.strip() and not _is_secret(question) and answered not in self.notes:
+            self.notes[answered] = ""
             self.dialogue.agent(string(question, "question"))
-            self._say(text, ts, Via.ANSWER)
+            self._say([text], ts, Via.ANSWER)
 
     def _reply(self, text: str) -> None:
         self.dialogue.agent(text)
         self.dialogue.model(self.notes.get("model", ""))
 
-    def _say(self, text: str, ts: object, via: Via = Via.PROMPT) -> None:
+    def _say(self, parts: list[str], ts: object, via: Via = Via.PROMPT) -> None:
         """A fork gives its copies new times, so a turn is known by its id, or else by what led up to it."""
-        if text.strip() == _PLAN_APPROVAL:
-            return
         notes, turn_id = self.notes, self.notes.get("turn", "")
         if len(turn_id) >= _UUID_LENGTH and turn_id != notes.get("spoken"):
             identity = turn_id
@@ -165,5 +176,22 @@ class Codex(RecordReader):
             if len(turn_id) >= _UUID_LENGTH and via is Via.PROMPT:
                 via = Via.QUEUED
         self.dialogue.distance = Distance.FORK if "fork" in notes else Distance.ORIGINAL
-        if key := self.dialogue.person(text, ts=parse_time(ts), identity=identity, via=via):
+        reason = self._untyped("\n".join(parts).strip(), turn_id)
+        if key := self.dialogue.person(parts, ts=parse_time(ts), identity=identity, via=via, reason=reason):
             notes.update(previous=key, spoken=turn_id)
+
+    def _untyped(self, text: str, turn_id: str) -> Reason | None:
+        if text == _PLAN_APPROVAL:
+            return Reason.PLAN
+        if turn_id.startswith(_IMPORTED):
+            return Reason.IMPORTED
+        # A schedule opens its thread, and the person may then type in it.
+        is_scheduled = "automation" in self.notes and (
+            "opened" not in self.notes or text.startswith(_AUTOMATION)
+        )
+        self.notes["opened"] = ""
+        return Reason.HEADLESS if is_scheduled or "exec" in self.notes else None
+
+
+def _is_secret(question: Json) -> bool:
+    return bool(question.get("isSecret") or question.get("is_secret"))

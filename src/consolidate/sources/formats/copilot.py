@@ -1,9 +1,19 @@
 """Copilot CLI's event logs."""
 
-from consolidate.records.turns import Via
+import re
+from functools import cached_property, partial
+
+from consolidate.records.base import digest
+from consolidate.records.turns import Reason, Via
+from consolidate.sources import files
+from consolidate.sources.files import open_utf8, parse_object
 from consolidate.sources.formats.base import Json, RecordReader, child, string, total
+from consolidate.sources.injected import is_command
 from consolidate.sources.times import parse_time
 
+_HEADLESS = "You are running in non-interactive mode"
+# What stands in the place of /review, /fleet and /research.
+_COMMAND_LABEL = re.compile(r"^(?:Review|Fleet deployed|Researching): ", re.MULTILINE)
 _ANSWER = "User responded: "
 _FEEDBACK = "The user rejected this tool call. User feedback: "
 _CANNED_FEEDBACK = "The user denied permission."
@@ -26,9 +36,9 @@ class Copilot(RecordReader):
         if "session" not in self.notes:
             self._start(data if record.get("type") == "session.start" else {})
         match record.get("type"):
-            case "user.message" if data.get("source") in (None, "user"):
-                is_queued = data.get("delivery") in ("steering", "queued")
-                self._say(record, string(data, "content"), Via.QUEUED if is_queued else Via.PROMPT)
+            case "user.message":
+                via = Via.QUEUED if data.get("delivery") in ("steering", "queued") else Via.PROMPT
+                self._say(record, string(data, "content"), via, self._untyped(data))
             case "assistant.message":
                 dialogue.agent(string(data, "content"))
                 dialogue.model(string(data, "model"))
@@ -38,6 +48,8 @@ class Copilot(RecordReader):
                 dialogue.agent(string(child(data, "arguments"), "question"))
             case "tool.execution_complete":
                 self._take_result(record, data)
+            case "hook.end" if reason := string(child(data, "output"), "reason"):
+                self.notes["hook"] = digest(reason)
             case "abort":
                 dialogue.interrupt()
             case "session.shutdown":
@@ -55,6 +67,7 @@ class Copilot(RecordReader):
         if (host := string(context, "repositoryHost")) and (repository := string(context, "repository")):
             self.note_remote(f"https://{host}/{repository}")
         self.enter_noted()
+        self.dialogue.work_on(string(context, "branch"), string(context, "headCommit"))
 
     def _take_result(self, record: Json, data: Json) -> None:
         result, error = string(child(data, "result"), "content"), string(child(data, "error"), "message")
@@ -63,6 +76,33 @@ class Copilot(RecordReader):
         elif result.startswith(_ANSWER) and data.get("toolCallId") == self.notes.get("question"):
             self._say(record, result.removeprefix(_ANSWER), Via.ANSWER)
 
-    def _say(self, record: Json, text: str, via: Via) -> None:
+    def _say(self, record: Json, text: str, via: Via, reason: Reason | None = None) -> None:
         event, time = string(record, "id"), record.get("timestamp")
-        self.dialogue.person(text, ts=parse_time(time), identity=event and f"{event} {time}", via=via)
+        self.dialogue.person(
+            text, ts=parse_time(time), identity=event and f"{event} {time}", via=via, reason=reason
+        )
+
+    def _untyped(self, message: Json) -> Reason | None:
+        text, notes = string(message, "content"), self.notes
+        if (interaction := string(message, "interactionId")) in self._modes:
+            notes["mode"] = self._modes[interaction]
+        if message.get("source") not in (None, "user") or notes.pop("hook", None) == digest(text):
+            return Reason.NOTICE
+        if is_command(text) or (
+            _COMMAND_LABEL.search(text) and text not in (string(message, "transformedContent") or text)
+        ):
+            return Reason.COMMAND
+        return Reason.HEADLESS if notes.get("mode") == "headless" else None
+
+    @cached_property
+    def _modes(self) -> dict[str, str]:
+        """Only the system prompt tells a headless run, and it comes after the prompt that it goes with."""
+        with open_utf8(self.path) as stream:
+            lines = iter(partial(stream.readline, files.MAX_LINE_BYTES), b"")
+            events = [parse_object(line) for line in lines if b'"system.message"' in line]
+        return {
+            string(data, "interactionId"): "headless"
+            if _HEADLESS in string(data, "content")[:500]
+            else "terminal"
+            for data in (child(event, "data") for event in events if not event.get("agentId"))
+        }

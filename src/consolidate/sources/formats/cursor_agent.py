@@ -11,7 +11,8 @@ from consolidate.records.turns import Project
 from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.files import read_lines, read_note
 from consolidate.sources.formats.base import Head, Json, Reader, RecordReader, child, string, texts
-from consolidate.sources.injected import between, typed_parts
+from consolidate.sources.injected import between
+from consolidate.sources.times import parse_time
 
 _ROLE = re.compile(r"^(user|assistant|A):[ \t]*$", re.MULTILINE)
 _AGENT_WORK = re.compile(r"^\[(?:Thinking|Tool call|Tool result)\].*(?:\n.+)*", re.MULTILINE)
@@ -57,9 +58,11 @@ class CursorText(Reader):
 
 
 def _say(path: Path, dialogue: Dialogue, parts: list[str]) -> None:
-    query = between("\n".join(parts), "<user_query>", "</user_query>")
-    # The format has no times, and the file's is the nearest.
-    dialogue.person(typed_parts(parts) if query is None else query, ts=timestamp(path.stat().st_mtime))
+    before, _, rest = "\n".join(parts).partition("<user_query>")
+    ts = parse_time(between(before, "<timestamp>", "</timestamp>"))
+    # Older versions give no time, and the file's is the nearest.
+    query = [rest.partition("</user_query>")[0]] if rest else parts
+    dialogue.person(query, ts=ts or timestamp(path.stat().st_mtime))
 
 
 def _enter(path: Path, dialogue: Dialogue) -> bool:

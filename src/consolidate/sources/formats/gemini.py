@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import chain
 from pathlib import PurePosixPath
 
-from consolidate.records.turns import Project, Via
+from consolidate.records.base import digest
+from consolidate.records.turns import Project, Reason, Via
 from consolidate.sources.files import open_utf8, parse_object, read_lines, read_note
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
-from consolidate.sources.injected import between, is_command, typed_parts, without_options
+from consolidate.sources.injected import between, is_command, without_marked, without_options
 from consolidate.sources.times import parse_time
 
 _MACHINE_PREFIXES = (
@@ -74,19 +75,29 @@ class Gemini(RecordReader):
     def _take_prompt(self, message: Json, parts: list[str]) -> None:
         results = [part for part in children(message, "content") if "functionResponse" in part]
         self._take_results(message, results, [])
-        text, via = typed_parts(parts).partition(_FILE_CONTENTS)[0], Via.PROMPT
-        if text.startswith(_STEERING):
+        text, via = without_marked(parts).partition(_FILE_CONTENTS)[0], Via.PROMPT
+        reason = None
+        # A stop hook's reason is sent as a prompt, and displayed as the one before it.
+        sent, shown = "\n".join(texts(message.get("content"))), digest(text)
+        if self.notes.get("shown") == shown and text not in sent and not is_command(text):
+            text, reason = sent, Reason.NOTICE
+        elif text.startswith(_STEERING):
             text, via = between(text, "<user_input>", "</user_input>") or "", Via.QUEUED
+        elif is_command(text):
+            reason = Reason.COMMAND
         elif (
             results
             or text.startswith(_MACHINE_PREFIXES)
             or text == "Please continue."
             or "<state_snapshot>" in text
-            or is_command(text)
         ):
-            return
+            reason = Reason.NOTICE
+        if text and not results:
+            self.notes["shown"] = shown
         name, time = string(message, "id"), message.get("timestamp")
-        self.dialogue.person(text, ts=parse_time(time), identity=name and f"{name} {time}", via=via)
+        self.dialogue.person(
+            text, ts=parse_time(time), identity=name and f"{name} {time}", via=via, reason=reason
+        )
 
     def _take_results(self, message: Json, results: list[Json], questions: list[Json]) -> None:
         """A result is stored with its call and again as a message, so it is known by the call's id."""

@@ -32,9 +32,8 @@ class ClaudeHistory(RecordReader):
         display, folder = string(record, "display").strip(), string(record, "project")
         if is_command(display):
             return
-        text = _PASTE.sub(
-            lambda paste: self._pasted(child(record, "pastedContents", paste[1])) or paste[0], display
-        )
+        pastes = {n: self._pasted(child(record, "pastedContents", n)) for n in _PASTE.findall(display)}
+        text = _PASTE.sub(lambda paste: pastes[paste[1]] or paste[0], display)
         ts = parse_time(record.get("timestamp"))
         if folder:
             self.dialogue.work_in(folder)
@@ -42,9 +41,8 @@ class ClaudeHistory(RecordReader):
         session = string(record, "sessionId")
         self.dialogue.session = session or f"history-{(ts or '')[:10]}-{digest(folder, length=6)}"
         self.dialogue.distance = Distance.HISTORY if session else Distance.SESSIONLESS
-        self.dialogue.person(
-            text, ts=ts, identity=f"{record.get('sessionId')} {record.get('timestamp')} {folder}"
-        )
+        identity = f"{record.get('sessionId')} {record.get('timestamp')} {folder}"
+        self.dialogue.person(text, ts=ts, identity=identity, pastes=tuple(filter(None, pastes.values())))
 
     def _pasted(self, paste: Json) -> str:
         cached = self.path.parent / "paste-cache" / Path(f"{string(paste, 'contentHash')}.txt").name

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from consolidate.records.turns import Distance, Via
+from consolidate.records.turns import Distance, Reason, Via
 from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.files import BadRecordError, parse_json, read_whole
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
-from consolidate.sources.injected import typed_parts, without_options
+from consolidate.sources.injected import without_options
 from consolidate.sources.times import parse_time
 
 Message = tuple[Json, list[Json]]
@@ -55,6 +55,11 @@ def take_session(dialogue: Dialogue, session: Json, messages: Iterable[Message])
     dialogue.session = string(session, "id")
     if folder := string(session, "directory"):
         dialogue.work_in(folder)
+    # `opencode run` has nobody to answer the agent's questions, so it denies them.
+    denied = [
+        rule.get("permission") for rule in children(session, "permission") if rule.get("action") == "deny"
+    ]
+    scripted = Reason.HEADLESS if "question" in denied else None
     for message, parts in messages:
         # A fork copies messages under new ids, with their old times.
         created = _created(message)
@@ -65,7 +70,7 @@ def take_session(dialogue: Dialogue, session: Json, messages: Iterable[Message])
             if p.get("type") == "text" and not (p.get("synthetic") or p.get("ignored"))
         ]
         if message.get("role") == "user":
-            _say(dialogue, typed_parts(words), created, "", Via.PROMPT)
+            _say(dialogue, words, created, "", Via.PROMPT, reason=scripted)
         elif message.get("role") == "assistant" and message.get("summary") is not True:
             _take_reply(dialogue, message, "\n".join(words))
             for part in parts:
@@ -98,13 +103,22 @@ def _take_tool(dialogue: Dialogue, part: Json, created: int) -> None:
             _say(dialogue, text, created, f"answer {place}", Via.ANSWER, string(question, "question"))
 
 
-def _say(dialogue: Dialogue, text: str, created: int, place: str, via: Via, asked: str = "") -> None:
+def _say(
+    dialogue: Dialogue,
+    text: str | list[str],
+    created: int,
+    place: str,
+    via: Via,
+    asked: str = "",
+    reason: Reason | None = None,
+) -> None:
     dialogue.person(
         text,
         ts=parse_time(created or None),
         identity=f"{created} {place}" if created else None,
         via=via,
         asked=asked,
+        reason=reason,
     )
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from consolidate.errors import SourceError
 from consolidate.records.base import digest
-from consolidate.sources.files import BadRecordError, parse_json
+from consolidate.sources.files import BadRecordError, parse_json, parse_object
 from consolidate.sources.formats.base import Head, Json, Reader, children
 from consolidate.sources.formats.opencode import Message, take_session
 from consolidate.sources.reading import UnknownFormatError
@@ -55,20 +55,23 @@ class OpencodeDatabase(Reader):
             raise UnknownFormatError(self.path, "a database, but not opencode's")
         done = set()
         for sessions, messages in layouts:
-            columns = {row[1] for row in database.execute(f"PRAGMA table_info({messages})")}
-            changed = "time_updated" if "time_updated" in columns else "time_created"
+            changed = "time_updated" if "time_updated" in _columns(database, messages) else "time_created"
+            permission = (
+                "CAST(s.permission AS BLOB)" if "permission" in _columns(database, sessions) else "NULL"
+            )
             rows: list[Any] = database.execute(
-                f"SELECT s.id, s.directory, s.time_created, count(*), max(m.{changed}) "
+                f"SELECT s.id, s.directory, s.time_created, {permission}, count(*), max(m.{changed}) "
                 f"FROM {sessions} s JOIN {messages} m ON m.session_id = s.id "
                 "WHERE coalesce(s.parent_id, '') = '' "
                 + ("AND m.type IN ('user', 'assistant') " if messages == "session_message" else "")
                 + "GROUP BY s.id ORDER BY s.time_created, s.id"
             ).fetchall()
-            for name, folder, created, *state in rows:
+            for name, folder, created, rules, *state in rows:
                 if name not in done:
                     done.add(name)
                     read = self._messages if messages == "message" else self._session_messages
                     session = {"id": name, "directory": folder, "time": {"created": created}}
+                    session |= parse_object(b'{"permission":%b}' % (rules or b"[]"))
                     self._take_if_changed(session, digest(str(state)), read(database, name))
 
     def _take_if_changed(self, session: Json, state: str, messages: Iterator[Message]) -> None:
@@ -115,3 +118,7 @@ class OpencodeDatabase(Reader):
             self.dialogue.skipped.append((None, f"row {name}: {error}"))
             return {}
         return value if isinstance(value, dict) else {}
+
+
+def _columns(database: "Connection", table: str) -> set[object]:
+    return {row[1] for row in database.execute(f"PRAGMA table_info({table})")}

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
 from consolidate.errors import SourceError
 from consolidate.records.base import digest
-from consolidate.records.turns import Distance
+from consolidate.records.turns import Distance, Reason
 from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Reader
+from consolidate.sources.injected import COMMAND_TAGS
 from consolidate.sources.projects import project_of
 from consolidate.sources.times import parse_time
 
@@ -21,6 +24,8 @@ _MODEL = re.compile(r"\((?:model )?([^\s,()]+)")
 _OPENS = re.compile(r"(?:<(?:tool-use|details|think)\b[^<>]*>\s*)+")
 _BLOCK_TAG = re.compile(r"<(/?)(tool-use|details|think)\b[^<>]*>")
 _EARLIER_FILES = 20
+_EXPANSION_SECONDS = 3
+_LOCAL_COMMAND = re.compile(r"<local-command-|<command-name>/?(?:clear|compact|exit|resume|model)<")
 
 
 class SpecStory(Reader):
@@ -40,13 +45,13 @@ class SpecStory(Reader):
         (_, _, preamble), *sections = _sections(read_lines(path))
         started = _time(preamble) or _time(path.name)
         if session := _SESSION.search(preamble):
-            dialogue.session = session[1]
+            dialogue.session = self._first_id(sections[:1]) or session[1]
         elif sections and (time := _TIME.search(f"{path.name} {preamble} {sections[0][1]}")):
             # One session is saved again under each new title, but it starts the same way.
             dialogue.session = (
                 f"{time[0].replace(' ', '_')}-{digest(without_spacing(sections[0][2]), length=6)}"
             )
-        own = dialogue.session
+        own, previous = dialogue.session, ("", "", "")
         for role, details, text in sections:
             if "sidechain" in details:
                 continue
@@ -54,11 +59,26 @@ class SpecStory(Reader):
                 ts = _time(details)
                 is_copied = ts is not None and started is not None and ts < started
                 dialogue.session = (is_copied and self._earlier_messages.get((details, text))) or own
-                dialogue.person(text, ts=ts or started)
+                reason = Reason.COMMAND if _is_expansion(ts, *previous) else None
+                identity = f"{started} {ts}" if ts and started else None
+                dialogue.person(text, ts=ts or started, identity=identity, reason=reason)
             else:
                 dialogue.agent(text)
                 if model := _MODEL.search(_TIME.sub("", details)):
                     dialogue.model(model[1])
+            previous = role, details, text
+
+    def _first_id(self, opening: list[tuple[str, str, str]]) -> str | None:
+        """A resumed chat is saved again under a new id and title, with its start time and its first message."""
+        started = _TIME.match(self.path.name)
+        for file in sorted(self.path.parent.glob(f"{started[0]}*.md")) if started and opening else ():
+            if file.name >= self.path.name:
+                break
+            with suppress(OSError, SourceError):
+                (_, _, preamble), *first = islice(_sections(read_lines(file)), 2)
+                if first == opening and (session := _SESSION.search(preamble)):
+                    return session[1]
+        return None
 
     @cached_property
     def _earlier_messages(self) -> dict[tuple[str, str], str]:
@@ -74,6 +94,19 @@ class SpecStory(Reader):
                         if role == "User":
                             found.setdefault((details, text), session[1])
         return found
+
+
+def _is_expansion(ts: str | None, role: str, details: str, text: str) -> bool:
+    """Tell from the message before it whether a message is a slash command's text, which has lost its flag."""
+    if role != "User" or not text.startswith(COMMAND_TAGS) or _LOCAL_COMMAND.search(text):
+        return False
+    # Claude Code writes the tags in this order only for a command that expands.
+    if text.startswith("<command-message>"):
+        return True
+    called = _time(details)
+    if ts is None or called is None:
+        return ts == called
+    return (datetime.fromisoformat(ts) - datetime.fromisoformat(called)).total_seconds() <= _EXPANSION_SECONDS
 
 
 def _sections(lines: list[str]) -> Iterator[tuple[str, str, str]]:

@@ -1,0 +1,29 @@
+"""The question in a review about a long passage that recurs."""
+
+from consolidate.agents.context import Context
+from consolidate.cli.asking import choose
+from consolidate.cli.invocation import Invocation
+from consolidate.cli.output import say
+from consolidate.cli.reports import print_asides
+from consolidate.records.issues import Issue
+from consolidate.service import passages
+from consolidate.text.terminal import counted, shorten
+
+SHOWN_CHARS = 600
+
+
+def ask_about_passage(invocation: Invocation, context: Context, issue: Issue) -> bool:
+    if (passage := passages.asked_about(context, issue)) is None:
+        context.queue.dismiss(issue.id, "settled")
+        return True
+    say(
+        f"\nThis passage came word for word in {counted(passage.sessions, 'session')}. Is it your own prompt?",
+        bold=True,
+    )
+    say(f"  {shorten(passage.text, SHOWN_CHARS)}")
+    say("Yes looks for rules in it. No leaves it out, as the text of a script or a tool.", dim=True)
+    if (choice := choose("", "yes", "no", "skip", "quit")) == "skip":
+        return True
+    reports = passages.answer(context, issue, owned=choice == "yes")
+    print_asides(invocation, reports)
+    return not any(report.failures for report in reports)
