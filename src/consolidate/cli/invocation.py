@@ -3,6 +3,7 @@
 import functools
 import inspect
 import logging
+import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -12,9 +13,10 @@ from typing import Annotated, Any
 import typer
 
 from consolidate.agents.context import Context
+from consolidate.cli.encoding_notes import telling_encodings
 from consolidate.cli.output import tell
 from consolidate.errors import ConsolidateError, UsageError
-from consolidate.service.workspace import open_workspace
+from consolidate.service.workspace import open_workspace, store_folder
 
 _PANEL = "Options of every command"
 
@@ -73,7 +75,8 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
         if invocation.verbose:
             _log_to_stderr(typer_context)
         try:
-            function(invocation, **arguments)
+            with telling_encodings(store_folder(invocation.store, os.environ), dry_run=invocation.dry_run):
+                function(invocation, **arguments)
         except ConsolidateError as error:
             tell(f"Error: {error}", color="red")
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error

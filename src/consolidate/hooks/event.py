@@ -54,12 +54,7 @@ class Reply:
 
 def _parse(content: bytes) -> dict[str, object]:
     try:
-        try:
-            fields = json.loads(content, strict=False)
-        except UnicodeDecodeError:
-            from consolidate.text.encoding import decode
-
-            fields = json.loads(decode(content), strict=False)
+        fields = json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
     except (ValueError, RecursionError) as error:
         # The parser's message gives a position and never the text, which may hold a secret.
         raise UsageError(f"The event is not valid JSON ({error}), and was passed over.") from error

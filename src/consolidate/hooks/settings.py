@@ -30,13 +30,16 @@ def _read(store: str, table: str, key: str) -> object:
     try:
         if value := os.environ.get(f"CONSOLIDATE_{table}_{key}".upper()):
             return json.loads(value) if value.startswith("[") else value
-        if content := files.read(os.path.join(store, "config.toml")):
-            from consolidate.text.encoding import decode
+        content = files.read(os.path.join(store, "config.toml")) or b""
+        if key in (text := content.decode(json.detect_encoding(content), "replace")):
+            import tomllib
 
-            if key in (text := decode(content)):
-                import tomllib
+            # Importing the library takes longer than the whole hook, so it waits for a byte that needs it.
+            if "\ufffd" in text:
+                from consolidate.text.encoding import decode
 
-                return tomllib.loads("\n".join(text.splitlines())).get(table, {}).get(key)
+                text = decode(content).text
+            return tomllib.loads("\n".join(text.splitlines())).get(table, {}).get(key)
     except (ValueError, AttributeError) as error:
         raise _unreadable(table, key) from error
     return None

@@ -106,7 +106,7 @@ class _Tail:
     def finish(self) -> str:
         # A process that has left the group may hold the pipe open for ever.
         self._thread.join(_DRAIN_SECONDS)
-        return decode(bytes(self._kept))
+        return decode(bytes(self._kept)).text
 
     def _drain(self, pipe: IO[bytes]) -> None:
         with pipe:

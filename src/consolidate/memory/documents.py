@@ -10,6 +10,7 @@ from pathlib import PurePath
 from consolidate.errors import SourceError
 from consolidate.text import jsonc
 from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import report_encoding
 from consolidate.text.secrets import mask
 from consolidate.text.terms import storable
 
@@ -50,10 +51,13 @@ def type_of(path: PurePath) -> str:
 
 def read(path: PurePath, content: bytes) -> Document:
     kind = type_of(path)
-    text = _decoded(content, html=kind == "html").rstrip("\0\x1a")
+    legacy = _declared_encoding(content) if kind == "html" else "cp1252"
+    found = decode(content, legacy=legacy)
+    text = found.text.rstrip("\0\x1a")
     # A stray NUL is an exporter's padding. Every binary format has several near its start.
     if text.count("\0", 0, 8192) > 2 or content.startswith(b"%PDF-"):
-        raise SourceError(f"{path} is not text. Convert it to Markdown, HTML, JSON or plain text.")
+        raise SourceError(f"{path} is not text. Convert it to Markdown, HTML, JSON or plain text, in UTF-8.")
+    report_encoding(path, found.encoding)
     lines = unicodedata.normalize("NFC", storable(_NOISE.sub("", text))).replace("\xa0", " ").split("\n")
     try:
         return _READERS[kind](path, "\n".join(line.rstrip() for line in lines))
@@ -74,15 +78,10 @@ def sections_of(items: list[tuple[int, str]]) -> list[Section]:
     return [section for section in sections if section.blocks]
 
 
-def _decoded(content: bytes, *, html: bool) -> str:
-    if html and (declared := _CHARSET.search(content[:2048])) and not content.isascii():
-        # Editors change the encoding and leave the declaration, so bytes that are valid UTF-8 are UTF-8.
-        for encoding in ("utf-8-sig", re.sub("(?i)iso-8859-1$|utf-16.*", "cp1252", declared[1].decode())):
-            try:
-                return content.decode(encoding)
-            except (UnicodeError, LookupError):
-                continue
-    return decode(content)
+def _declared_encoding(page: bytes) -> str:
+    """As in a browser, Latin-1 means Windows-1252, and a declaration that can be read is not in UTF-16."""
+    declared = _CHARSET.search(page[:2048])
+    return re.sub("(?i)iso-8859-1$|utf-16.*", "cp1252", declared[1].decode()) if declared else "cp1252"
 
 
 def _read_text(path: PurePath, text: str) -> Document:

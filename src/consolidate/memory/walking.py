@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from consolidate.memory.documents import TYPES
-from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import text_of
 from consolidate.text.repositories import top_of
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def _rules_in(folder: Path) -> _Rules:
     from pathspec import GitIgnoreSpec
 
     lines = []
-    for line in decode(file.read_bytes()).splitlines():
+    for line in text_of(file, file.read_bytes()).splitlines():
         # Git passes over a malformed line too.
         with suppress(ValueError, re.error):
             GitIgnoreSpec.from_lines([line])

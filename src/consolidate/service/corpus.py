@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from consolidate.errors import SourceError, UsageError
 from consolidate.mining.evaluation import LabelledProject, LabelledRule
 from consolidate.sources.transcripts import read_transcript
-from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import report_encoding, text_of
 
 
 class _Pointer(BaseModel, coerce_numbers_to_str=True):
@@ -32,13 +32,15 @@ def read_corpus(folder: Path) -> list[LabelledProject]:
             raise SourceError(
                 f"rules.jsonl names the project {name}, but there is no {log}. Add its turn log."
             )
-        projects.append(LabelledProject(name, read_transcript(log).turns, rules))
+        reading = read_transcript(log)
+        report_encoding(log, reading.encoding)
+        projects.append(LabelledProject(name, reading.turns, rules))
     return projects
 
 
 def _read_rules(path: Path) -> dict[str, list[LabelledRule]]:
     try:
-        lines = re.split(r"\r\n|\r|\n", decode(path.read_bytes()))
+        lines = re.split(r"\r\n|\r|\n", text_of(path, path.read_bytes()))
     except OSError as error:
         raise UsageError(
             f"Cannot read {path}: {error.strerror}. Give a folder with rules.jsonl and turns/NAME.jsonl."

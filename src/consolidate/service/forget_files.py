@@ -3,6 +3,7 @@
 Only folders that the product makes are entered, because a store may share its folder with anything.
 """
 
+import io
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from consolidate.memory.folders import Folders
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.store import projects
+from consolidate.targets.editing import editable, readable
 from consolidate.targets.files import replace_private
 
 _WORKING_FOLDERS = ("hooks", "rewrite")
@@ -40,7 +42,12 @@ def drop_rule_lines(context: Context, holds: Callable[[str], bool]) -> None:
     """A lesson's cues are words from the person's turns, so a phrase can be among them."""
     with _explained():
         for project in projects.names(context.store):
-            _drop_lines(rules_folder(context.store, project) / LESSONS_FILE, holds)
+            path = rules_folder(context.store, project) / LESSONS_FILE
+            saved = editable(files.read(str(path)) or b"")
+            lines = io.StringIO(saved.text, newline="")
+            kept = "".join(line for line in lines if not holds(readable(line).text))
+            if kept != saved.text:
+                replace_private(path, saved.encode(kept))
 
 
 def scrub(context: Context, mentions: Callable[[str], bool], notes: Iterable[str]) -> list[Path]:

@@ -1,13 +1,12 @@
 """Importing memories and relations."""
 
 import errno
-import io
 import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from consolidate.agents.context import Context
 from consolidate.agents.decay_analyzer import DecayAnalyzer
@@ -19,9 +18,10 @@ from consolidate.records.issues import Priority
 from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
 from consolidate.service.memories import cleaned, keep_newest, labels
 from consolidate.service.workspace import project_to_write
+from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import Logged
-from consolidate.text.encoding import decode, sniff
+from consolidate.text.encoding_notes import report_encoding
 from consolidate.text.secrets import MASK
 
 FILE_NAMES = ("memories.jsonl", "relations.jsonl")
@@ -91,25 +91,22 @@ def _files(given: Path) -> list[Path]:
 
 def _read(path: Path) -> Iterator[tuple[str, importing.Row | str]]:
     try:
-        with path.open("rb") as file:
-            head = file.peek(4096)
-            if head.startswith((b"\x1f\x8b", b"PK\x03\x04", b"SQLite format")):
+        with noting_encodings() as noted, open_utf8(path) as stream:
+            if stream.peek(16).startswith((b"\x1f\x8b", b"PK\x03\x04", b"SQLite format")):
                 yield str(path), "it is not JSON Lines. Unpack or export it first"
                 return
-            for number, row in importing.rows(_lines(file, sniff(head)[0])):
+            for number, row in importing.rows(_lines(stream)):
                 yield f"{path}, line {number},", row
+        report_encoding(path, noted.encoding)
     except OSError as error:
         yield str(path), f"it cannot be read ({error.strerror}). Check the path"
 
 
-def _lines(file: io.BufferedReader, encoding: str) -> Iterator[str]:
-    # Latin-1 keeps the bytes as they are, so that each line can be tried as UTF-8 on its own.
-    plain = encoding == "utf-8"
-    with io.TextIOWrapper(file, "latin-1" if plain else encoding, errors="replace") as stream:
-        while line := stream.readline(MAX_LINE_BYTES):
-            if len(line) == MAX_LINE_BYTES:
-                raise OSError(errno.EFBIG, f"a line is over the limit of {MAX_LINE_BYTES // 2**20} MiB")
-            yield decode(line.encode("latin-1")) if plain and not line.isascii() else line
+def _lines(stream: IO[bytes]) -> Iterator[str]:
+    while chunk := stream.readline(MAX_LINE_BYTES):
+        if len(chunk) == MAX_LINE_BYTES:
+            raise OSError(errno.EFBIG, f"a line is over the limit of {MAX_LINE_BYTES // 2**20} MiB")
+        yield from (decode_line(line) + "\n" for line in chunk.splitlines())
 
 
 def _memory(context: Context, project: str, row: MemoryRow) -> Memory:

@@ -1,5 +1,6 @@
 """A project's rules and facts, its gate and its mode."""
 
+from pathlib import Path
 from typing import Any
 
 from consolidate.agents.commit import settle, write_views
@@ -174,8 +175,7 @@ def add_fact(
         lines += [f"private({key})."] if private and not (known and known.private) else []
         path = rules_folder(context.store, project) / FACTS_FILE
         before = read_file(path)
-        text = "\n".join([*filter(None, [decode(before or b"").rstrip()]), *lines]) + "\n"
-        change = FileChange(path=path, before=before, after=text.encode() if lines else before or b"")
+        change = FileChange(path=path, before=before, after=_appended(before or b"", lines, path))
         if context.store.scratch:
             fields = {"subject": subject, "relation": relation, "value": value, "private": private}
             return Fact(id=key, origin=FACTS_FILE, source=source, **fields), change
@@ -183,6 +183,20 @@ def add_fact(
             replace_private(path, change.after)
         [fact] = [fact for fact in current_rulebook(context, project).facts if fact.id == key]
     return fact, change
+
+
+def _appended(content: bytes, lines: list[str], path: Path) -> bytes:
+    if not lines:
+        return content
+    saved = decode(content)
+    newline = "\r\n" if "\r\n" in saved.text else "\n"
+    gap = newline if saved.text and not saved.text.endswith("\n") else ""
+    try:
+        return saved.encode(saved.text + gap + newline.join(lines) + newline)
+    except UnicodeEncodeError as error:
+        raise RuleError(
+            f"{path} is in a legacy encoding that has no {error.object[error.start]!r}. Save it as UTF-8."
+        ) from error
 
 
 def modes(context: Context) -> list[dict[str, Any]]:

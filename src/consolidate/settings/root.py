@@ -21,7 +21,7 @@ from consolidate.settings.schedule import ScheduleSettings
 from consolidate.settings.sources import SourcesSettings
 from consolidate.settings.table import Table
 from consolidate.settings.web import WebSettings
-from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import text_of
 
 FILE_NAME = "config.toml"
 MAX_BYTES = 1024 * 1024
@@ -100,6 +100,6 @@ def _read(path: Path) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise SettingsError(f"{path} is over the limit of 1 MiB, so it cannot be a settings file. Remove it.")
     try:
-        return tomllib.loads(decode(content).replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(text_of(path, content).replace("\r\n", "\n").replace("\r", "\n"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML: {error}. Mend that line, or remove it.") from error

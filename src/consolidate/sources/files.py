@@ -3,15 +3,18 @@
 import codecs
 import io
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from pydantic_core import from_json
 
 from consolidate.errors import SourceError
-from consolidate.text.encoding import decode, sniff
+from consolidate.text.encoding import decode
 
 MAX_LINE_BYTES = 64 << 20
 MAX_DOCUMENT_BYTES = 256 << 20
@@ -19,11 +22,34 @@ MAX_NESTING = 200
 """The JSON parser's own limit."""
 
 _BUFFER_BYTES = 1 << 18
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 class BadRecordError(ValueError):
     """One line or row is of no use. The message gives the cause, and none of the content."""
+
+
+@dataclass
+class Noted:
+    encoding: str = "utf-8"
+
+
+_noted: ContextVar[Noted] = ContextVar("noted")
+
+
+@contextmanager
+def noting_encodings(noted: Noted | None = None) -> Iterator[Noted]:
+    """Learn whether anything that is read meanwhile is not UTF-8, without a pass of its own over the file."""
+    token = _noted.set(noted := noted or Noted())
+    try:
+        yield noted
+    finally:
+        _noted.reset(token)
+
+
+def _note(encoding: str) -> None:
+    if encoding != "utf-8":
+        _noted.get(Noted()).encoding = encoding
 
 
 def parse_json(data: bytes) -> Any:
@@ -32,9 +58,13 @@ def parse_json(data: bytes) -> Any:
     except ValueError as error:
         if "recursion limit" in str(error):
             raise BadRecordError(f"nested deeper than {MAX_NESTING} levels") from None
-    # The slower parser takes what the strict one refuses: lone surrogates, raw tabs, a legacy encoding.
+    return _parse_leniently(decode_line(data.strip(b"\0\x1a\r\n")))
+
+
+def _parse_leniently(text: str) -> Any:
+    """The slower parser takes what the strict one refuses, such as lone surrogates and raw tabs."""
     try:
-        return json.loads(decode(data.strip(b"\0\x1a\r\n")), strict=False)
+        return json.loads(text, strict=False)
     except RecursionError:
         raise BadRecordError(f"nested deeper than {MAX_NESTING} levels") from None
     except ValueError:
@@ -44,7 +74,7 @@ def parse_json(data: bytes) -> Any:
 def parse_object(text: str | bytes) -> dict[str, Any]:
     """Parse what is a JSON object in some cases and free text in others, such as a tool's output."""
     try:
-        value = parse_json(text.encode(errors="replace") if isinstance(text, str) else text)
+        value = _parse_leniently(text) if isinstance(text, str) else parse_json(text)
     except BadRecordError:
         return {}
     return value if isinstance(value, dict) else {}
@@ -56,17 +86,21 @@ def read_note(path: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def open_utf8(path: Path) -> Iterator[IO[bytes]]:
+def open_utf8(path: Path) -> Iterator["io.BufferedReader[Any]"]:
     """Open a file past its byte order mark. The stream is seekable if it is the file's own bytes."""
     with ExitStack() as stack:
         stream: io.BufferedReader[Any] = stack.enter_context(
             io.BufferedReader(io.FileIO(path), _BUFFER_BYTES)
         )
-        if stream.peek(4).startswith(_ZSTD_MAGIC):
+        if stream.peek(4).startswith(ZSTD_MAGIC):
             stream = io.BufferedReader(_Chunks(_decompress(stream, path)), _BUFFER_BYTES)
         head = stream.peek(64)
-        encoding, mark = sniff(head[:64])
-        stream.read(len(mark))
+        # A stream needs only the width of its characters, since each line is decoded on its own.
+        # The zeros that a crash leaves at a file's start say nothing about that.
+        encoding = json.detect_encoding(b"" if head.startswith(bytes(4)) else head).removesuffix("-sig")
+        _note(encoding)
+        if head.startswith(codecs.BOM_UTF8):
+            stream.read(len(codecs.BOM_UTF8))
         if encoding != "utf-8" or (b"\r" in head and b"\n" not in head and b"\r" in head.rstrip()):
             stream = io.BufferedReader(_Chunks(_transcode(stream, encoding)), _BUFFER_BYTES)
         yield stream
@@ -91,10 +125,11 @@ def read_lines(path: Path) -> list[str]:
 
 def decode_line(line: bytes) -> str:
     """Decode each line alone, so that one stray byte in a tool's output does not garble the whole file."""
-    try:
-        return line.decode().rstrip("\r").removeprefix("\ufeff")
-    except UnicodeDecodeError:
-        return decode(line).rstrip("\r")
+    if line.isascii():
+        return line.decode().rstrip("\r")
+    found = decode(line, unicode="utf-8")
+    _note(found.encoding)
+    return found.text.rstrip("\r")
 
 
 def skip_rest_of_line(stream: IO[bytes]) -> int:
@@ -108,13 +143,19 @@ def skip_rest_of_line(stream: IO[bytes]) -> int:
 
 
 def _decompress(stream: IO[bytes], path: Path) -> Iterator[bytes]:
-    import zstandard
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 
-    reader = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
     try:
-        while chunk := reader.read(_BUFFER_BYTES):
-            yield chunk
-    except zstandard.ZstdError as error:
+        with zstd.ZstdFile(stream) as file:
+            while chunk := file.read1(_BUFFER_BYTES):
+                yield chunk
+    except EOFError:
+        # The last frame is still being written.
+        return
+    except zstd.ZstdError as error:
         raise SourceError(f"{path} is damaged ({error}). Restore it, or move it away.") from error
 
 

@@ -30,3 +30,5 @@ class Reading(Record):
     """Pass it to the next reading of the same file. It holds nothing that was said."""
     skipped: tuple[str, ...] = ()
     """One note per bad line, with its place and the cause but never its content."""
+    encoding: str = "utf-8"
+    """What the file, or a line of it, was taken for. After a cursor, one that was given before is left out."""

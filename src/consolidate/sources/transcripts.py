@@ -2,12 +2,14 @@
 
 import stat
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from consolidate.errors import SourceError
 from consolidate.records.turns import Project
 from consolidate.sources.cursors import Cursor, seal, tally
 from consolidate.sources.dialogue import Dialogue, clean
+from consolidate.sources.files import noting_encodings
 from consolidate.sources.formats.registry import recognise
 from consolidate.sources.reading import Reading
 
@@ -41,7 +43,10 @@ def read_transcript(
 
 def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -> Reading:
     status = path.stat()
-    if (found := recognise(path)) is None:
+    known = before.checkpoint.notes.get("encoding", "utf-8")
+    with noting_encodings() as noted:
+        found = recognise(path)
+    if found is None:
         return Reading()
     reader_class, head = found
     name = project.name if project else None
@@ -51,7 +56,9 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
     dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), project)
     dialogue.resume(before.counts, before.marks)
     reader = reader_class(path, head, dialogue, before.checkpoint, headless=headless)
-    reader.read()
+    with noting_encodings(noted):
+        reader.read()
+    encoding = known if noted.encoding == "utf-8" else noted.encoding
 
     items = [f"{t.key} {t.model} {t.input_tokens} {t.output_tokens}" for t in dialogue.turns]
     items += [moment.model_dump_json() for moment in dialogue.moments]
@@ -66,7 +73,7 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
         size=status.st_size,
         modified=status.st_mtime_ns,
         seal=seal(path, status.st_size),
-        checkpoint=reader.checkpoint,
+        checkpoint=replace(reader.checkpoint, notes=reader.checkpoint.notes | {"encoding": encoding}),
         counts=dict(Counter(before.counts) + Counter(turn.session for turn in dialogue.turns[:passed])),
         marks=dialogue.marks[: reader.checkpoint.turns],
         reported=max([before.reported, *(line or 0 for line, _ in dialogue.skipped)]),
@@ -79,4 +86,5 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool) -
         moments=moments,
         cursor=after.dump(),
         skipped=tuple(note for line, note in dialogue.skipped if line is None or line > before.reported),
+        encoding="utf-8" if encoding == known else encoding,
     )

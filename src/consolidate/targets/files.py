@@ -14,6 +14,7 @@ from consolidate.errors import TargetError
 from consolidate.records.base import digest
 from consolidate.records.files import FileChange
 from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import text_of
 
 MAX_FILE_BYTES = 16 * 2**20
 
@@ -40,12 +41,13 @@ def read_file(path: Path) -> bytes | None:
     return content
 
 
-def peek(path: Path) -> str:
+def peek(path: Path, *, report: bool = False) -> str:
     """Return the text of a file that only informs a choice. One that cannot be read counts as empty."""
     try:
-        return decode(read_file(path) or b"")
+        content = read_file(path) or b""
     except TargetError:
         return ""
+    return text_of(path, content) if report else decode(content).text
 
 
 def write_file(change: FileChange) -> None:
@@ -95,7 +97,9 @@ def replace_private(path: Path, content: bytes) -> None:
 
 def diff(change: FileChange) -> str:
     """Return a change as a unified diff, which is empty if no text changes."""
-    before, after = (re.findall(r".*\n|.+", decode(data or b"")) for data in (change.before, change.after))
+    before, after = (
+        re.findall(r".*\n|.+", decode(data or b"").text) for data in (change.before, change.after)
+    )
     old_name = "/dev/null" if change.before is None else str(change.path)
     new_name = "/dev/null" if change.remove else str(change.path)
     return "".join(

@@ -13,7 +13,8 @@ from consolidate.targets import git
 from consolidate.targets.block import has_block
 from consolidate.targets.files import peek, read_file, resolve
 from consolidate.targets.tools import TOOLS, ClaudeCode, Tool
-from consolidate.text.encoding import sniff
+from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import encoding_name
 
 # In order of preference, which decides between files that serve the person's tools equally well.
 SHARED_FILES = {
@@ -126,9 +127,10 @@ def describe_targets(
         missed = [tool for tool in theirs if not _loads_any(tool, paths)] if path == paths[0] else []
         warnings = [_miss(tool, worktree) for tool in missed]
         warnings += filter(None, (tool.size_warning(content) for tool in loading))
-        if sniff(content)[0] != "utf-8":
+        if (encoding := decode(content).encoding) != "utf-8":
             warnings.append(
-                f"{path.name} is not in UTF-8, which is what coding tools expect. Save it as UTF-8."
+                f"{path.name} is not in UTF-8, which is what coding tools expect. "
+                f"It was read as {encoding_name(encoding)}. Save it as UTF-8."
             )
         targets.append(Target(path, tuple(map(_label, loading)), tuple(warnings)))
     return targets

@@ -6,14 +6,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from consolidate.errors import TargetError
-from consolidate.text.encoding import decode, sniff
+from consolidate.targets.editing import editable, readable
+from consolidate.text.encoding import Decoded
 
 # Not str.splitlines, which also breaks at form feeds and U+2028. Markdown does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _INDENTED_COMMENT = re.compile(r"(?:    |\t *)<!--")
 _STRUCTURE = re.compile("```|~~~|<!--|<{7}|>{7}")
 _SKIMMED_FROM = 2**20
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def line_end(line: str) -> str:
@@ -25,22 +25,20 @@ class MarkdownFile:
     path: Path
     lines: list[str]
     """With their line ends. Bytes that are not UTF-8 are held as surrogates."""
-    encoding: str
-    mark: bytes
+    saved: Decoded
 
     @classmethod
     def parse(cls, content: bytes, path: Path) -> "MarkdownFile":
-        encoding, mark = sniff(content)
-        try:
-            text = content[len(mark) :].decode(encoding, _errors(encoding))
-        except UnicodeDecodeError as error:
-            raise TargetError(f"{path} is not valid {encoding.upper()}. Save it as UTF-8.") from error
-        if "\0" in text:
-            raise TargetError(f"{path} holds NUL bytes: it is binary or mixes encodings. Save it as UTF-8.")
-        return cls(path, _LINE.findall(text), encoding, mark)
+        saved = editable(content)
+        if "\0" in saved.text:
+            raise TargetError(
+                f"{path} holds NUL bytes: it is binary, is not valid UTF-16, or mixes encodings. "
+                "Save it as UTF-8."
+            )
+        return cls(path, _LINE.findall(saved.text), saved)
 
     def to_bytes(self) -> bytes:
-        return self.mark + "".join(self.lines).encode(self.encoding, _errors(self.encoding))
+        return self.saved.encode("".join(self.lines))
 
     @property
     def newline(self) -> str:
@@ -48,17 +46,14 @@ class MarkdownFile:
 
     def text(self, start: int, stop: int) -> str:
         """Return some lines as a person reads them."""
-        text = "".join(self.lines[start:stop])
-        if self.encoding == "utf-8" and _STRAY_BYTE.search(text):
-            return decode(text.encode("utf-8", "surrogateescape"))
-        return text
+        return readable("".join(self.lines[start:stop])).text
 
     def spell(self, text: str) -> str:
         """Return new text in the form that `lines` holds, which differs in a Windows-1252 file."""
-        if text.isascii() or self.encoding != "utf-8" or self.mark:
+        if text.isascii() or self.saved.mark:
             return text
-        whole = "".join(self.lines)
-        if 2 * len(_STRAY_BYTE.findall(whole)) <= len(whole) - len(whole.encode("ascii", "ignore")):
+        used = [readable(line).encoding for line in self.lines if not line.isascii()]
+        if 2 * used.count("utf-8") >= len(used):
             return text
         try:
             return text.encode("cp1252").decode("ascii", "surrogateescape")
@@ -96,7 +91,3 @@ def _code(text: str, length: int) -> tuple[frozenset[int], int | None]:
                 return frozenset(code), start
             code.update(range(start, stop))
     return frozenset(code), None
-
-
-def _errors(encoding: str) -> str:
-    return "surrogateescape" if encoding == "utf-8" else "surrogatepass"

@@ -7,9 +7,11 @@ from typing import Any
 
 from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
+from consolidate.targets.editing import editable
 from consolidate.targets.files import read_file
 from consolidate.text import jsonc
-from consolidate.text.encoding import sniff
+from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import report_encoding
 
 HOOK_PROGRAM = "consolidate-hook"
 SERVER = "consolidate"
@@ -29,11 +31,8 @@ class SettingsEdits:
         if path in self._edited:
             return self._edited[path]
         content = self._before.setdefault(path, read_file(path)) or b""
-        encoding, mark = sniff(content)
-        try:
-            return content[len(mark) :].decode(encoding, _errors(encoding))
-        except UnicodeDecodeError as error:
-            raise TargetError(f"{path} is not text ({error.reason}). {_MEND}") from error
+        report_encoding(path, decode(content).encoding)
+        return editable(content).text
 
     def __setitem__(self, path: Path, text: str) -> None:
         self._edited[path] = text
@@ -42,9 +41,7 @@ class SettingsEdits:
         found = []
         for path, text in self._edited.items():
             before = self._before[path]
-            encoding, mark = sniff(before or b"")
-            after = mark + text.encode(encoding, _errors(encoding))
-            found.append(FileChange(path=path, before=before, after=after))
+            found.append(FileChange(path=path, before=before, after=editable(before or b"").encode(text)))
         return found
 
 
@@ -171,8 +168,3 @@ def _prune(text: str, place: jsonc.Path) -> str:
 
 def _or_empty(text: str) -> str:
     return text if text.strip() else "{}\n"
-
-
-def _errors(encoding: str) -> str:
-    """Bytes that are not UTF-8 pass through unchanged."""
-    return "surrogateescape" if encoding == "utf-8" else "strict"

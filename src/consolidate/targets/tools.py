@@ -98,7 +98,7 @@ class Tool(ABC):
             } - seen
 
     def _too_many_lines(self, content: bytes, advised: int) -> str | None:
-        lines = len(decode(content).splitlines())
+        lines = len(decode(content).text.splitlines())
         if lines < advised:
             return None
         return f"{self.shown} has {lines:,} lines, and {self.name} advises fewer than {advised}. {_advice(content)}"
@@ -304,7 +304,7 @@ TOOLS: tuple[type[Tool], ...] = (ClaudeCode, Codex, GeminiCli, Opencode, Cursor,
 
 def _advice(content: bytes) -> str:
     """Say how to shrink a file, by naming its largest section."""
-    parts = _HEADING.split(_FENCED.sub(lambda code: code[0].replace("#", " "), decode(content)))
+    parts = _HEADING.split(_FENCED.sub(lambda code: code[0].replace("#", " "), decode(content).text))
     sections = [(len(body), title.strip()) for title, body in zip(parts[1::2], parts[2::2], strict=True)]
     size, title = max([(len(parts[0]), ""), *sections])
     if not title or f"## {title}" == HEADING:

@@ -3,10 +3,10 @@
 import codecs
 import json
 import os
+import sys
 from dataclasses import replace
 
 import pytest
-import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,6 +18,11 @@ from consolidate.sources.reading import UnknownFormatError
 from consolidate.sources.transcripts import read_transcript
 from support import transcripts as t
 from support.transcripts import Chat, typed
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 PROMPTS = ("всегда запускай линтер", "yes", "two lines\nand a\u2028separator", "yes")
 SECRET = "FAKE" + "pw9"
@@ -120,9 +125,12 @@ SAVED_AS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 unmarked": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "utf-32 unmarked": lambda text: text.encode("utf-32-le"),
     "empty lines": lambda text: f"\n\n{text}\n \n".encode(),
     "no last line feed": lambda text: text.rstrip("\n").encode(),
-    "zstd": lambda text: zstandard.compress(text.encode()),
+    "zstd": lambda text: zstd.compress(text.encode()),
+    "zstd in two frames": lambda text: zstd.compress(text.encode()[:99]) + zstd.compress(text.encode()[99:]),
 }
 
 
@@ -144,6 +152,62 @@ def test_a_windows_code_page_is_read(chat, write):
     path = write(replace(chat, prompts=("café “first”",)))
     path.write_bytes(path.read_bytes().decode().encode("cp1252"))
     assert typed(path) == ["café “first”"]
+    assert read_transcript(path).encoding == "cp1252"
+
+
+@pytest.mark.parametrize("write", [t.turn_log, t.claude_code, t.specstory])
+def test_a_stray_byte_spoils_no_other_line_and_is_named_once(chat, write):
+    def read(count, cursor):
+        path = write(replace(chat, prompts=("déjà vu", "it's late", "naïve", "it's early")[:count]))
+        path.write_bytes(path.read_bytes().replace(b"it's", b"it\x92s"))
+        return read_transcript(path, cursor=cursor)
+
+    cursor, named = None, []
+    for count in range(1, 5):
+        reading = read(count, cursor)
+        cursor = reading.cursor
+        named.append(reading.encoding)
+    assert named == ["utf-8", "cp1252", "utf-8", "utf-8"]
+    assert [turn.text for turn in read(3, None).turns] == ["déjà vu", "it\u2019s late", "naïve"]
+
+
+def test_zeros_at_the_start_are_not_taken_for_wide_characters(chat):
+    path = t.turn_log(chat)
+    path.write_bytes(bytes(512) + b"\n" + path.read_bytes())
+    assert typed(path) == list(PROMPTS)
+
+
+@pytest.mark.parametrize("write", t.TEXT_FILES)
+@pytest.mark.parametrize("saved", ["crlf", "bom", "utf-16", "zstd"])
+def test_a_file_that_has_only_begun_is_read_in_the_next_run(chat, write, saved):
+    path = write(chat)
+    data = SAVED_AS[saved](path.read_bytes().decode())
+    for size in (*range(80), *range(80, len(data), 37)):
+        path.write_bytes(data[:size])
+        reading = read_transcript(path)
+        if not reading.turns:
+            cursor = reading.cursor
+    path.write_bytes(data)
+    assert typed(path, cursor=cursor) == list(PROMPTS)
+
+
+def test_a_document_that_stays_unfinished_is_named(chat):
+    path = t.gemini_legacy(chat)
+    path.write_text(json.dumps(json.loads(path.read_bytes()), indent=2)[:200])
+    assert typed(path) == []
+    os.utime(path, (0, 0))
+    with pytest.raises(UnknownFormatError, match="not JSON"):
+        read_transcript(path)
+
+
+def test_an_unfinished_frame_leaves_the_frames_before_it(chat):
+    path = t.turn_log(chat)
+    frame = zstd.compress(path.read_bytes())
+    path.write_bytes(frame + frame[:20])
+    assert typed(path) == list(PROMPTS)
+    path.write_bytes(frame + b"not a frame")
+    with pytest.raises(SourceError, match="damaged"):
+        read_transcript(path)
 
 
 @pytest.mark.parametrize("write", [*t.LINES_OF_JSON, *t.OPENCODE])

@@ -27,6 +27,7 @@ from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
 from consolidate.targets.files import read_file
 from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import text_of
 from consolidate.text.file_names import file_stem
 
 RECENT_PROMPTS = 2000
@@ -125,7 +126,7 @@ class RuleFiles:
         for path in sorted(self._folder.glob("*.[pP][lL]")):
             if not path.name.startswith(".") and (data := read_file(path)) is not None:
                 name = path.name.encode("utf-8", "replace").decode()
-                found[name] = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+                found[name] = text_of(path, data).replace("\r\n", "\n").replace("\r", "\n")
         return found
 
     def _with_lessons(self, files: Mapping[str, str]) -> dict[str, str]:
@@ -138,7 +139,8 @@ class RuleFiles:
         # An edit made meanwhile wins, and the next pass takes it in.
         if after in (None, before) or self._unreadable or self._read().get(LESSONS_FILE) != before:
             return {}
-        return {self._folder.relative_to(store.folder) / LESSONS_FILE: str(after).encode()}
+        path = self._folder / LESSONS_FILE
+        return {path.relative_to(store.folder): _saved_like(read_file(path) or b"", str(after))}
 
     def _block(self, lesson: str) -> str:
         evidence = candidates.evidence_of(self._store, self._project, lesson)
@@ -171,6 +173,16 @@ class RuleFiles:
                     next((text for text in earlier if not Request(text[:2000]).is_chatter), ""),
                 )
         return Occasion(moment.session, said, asked)
+
+
+def _saved_like(content: bytes, text: str) -> bytes:
+    saved = decode(content)
+    text = text.replace("\n", "\r\n") if "\r\n" in saved.text else text
+    try:
+        return saved.encode(text)
+    except UnicodeEncodeError:
+        # A lesson must not stay out of force because a code page lacks one of its letters.
+        return text.encode()
 
 
 def by_session(ordered: Sequence[Turn]) -> dict[str, list[Turn]]:

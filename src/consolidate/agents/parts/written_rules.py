@@ -40,7 +40,7 @@ def sentences_in(path: Path) -> Iterator[WrittenRule]:
 
     from consolidate.text.clauses import split_clauses
 
-    for token in MarkdownIt().parse(peek(path)[:_LONGEST_FILE]):
+    for token in MarkdownIt().parse(peek(path, report=True)[:_LONGEST_FILE]):
         pieces = [
             f"`{child.content}`"
             if child.type == "code_inline"

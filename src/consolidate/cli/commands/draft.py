@@ -12,7 +12,7 @@ from consolidate.cli.reports import exit_on_failure, print_asides
 from consolidate.errors import UsageError
 from consolidate.settings.drafting import MAX_PACKET_BYTES, MIN_PACKET_BYTES
 from consolidate.store import candidates, turns
-from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import text_of
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
@@ -65,7 +65,7 @@ def submit(
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError(f"Give the answer on stdin: consolidate draft submit {issue_id} < answer.json")
     # Enough to be over the limit in any encoding.
-    reply = decode(sys.stdin.buffer.read(4 * (MAX_REPLY_BYTES + 2)))
+    reply = text_of("The input", sys.stdin.buffer.read(4 * (MAX_REPLY_BYTES + 2)))
     with invocation.workspace() as context:
         submitted = submit_packet(context, issue_id, reply)
         reports = [submitted.promotion] if submitted.promotion else []

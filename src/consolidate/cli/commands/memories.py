@@ -19,7 +19,7 @@ from consolidate.service import memories as service
 from consolidate.service import memory_questions, memory_undo
 from consolidate.service.export import export_rows
 from consolidate.store import memory_changes, relations
-from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import text_of
 from consolidate.text.terminal import counted, shorten
 
 commands = Commands(Panel.MEMORY)
@@ -45,7 +45,7 @@ def remember(
 ) -> None:
     """Save a note or a fact."""
     if text == "-":
-        text = decode(sys.stdin.buffer.read(4 * service.MAX_CHARACTERS + 8))
+        text = text_of("The input", sys.stdin.buffer.read(4 * service.MAX_CHARACTERS + 8))
     with invocation.workspace(create=True) as context, context.store.transaction():
         before = memory_changes.last_id(context.store)
         memory = service.remember(

@@ -21,7 +21,7 @@ from consolidate.errors import ConsolidateError, UsageError
 from consolidate.records.rewrites import Mode, Rewrite
 from consolidate.service import rewriting, rules
 from consolidate.store import rewrites
-from consolidate.text.encoding import sniff
+from consolidate.targets.editing import editable
 
 commands = Commands(Panel.REWRITING)
 
@@ -42,7 +42,7 @@ def rewrite(
     if sys.stdin.isatty():
         tell("Type a prompt, and end it with Ctrl-D.")
     data = sys.stdin.buffer.read()
-    text, encoding = _decode(data)
+    text, encoding, _ = editable(data)
     done = rewriting.rewrite_prompt(
         invocation.workspace(), text, mode=mode, session=session, model=model, kinds=kinds
     )
@@ -60,14 +60,6 @@ def _kind(given: str) -> str:
     if match := re.fullmatch(r"\s*(?:request\()?([\w -]+)\)?\.?\s*", given):
         return re.sub(r"[ -]", "_", match[1].strip().lower())
     raise UsageError(f"--assert takes the name of a kind of request, such as fix, and not {given!r}.")
-
-
-def _decode(data: bytes) -> tuple[str, str]:
-    encoding, mark = sniff(data)
-    try:
-        return data[len(mark) :].decode(encoding), encoding
-    except UnicodeDecodeError:
-        return data.decode("utf-8", "surrogateescape"), "utf-8"
 
 
 def _print_rewrite(invocation: Invocation, done: Rewrite, data: bytes, encoding: str) -> None:

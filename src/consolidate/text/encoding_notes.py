@@ -1,0 +1,34 @@
+"""Naming a file that is not UTF-8. Such files turn up at any depth, so the notes go through a logger."""
+
+import logging
+from pathlib import PurePath
+
+from consolidate.text.encoding import decode
+
+log = logging.getLogger("consolidate.encoding")
+
+
+def encoding_name(encoding: str) -> str:
+    return encoding.upper().replace("CP125", "Windows-125").replace("ISO8859", "ISO-8859")
+
+
+def encoding_note(name: PurePath | str, encoding: str) -> str:
+    """Return what to tell the person about a file, which for UTF-8 is nothing."""
+    if encoding == "utf-8":
+        return ""
+    return (
+        f"{name} is not UTF-8, and was read as {encoding_name(encoding)}. "
+        "If its accents or other letters come out wrong, save it as UTF-8."
+    )
+
+
+def report_encoding(name: PurePath | str, encoding: str) -> None:
+    if note := encoding_note(name, encoding):
+        log.warning("%s", note, extra={"file": name})
+
+
+def text_of(name: PurePath | str, content: bytes) -> str:
+    """Decode a file that the person brought, and name it if it is not UTF-8."""
+    found = decode(content)
+    report_encoding(name, found.encoding)
+    return found.text
