@@ -12,6 +12,7 @@ from consolidate.records.lessons import LessonStatus
 from consolidate.service import lessons, verdicts
 from consolidate.service.recurring import recurrence
 from consolidate.service.replies import lesson_reply
+from consolidate.service.secret_warnings import secret_warning
 from consolidate.service.writing import Written, files_for
 from consolidate.targets.audience import sounds_personal
 from consolidate.targets.block import render_line
@@ -28,6 +29,8 @@ def print_offer(context: Context, candidate: Candidate) -> tuple[str, ...]:
         return ("personal",)
     say(f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:", dim=True)
     say(f"  {render_line(lesson.id, lesson.text)}", color="green")
+    if warning := secret_warning(lesson):
+        say(f"{warning} Edit it first, or keep it personal.", color="yellow")
     if lesson.personal:
         say(lessons.HOME_PATH_NOTE, dim=True)
     elif sounds_personal(lesson.text):

@@ -61,6 +61,7 @@ def acknowledge(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
     """Have the answer read back from the transcript. A prompt event alone does not prove that it was typed."""
     from consolidate.hooks.waking import wake
     from consolidate.text.permissions import grants_permission
+    from consolidate.text.secret_suspicion import may_hold_secret
 
     answer, asked = answers.parse(event.prompt), ledger.read(event.store).asked_in(event.session)
     if answer is None or asked is None:
@@ -75,6 +76,8 @@ def acknowledge(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
         notice = "that question is no longer open. `consolidate candidates --all` shows what became of it."
     elif answer.wording and grants_permission(answer.wording):
         notice = "that wording grants a permission, so it is not saved in passing. Run: consolidate review"
+    elif answer.wording and may_hold_secret(answer.wording):
+        notice = "that wording may hold a secret, so it is not saved in passing. Run: consolidate review"
     elif answer.yes:
         audience = "team" if answer.team else "personal"
         notice = f"noted as a {audience} rule, to be saved in a moment. To undo it: consolidate retire {key}"

@@ -59,7 +59,7 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erased:
         erased = _erase_rows(context, subject, plan)
         if subject == "phrase" and not store.scratch:
             forget_files.drop_rule_lines(context, plan.mentions)
-        _render_again(context)
+        render_again(context)
     if not store.scratch:
         if subject == "project":
             forget_files.remove_project(context, plan.name)
@@ -109,7 +109,7 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
     )
 
 
-def _render_again(context: Context) -> None:
+def render_again(context: Context) -> None:
     """Bring the files that mirror the store into step with what is left in it."""
     views: list[View] = [candidates.render_mirror, render_snapshot]
     for project in projects.names(context.store):

@@ -18,7 +18,7 @@ from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.store import projects
 from consolidate.targets.files import replace_private
 
-_WORKING_FOLDERS = ("hooks", "rewrite")
+WORKING_FOLDERS = ("hooks", "rewrite")
 _LOG_SUFFIXES = frozenset({".jsonl", ".log", ".spool"})
 
 
@@ -58,7 +58,7 @@ def scrub(context: Context, mentions: Callable[[str], bool], notes: Iterable[str
     with _explained():
         corrections = [folders.corrections_of(project) for project in projects.names(context.store)]
         ours = [
-            *(store / name for name in _WORKING_FOLDERS),
+            *(store / name for name in WORKING_FOLDERS),
             *(each for each in corrections if each.is_relative_to(store)),
         ]
         for path in (folders.feedback_log, folders.query_log, *mentioning(*ours)):

@@ -22,7 +22,7 @@ from consolidate.service.workspace import project_to_write
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import Logged
 from consolidate.text.encoding import decode, sniff
-from consolidate.text.secrets import MASK
+from consolidate.text.secret_values import MASK
 
 FILE_NAMES = ("memories.jsonl", "relations.jsonl")
 MAX_LINE_BYTES = 16 * 2**20

@@ -9,6 +9,7 @@ from consolidate.records.base import digest
 from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
 from consolidate.records.turns import Project
 from consolidate.service.ids import pick
+from consolidate.service.secret_warnings import lines_with_secrets, secret_warning
 from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, answering_site, refresh, stage, write
@@ -146,12 +147,14 @@ def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool,
     written = write(context, lesson, commit=commit)
     if asked_to_share and lesson.audience == "personal":
         written.report.notes.append(HOME_PATH_NOTE)
+    if warning := secret_warning(lesson):
+        written.report.notes.insert(0, f"{warning} `consolidate reword {lesson.id} TEXT` takes it out.")
     return written
 
 
 def warnings_about(context: Context, found: Sequence[Lesson]) -> list[str]:
     """Say which of these lessons' files a tool misses or cuts short, and which lines are out of step."""
-    warnings: list[str] = []
+    warnings = lines_with_secrets(context.store, found)
     groups: dict[tuple[str, tuple[Path, ...]], None] = {}
     for lesson in found:
         placed = lessons.placements(context.store, lesson.project, lesson.id)

@@ -15,6 +15,7 @@ from consolidate.records.lessons import Lesson, LessonStatus, TargetName
 from consolidate.service.ids import pick
 from consolidate.service.lessons import for_audience, log_change, places_of, wording, write_and_explain
 from consolidate.service.recurring import recurrence
+from consolidate.service.secret_warnings import secret_warning
 from consolidate.service.standing import already_in, replaced_by, retire_replaced, weigh_rejections
 from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project
@@ -99,6 +100,14 @@ def preview_accept(
     if old := replaced_by(context, candidate):
         blocks.place(old.id, old.text, (), {Path(path): old.text for _, path in places_of(context, old)})
     return blocks.changes()
+
+
+def preview_warning(
+    context: Context, wanted: str, *, text: str | None = None, personal: bool = False
+) -> str | None:
+    """Return the warning that the person should see before a yes, if there is one."""
+    lesson = lesson_from(context, find_candidate(context, wanted), None if text is None else wording(text))
+    return None if personal else secret_warning(lesson)
 
 
 def lesson_from(context: Context, candidate: Candidate, text: str | None = None) -> Lesson:

@@ -11,7 +11,7 @@ from consolidate.agents.context import Context
 from consolidate.errors import UsageError
 from consolidate.settings.root import load_settings
 from consolidate.sources.projects import project_of, worktree_of
-from consolidate.store import database, projects
+from consolidate.store import database, masking, projects
 from consolidate.store.database import Store
 
 
@@ -53,6 +53,11 @@ def open_workspace(
             sources=tuple(_source(path) for path in sources),
             dry_run=dry_run,
         )
+        masking.skip_if_empty(opened)
+        if not masking.is_current(opened):
+            from consolidate.service.remasking import mask_again
+
+            mask_again(context)
         yield context if project is None else turn_to(context, str(project))
 
 

@@ -1,89 +1,90 @@
-"""Removing secrets: our own patterns, then the detectors of bc-detect-secrets."""
+"""Removing secrets: by kind, and then with the detectors of bc-detect-secrets for particular issuers."""
 
 import functools
 import importlib
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
-from consolidate.text.secrets import MASK, long_words, mask
+from consolidate.text.secret_values import MASK, Span
+from consolidate.text.secrets import find_secrets, masking_passes
 
-
-class _Detector(NamedTuple):
-    """One of the library's detectors. They are slow and take 250 ms to import, so each has a quick test."""
-
-    module: str
-    name: str
-    shortest: int
-    """Whatever it finds holds a run of this length without a slash."""
-    inside: tuple[str, ...] = ()
-    nearby: tuple[str, ...] = ()
-    """Whatever it finds holds one of `inside`, or has one of these near it in any case."""
-
-
-_KEY = ("key", "pw", "pass", "token")
-# Those for private keys, URL passwords and JWTs are left out: `mask` covers these, and in linear time.
+# The library takes 250 ms to import, so a detector is loaded only for a word that may be what it looks for.
+# Those whose finds are random strings, or follow a label, are left out: `find_secrets` has those.
 _DETECTORS = (
-    _Detector("artifactory", "ArtifactoryDetector", 10, ("AKC",), ("artif", "jfrog", "buildkit")),
-    _Detector("aws", "AWSKeyDetector", 8, ("A3T", "ABIA", "ACCA"), ("aws",)),
-    _Detector("azure_storage_key", "AzureStorageKeyDetector", 10, ("==",)),
-    _Detector("cloudant", "CloudantDetector", 24, nearby=("cloudant",)),
-    _Detector("discord", "DiscordBotTokenDetector", 59, (".",)),
-    _Detector("github_token", "GitHubTokenDetector", 40, ("ghp_", "gho_", "ghu_", "ghs_", "ghr_")),
-    _Detector("ibm_cloud_iam", "IbmCloudIamDetector", 44, nearby=_KEY),
-    _Detector("ibm_cos_hmac", "IbmCosHmacDetector", 48, nearby=("secret",)),
-    _Detector("mailchimp", "MailchimpDetector", 36, ("-us",)),
-    _Detector("npm", "NpmDetector", 36, nearby=("npm", "_authtoken")),
-    _Detector("sendgrid", "SendGridDetector", 69, ("SG.",)),
-    _Detector("slack", "SlackDetector", 10, ("xox", "hooks.slack.com")),
-    _Detector("softlayer", "SoftlayerDetector", 64, nearby=(*_KEY, "softlayer")),
-    _Detector("square_oauth", "SquareOAuthDetector", 50, ("sq0csp-",)),
-    _Detector("stripe", "StripeDetector", 32, ("k_live_",)),
-    _Detector("twilio", "TwilioKeyDetector", 34, ("AC", "SK")),
+    ("artifactory", "ArtifactoryDetector", "AKC", r"\bAKC\w{10}"),
+    ("aws", "AWSKeyDetector", "A3T", r"\bA3T[A-Z0-9]{17}"),
+    ("aws", "AWSKeyDetector", "ABIA", r"\bABIA[A-Z0-9]{16}"),
+    ("aws", "AWSKeyDetector", "ACCA", r"\bACCA[A-Z0-9]{16}"),
+    ("mailchimp", "MailchimpDetector", "-us", r"-us[0-9](?<=[0-9a-z]{32}-us.)"),
+    ("sendgrid", "SendGridDetector", "SG.", r"SG\.[\w-]{22}\."),
+    ("slack", "SlackDetector", "xox", r"xox[a-z]-\d"),
+    ("slack", "SlackDetector", "hooks.slack", r"hooks\.slack\.com/services/T"),
+    ("square_oauth", "SquareOAuthDetector", "sq0csp-", r"sq0csp-"),
+    ("twilio", "TwilioKeyDetector", "AC", r"AC[a-z0-9]{32}"),
+    ("twilio", "TwilioKeyDetector", "SK", r"SK[a-z0-9]{32}"),
 )
-# Names and paths are made of words and numbers. A key has them jumbled, or has no break for long.
-_JUMBLE = re.compile(r"[0-9][A-Za-z]{1,20}[0-9]|[0-9][A-Za-z]{3}|[A-Za-z0-9]{20}|[0-9]{8}")
-_SHORTEST_WORD = 13
-_CONTEXT = 80
-_TOKEN_TAIL = re.compile(r"[A-Za-z0-9_-]*")
+"""Module, class, a plain word to look for first, and a pattern that confirms it."""
+_CONTEXT = 120
+_TOKEN_TAIL = re.compile(r"[A-Za-z0-9_-]{0,400}")
 
 
 def redact(text: str) -> str:
     """Replace each secret with `[redacted]`, and keep the words around it."""
-    text = mask(text)
-    pieces, done = [], 0
-    for start, end in sorted(map(_secret_span, _detect(text))):
-        if start >= done:
-            pieces += [text[done:start], MASK]
-        if end > done:
-            tail = _TOKEN_TAIL.match(text, end)
-            done = tail.end() if tail else end
-    return "".join([*pieces, text[done:]])
+    return masking_passes(text, _find)[0]
+
+
+def redact_with_positions(text: str) -> tuple[str, Callable[[int, int], Span]]:
+    """Also return a function that moves a span of the text to the same words in the result."""
+    masked, passes = masking_passes(text, _find)
+
+    def move(start: int, end: int) -> Span:
+        for spans in passes:
+            start, end = _moved(start, spans, inside=0), _moved(end, spans, inside=len(MASK))
+        return start, end
+
+    return masked, move
+
+
+def secrets_in(text: str) -> list[str]:
+    return [text[start:end] for start, end in _find(text)]
+
+
+def _moved(position: int, spans: list[Span], *, inside: int) -> int:
+    """A position within a secret goes to the place `inside` its mask."""
+    shift = 0
+    for start, end in spans:
+        if position <= start:
+            break
+        if position < end:
+            return start + shift + inside
+        shift += len(MASK) - (end - start)
+    return position + shift
+
+
+def _find(text: str) -> list[Span]:
+    return [*find_secrets(text), *map(_secret_span, _detect(text))]
 
 
 def _detect(text: str) -> Iterator[re.Match[str]]:
-    for start, end in long_words(text, _SHORTEST_WORD):
-        word = text[start:end]
-        if not _JUMBLE.search(word):
-            continue
-        first, last = max(0, start - _CONTEXT), end + _CONTEXT
-        near, longest = text[first:last].lower(), max(map(len, word.split("/")))
-        padded = text[start : end + 2]  # with base64's closing signs
-        for module, name, shortest, inside, nearby in _DETECTORS:
-            if longest >= shortest and (
-                any(cue in padded for cue in inside) or any(cue in near for cue in nearby)
-            ):
+    for module, name, cue, sign in _DETECTORS:
+        if cue in text:
+            for found in re.finditer(sign, text):
                 for pattern in _patterns(module, name):
-                    yield from pattern.finditer(text, first, last)
+                    yield from pattern.finditer(
+                        text, max(0, found.start() - _CONTEXT), found.end() + _CONTEXT
+                    )
 
 
-def _secret_span(match: re.Match[str]) -> tuple[int, int]:
-    """A detector's last group is the secret, unless it is only a prefix such as `ghp`."""
+def _secret_span(match: re.Match[str]) -> Span:
+    """A detector's last group is the secret, unless it is only a prefix such as `xoxb`."""
     if match.lastindex and len(match[match.lastindex]) > 8:
-        return match.span(match.lastindex)
-    found = match[0].lstrip("\"'=: \t\n").rstrip("\"' \t\n")
-    start = match.start() + match[0].index(found)
-    return start, start + len(found)
+        start, end = match.span(match.lastindex)
+    else:
+        found = match[0].lstrip("\"'=: \t\n").rstrip("\"' \t\n")
+        start = match.start() + match[0].index(found)
+        end = start + len(found)
+    tail = _TOKEN_TAIL.match(match.string, end)
+    return start, tail.end() if tail else end
 
 
 @functools.cache

@@ -12,6 +12,7 @@ _DERIVED = frozenset(
         "admissions",
         "clusters",
         "documents",
+        "masking",
         "memory_postings",
         "migrations",
         "progress",

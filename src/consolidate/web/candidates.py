@@ -31,11 +31,12 @@ def show_candidate(workspace: RequestWorkspace, key: str) -> Reply:
 
 @router.post("/{key}/preview")
 def preview(workspace: RequestWorkspace, key: str, yes: schemas.Yes | None = None) -> dict[str, str]:
-    """The `diff` that a yes would make. Nothing is changed."""
+    """The `diff` that a yes would make, with a `warning` if the rule may hold a secret. Nothing is changed."""
     yes = yes or schemas.Yes()
     with workspace.open() as context:
         changes = verdicts.preview_accept(context, key, text=yes.text, personal=yes.personal)
-    return {"diff": "".join(map(diff, changes))}
+        warning = verdicts.preview_warning(context, key, text=yes.text, personal=yes.personal)
+    return {"diff": "".join(map(diff, changes))} | ({"warning": warning} if warning else {})
 
 
 @router.post("/{key}/accept", response_model=schemas.Lesson)

@@ -124,6 +124,10 @@ def test_ordinary_text_is_untouched(text):
         "aws1key",
         PEM[:32],
         "A1.",
+        "密码",
+        "<password>",
+        "|password|x|\n",
+        "token 0a1b2c3d4e5f6a7b8c9d0e1f2 ",
     ],
 )
 def test_a_long_repetition_ends(unit):

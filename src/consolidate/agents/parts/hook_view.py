@@ -33,9 +33,12 @@ def render_snapshot(store: Store) -> dict[Path, bytes]:
 
 def needs_review(candidate: Candidate, wording: str) -> bool:
     """Whether a yes weighs too much to be given in passing, without the evidence and the line in view."""
+    from consolidate.text.secret_suspicion import may_hold_secret
+
     standing = candidate.standing
     disputed = bool(standing.contradicts or standing.opposites)
-    return disputed or any(map(grants_permission, {wording, candidate.headline, candidate.rule}))
+    wordings = {wording, candidate.headline, candidate.rule}
+    return disputed or any(grants_permission(each) or may_hold_secret(each) for each in wordings)
 
 
 def _project(store: Store, name: str, aliases: list[str]) -> "ProjectSnapshot":

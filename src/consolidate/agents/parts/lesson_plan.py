@@ -112,7 +112,9 @@ class _Planner:
         requests = [each for each in own if each.state is PlacementState.PENDING]
         if requests:
             wanted = self._destinations(site, lesson, requests, holders) if active else []
-            self._blocks.place(lesson.line_id, lesson.text, wanted, lines)
+            # `lines` are masked, so one that still holds a secret would pass for up to date.
+            on_disk = {path: self._blocks.lines(path)[lesson.line_id] for path in lines}
+            self._blocks.place(lesson.line_id, lesson.text, wanted, on_disk)
             self._hidden += wanted if lesson.personal and not lesson.user_line else []
             lines = dict.fromkeys(wanted, lesson.text)
         elif not active and lines and not own:

@@ -82,7 +82,7 @@ function question(candidate, others, act, undo) {
   async function preview() {
     const asked = rule.value;
     const shown = await post(`${path}/preview`, query, wording()).then(
-      (reply) => diffOf(reply.diff),
+      (reply) => html("div", {}, reply.warning && html("p", { class: "bad" }, reply.warning), diffOf(reply.diff)),
       (error) => html("p", { class: "bad" }, error.message),
     );
     if (asked === rule.value) diff.replaceChildren(shown);

@@ -1,0 +1,45 @@
+"""Warning of a rule that may hold a secret, and of a line in a file that does."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from consolidate.errors import TargetError
+from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.store import lessons
+from consolidate.store.database import Store
+from consolidate.targets.block_edits import BlockEdits
+
+
+def secret_warning(lesson: Lesson) -> str | None:
+    from consolidate.text.secret_suspicion import may_hold_secret
+
+    if lesson.personal or not may_hold_secret(lesson.text):
+        return None
+    return "Warning: this rule looks as if it holds a secret, and its file is shared."
+
+
+def lines_with_secrets(store: Store, found: Sequence[Lesson]) -> list[str]:
+    """Name the files whose line for a lesson holds what the store has masked."""
+    blocks, warnings = BlockEdits(), []
+    for lesson in found:
+        for placement in lessons.placements(store, lesson.project, lesson.id):
+            if placement.path is None:
+                continue
+            try:
+                line = blocks.lines(Path(placement.path)).get(lesson.line_id)
+            except TargetError:  # lesson-writer reports a file that cannot be read.
+                continue
+            if line and line != placement.written and _holds_secret(line):
+                command = "restore" if lesson.status is LessonStatus.ACTIVE else "retire"
+                warnings.append(
+                    f"The line of lesson {lesson.id} in {placement.path} holds a secret. "
+                    f"`consolidate {command} {lesson.id}` there takes it out. "
+                    "If the file was shared, change the secret."
+                )
+    return list(dict.fromkeys(warnings))
+
+
+def _holds_secret(line: str) -> bool:
+    from consolidate.sources.redaction import redact
+
+    return redact(line) != line
