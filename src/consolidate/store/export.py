@@ -13,6 +13,7 @@ _DERIVED = frozenset(
         "clusters",
         "documents",
         "left_out",
+        "masking",
         "memory_postings",
         "migrations",
         "progress",
