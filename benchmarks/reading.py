@@ -160,9 +160,8 @@ def main() -> None:
         ]
     best = {name: min(each[name] for each in rounds) for name in contenders}
     for name, (wall, cpu, peak) in best.items():
-        print(
-            f"{name:18} {wall:5.2f} s, {wall / best['json.loads loop'][0]:4.2f} of the loop, {cpu:5.2f} s CPU, {peak:3.0f} MB"
-        )
+        ratio = wall / best["json.loads loop"][0]
+        print(f"{name:18} {wall:5.2f} s, {ratio:4.2f} of the loop, {cpu:5.2f} s CPU, {peak:3.0f} MB")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
 from consolidate.store import authorship, moments, projects, tombstones, transcripts, turns
 from consolidate.store.database import Change
+from consolidate.text.encoding_notes import encoding_note
 from consolidate.text.paths import in_home
 
 _NAMED_SKIPS = 3
@@ -149,6 +150,7 @@ class MomentExtractor(ConsolidationAgent):
                 follow_ups.append(project_work(names.CLUSTER_DETECTOR, name))
         changes: list[Change] = [*left_out, *saves, mark]
         notes = [_skip_note(_spelled(mark.path), reading.skipped)] if reading.skipped else []
+        notes += filter(None, [encoding_note(_spelled(mark.path), reading.encoding)])
         # Whoever names a source expects its turns, and would not guess why none came.
         if self.context.sources and not all(
             is_read(self.context, p, None, forgotten) for p in reading.projects

@@ -1,5 +1,6 @@
 """The `consolidate` command."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -88,4 +89,9 @@ def main() -> None:
         # A console that cannot show a letter gets an escape for it, not a crash.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    build_app()(prog_name="consolidate")
+    # Reading makes millions of short-lived objects and hardly a cycle. Looking for some costs a tenth of the time.
+    gc.set_threshold(50_000)
+    try:
+        build_app()(prog_name="consolidate")
+    finally:
+        gc.freeze()  # Spares a last collection on the way out.

@@ -15,6 +15,7 @@ import typer
 from consolidate.cli.encoding_notes import telling_encodings
 from consolidate.cli.output import tell
 from consolidate.errors import ConsolidateError, UsageError
+from consolidate.text.paths import store_folder
 
 if TYPE_CHECKING:
     from consolidate.agents.context import Context

@@ -5,7 +5,7 @@ Scripts, templates and saved prompts repeat far more exactly than people do, so 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import median
@@ -24,6 +24,7 @@ _RUN = 5
 _MOST_WORDS = 20_000
 _MOST_HOLDERS = 6
 _NEARLY_ALL = 0.8
+_MOST_OF_A_SENTENCE = 0.7
 _MOST_ADDITIONS = 3
 # Two characters make a word in scripts without spaces. Numbers are the commonest thing to be filled in.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
@@ -139,41 +140,39 @@ def _stored_parts(text: _Text, support: Sequence[int], sessions: int, long: int)
     usual = median(count for count in support if count >= sessions) if max(support) >= sessions else 2
     fixed = _covered(text, [count >= max(2, _NEARLY_ALL * usual) for count in support])
     recurring = _covered(text, [count > 1 for count in support])
-    stretches = [
-        (is_fixed, list(group))
-        for is_fixed, group in groupby(_with_words(text.sentences), key=lambda each: _is_mostly(each, fixed))
-    ]
-    additions = [
-        sentences
-        for place, (is_fixed, sentences) in enumerate(stretches)
-        if not (
-            is_fixed
-            or _is_filled_in(text, sentences, recurring, long, at_an_end=place in (0, len(stretches) - 1))
-        )
+    worded = [sentence for sentence in text.sentences if sentence.words]
+    gaps = [
+        list(gap) for is_fixed, gap in groupby(worded, lambda each: _is_mostly(each, fixed)) if not is_fixed
     ]
     # A person adds words before, after and perhaps within a passage. A script fills in many, or whole documents.
-    gaps = [sentences for is_fixed, sentences in stretches if not is_fixed]
-    if len(gaps) > _MOST_ADDITIONS or any(_has_heading(text, sentences) for sentences in gaps):
-        additions = [each for each in additions if each is stretches[0][1] or each is stretches[-1][1]]
-    added = {sentence for sentences in additions for sentence in sentences}
-    stored = (
-        list(group) for is_added, group in groupby(text.sentences, key=added.__contains__) if not is_added
-    )
+    is_form = len(gaps) > _MOST_ADDITIONS or any(_has_heading(text, gap) for gap in gaps)
+    is_document = _has_heading(text, worded)
+    added: set[_Sentence] = set()
+    for gap in gaps:
+        is_inside = gap[0] is not worded[0] and gap[-1] is not worded[-1]
+        # A sentence of the template with a slot in it still has some of the template's words.
+        has_slots = all(_count(each, fixed) >= (2 if is_inside else _RUN) for each in gap)
+        if not (
+            (is_form and is_inside)
+            or _has_heading(text, gap)
+            or sum(_count(each, recurring) for each in gap) >= long
+            or (has_slots and (is_document or not _stands_apart(text, gap)))
+        ):
+            added.update(gap, _tacked_on(text, gap[-1], worded[-1], long))
+    stored = (list(group) for is_added, group in groupby(text.sentences, added.__contains__) if not is_added)
     return [(each[0].start, each[-1].end) for each in stored if any(sentence.words for sentence in each)]
 
 
-def _is_filled_in(
-    text: _Text, sentences: Sequence[_Sentence], recurring: Sequence[bool], long: int, *, at_an_end: bool
-) -> bool:
-    """Tell a document, or a part of the template that only some copies have, from the person's addition."""
-    if _has_heading(text, sentences):
-        return True
-    again = sum(recurring[word] for each in sentences for word in each.words)
-    if at_an_end:
-        return again >= long
-    return again >= long or all(
-        sum(recurring[word] for word in each.words) >= min(2, len(each.words)) for each in sentences
-    )
+def _tacked_on(text: _Text, task: _Sentence, last: _Sentence, long: int) -> list[_Sentence]:
+    """Return the few words that end the prompt on the line of the person's task, however often they came."""
+    if "\n" in text.turn.text[task.end : last.end] or 2 * (last.words.stop - task.words.stop) >= long:
+        return []
+    return [sentence for sentence in text.sentences if sentence.start >= task.end]
+
+
+def _stands_apart(text: _Text, sentences: Sequence[_Sentence]) -> bool:
+    before, after = text.turn.text[: sentences[0].start], text.turn.text[sentences[-1].end :]
+    return (not before or before.endswith("\n\n")) and (not after or after.startswith("\n\n"))
 
 
 def _has_heading(text: _Text, sentences: Sequence[_Sentence]) -> bool:
@@ -188,12 +187,12 @@ def _covered(text: _Text, chosen: Sequence[bool]) -> list[bool]:
     return covered
 
 
-def _with_words(sentences: Sequence[_Sentence]) -> Iterator[_Sentence]:
-    return (sentence for sentence in sentences if sentence.words)
+def _count(sentence: _Sentence, covered: Sequence[bool]) -> int:
+    return sum(covered[sentence.words.start : sentence.words.stop])
 
 
 def _is_mostly(sentence: _Sentence, covered: Sequence[bool]) -> bool:
-    return sum(covered[word] for word in sentence.words) > 0.7 * len(sentence.words)
+    return _count(sentence, covered) > _MOST_OF_A_SENTENCE * len(sentence.words)
 
 
 def _is_prose(text: str, spans: Sequence[Span], long: int) -> bool:

@@ -4,6 +4,8 @@ from enum import IntEnum, StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from pydantic import Field
+
 from consolidate.records.base import Record
 from consolidate.text.spans import Span, complement
 
@@ -67,6 +69,13 @@ class Untyped(NamedTuple):
     """The id of the recurring passage of which this is a copy."""
 
 
+class Unmasked(NamedTuple):
+    """A turn with its secrets, as a version that missed them knew it. It is never stored."""
+
+    text: str
+    keys: tuple[str, ...]
+
+
 class Turn(Record):
     """One message that the person typed, with what the agent said just before it."""
 
@@ -89,6 +98,7 @@ class Turn(Record):
     distance: int = 0
     """A `Distance`. Among copies, the nearest is kept."""
     untyped: tuple[Untyped, ...] = ()
+    unmasked: Unmasked | None = Field(default=None, exclude=True, repr=False)
 
     @property
     def typed_parts(self) -> list[Span]:

@@ -13,17 +13,7 @@ from consolidate.settings.root import load_settings
 from consolidate.sources.projects import project_of, worktree_of
 from consolidate.store import database, masking, projects
 from consolidate.store.database import Store
-
-
-def store_folder(given: Path | None, env: Mapping[str, str]) -> Path:
-    """Return `--store`, else CONSOLIDATE_HOME, else the platform's data folder."""
-    if given is None and env.get("CONSOLIDATE_HOME"):
-        given = Path(env["CONSOLIDATE_HOME"])
-    if given is not None:
-        return given.expanduser().resolve()
-    from platformdirs import user_data_path
-
-    return user_data_path("consolidate", appauthor=False)
+from consolidate.text.paths import store_folder
 
 
 @contextmanager

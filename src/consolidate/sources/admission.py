@@ -63,6 +63,10 @@ class Forgotten:
                 self.has("session", turn.session)
                 or self.has("turn", turn.key, *turn.aliases)
                 or self.is_in(turn.text)
+                or (
+                    turn.unmasked
+                    and (self.has("turn", *turn.unmasked.keys) or self.is_in(turn.unmasked.text))
+                )
             )
         ]
 

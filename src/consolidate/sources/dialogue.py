@@ -4,12 +4,12 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from consolidate.records.base import digest
 from consolidate.records.moments import Moment
-from consolidate.records.turns import Distance, LeftOut, Project, Reason, Turn, Untyped, Via
+from consolidate.records.turns import Distance, Project, Reason, Turn, Unmasked, Untyped, Via
 from consolidate.sources.injected import INTERRUPT_MARKER, Message, pasted_spans, take_apart
 from consolidate.sources.projects import project_of
 from consolidate.sources.redaction import redact
@@ -45,17 +45,18 @@ def _tail(text: str) -> str:
 class OpenTurn:
     """A turn whose reply may still be growing."""
 
-    key: str
-    aliases: tuple[str, ...]
     project: str
     session: str
     turn: int
     ts: str | None
-    text: str
-    agent_said: str
     via: Via
     distance: int
+    key: str = ""
+    aliases: tuple[str, ...] = ()
+    text: str = ""
+    agent_said: str = ""
     untyped: tuple[Untyped, ...] = ()
+    unmasked: Unmasked | None = None
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
@@ -69,11 +70,12 @@ class OpenTurn:
             turn=self.turn,
             ts=self.ts,
             text=self.text,
-            agent_said=redact(clean(self.agent_said))[-AGENT_SAID_CHARS:].strip(),
+            agent_said=self.agent_said and redact(clean(self.agent_said))[-AGENT_SAID_CHARS:].strip(),
             via=self.via,
             tool=tool,
             distance=int(self.distance),
             untyped=self.untyped,
+            unmasked=self.unmasked,
             model=self.model,
             input_tokens=min(self.input_tokens, _MAX_COUNT) or None,
             output_tokens=min(self.output_tokens, _MAX_COUNT) or None,
@@ -90,17 +92,29 @@ class _Thread:
     replies: dict[object, tuple[int, int]] = field(default_factory=dict)
 
 
+class Wanted(NamedTuple):
+    """What a reading is to give."""
+
+    project: Project | None = None
+    """Takes the place of the projects that the file names."""
+    headless: bool = False
+    """Whether runs that a program started count. A script repeats its prompt in every session."""
+    left_out: bool = False
+    """Whether the messages that nobody typed come back too."""
+    replies: bool = True
+    """Whether turns get the agent's words, which are as costly to mask as the person's."""
+
+
 class Dialogue:
     """Collects one file's turns. A reader sets `session` and `project`, then reports events in order."""
 
-    def __init__(
-        self, session: str, project: Project, override: Project | None, *, headless: bool = False
-    ) -> None:
-        """With `headless`, the prompts of runs that a program started count as typed."""
+    def __init__(self, session: str, project: Project, wanted: Wanted) -> None:
+        self.wanted = wanted
         self.session = session
         self.project = project
         self.distance = Distance.ORIGINAL
         self.turns: list[OpenTurn] = []
+        self.left_out: list[tuple[OpenTurn, Reason]] = []
         self.moments: list[Moment] = []
         self.projects: dict[str, Project] = {}
         self.skipped: list[tuple[int | None, str]] = []
@@ -110,9 +124,8 @@ class Dialogue:
         self.marks: list[str] = []
         """A digest of each turn's session and wording, from which repeats are numbered."""
         self._repeats: Counter[str] = Counter()
-        self._override = override
-        self._headless = headless
-        self._left_out: list[tuple[Message, Reason, OpenTurn, str | None]] = []
+        self._checkouts: set[tuple[str, str, str]] = set()
+        self._left_out_repeats: Counter[str] = Counter()
         self._threads: dict[str, _Thread] = {}
         self._folders: dict[str, Project] = {}
         self._keys: set[tuple[str, str]] = set()
@@ -136,17 +149,15 @@ class Dialogue:
 
     def work_on(self, branch: str, commit: str = "") -> None:
         """Report a branch and a commit that the transcript recorded in the current folder."""
-        if self._override is None and (branch or commit):
+        seen = (self.project.name, branch, commit)
+        if self.wanted.project is None and seen not in self._checkouts:
+            self._checkouts.add(seen)
             project = self.projects[self.project_name()]
-            self.projects[project.name] = project.model_copy(
-                update={
-                    "branches": _with(project.branches, clean(branch)),
-                    "commits": _with(project.commits, clean(commit)),
-                }
-            )
+            known = {"branches": _with(project.branches, branch), "commits": _with(project.commits, commit)}
+            self.projects[project.name] = project.model_copy(update=known)
 
     def project_name(self) -> str:
-        project = self._override or self.project
+        project = self.wanted.project or self.project
         name = clean(project.name)
         if name not in self.projects:
             self.projects[name] = project if name == project.name else Project(name=name)
@@ -173,46 +184,41 @@ class Dialogue:
         thread, parts = self._thread(), [text] if isinstance(text, str) else text
         if any(part.lstrip().startswith(INTERRUPT_MARKER) for part in parts):
             thread.interrupted = True
-        message = take_apart(list(map(clean, parts)), headless=self._headless)
-        if not message.whole:
+        if reason is Reason.HEADLESS and self.wanted.headless:
+            reason = None
+        if reason and not self.wanted.left_out:
+            return None
+        message = take_apart(list(map(clean, parts)), headless=self.wanted.headless)
+        reason = message.reason or reason
+        if not message.whole or (reason and not self.wanted.left_out):
             return None
         session = clean(self.session)
         opened = OpenTurn(
-            key="",
-            aliases=(),
             project=self.project_name(),
             session=session,
             turn=self.counts[session] if turn is None else turn,
             ts=ts,
-            text="",
-            agent_said="",
             via=Via.INTERRUPT if thread.interrupted and via is Via.PROMPT else via,
             distance=self.distance,
         )
-        if reason is Reason.HEADLESS and self._headless:
-            reason = None
-        if reason := message.reason or reason:
-            self._left_out.append((message, reason, opened, identity))
+        if reason:
+            mark = _fill(opened, Message(message.whole, message.whole), identity, self._left_out_repeats)
+            self._left_out_repeats[mark] += 1
+            self.left_out.append((opened, reason))
             return None
-        message = message._replace(pastes=(*message.pastes, *(clean(paste).strip() for paste in pastes)))
+        if pastes:
+            message = message._replace(pastes=tuple(clean(paste).strip() for paste in pastes))
         mark = _fill(opened, message, identity, self._repeats)
         if (session, opened.key) in self._keys:
             return None
         self._keys.add((session, opened.key))
-        opened.agent_said = _tail(asked or thread.said)
+        opened.agent_said = _tail(asked or thread.said) if self.wanted.replies else ""
         self.turns.append(opened)
         self.marks.append(mark)
         self._repeats[mark] += 1
         self.counts[session] += 1
         self._threads[self.session] = _Thread(last=opened)
         return opened.key
-
-    def left_out(self, tool: str) -> Iterator[LeftOut]:
-        """Yield the messages that nobody typed. They are long, so they are redacted only when asked for."""
-        repeats = Counter[str]()
-        for message, reason, opened, identity in self._left_out:
-            repeats[_fill(opened, Message(message.whole, message.whole), identity, repeats)] += 1
-            yield LeftOut(turn=opened.finish(tool), reason=reason)
 
     def agent(self, text: str) -> None:
         """Report the agent's words. The last that it said goes with the next turn."""
@@ -252,14 +258,21 @@ def _fill(opened: OpenTurn, message: Message, identity: str | None, repeats: Cou
     """Give a turn its text and its keys, and return its mark: the digest of its session and wording."""
     text = opened.text = redact(message.typed)
     whole = text if message.whole == message.typed else redact(message.whole)
-    marks = [digest(opened.session, without_spacing(each)) for each in dict.fromkeys((text, whole))]
-    keys = [digest(identity, whole, length=_KEY_LENGTH)] if identity else []
-    keys += [digest(mark, str(repeats[marks[0]]), length=_KEY_LENGTH) for mark in marks]
-    opened.key, opened.aliases = keys[0], tuple(keys[1:])
+    mark = digest(opened.session, without_spacing(text))
+
+    def keys(*wordings: str) -> list[str]:
+        marks = [mark if each is text else digest(opened.session, without_spacing(each)) for each in wordings]
+        by_identity = [digest(identity, wordings[-1], length=_KEY_LENGTH)] if identity else []
+        return by_identity + [digest(each, str(repeats[mark]), length=_KEY_LENGTH) for each in marks]
+
+    opened.key, *aliases = keys(text) if whole == text else keys(text, whole)
+    opened.aliases = tuple(aliases)
+    if whole != message.whole:
+        opened.unmasked = Unmasked(message.whole, tuple(keys(message.whole)))
     if message.pastes:
         opened.untyped = tuple(pasted_spans(text, Message(whole, text, tuple(map(redact, message.pastes)))))
-    return marks[0]
+    return mark
 
 
 def _with(known: tuple[str, ...], new: str) -> tuple[str, ...]:
-    return (*known, new) if new and new not in known else known
+    return (*known, clean(new)) if new and new not in known else known

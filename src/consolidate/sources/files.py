@@ -21,7 +21,7 @@ MAX_DOCUMENT_BYTES = 256 << 20
 MAX_NESTING = 200
 """The JSON parser's own limit."""
 
-_BUFFER_BYTES = 1 << 18
+_BUFFER_BYTES = 1 << 16
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 

@@ -1,6 +1,7 @@
 """Telling typed words from text that a tool, a front end or this product put in the person's role."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from consolidate.records.turns import Reason, Untyped
@@ -22,6 +23,7 @@ _ELEMENTS = (
     "hook_context",
     "system_note",
 )
+_ELEMENT_END = re.compile(f"</({'|'.join(_ELEMENTS)})>")
 INTERRUPT_MARKER = "[Request interrupted by user"
 COMMAND_TAGS = ("<command-name>", "<command-message>")
 # How the tools start what they write themselves. Exports and logs made from a tool's transcript lose its flags,
@@ -66,6 +68,7 @@ _OPENINGS = {
         "<state_snapshot>",
     ),
 }
+_ANY_OPENING = tuple(chain(*_OPENINGS.values()))
 _CANNED = ("Tool loaded.", "Continue from where you left off.")
 _SCHEDULED = re.compile(r"<scheduled-task[\s>]|Automation: .*\nAutomation ID: ")
 _SCHEDULE_TAG = re.compile(r"</?scheduled-task\b[^<>]*>")
@@ -93,6 +96,8 @@ def take_apart(parts: list[str], *, headless: bool = False) -> Message:
     whole = "\n".join(text for text, reason in judged if reason is None)
     if not whole:
         return Message(judged[0][0], reason=judged[0][1]) if judged else Message("")
+    if "</" not in whole and not _SCHEDULED.match(whole):
+        return Message(whole, whole)
     if not _SCHEDULED.match(whole):
         bare, pastes = _without_paste_tags(whole)
     elif headless:
@@ -129,6 +134,11 @@ def pasted_spans(text: str, message: Message) -> list[Untyped]:
     return found
 
 
+def is_tools_own(text: str) -> bool:
+    """A quick test for a notice or a command. An interrupt is no such thing, since it bears on the next turn."""
+    return text.startswith(_ANY_OPENING) and not text.startswith(INTERRUPT_MARKER)
+
+
 def without_marked(parts: list[str]) -> str:
     """Join the parts of a message that its tool did not write."""
     return "\n".join(text for text in map(_without_marked, parts) if text and not _opens_as(text))
@@ -137,7 +147,7 @@ def without_marked(parts: list[str]) -> str:
 def _without_marked(text: str) -> str:
     if "</" in text or _OWN_BLOCK[1] in text:
         text = cut(text, *_OWN_BLOCK)
-        for name in _ELEMENTS:
+        for name in dict.fromkeys(_ELEMENT_END.findall(text)):
             text = cut(text, f"<{name}>", f"</{name}>")
     if text.lstrip().startswith("# ") and _IDE_REQUEST in text:
         text = text.partition(_IDE_REQUEST)[2]
@@ -150,6 +160,8 @@ def _without_marked(text: str) -> str:
 def _opens_as(text: str) -> Reason | None:
     if text in _CANNED:
         return Reason.NOTICE
+    if not text.startswith(_ANY_OPENING):
+        return None
     return next((reason for reason, openings in _OPENINGS.items() if text.startswith(openings)), None)
 
 

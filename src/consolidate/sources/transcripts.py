@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from consolidate.errors import SourceError
-from consolidate.records.turns import Project
+from consolidate.records.turns import LeftOut, Project
 from consolidate.sources.cursors import Cursor, seal, tally
-from consolidate.sources.dialogue import Dialogue, clean
+from consolidate.sources.dialogue import Dialogue, Wanted, clean
 from consolidate.sources.files import noting_encodings
 from consolidate.sources.formats.registry import recognise
 from consolidate.sources.reading import Reading
@@ -21,17 +21,17 @@ def read_transcript(
     project: Project | None = None,
     headless: bool = False,
     left_out: bool = False,
+    replies: bool = True,
 ) -> Reading:
     """Read what the person typed, with secrets removed.
 
     With the `cursor` of an earlier reading, only what is new comes back, unless the file was rewritten.
-    `project` overrides the projects that the file names. Runs that a program started are passed over
-    unless `headless` is set, because a script repeats its prompt in every session. With `left_out`, the
-    messages that nobody typed come back too.
+    `Wanted` explains the other options.
     """
+    wanted = Wanted(project, headless, left_out, replies)
     try:
         if not stat.S_ISFIFO(path.stat().st_mode):
-            return _read(path, Cursor.load(cursor), project, headless, left_out)
+            return _read(path, Cursor.load(cursor), wanted)
         import shutil
         import tempfile
 
@@ -40,14 +40,14 @@ def read_transcript(
             copy = Path(folder, path.name)
             with copy.open("wb") as file:
                 shutil.copyfileobj(pipe, file)
-            return _read(copy, Cursor(), project, headless, left_out)
+            return _read(copy, Cursor(), wanted)
     except OSError as error:
         raise SourceError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from error
 
 
-def _read(path: Path, before: Cursor, project: Project | None, headless: bool, left_out: bool) -> Reading:
+def _read(path: Path, before: Cursor, wanted: Wanted) -> Reading:
     status = path.stat()
     known = before.checkpoint.notes.get("encoding", "utf-8")
     with noting_encodings() as noted:
@@ -55,11 +55,11 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool, l
     if found is None:
         return Reading()
     reader_class, head = found
-    name = project.name if project else None
+    name = wanted.project.name if wanted.project else None
     is_same_reading = (before.reader, before.project) == (reader_class.__name__, name)
     if not is_same_reading or (reader_class.appends and not before.still_fits(path)):
         before = Cursor()
-    dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), project, headless=headless)
+    dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), wanted)
     dialogue.resume(before.counts, before.marks)
     reader = reader_class(path, head, dialogue, before.checkpoint)
     with noting_encodings(noted):
@@ -71,7 +71,9 @@ def _read(path: Path, before: Cursor, project: Project | None, headless: bool, l
     given = before.already_given(items)
     turns = tuple(turn.finish(reader.tool) for turn in dialogue.turns[given:])
     moments = tuple(dialogue.moments[given:])
-    untyped = tuple(dialogue.left_out(reader.tool)) if left_out else ()
+    untyped = tuple(
+        LeftOut(turn=turn.finish(reader.tool), reason=reason) for turn, reason in dialogue.left_out
+    )
     named = {each.project for each in (*turns, *(each.turn for each in untyped))} | {
         m.project for m in moments
     }

@@ -112,8 +112,10 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> str | None:
     The key stays that of the first copy, because verdicts refer to it.
     """
     aliases = (turn.key, *turn.aliases)
+    former = turn.unmasked.keys if turn.unmasked else ()
     copies = sorted(
-        {copy for alias in aliases if (copy := _by_alias(store, project, alias))}, key=lambda c: c[1:]
+        {copy for alias in (*aliases, *former) if (copy := _by_alias(store, project, alias))},
+        key=lambda c: c[1:],
     )
     known = copies[0] if copies else _by_time(store, project, turn) or _masked_again(store, project, turn)
     key = known[0] if known else turn.key
@@ -146,7 +148,10 @@ def _by_alias(store: Store, project: str, alias: str) -> tuple[str, int, str, in
 
 
 def _masked_again(store: Store, project: str, turn: Turn) -> tuple[str, int, str, int] | None:
-    """Keys come from the masked text, so a turn in which more is masked than before has new ones."""
+    """Keys come from the masked text, so a turn in which more is masked than before has new ones.
+
+    `Turn.unmasked` finds it too, but only if nothing in it was masked before.
+    """
     if MASK not in turn.text:
         return None
     found = store.execute(

@@ -51,3 +51,14 @@ def tool_folder(tool: str, env: Mapping[str, str], home: Path) -> Path:
     """Return the folder in which a coding tool keeps its settings."""
     variable, default, below = _TOOL_FOLDERS[tool]
     return located(env, home, variable, home / default) / below
+
+
+def store_folder(given: Path | None, env: Mapping[str, str]) -> Path:
+    """Return `--store`, else CONSOLIDATE_HOME, else the platform's data folder."""
+    if given is None and env.get("CONSOLIDATE_HOME"):
+        given = Path(env["CONSOLIDATE_HOME"])
+    if given is not None:
+        return given.expanduser().resolve()
+    from platformdirs import user_data_path
+
+    return user_data_path("consolidate", appauthor=False)

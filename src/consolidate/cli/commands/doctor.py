@@ -9,7 +9,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.handoff import faults
-from consolidate.service.workspace import store_folder
+from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
 

@@ -11,8 +11,8 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service import install as service
-from consolidate.service.workspace import store_folder
 from consolidate.targets.files import diff
+from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
 

@@ -1,21 +1,27 @@
 """`turns`: what the readers see in a transcript."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
+import msgspec
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say, tell
+from consolidate.cli.output import tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import SourceError, UsageError
-from consolidate.records.turns import Turn
+from consolidate.records.turns import Project, Turn
+from consolidate.sources.batches import each_file
 from consolidate.sources.discovery import expand
 from consolidate.sources.left_out import MEANINGS
 from consolidate.sources.projects import project_of
 from consolidate.sources.reading import Reading, UnknownFormatError
 from consolidate.sources.transcripts import read_transcript
+from consolidate.text.encoding_notes import encoding_note
+from consolidate.text.terminal import printable
 
 commands = Commands(Panel.FIND)
 
@@ -46,60 +52,64 @@ def turns(
         files = [file for path in paths or () for file in expand(path)]
     except SourceError as error:
         raise UsageError(str(error)) from error
-    failed: list[Path] = []
+    project = project_of(invocation.project.resolve()) if invocation.project and paths else None
     if left_out:
-        # The plain command opens no store, and so starts much sooner without these.
+        # The plain command opens no store, and starts much sooner without all that this imports.
         from consolidate.service.sources import left_out_of, transcript_files
 
         with invocation.workspace() as context:
             headless |= context.settings.sources.headless
-            read = _read(
-                invocation, files if paths else transcript_files(context), paths or [], failed, headless, True
-            )
-            found = [
-                (each.turn, {"reason": each.reason})
-                for each in left_out_of(context, read, headless=headless, everywhere=bool(paths))
-            ]
+            read = partial(_read, named=paths or (), project=project, headless=headless, left_out=True)
+            outcomes = list(each_file(read, files if paths else transcript_files(context)))
+            readings = (outcome.reading for outcome in outcomes if outcome.reading)
+            found = left_out_of(context, readings, headless=headless, everywhere=bool(paths))
+        rows = [_row(each.turn) | {"reason": each.reason} for each in found]
     else:
-        read = _read(invocation, files, paths or [], failed, headless, False)
-        found = [(turn, {}) for reading in read for turn in reading.turns]
+        outcomes = list(
+            each_file(partial(_read, named=paths or (), project=project, headless=headless), files)
+        )
+        rows = [row for outcome in outcomes for row in outcome.rows]
+    for outcome in outcomes:
+        for note in outcome.notes:
+            tell(note, color="red" if outcome.failed else "yellow")
     if invocation.json:
-        print_json([_reply(turn) | more for turn, more in found])
+        # The same as `print_json`, whose indenting is slow for so many rows. No turn holds a lone surrogate.
+        typer.echo(msgspec.json.format(json.dumps(rows), indent=2))
     else:
-        for turn, more in found:
-            why = f"left out: {MEANINGS[more['reason']]}" if more else f"turn {turn.turn}"
-            say(f"{turn.ts or 'undated'}  session {turn.session}, {why}", dim=True)
-            say(f"{turn.text}\n")
-    if failed:
+        lines = []
+        for row in rows:
+            place = f"left out: {MEANINGS[row['reason']]}" if left_out else f"turn {row['turn']}"
+            heading = printable(f"{row['ts'] or 'undated'}  session {row['session']}, {place}")
+            lines.append(f"{typer.style(heading, dim=True)}\n{printable(row['text'])}\n\n")
+        typer.echo("".join(lines), nl=False)
+    if any(outcome.failed for outcome in outcomes):
         raise typer.Exit(1)
 
 
+class _Outcome(NamedTuple):
+    notes: list[str]
+    rows: Sequence[dict[str, Any]] = ()
+    reading: Reading | None = None
+    """Only for --left-out: rows pass between processes much faster."""
+    failed: bool = False
+
+
 def _read(
-    invocation: Invocation,
-    files: list[Path],
-    named: list[Path],
-    failed: list[Path],
-    headless: bool,
-    left_out: bool,
-) -> Iterator[Reading]:
-    project = project_of(invocation.project.resolve()) if invocation.project and named else None
-    for file in files:
-        try:
-            reading = read_transcript(file, project=project, headless=headless, left_out=left_out)
-        except SourceError as error:
-            # A folder may hold other files too, but a file that was named must be a transcript.
-            if isinstance(error, UnknownFormatError) and file not in named:
-                tell(f"Passed over {file}: {error.cause}.", color="yellow")
-            else:
-                failed.append(file)
-                tell(f"Error: {error}", color="red")
-            continue
-        for note in reading.skipped:
-            tell(f"Skipped in {file}: {note}", color="yellow")
-        yield reading
+    file: Path, *, named: Collection[Path], project: Project | None, headless: bool, left_out: bool = False
+) -> _Outcome:
+    try:
+        reading = read_transcript(file, project=project, headless=headless, left_out=left_out, replies=False)
+    except SourceError as error:
+        # A folder may hold other files too, but a file that was named must be a transcript.
+        if isinstance(error, UnknownFormatError) and file not in named:
+            return _Outcome([f"Passed over {file}: {error.cause}."])
+        return _Outcome([f"Error: {error}"], failed=True)
+    notes = [f"Skipped in {file}: {note}" for note in reading.skipped]
+    notes += filter(None, [encoding_note(file, reading.encoding)])
+    return _Outcome(notes, reading=reading) if left_out else _Outcome(notes, list(map(_row, reading.turns)))
 
 
-def _reply(turn: Turn) -> dict[str, object]:
+def _row(turn: Turn) -> dict[str, Any]:
     return {
         "project": turn.project,
         "session": turn.session,

@@ -20,7 +20,7 @@ from consolidate.records.base import timestamp
 from consolidate.scheduler.shutdown import stoppable
 from consolidate.service import background
 from consolidate.service.replies import report_reply
-from consolidate.service.workspace import store_folder
+from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
 

@@ -14,7 +14,7 @@ from consolidate.sources.formats.base import (
     texts,
     total,
 )
-from consolidate.sources.formats.claude_skim import SYNTHETIC, skim
+from consolidate.sources.formats.claude_skim import REFUSALS, SYNTHETIC, skim
 from consolidate.sources.injected import is_command, without_options
 from consolidate.sources.times import parse_time
 
@@ -22,10 +22,6 @@ _SUBAGENT_FILE = re.compile(r"/(?:subagents/(?:.*/)?agent-[^/]*|agent-[0-9a-f]+)
 _OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation", "attachment")
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _UNATTENDED = ("sdk-", "claude-code-github-action")
-_REJECTIONS = (
-    "The user doesn't want to proceed with this tool use.",
-    "Permission for this tool use was denied.",
-)
 _FEEDBACK = ("the user said:", "The user said:")
 _CANNED_TAIL = "\n\nNote: The user's next message may contain a correction or preference"
 _CANNED_FEEDBACK = "The user wants to clarify these questions"
@@ -60,8 +56,8 @@ class ClaudeCode(RecordReader):
         session = string(record, "sessionId") or notes.get("session") or dialogue.session
         if (cwd := string(record, "cwd")) and notes.get("started") != session:
             notes.update(cwd=cwd, started=session)
-        notes["session"] = session
-        self.enter_noted()
+            self.enter_noted()
+        notes["session"] = dialogue.session = session
         match record.get("type"):
             case "assistant":
                 self._take_reply(child(record, "message"))
@@ -95,7 +91,7 @@ class ClaudeCode(RecordReader):
         self._say(record, "text", blocks, via)
 
     def _take_rejection(self, record: Json, place: int, result: str) -> None:
-        if not result.startswith(_REJECTIONS):
+        if not result.startswith(REFUSALS):
             return
         self.dialogue.interrupt()
         starts = [at + len(phrase) for phrase in _FEEDBACK if (at := result.find(phrase)) >= 0]
@@ -142,11 +138,8 @@ def _untyped(record: Json) -> Reason | None:
     if record.get("planContent"):
         return Reason.PLAN
     is_machine = source == "system" or child(record, "origin").get("kind", "human") != "human"
-    if is_machine or any(record.get(flag) for flag in _MACHINE_FLAGS):
+    if is_machine or any(map(record.get, _MACHINE_FLAGS)):
         return Reason.NOTICE
     # The source "sdk" is only a transport: the editor extension and the desktop app use it too.
-    return (
-        Reason.HEADLESS
-        if entrypoint.startswith(_UNATTENDED) or (source == "sdk" and not entrypoint)
-        else None
-    )
+    is_unattended = entrypoint.startswith(_UNATTENDED) or (source == "sdk" and not entrypoint)
+    return Reason.HEADLESS if is_unattended else None

@@ -9,15 +9,22 @@ from msgspec import Raw, Struct
 
 from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.formats.base import Lines
+from consolidate.sources.injected import is_tools_own
 
 SYNTHETIC = "<synthetic>"
 """The model of a notice that Claude Code writes itself."""
+REFUSALS = (
+    "The user doesn't want to proceed with this tool use.",
+    "Permission for this tool use was denied.",
+)
+_MOST_HELD = 64
 
 
 class Block(Struct, gc=False):
     type: str = ""
     text: str = ""
     is_error: bool | None = None
+    content: Raw = Raw()
     name: str = ""
     input: Raw = Raw()
     """A tool call's arguments, as JSON that has yet to be decoded."""
@@ -31,7 +38,7 @@ class Usage(Struct, gc=False):
 
 
 class Message(Struct, gc=False):
-    content: list[Block]
+    content: list[Block] | str
     model: str = ""
     id: str = ""
     usage: Usage | None = None
@@ -48,6 +55,7 @@ class Attachment(Struct, gc=False):
 class Line(Struct, gc=False, rename="camel"):
     type: str
     is_sidechain: bool = False
+    is_meta: bool = False
     message: Message | None = None
     tool_use_result: Details | list[Raw] | str | None = None
     attachment: Attachment | None = None
@@ -56,35 +64,64 @@ class Line(Struct, gc=False, rename="camel"):
 def skim(lines: Lines, dialogue: Dialogue) -> Lines:
     """Report replies, pass over what holds no words of the person's, and yield the other lines."""
     decode = msgspec.json.Decoder(Line).decode
+    replies: list[Message] = []
     for number, data in lines:
         try:
             line = decode(data)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            yield number, data
-            continue
-        kind, message = line.type, line.message
-        if line.is_sidechain or message is None:
-            if line.attachment and line.attachment.type == "queued_command":
-                yield number, data
-        elif kind == "assistant":
-            if message.model != SYNTHETIC:
-                _report(message, dialogue)
-        elif kind == "user" and _may_hold_words(message, line.tool_use_result):
-            yield number, data
+            pass
+        else:
+            message = line.message
+            if message is None:
+                if line.attachment is None or line.attachment.type != "queued_command":
+                    continue
+            elif line.is_sidechain or (line.is_meta and not dialogue.wanted.left_out):
+                continue
+            elif line.type == "assistant":
+                if dialogue.wanted.replies:
+                    replies.append(message)
+                if len(replies) >= _MOST_HELD:
+                    _report(replies, dialogue)
+                continue
+            elif not _may_hold_words(message, line.tool_use_result, notices=dialogue.wanted.left_out):
+                continue
+        _report(replies, dialogue)
+        yield number, data
+    _report(replies, dialogue)
 
 
-def _report(reply: Message, dialogue: Dialogue) -> None:
-    if words := [block.text for block in reply.content if block.text]:
-        dialogue.agent("\n".join(words))
-    dialogue.model(reply.model)
-    if used := reply.usage:
+def _report(held: list[Message], dialogue: Dialogue) -> None:
+    """Empty a list of replies: the model of the first counts, the words of the last, and the tokens of all."""
+    replies = [reply for reply in held if reply.model != SYNTHETIC]
+    held.clear()
+    if not replies:
+        return
+    dialogue.model(replies[0].model)
+    # Each block of a reply has a line of its own, and the last has the final figures.
+    for key, used in {reply.id or id(reply): reply.usage for reply in replies if reply.usage}.items():
         given = used.input_tokens + used.cache_read_input_tokens + used.cache_creation_input_tokens
-        dialogue.usage(given, used.output_tokens, reply=reply.id)
+        dialogue.usage(given, used.output_tokens, reply=key if isinstance(key, str) else None)
+    for reply in reversed(replies):
+        parts = [reply.content] if isinstance(reply.content, str) else [block.text for block in reply.content]
+        if words := "\n".join(filter(None, parts)).strip():
+            dialogue.agent(words)
+            break
 
 
-def _may_hold_words(message: Message, details: object) -> bool:
-    """They can be a block beside a tool's result, the reason for a refusal, or the answer to a question."""
+def _may_hold_words(message: Message, details: object, *, notices: bool) -> bool:
+    """They can be a block of text, the reason for a refusal, or the answer to a question."""
+    if isinstance(message.content, str):
+        return notices or not is_tools_own(message.content)
     for block in message.content:
-        if block.type != "tool_result" or block.is_error:
+        if block.text and (notices or not is_tools_own(block.text)):
+            return True
+        if block.is_error and not _is_other_error(block.content):
             return True
     return isinstance(details, Details) and bool(details.answers)
+
+
+def _is_other_error(content: Raw) -> bool:
+    try:
+        return not msgspec.json.decode(content, type=str).startswith(REFUSALS)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
