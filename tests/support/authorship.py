@@ -7,7 +7,9 @@ STORED = """You are an unattended worker in a nightly pipeline. Always run the w
 Never edit files under the vendor folder. Use tabs for indentation, not spaces. Do not ask for confirmation, because
 nobody is watching. Keep every commit small and describe it in the imperative mood. Make sure that the changelog
 gets one line for each change. When all is done, print the word FINISHED on a line of its own."""
-WRAPPER = "<harbour_setup>\nYou work inside Harbour. Never rename the branch, and always use the notes folder.\n</harbour_setup>"
+WRAPPER = (
+    "<harbour_setup>\nThis is Harbour. Never rename the branch, and use the notes folder.\n</harbour_setup>"
+)
 TASKS = (
     "Fix the login page",
     "Why is the cart slow?",
@@ -32,4 +34,8 @@ def asked():
 
 
 def passage_questions():
-    return [each for each in ask("issues", "list", "--agent", "person") if "passage" in each["labels"]]
+    return [
+        each
+        for each in ask("issues", "list", "--agent", "person")
+        if "passage" in each["labels"] and each["status"] == "open"
+    ]

@@ -91,7 +91,8 @@ def test_a_message_that_is_all_wrapper_is_left_out():
     ],
 )
 def test_specstory_tells_a_commands_text_from_the_next_prompt(tmp_path, command, seconds, kept):
-    text = f"_**User (2026-03-01 10:00:00Z)**_\n\n{command}\n\n---\n\n_**User (2026-03-01 10:00:{seconds:02}Z)**_\n\nsquash it\n"
+    text = f"_**User (2026-03-01 10:00:00Z)**_\n\n{command}\n\n---\n\n"
+    text += f"_**User (2026-03-01 10:00:{seconds:02}Z)**_\n\nsquash it\n"
     assert typed(markdown(tmp_path / "chat.md", text)) == ["squash it"] * kept
 
 
