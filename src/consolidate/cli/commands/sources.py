@@ -1,12 +1,11 @@
-"""`sources` and `projects`: where transcripts were found, and what came of them."""
+"""`sources`: where transcripts were found."""
 
 from collections import Counter
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.service.sources import list_projects, list_sources
-from consolidate.settings.root import FILE_NAME
+from consolidate.service.sources import list_sources
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
@@ -43,33 +42,3 @@ def sources(invocation: Invocation) -> None:
         say(f"\n{counted(unread, 'file')} to read. Next: consolidate run --all")
     elif not any(place["files"] for place in found):
         say("\nNo transcripts found. Name yours with `consolidate run --all --source PATH`.")
-
-
-@commands.command("projects")
-def projects(invocation: Invocation) -> None:
-    """List the projects in the store."""
-    with invocation.workspace() as context:
-        found, settings_file = list_projects(context), context.store.folder / FILE_NAME
-        excluded = context.settings.sources.exclude
-    if invocation.json:
-        print_json(found)
-        return
-    if found:
-        print_table(
-            ("sessions", "turns", "candidates", "lessons", "last turn", "project"),
-            (
-                (
-                    *(project[key] for key in ("sessions", "turns", "candidates", "lessons")),
-                    (project["last_turn_at"] or "-")[:10],
-                    project["name"]
-                    + "".join(f" ({flag})" for flag in ("current", "excluded") if project[flag]),
-                )
-                for project in found
-            ),
-        )
-    else:
-        say("No projects yet. `consolidate run --all` reads your transcripts.")
-    if excluded:
-        say(f"\nExcluded by sources.exclude: {', '.join(excluded)}", dim=True)
-    elif found:
-        say(f'\nTo leave one out, put exclude = ["FOLDER"] under [sources] in {settings_file}', dim=True)
