@@ -62,6 +62,10 @@ def erase_session(store: Store, session: str) -> None:
 
 
 def erase_project(store: Store, project: str) -> None:
+    # A question whether it is part of another project belongs to that one, but names it.
+    questions = """SELECT DISTINCT issues.id FROM issues, json_each(payload, '$.sources') WHERE agent = 'person'
+        AND value ->> 'name' IN (SELECT alias FROM project_aliases WHERE project = ?)"""
+    _blank_issues(store, store.column(questions, (project,)))
     store.execute("DELETE FROM projects WHERE name = ?", (project,))
     _blank_issues(
         store, store.column("SELECT id FROM issues WHERE ?1 IN (item, payload ->> 'project')", (project,))

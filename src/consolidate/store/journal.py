@@ -19,6 +19,10 @@ class Log:
         )
 
 
+def last_id(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(id), 0) FROM journal"))
+
+
 def pop(store: Store, project: str | None) -> Entry | None:
     """Mark the latest change that still stands as undone, and return it."""
     rows = store.rows(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,13 @@ _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
 }
+_NAMED_BRANCH = re.compile(
+    r"^checkout: moving from (\S+) to (\S+)|^merge (\S+):|^Branch: renamed (\S+) to |^Merged in (\S+)"
+    r"|^Merge branch '([^']+)'(?: .*into '?([^\s']+))?|^Merge remote-tracking branch '[^/]+/([^']+)'"
+    r"|^Merge pull request #\d+ from [^/\s]+/(\S+)"
+)
+_RECENT_ENTRIES = 20_000
+_COMMITS_AT_ONCE = 400
 
 
 def commit_files(root: Path, paths: Sequence[Path], message: str) -> str | None:
@@ -57,11 +64,46 @@ def repository_of(path: Path) -> Path | None:
 
 def linked_worktrees(root: Path) -> list[Path]:
     """Return a repository's other worktrees. Every run asks, so this reads git's files and starts nothing."""
+    return [folder for folder in listed_worktrees(root) if peek(folder / ".git").startswith("gitdir:")]
+
+
+def listed_worktrees(root: Path) -> list[Path]:
+    """Return the linked worktrees, and also those that were deleted and that git has not pruned yet."""
     pointers = sorted(
         file for name in (".git", ".bare", ".") for file in (root / name).glob("worktrees/*/gitdir")
     )
-    links = [resolve(pointer.parent / peek(pointer).strip()) for pointer in pointers]
-    return [link.parent for link in links if peek(link).startswith("gitdir:")]
+    return [resolve(pointer.parent / peek(pointer).strip()).parent for pointer in pointers]
+
+
+def first_commit(root: Path) -> str | None:
+    """A shallow clone does not know its first commit, and an empty repository has none."""
+    found = _lines(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+    return found[-1] if found and _lines(root, "rev-parse", "--is-shallow-repository") != ["true"] else None
+
+
+def known_branches(root: Path) -> set[str]:
+    """Return the branches that a repository has, and those that its reflogs and merge messages still name."""
+    refs = _lines(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+    log = ("log", "--no-show-signature", f"--max-count={_RECENT_ENTRIES}")
+    messages = [
+        *_lines(root, *log, "--walk-reflogs", "--all", "--format=%gs"),
+        *_lines(root, *log, "--merges", "--all", "--format=%s"),
+    ]
+    named = {name for text in messages for found in _NAMED_BRANCH.findall(text) for name in found if name}
+    return {re.sub("^refs/(heads|remotes/[^/]+)/", "", name) for name in (*refs, *named)}
+
+
+def known_commits(root: Path, commits: Iterable[str]) -> set[str]:
+    """Return those of the commits, given in full or shortened, that a repository has."""
+    wanted = sorted(each for each in commits if re.fullmatch("[0-9a-f]{7,64}", each))
+    # With --missing, a partial clone does not ask its server for them.
+    options = ("--no-walk", "--ignore-missing", "--missing=allow-any")
+    found = [
+        line
+        for start in range(0, len(wanted), _COMMITS_AT_ONCE)
+        for line in _lines(root, "rev-list", *options, *wanted[start : start + _COMMITS_AT_ONCE], "--")
+    ]
+    return {each for each in wanted if any(full.startswith(each) for full in found)}
 
 
 def committed(path: Path) -> bytes | None:
@@ -94,6 +136,14 @@ def ignore_pattern(path: Path, root: Path) -> str:
 
 def _pathspec(path: Path, root: Path) -> str:
     return ":(literal)" + path.relative_to(root).as_posix()
+
+
+def _lines(root: Path, *arguments: str) -> list[str]:
+    """For questions that only gather evidence: where git cannot answer, there is none."""
+    try:
+        return _git(root, *arguments).splitlines()
+    except TargetError:
+        return []
 
 
 def _git(root: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:

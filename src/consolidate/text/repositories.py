@@ -6,6 +6,8 @@ Paths are strings, because the hook asks on every prompt and cannot afford to im
 import os
 import re
 
+STAMP = "git:"
+
 # Compiled on first use: most prompts need none of them.
 _AGENT_WORKTREE = r"(?s)[\\/](?:\.claude[\\/]worktrees|\.worktrees)[\\/].+"
 _WINDOWS_PATH = r"[A-Za-z]:[\\/]|\\\\"
@@ -45,6 +47,25 @@ def remote_alias(url: str, base: str | os.PathLike[str] | None = None) -> str | 
         return None
     folder = resolve(os.path.join(base, url))
     return os.path.dirname(folder) if os.path.basename(folder) == ".git" else folder
+
+
+def is_remote(alias: str) -> bool:
+    """Tell a remote on a server from a project's other aliases: folders, bare names and retired aliases."""
+    return re.fullmatch(r"[^/\\:]+/.*[^/]", alias) is not None
+
+
+def stamp(git_folder: str | None) -> str | None:
+    """Return what a repository keeps when its folder is renamed, and no copy or clone of it has.
+
+    Git never writes these entries again. The time is needed because inode numbers are reused.
+    """
+    for name in ("description", "objects/info") if git_folder else ():
+        try:
+            status = os.stat(f"{git_folder}/{name}")
+        except (OSError, ValueError):
+            continue
+        return f"{STAMP}{status.st_ino}:{status.st_ctime_ns}"
+    return None
 
 
 def foreign(folder: str) -> tuple[str, str | None]:
