@@ -6,11 +6,12 @@ from pathlib import Path
 from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
 from consolidate.agents.context import Context
+from consolidate.agents.parts.project_exclusion import is_left_out, remember_excluded
 from consolidate.agents.results import Result
 from consolidate.records.base import digest
 from consolidate.records.issues import Work
 from consolidate.records.turns import Project
-from consolidate.sources.admission import Forgotten, is_excluded
+from consolidate.sources.admission import Forgotten
 from consolidate.sources.discovery import Location, discover, expand, fingerprint
 from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
@@ -120,7 +121,7 @@ class MomentExtractor(ConsolidationAgent):
         mined = (
             projects.find(self.store, save.project) or save.project.name for save in saves if save.moments
         )
-        changes: list[Change] = [*saves, mark]
+        changes: list[Change] = [*saves, *remember_excluded(self.context, reading.projects), mark]
         notes = [_skip_note(_spelled(mark.path), reading.skipped)] if reading.skipped else []
         # Whoever names a source expects its turns, and would not guess why none came.
         if self.context.sources and any(self._is_left_out(p, forgotten) for p in reading.projects):
@@ -137,11 +138,7 @@ class MomentExtractor(ConsolidationAgent):
         )
 
     def _is_left_out(self, project: Project, forgotten: Forgotten) -> bool:
-        known_as = projects.find(self.store, project) or project.name
-        project = project.model_copy(update={"aliases": (known_as, *project.aliases)})
-        return forgotten.has("project", project.name, *project.aliases) or is_excluded(
-            project, self.context.settings.sources.exclude, self.context.home
-        )
+        return is_left_out(self.context, project, forgotten)
 
     def _same(self, one: Project, other: Project) -> bool:
         if {one.name, *one.aliases} & {other.name, *other.aliases}:

@@ -40,6 +40,9 @@ class Forgotten:
         self._digests = {stone.digest for stone in stones}
         self._phrases = {(stone.length, stone.checksum) for stone in stones if stone.subject == "phrase"}
 
+    def __bool__(self) -> bool:
+        return bool(self._digests)
+
     def has(self, subject: Subject, *names: str) -> bool:
         return bool(self._digests) and any(mark(subject, name) in self._digests for name in names)
 
