@@ -48,6 +48,7 @@ def with_a_model(store, home, clock):
 
 SCENES = {
     names.MOMENT_EXTRACTOR: with_a_transcript,
+    names.PROJECT_TRACKER: after(names.MOMENT_EXTRACTOR),
     names.CLUSTER_DETECTOR: after(names.MOMENT_EXTRACTOR),
     names.RULE_DRAFTER: with_a_model,
     names.CANDIDATE_PROMOTER: after(names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR),

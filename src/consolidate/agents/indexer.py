@@ -1,5 +1,6 @@
 """indexer: keeps the chunks of documents and corrections in step with their files."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from consolidate.records.issues import Status, Work
 from consolidate.records.memories import MemoryKind
 from consolidate.sources.admission import Forgotten
 from consolidate.sources.projects import project_of
-from consolidate.store import projects, tombstones
+from consolidate.store import checkouts, projects, tombstones
 from consolidate.store.documents import SaveDocument, manifest, roots
 from consolidate.targets.files import read_file
 from consolidate.text.terms import storable
@@ -61,7 +62,8 @@ class Indexer(ConsolidationAgent):
         blocked = queries.find(self.store, self.context.clock(), agent=self.name, status=Status.BLOCKED)
         failed = {issue.payload["path"] for issue in blocked if issue.payload["project"] == project}
         for name in sorted((read.keys() | failed) - present):
-            yield self._work(project, name, MemoryKind.DOCUMENT, None)
+            if not self._is_out_of_reach(project, Path(name)):
+                yield self._work(project, name, MemoryKind.DOCUMENT, None)
 
     def process_item(self, work: Work) -> Result:
         from consolidate.sources.redaction import redact
@@ -87,6 +89,13 @@ class Indexer(ConsolidationAgent):
             summary={"chunks": len(chunks), "bad_lines": len(document.problems)},
             changes=[SaveDocument(project, name, seen, chunks)],
             notes=document.problems,
+        )
+
+    def _is_out_of_reach(self, project: str, path: Path) -> bool:
+        """A document is not gone because its whole project is: that may have moved, or be on another drive."""
+        folders = [project, *(clone.root for clone in checkouts.of_project(self.store, project))]
+        return any(path.is_relative_to(folder) and not os.path.isdir(folder) for folder in folders) and any(  # noqa: PTH112
+            map(path.is_relative_to, roots(self.store, project))
         )
 
     def _work(self, project: str, path: str, kind: MemoryKind, seen: str | None) -> Work:

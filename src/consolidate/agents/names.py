@@ -1,6 +1,7 @@
 """The names by which agents file issues for each other, without importing each other."""
 
 MOMENT_EXTRACTOR = "moment-extractor"
+PROJECT_TRACKER = "project-tracker"
 RULE_DRAFTER = "rule-drafter"
 CLUSTER_DETECTOR = "cluster-detector"
 CANDIDATE_PROMOTER = "candidate-promoter"

@@ -58,6 +58,7 @@ class Invocation:
             dry_run=self.dry_run,
             create=create,
             overrides=overrides,
+            notify=functools.partial(tell, color="yellow"),
         )
 
 

@@ -6,7 +6,14 @@ from collections.abc import Callable
 from consolidate.agents.confidence import REFERRAL
 from consolidate.agents.context import Context
 from consolidate.agents.names import SEMANTIC_MERGE
-from consolidate.agents.parts.questions import BAD_RULE, CONTRADICTION, CORRECTION, IGNORED, MISSING_LINE
+from consolidate.agents.parts.questions import (
+    BAD_RULE,
+    CONTRADICTION,
+    CORRECTION,
+    IGNORED,
+    MISSING_LINE,
+    SAME_PROJECT,
+)
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
@@ -14,6 +21,7 @@ from consolidate.cli.reports import print_asides
 from consolidate.cli.review_effect import ask_about_ignored_lesson
 from consolidate.cli.review_lessons import ask_about_missing_line
 from consolidate.cli.review_memories import ask_about_memories, show_with_command
+from consolidate.cli.review_projects import ask_about_projects, show_merge_command
 from consolidate.cli.review_rules import ask_about_bad_rule
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
@@ -33,7 +41,12 @@ def open_questions(context: Context, project: str | None) -> list[Issue]:
 
 def list_questions(context: Context, waiting: list[Issue], limit: int) -> None:
     """Say what waits, and how to answer it without a terminal."""
-    read = [memory_questions.question_of(context, issue) for issue in waiting]
+    for issue in waiting:
+        if SAME_PROJECT in issue.labels:
+            show_merge_command(context, issue)
+    read = [
+        memory_questions.question_of(context, issue) for issue in waiting if SAME_PROJECT not in issue.labels
+    ]
     about_memories = [question for question in read if question and not question.moot]
     for question in about_memories[:limit]:
         show_with_command(question)
@@ -75,4 +88,5 @@ _ASKERS: dict[str, Callable[[Invocation, Context, Issue], bool]] = {
     BAD_RULE: ask_about_bad_rule,
     CONTRADICTION: ask_about_memories,
     CORRECTION: ask_about_memories,
+    SAME_PROJECT: ask_about_projects,
 }

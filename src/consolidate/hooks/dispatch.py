@@ -54,7 +54,14 @@ def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
     """Return the project that holds a folder, as the commands would find it. An unknown one is empty."""
     if os.path.isabs(folder):
         name, git_folder = repositories.locate(folder)
-        found = snapshot.project(name) or snapshot.project(repositories.origin_alias(name, git_folder))
+        stamp = repositories.stamp(git_folder)
+        found = snapshot.project(stamp) or snapshot.project(name)
+        if found and stamp and _has_other_stamps(found, stamp):
+            # Another repository has taken the folder. A run sorts that out.
+            found = snapshot.project(repositories.origin_alias(name, git_folder))
+            name = stamp
+        else:
+            found = found or snapshot.project(repositories.origin_alias(name, git_folder))
         if git_folder is None:
             home = repositories.resolve(os.path.expanduser("~"))
             above = (snapshot.project(parent) for parent in repositories.lineage(name) if parent != home)
@@ -63,6 +70,11 @@ def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
         name, alias = repositories.foreign(folder)
         found = snapshot.project(name) or snapshot.project(alias)
     return found or {"name": name, "aliases": [], "questions": [], "personal": [], "receipts": []}
+
+
+def _has_other_stamps(project: ProjectSnapshot, stamp: str) -> bool:
+    stamps = [alias for alias in project["aliases"] if alias.startswith(repositories.STAMP)]
+    return bool(stamps) and stamp not in stamps
 
 
 def _steps(event: Event, project: ProjectSnapshot) -> list[Callable[[Event, ProjectSnapshot, Reply], None]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from consolidate.agents import names
 from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations
+from consolidate.agents.parts.project_moves import follow
 from consolidate.agents.results import Failure, Report
 from consolidate.errors import ConsolidateError, SourceError, StoreError
 from consolidate.handoff import faults, locks
@@ -64,6 +65,9 @@ def watch(context: Context, stop: Stop) -> Iterator[Report]:
         scheduler.wake(names.MOMENT_EXTRACTOR)
         while not stop():
             if changes.settled():
+                # As on opening the store: new turns must not go to a project that has left its folder.
+                if notes := follow(context, everywhere=True):
+                    yield Report(names.PROJECT_TRACKER, processed=len(notes), notes=notes)
                 scheduler.wake(names.MOMENT_EXTRACTOR)
             for report in _steps(context, scheduler):
                 if report.name == names.MOMENT_EXTRACTOR:
@@ -118,6 +122,8 @@ def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
         yield _logged(context, report)
         # At once, so that a slow model further down does not keep a yes from being written.
         if report.name == names.MOMENT_EXTRACTOR:
+            if report.processed:
+                scheduler.wake(names.PROJECT_TRACKER)
             try:
                 answers = read_answers(context)
             except ConsolidateError as error:

@@ -1,4 +1,4 @@
-"""Checking the whole set-up, and saying how to mend each part. It changes nothing."""
+"""Checking the whole set-up, and saying how to mend each part. It changes nothing itself."""
 
 import os
 import shlex
@@ -22,7 +22,7 @@ from consolidate.scheduler.timetable import Timetable
 from consolidate.service import health, install
 from consolidate.service.issues import count_issues
 from consolidate.service.pipeline import AGENTS
-from consolidate.store import database, projects, schedule, turns
+from consolidate.store import checkouts, database, documents, lessons, memory_index, projects, schedule, turns
 from consolidate.targets import tool_settings
 from consolidate.text.terminal import counted
 
@@ -59,6 +59,7 @@ def examine(folder: Path, opener: Callable[[], AbstractContextManager[Context]])
             found.append(("settings" if isinstance(error, SettingsError) else "store", _failed(error)))
         else:
             check("store", _store(context))
+            check("projects", _projects(context))
             check("sources", _sources(context))
             check("models", _embedder(context))
             check("models", _drafter(context))
@@ -101,6 +102,25 @@ def _store(context: Context) -> Iterator[Finding]:
     if blocked := sum(counts[Status.BLOCKED] for counts in count_issues(context).values()):
         remedy = "`consolidate issues list --status blocked` says why, and `issues retry ID` tries again."
         yield Finding(State.WARNING, f"The queue has {counted(blocked, 'blocked issue')}.", remedy)
+
+
+def _projects(context: Context) -> Iterator[Finding]:
+    """A folder that was gone before it was first read, and has only turns, is no news."""
+    store, roots = context.store, projects.roots(context.store)
+    for name in context.projects():
+        if name not in roots or context.project_root(name):
+            continue
+        own_lessons = any(not lesson.user_line for lesson in lessons.active(store, name))
+        if (
+            own_lessons
+            or memory_index.size(store, name)
+            or documents.roots(store, name)
+            or checkouts.of_project(store, name)
+        ):
+            remedy = f"If it has moved, run `consolidate projects merge {shlex.quote(name)} NEW_FOLDER`."
+            yield Finding(
+                State.WARNING, f"The folder of {name} is gone. All that belongs to it is kept.", remedy
+            )
 
 
 def _sources(context: Context) -> Iterator[Finding]:

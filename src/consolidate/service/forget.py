@@ -11,6 +11,7 @@ from consolidate.agents.commit import settle, write_views
 from consolidate.agents.context import Context
 from consolidate.agents.names import MOMENT_EXTRACTOR
 from consolidate.agents.parts.hook_view import render_snapshot
+from consolidate.agents.parts.project_exclusion import marks_to_forget
 from consolidate.agents.parts.questions import review_question
 from consolidate.agents.parts.rulebook import RuleFiles
 from consolidate.agents.results import View
@@ -19,7 +20,7 @@ from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project
 from consolidate.service import forget_files
 from consolidate.sources.admission import Forgotten, fold, mark, tombstone
-from consolidate.sources.projects import project_of
+from consolidate.sources.projects import project_of, repository_at
 from consolidate.store import candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
 
@@ -147,7 +148,10 @@ def _plan_project(context: Context, wanted: str) -> _Plan:
             "sources.exclude keeps one from being read in the first place."
         )
     name, aliases = project or names[1], turns.project_aliases(store).get(project or "", [])
-    stones = [tombstone("project", alias, mark("project", name)) for alias in aliases]
+    stones = [
+        tombstone("project", alias, mark("project", name))
+        for alias in (*aliases, *marks_to_forget(store, name))
+    ]
     # Claude Code names a project's folder of transcripts after its path.
     slugs = [re.sub("[^A-Za-z0-9]", "-", alias) for alias in aliases]
     named, searches = _mentioning(name, *aliases, *slugs), erasure.search_ids(store, name)
@@ -182,7 +186,8 @@ def _project_names(wanted: str) -> list[str]:
     project = (
         project_of(Path(wanted).expanduser()) if Path(wanted).expanduser().is_dir() else project_of(wanted)
     )
-    return [wanted, project.name, *project.aliases]
+    repository = repository_at(project.root)
+    return [wanted, project.name, *project.aliases, *filter(None, [repository.stamp if repository else None])]
 
 
 def _mentioning(*names: str) -> erasure.Test:

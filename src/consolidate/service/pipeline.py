@@ -10,6 +10,7 @@ from consolidate.agents.indexer import Indexer
 from consolidate.agents.lesson_writer import LessonWriter
 from consolidate.agents.ltm_promoter import LtmPromoter
 from consolidate.agents.moment_extractor import MomentExtractor
+from consolidate.agents.project_tracker import ProjectTracker
 from consolidate.agents.relationship_discovery import RelationshipDiscovery
 from consolidate.agents.results import Report
 from consolidate.agents.rewrite_auditor import RewriteAuditor
@@ -21,6 +22,7 @@ from consolidate.errors import UsageError
 # Expired notes are archived before they are clustered, and a note's relations are known before it is promoted.
 _ORDER: tuple[type[ConsolidationAgent], ...] = (
     MomentExtractor,
+    ProjectTracker,
     LessonWriter,
     Indexer,
     DecayAnalyzer,

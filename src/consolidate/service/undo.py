@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from consolidate.agents.commit import write_views
 from consolidate.agents.context import Context
+from consolidate.agents.parts import project_merge
 from consolidate.errors import NotFoundError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
@@ -69,6 +71,11 @@ def _revert_wording(context: Context, entry: Entry) -> Lesson:
     )
 
 
+def _revert_merge(context: Context, entry: Entry) -> None:
+    project_merge.take_back(context, entry)
+    write_views(context.store, [project_merge.render_views])
+
+
 # Each runs inside the transaction, and returns the lesson whose line must then be written, if any.
 _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "accept": _revert_accept,
@@ -79,6 +86,7 @@ _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "restore": _revert_status,
     "reword": _revert_wording,
     "move": _revert_wording,
+    project_merge.ACTION: _revert_merge,
     "mode": rules.revert,
     "remind": rules.revert,
     "correct": memory_undo.revert_correction,

@@ -1,13 +1,14 @@
 """Opening the store for a front end, and telling which project a request is about."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from consolidate.agents.context import Context
+from consolidate.agents.parts.project_moves import follow
 from consolidate.errors import UsageError
 from consolidate.settings.root import load_settings
 from consolidate.sources.projects import project_of, worktree_of
@@ -35,10 +36,12 @@ def open_workspace(
     dry_run: bool = False,
     create: bool = True,
     overrides: Mapping[str, Mapping[str, Any]] | None = None,
+    notify: Callable[[str], None] | None = None,
 ) -> Iterator[Context]:
     """Open the store with its settings. `overrides` holds flags by table and key, with None for one not given.
 
     With `create=False`, a store that does not exist reads as empty and is not made.
+    `notify` is told when a project has followed its folder.
     """
     folder = store_folder(store, os.environ)
     settings = load_settings(folder, os.environ, overrides or {})
@@ -53,7 +56,15 @@ def open_workspace(
             sources=tuple(_source(path) for path in sources),
             dry_run=dry_run,
         )
-        yield context if project is None else turn_to(context, str(project))
+        if project is not None:
+            context = turn_to(context, str(project))
+        # What is about to be added must not go to a project that has left its folder.
+        _follow(context, notify, everywhere=create)
+        known = projects.count(opened)
+        yield context
+        # A project that this request added can be followed only if its repository is looked at before it moves.
+        if projects.count(opened) > known:
+            _follow(context, notify, everywhere=False)
 
 
 def turn_to(context: Context, given: str) -> Context:
@@ -109,6 +120,12 @@ def current_worktree(context: Context, project: str) -> Path | None:
     if folder.is_dir() and (projects.find(context.store, here) or here.name) == project:
         return worktree_of(folder)
     return None
+
+
+def _follow(context: Context, notify: Callable[[str], None] | None, *, everywhere: bool) -> None:
+    for note in follow(context, everywhere=everywhere):
+        if notify:
+            notify(note)
 
 
 def _in_repository(context: Context) -> bool:

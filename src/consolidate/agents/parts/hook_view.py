@@ -9,7 +9,7 @@ from consolidate.handoff import files, snapshot
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson, PlacementState
-from consolidate.store import candidates, hook_answers, lessons, projects, turns
+from consolidate.store import candidates, checkouts, hook_answers, lessons, projects, turns
 from consolidate.store.database import Store
 from consolidate.store.hook_answers import Answered, AnswerOutcome
 from consolidate.text.permissions import grants_permission
@@ -55,7 +55,7 @@ def _project(store: Store, name: str, aliases: list[str]) -> "ProjectSnapshot":
             pending.add(placement.lesson)
     return {
         "name": name,
-        "aliases": aliases,
+        "aliases": [*aliases, *(each.stamp for each in checkouts.of_project(store, name) if each.stamp)],
         "questions": [_question(candidate) for candidate in askable[:QUESTIONS]],
         "personal": [
             {"text": each.text, "files": written[each.id]}

@@ -13,6 +13,7 @@ IGNORED = "ignored-lesson"
 BAD_RULE = "bad-rule"
 CONTRADICTION = "contradiction"
 CORRECTION = "correction"
+SAME_PROJECT = "same-project"
 
 
 def review_question(project: str) -> Work:
@@ -34,6 +35,15 @@ def contradiction_question(project: str, ids: Sequence[str]) -> Work:
         item=f"{CONTRADICTION}:{digest(project, *sorted(ids))}",
         payload={"project": project, "memory_ids": list(ids)},
         labels=(CONTRADICTION,),
+    )
+
+
+def same_project_question(sources: Sequence[str], into: str, reason: str) -> Work:
+    return Work(
+        agent=PERSON,
+        item=f"{SAME_PROJECT}:{digest(into, *sources)}",
+        payload={"project": into, "sources": [{"name": name} for name in sources], "reason": reason},
+        labels=(SAME_PROJECT,),
     )
 
 

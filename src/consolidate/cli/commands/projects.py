@@ -1,15 +1,19 @@
-"""`projects`: what the store holds of each project."""
+"""`projects`: what the store holds of each project, and merging them."""
+
+from typing import Annotated
+
+import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.output import NOTHING_CHANGED, print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.service.projects import list_projects
+from consolidate.service.projects import list_projects, merge_projects
 from consolidate.settings.root import FILE_NAME
+from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
 
 
-@commands.command("projects")
 def projects(invocation: Invocation) -> None:
     """List the projects in the store."""
     with invocation.workspace() as context:
@@ -37,3 +41,28 @@ def projects(invocation: Invocation) -> None:
         say(f"\nExcluded by sources.exclude: {', '.join(excluded)}", dim=True)
     elif found:
         say(f'\nTo leave one out, put exclude = ["FOLDER"] under [sources] in {settings_file}', dim=True)
+
+
+group = commands.group("projects", "List the projects in the store, or merge them.", default=projects)
+
+
+@group.command("merge")
+def merge(
+    invocation: Invocation,
+    sources: Annotated[
+        list[str], typer.Argument(metavar="FROM...", help="A project's name, or a folder in it.")
+    ],
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The project that stays, or a new folder.")],
+) -> None:
+    """Make one project part of another. `consolidate undo` takes it back."""
+    with invocation.workspace() as context:
+        merged = merge_projects(context, sources, into)
+    if invocation.json:
+        print_json(merged)
+        return
+    held = f"{counted(merged['sessions'], 'session')} and {counted(merged['lessons'], 'lesson')}"
+    if invocation.dry_run:
+        say(f"{merged['name']} would have {held}. {NOTHING_CHANGED}")
+    else:
+        say(f"{merged['name']} now has {held}. `consolidate undo` takes the merge back.")
+        say("Next: consolidate run --all", bold=True)
