@@ -8,11 +8,12 @@ from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
 from consolidate.agents.context import Context
 from consolidate.agents.parts.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
+from consolidate.agents.parts.project_exclusion import is_left_out, remember_excluded
 from consolidate.agents.results import Result
 from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project
-from consolidate.sources.admission import Forgotten, is_excluded
+from consolidate.sources.admission import Forgotten
 from consolidate.sources.discovery import Location, discover, expand, fingerprint
 from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
@@ -49,12 +50,9 @@ def reading_scope(context: Context) -> str:
 
 def is_read(context: Context, project: Project, only: Project | None, forgotten: Forgotten) -> bool:
     """Tell whether a project's turns are kept: it is neither forgotten nor excluded, nor another than `only`."""
+    if is_left_out(context, project, forgotten):
+        return False
     known_as = projects.find(context.store, project)
-    project = project.model_copy(update={"aliases": (known_as or project.name, *project.aliases)})
-    if forgotten.has("project", project.name, *project.aliases):
-        return False
-    if is_excluded(project, context.settings.sources.exclude, context.home):
-        return False
     if only is None or {project.name, *project.aliases} & {only.name, *only.aliases}:
         return True
     return known_as is not None and known_as == projects.find(context.store, only)
@@ -148,7 +146,7 @@ class MomentExtractor(ConsolidationAgent):
                 follow_ups.append(judging(name))
             if save.moments:
                 follow_ups.append(project_work(names.CLUSTER_DETECTOR, name))
-        changes: list[Change] = [*left_out, *saves, mark]
+        changes: list[Change] = [*left_out, *saves, *remember_excluded(self.context, reading.projects), mark]
         notes = [_skip_note(_spelled(mark.path), reading.skipped)] if reading.skipped else []
         notes += filter(None, [encoding_note(_spelled(mark.path), reading.encoding)])
         # Whoever names a source expects its turns, and would not guess why none came.

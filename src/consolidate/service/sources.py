@@ -1,4 +1,4 @@
-"""What there is to read, and which projects it came from."""
+"""What there is to read."""
 
 import os
 from collections import defaultdict
@@ -8,14 +8,13 @@ from pathlib import Path
 from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import is_read, locations, reading_scope
 from consolidate.agents.parts.authorship import judge_turns, known_passages
-from consolidate.records.turns import LeftOut, Project, Reason, Turn
+from consolidate.records.turns import LeftOut, Reason, Turn
 from consolidate.service.replies import Reply
-from consolidate.service.workspace import current_project
-from consolidate.sources.admission import Forgotten, is_excluded
+from consolidate.sources.admission import Forgotten
 from consolidate.sources.discovery import fingerprint
 from consolidate.sources.left_out import mostly_left_out
 from consolidate.sources.reading import Reading
-from consolidate.store import authorship, candidates, lessons, projects, tombstones, transcripts, turns
+from consolidate.store import authorship, projects, tombstones, transcripts
 
 
 def list_sources(context: Context) -> list[Reply]:
@@ -88,32 +87,3 @@ def left_out_of(
         ]
     kept = (each for each in listed if everywhere or forgotten.turns([each.turn]))
     return sorted(kept, key=lambda each: each.turn.ts or "")
-
-
-def list_projects(context: Context) -> list[Reply]:
-    """Describe each project in the store, the latest in use first."""
-    store, here = context.store, current_project(context)
-    roots, aliases, latest = projects.roots(store), turns.project_aliases(store), turns.latest(store)
-    replies = []
-    for name in sorted(aliases, key=lambda name: latest.get(name) or "", reverse=True):
-        if context.named_project and name != here:
-            continue
-        others = tuple(alias for alias in aliases[name] if alias != name)
-        turn_count, sessions = turns.count(store, name)
-        replies.append(
-            {
-                "name": name,
-                "root": roots.get(name),
-                "aliases": list(others),
-                "sessions": sessions,
-                "turns": turn_count,
-                "candidates": candidates.count_open(store, name),
-                "lessons": len(lessons.active(store, name)),
-                "last_turn_at": latest.get(name),
-                "current": name == here,
-                "excluded": is_excluded(
-                    Project(name=name, aliases=others), context.settings.sources.exclude, context.home
-                ),
-            }
-        )
-    return replies

@@ -14,6 +14,7 @@ BAD_RULE = "bad-rule"
 CONTRADICTION = "contradiction"
 CORRECTION = "correction"
 PASSAGE = "passage"
+SAME_PROJECT = "same-project"
 
 
 def review_question(project: str) -> Work:
@@ -44,6 +45,15 @@ def contradiction_question(project: str, ids: Sequence[str]) -> Work:
         item=f"{CONTRADICTION}:{digest(project, *sorted(ids))}",
         payload={"project": project, "memory_ids": list(ids)},
         labels=(CONTRADICTION,),
+    )
+
+
+def same_project_question(sources: Sequence[str], into: str, reason: str) -> Work:
+    return Work(
+        agent=PERSON,
+        item=f"{SAME_PROJECT}:{digest(into, *sources)}",
+        payload={"project": into, "sources": [{"name": name} for name in sources], "reason": reason},
+        labels=(SAME_PROJECT,),
     )
 
 
