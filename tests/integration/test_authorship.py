@@ -81,7 +81,7 @@ def test_a_prompt_that_was_sent_again_counts_once_and_is_not_asked_about(shop):
 def test_review_asks_once_whether_a_passage_is_the_persons(shop):
     sessions(shop, *[STORED] * 3)
     assert "1 long passage" in consolidate("run", "--all").out
-    seen = at_terminal("review", answers=[("Is it your own prompt?", "y"), ("[e]dit", "q")])
+    seen = at_terminal("review", answers=[("[s]kip, [q]uit: ", "y"), ("[e]dit", "q")])
     assert "in 3 sessions" in seen
     assert "Never edit files under the vendor folder" in asked()
     sessions(shop, *[STORED] * 4)
@@ -90,7 +90,7 @@ def test_review_asks_once_whether_a_passage_is_the_persons(shop):
     assert ask("candidates")[0]["sessions"] == 4
     consolidate("undo")
     assert asked() == []
-    at_terminal("review", answers=[("Is it your own prompt?", "n")])
+    at_terminal("review", answers=[("[q]uit: ", "n")])
     sessions(shop, *[STORED] * 5)
     assert (asked(), passage_questions()) == ([], [])
 
@@ -123,6 +123,14 @@ def test_packets_and_effect_counts_leave_out_the_same(shop):
 def test_a_pasted_log_is_left_out_to_its_last_line(shop, gap):
     sessions(shop, *(f"{LOG}{gap}{wording}" for wording in WORDINGS))
     assert only_the_rule(asked())
+
+
+def test_a_rule_that_comes_each_time_with_the_same_long_log_counts(shop):
+    log = "\n".join(
+        f"hint: the remote holds work on {name} that is missing from this clone" for name in "abcdefg"
+    )
+    sessions(shop, *[f"{RULE}\n{log}"] * 3)
+    assert (asked(), passage_questions()) == ([RULE], [])
 
 
 @pytest.mark.parametrize("history_first", [False, True])

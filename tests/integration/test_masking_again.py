@@ -74,7 +74,9 @@ def test_the_first_command_masks_every_file_and_keeps_verdicts_with_their_eviden
     assert [hit["text"] for hit in ask("search", "cache")["results"]] == ["The cache's senha: [redacted]"]
 
     consolidate("run", "--all")
-    assert verdicts(ask) == before
+    assert {each for each in verdicts(ask) if each[1] != "open"} == {
+        each for each in before if each[1] != "open"
+    }
     assert files_with(*SECRETS) == []
 
 

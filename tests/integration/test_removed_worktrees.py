@@ -109,6 +109,14 @@ def test_a_distinctive_branch_needs_no_layout(home, shop, arrange):
     assert sessions_by_project() == {str(shop): 2}
 
 
+def test_an_everyday_branch_name_joins_nothing(home, shop):
+    git(shop, "branch", "add-dark-mode")
+    session("a", home / "clients/blog", "add-dark-mode")
+    session("b", shop, "main")
+    run()
+    assert sessions_by_project() == {str(shop): 1, str(home / "clients/blog"): 1}
+
+
 def test_a_worktree_that_git_still_lists_needs_no_branch(home, shop):
     session("a", removed_worktree(shop, home / "w/one", "one", prune=False) / "web")
     run()

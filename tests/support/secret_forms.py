@@ -144,6 +144,11 @@ SECRETS = [
         "marma" + "lade",
         "<password>§</password>\npassword: str = '§'\npass: §\nPasswort: §\nthe password is '§'",
     ),
+    *forms(
+        "sword" + "fish", "ALTER ROLE app WITH PASSWORD '§';\nmachine api.example.com login bob password §"
+    ),
+    *forms("tiger" + "123", 'process.env.JWT_SECRET || "§"'),
+    *forms("Tiger" + ".Lily", "password: §"),
     *forms("red fox " + "old barn", 'password = "§"\npassphrase: §'),
     *forms("804" + "417", "PIN: §\nthe passcode is §\n密码是§"),
     *forms(hexadecimal(40, 1), LABELLED_IDS),
@@ -161,6 +166,8 @@ SECRETS = [
 ORDINARY = texts("""
     the token expires after an hour
     pass: all 12 tests
+    keep the password column in utf8mb4
+    use the design token: spacing-4
     All checks pass: **48 unit + 7 browser**
     --- PASS: TestLogin2FA (0.02s)
     first-pass: rename only

@@ -29,7 +29,7 @@ _MOST_ADDITIONS = 3
 # Two characters make a word in scripts without spaces. Numbers are the commonest thing to be filled in.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
 _SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*+[.!?。！？]*")
-_HEADING = re.compile(r"#{1,6} ")
+_HEADING = re.compile(r"#{1,6} \w")
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,10 @@ def find_passages(
     for number, sessions in copies.items():
         text, first = texts[number], groups.first(number)
         spans = _stored_parts(text, [support[run] for run in text.runs], sessions, long)
-        # Only what could be the person's own prompt is worth a question, and a log that recurs is not.
-        is_passage = sessions == SESSIONS and _is_prose(text.turn.text, spans, long)
-        passage = ids.setdefault(first, texts[first].turn.key) if is_passage else None
-        found[text.turn.key] = [Untyped(start, end, Reason.STORED, passage) for start, end in spans]
+        # A log that recurs is left out by its shape, and the words that recur with it are the person's.
+        if _is_prose(text.turn.text, spans, long):
+            passage = ids.setdefault(first, texts[first].turn.key) if sessions == SESSIONS else None
+            found[text.turn.key] = [Untyped(start, end, Reason.STORED, passage) for start, end in spans]
     return found
 
 
@@ -198,7 +198,7 @@ def _is_mostly(sentence: _Sentence, covered: Sequence[bool]) -> bool:
 def _is_prose(text: str, spans: Sequence[Span], long: int) -> bool:
     passage = "\n\n".join(text[start:end] for start, end in spans)
     typed = sum(len(_WORD.findall(passage, start, end)) for start, end in typed_lines(passage))
-    return 2 * typed >= long and 3 * typed >= len(_WORD.findall(passage))
+    return 2 * typed >= long and 5 * typed >= len(_WORD.findall(passage))
 
 
 class _Groups:

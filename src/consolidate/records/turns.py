@@ -104,6 +104,12 @@ class Turn(Record):
     def typed_parts(self) -> list[Span]:
         return complement((part[:2] for part in self.untyped), self.text)
 
+    @property
+    def typed_text(self) -> str:
+        return (
+            "\n".join(self.text[start:end] for start, end in self.typed_parts) if self.untyped else self.text
+        )
+
     def counts(self, place: int) -> bool:
         """Tell whether the person typed the text at this place."""
         return not any(part.start <= place < part.end for part in self.untyped)

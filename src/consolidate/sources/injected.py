@@ -96,7 +96,7 @@ def take_apart(parts: list[str], *, headless: bool = False) -> Message:
     whole = "\n".join(text for text, reason in judged if reason is None)
     if not whole:
         return Message(judged[0][0], reason=judged[0][1]) if judged else Message("")
-    if "</" not in whole and not _SCHEDULED.match(whole):
+    if "/" not in whole and not _SCHEDULED.match(whole):
         return Message(whole, whole)
     if not _SCHEDULED.match(whole):
         bare, pastes = _without_paste_tags(whole)

@@ -104,6 +104,11 @@ def is_distinctive(branch: str) -> bool:
     return is_topic(branch) and len(words(branch)) >= 3
 
 
+def is_unique(branch: str) -> bool:
+    """Whether the name is proof by itself, as `add-dark-mode` is not: it is longer, or has a prefix or a number."""
+    return is_distinctive(branch) and (len(words(branch)) > 3 or not branch.replace("-", "").isalpha())
+
+
 def is_named_after(name: str, branch: str) -> bool:
     """Whether a folder's name, or its suffix, is that of a branch with or without its prefix."""
     return is_topic(branch) and words(name) in (words(branch), words(branch.rpartition("/")[2]))

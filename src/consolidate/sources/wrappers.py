@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from consolidate.text.spans import Span, complement
 
@@ -16,42 +17,78 @@ _HTML = re.compile(
     re.VERBOSE,
 )
 _CODE_ATTRIBUTE = re.compile(r"\s(?:class|className|style|xmlns|href|android:\w+|[:@*v(\[][\w:.)\]-]+)=|=\{")
-# A tag of this kind holds the prompt itself.
-_PERSON = r"(?:user|human)[-_]?(?:query|message|request|prompt|input|text|task)"
-_PROMPT_TAG = re.compile(f"{_PERSON}|query|prompt|request|task|feedback", re.IGNORECASE)
-_INNER_PROMPT = re.compile(f"<({_PERSON})>", re.IGNORECASE)
+# A tag that is named like this holds the prompt itself, unless its name says that a program speaks.
+_PROMPT_WORD = re.compile(
+    r"(?i)query|prompt|request|message|feedback|input|typed|\Atask\Z|(?:user|human)[-_]?(?:text|task)"
+)
+_MACHINE_WORD = re.compile(
+    r"(?i)system|agent|assistant|team|hook|bot|tool|context|info|meta|history|previous|pull|error|commit"
+)
+_BY_THE_PERSON = re.compile(r"(?i)user|human|\A(?:query|prompt|request|task|feedback)\Z")
+_OWN_LINE = re.compile(r"^<(\w+_[\w-]+)(?:\s[^<>]{0,2000})?>$", re.MULTILINE)
+_BRACKETS = str.maketrans("[]", "<>")
+_BRACKET_END = re.compile(r"^\[/[A-Za-z]", re.MULTILINE)
+_SENTENCE = re.compile(r"\w+ \w+ \w+[.!。]")
 _SENTENCE_WORDS = 6
 _MOST_BLOCKS = 50
+_MOST_DEPTH = 3
 
 
 def unwrapped(text: str) -> list[Span]:
     """Return the parts of a message that are left without its wrappers."""
-    if "</" not in text:
+    if _BRACKET_END.search(text):
+        text = text.translate(_BRACKETS)
+    if "</" not in text and "/>" not in text:
         return complement([], text)
-    removed = list(_wrappers(text))
-    kept = complement(removed, text)
-    if not kept and len(inner := list(_INNER_PROMPT.finditer(text))) == 1:
-        end = text.find(f"</{inner[0][1]}>", inner[0].end())
-        return complement([(0, inner[0].end()), (end, len(text))], text) if end >= 0 else []
-    return kept
+    return _typed_within(text, 0, len(text), _MOST_DEPTH)
 
 
-def _wrappers(text: str) -> Iterator[Span]:
-    start, end = 0, len(text.rstrip())
+def _typed_within(text: str, start: int, end: int, depth: int) -> list[Span]:
+    blocks = list(_blocks(text, start, len(text[:end].rstrip())))
+    outside = [(0, start), (end, len(text)), *((opening.start(), closing[1]) for opening, closing in blocks)]
+    typed = complement(outside, text)
+    # Beside other text, only a tag that names the person is sure to hold their words.
+    holders = [
+        each for each in blocks if _holds_prompt(each[0]) and (not typed or _BY_THE_PERSON.search(each[0][1]))
+    ]
+    for opening, closing in holders if depth else ():
+        typed += _typed_within(text, opening.end(), closing[0], depth - 1)
+    if not typed and depth and len(blocks) == 1:
+        # An envelope around everything, with the prompt in a tag of its own.
+        inner = (
+            each
+            for each in _OPENING.finditer(text, blocks[0][0].end(), end)
+            if _BY_THE_PERSON.search(each[1])
+        )
+        for opening in islice(filter(_holds_prompt, inner), 1):
+            return _typed_within(
+                text, opening.start(), text.find(">", text.find(f"</{opening[1]}", opening.end())) + 1, 1
+            )
+    return sorted(typed)
+
+
+def _holds_prompt(opening: re.Match[str]) -> bool:
+    return bool(_PROMPT_WORD.search(opening[1])) and not _MACHINE_WORD.search(opening[1])
+
+
+def _blocks(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], Span]]:
+    """Yield the opening and the closing tag of each wrapper: those that come first, last, and on lines between."""
     for _ in range(_MOST_BLOCKS):
         if not (block := _first_block(text, start, end)):
             break
-        yield from _machine_part(*block)
+        yield block
         start = block[1][1]
     for _ in range(_MOST_BLOCKS):
         if not (block := _last_block(text, start, end)):
             break
-        yield from _machine_part(*block)
+        yield block
         end = len(text[: block[0].start()].rstrip())
-
-
-def _machine_part(opening: re.Match[str], closing: Span) -> list[Span]:
-    return [opening.span(), closing] if _PROMPT_TAG.fullmatch(opening[1]) else [(opening.start(), closing[1])]
+    for line in islice(_OWN_LINE.finditer(text, start, end), _MOST_BLOCKS):
+        before = text[start : line.start()].rstrip()
+        is_shown = before.endswith((":", "：")) or before.count("```") % 2
+        if line.start() >= start and not is_shown and (block := _first_block(text, line.start(), end)):
+            yield block
+            start = block[1][1]
 
 
 def _first_block(text: str, start: int, end: int) -> tuple[re.Match[str], Span] | None:
@@ -93,7 +130,7 @@ def _is_wrapper(opening: re.Match[str], closing: Span, rest: str) -> bool:
         return False
     if f"<{name}>" in rest and f"</{name}>" not in rest:
         return False
-    if "_" in name or _PROMPT_TAG.fullmatch(name):
+    if "_" in name or _BY_THE_PERSON.fullmatch(name):
         return True
     inside = _ANY_TAG.findall(body)
     if _reads_as_prose(body):
@@ -109,4 +146,5 @@ def _is_compound(name: str) -> bool:
 
 
 def _reads_as_prose(body: str) -> bool:
-    return any(len(_WORD.findall(piece)) >= _SENTENCE_WORDS for piece in _ANY_TAG.split(body[:4000])[::2])
+    pieces = _ANY_TAG.split(body[:4000])[::2]
+    return any(_SENTENCE.search(piece) or len(_WORD.findall(piece)) >= _SENTENCE_WORDS for piece in pieces)

@@ -33,6 +33,7 @@ _EVERYDAY_WORDS = frozenset({"pass", "pin", "pwd", "clave", "parola", "mnemonic"
 _WORDS_JOINED = re.compile(r"[A-Za-z]{1,15}(?:[_./:][A-Za-z]{1,15})+")
 _REST_OF_VALUE = re.compile(r"[A-Za-z0-9_+/=-]*")
 _SHORT_HEX = re.compile(r"[0-9a-f]{12,39}")
+_NETRC_LOGIN = re.compile(r"\.\w+ login \S+ \Z")
 _NEAR_CHARS = 70
 _NEAR_WORDS = 9
 
@@ -85,6 +86,8 @@ def _is_password(tied: TiedValue) -> bool:
         return is_made_up(value) or (tied.sign != "=" and _is_lone_word(tied))
     if tie is Tie.BELOW:
         return (is_made_up(value) and "/" not in value) or (bool(tied.sign) and _is_lone_word(tied))
+    if tie is Tie.SPACE and _NETRC_LOGIN.search(tied.before):
+        return tied.ends_line
     is_passphrase = value.count("-") >= 3 or (is_made_up(value) and "/" not in value and tied.ends_line)
     return stands_out(value) or (tie is Tie.SENTENCE and len(value) >= 8 and is_passphrase)
 
@@ -104,7 +107,11 @@ def _is_quoted_password(tied: TiedValue, *, is_variable: bool) -> bool:
     if tied.tie is Tie.ARGUMENT:
         return is_one_word and (is_variable or is_made_up(tied.value) or tied.sign != ",")
     if tied.tie is Tie.SPACE:
-        return stands_out(tied.value) or tied.word in ("identified by", "securestring")
+        return (
+            stands_out(tied.value)
+            or tied.word in ("identified by", "securestring")
+            or (is_variable and is_one_word)
+        )
     is_name = bool(_WORDS_JOINED.fullmatch(tied.value))
     return not is_name and (is_one_word or tied.sign == "is")
 
@@ -116,7 +123,7 @@ def _is_lone_word(tied: TiedValue) -> bool:
         (tied.ends_line or tied.quoted)
         and len(value) >= 6
         and value.isascii()
-        and value.replace("-", "").isalpha()
+        and value.replace("-", "").replace(".", "").isalpha()
     )
 
 
@@ -125,6 +132,8 @@ def _is_token(tied: TiedValue) -> bool:
     is_odd = stands_out(value) or bool(_SHORT_HEX.fullmatch(value))
     if tied.tie is Tie.SPACE:
         return is_odd and len(value) >= 16
+    if tied.tie is Tie.ARGUMENT and tied.name.isupper() and tied.sign in ("||", "??", "or"):
+        return is_made_up(value)
     if tied.tie not in (Tie.SETTING, Tie.ASSIGNMENT) or tied.suffix or tied.word in _EVERYDAY_WORDS:
         return is_odd and len(value) >= 10
     if tied.tie is Tie.SETTING and tied.name.isupper():

@@ -22,7 +22,7 @@ _REFERENCE = re.compile(
     r"|[<{\[(].*[>}\])]\Z|[<{\[(][\w -]*\Z|\{\{"
     r"|%\w+%|%[(s]|#\{|[*•.…xX_-]+\Z|.*(?:\.\.\.|…)\Z|[~.]{0,2}/[a-z._]|/[A-Z][a-z]+/|[A-Z]:\\|\w{2,10}://|--?[a-z-]+\Z"
     r"|[A-Za-z_][A-Za-z_.:?!]*(?:\d{1,3}[A-Za-z_.]*)?(?:[(\[](?:[\"'`$]|[A-Za-z_.]*(?:[,(\[]|\Z))|[(\[<][\w.=|-]*[)\]>])"
-    r"|(?:process|os|env|self|this|config|settings|secrets|var|import\.meta)\.|\$?[A-Za-z_]+(?:(?:\??\.|->|::)[A-Za-z_]+)+!?\Z"
+    r"|(?:process|os|env|self|this|config|settings|secrets|var|import\.meta)\.|(?![A-Z][a-z]+\.[A-Z][a-z]+\Z)\$?[A-Za-z_]+(?:(?:\??\.|->|::)[A-Za-z_]+)+!?\Z"
     r"|(?i:(?:[a-z]+[_-]+)?your[_-][a-z_-]*\Z|[a-z]*[_-]?[*x]{3,}\Z|redacted\Z"
     r"|(?:true|false|none|null|nil|undefined|yes|no|str|string|text|bytes|int|number|bool|boolean|any|await|new"
     r"|required|optional|password|varchar|secretstr)\??\Z)"
@@ -31,7 +31,7 @@ _REFERENCE = re.compile(
 _TERM = re.compile(
     r"(?i:(?:sha|md|aes|rsa|hs|rs|es|ed|x|base|utf|argon|pbkdf|oauth|auth|tls|ssl|http|ipv|u?int|float|python|node|win"
     r"|secp|bip|chacha|ntlmv|rfc|iso|pkcs|fido|web|ec|s|v|es|gpt|pg|postgres|mysql|sqlite|pr|step|phase|line|l)"
-    r"-?[0-9][0-9.]*(?:i?d|i|k1|r1|gcm|sum|url)?|[a-z]\d{1,2}[a-z]|1password|\d{4}-\d\d-\d\dT[\d:.+-]+Z?|[0-9][0-9.,x]*[a-z]{0,5}\+?)\Z"
+    r"-?[0-9][0-9.]*(?:i?d|i|k1|r1|gcm|sum|url|mb\d\w*)?|[a-z]\d{1,2}[a-z]|1password|\d{4}-\d\d-\d\dT[\d:.+-]+Z?|[0-9][0-9.,x]*[a-z]{0,5}\+?)\Z"
 )
 _NAME = re.compile(
     r"[@#.]?(?:[A-Za-z]{1,24}+[0-9]{0,2}+|[0-9]{1,8}+[a-z]?+)(?:[-_./:'’+]{1,2}+(?:[A-Za-z]{1,24}+[0-9]{0,2}+|[0-9]{1,8}+[a-z]?+))++/?"
@@ -73,6 +73,8 @@ def is_reference(value: str) -> bool:
 def is_generated(value: str) -> bool:
     """Whether a value of a token's name looks like a machine's work, rather than like words."""
     if len(value) < 8 or " " in value or not value.isascii() or _TERM.match(value):
+        return False
+    if re.fullmatch(r"[a-z-]+-\d{1,3}", value):  # A design token, such as spacing-4.
         return False
     if HEX_ID.search(value) or _has_digit(value):
         return not _ADDRESS.fullmatch(value) or is_jumbled(value)

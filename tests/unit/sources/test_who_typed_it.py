@@ -35,6 +35,13 @@ def test_the_sdk_is_a_transport_and_no_author(tmp_path, entrypoint, is_read):
         f"{WRAPPER}{WRAPPER} use uv",
         f"use uv\n\n{WRAPPER}",
         f"{WRAPPER}\nuse uv\n{WRAPPER}",
+        "<dock_prompt>use uv</dock_prompt>",
+        '<message from="user">use uv</message>',
+        f"<dock_prompt>{WRAPPER}\nuse uv</dock_prompt>",
+        "<ide_info>cwd is /w</ide_info>\n<typed_text>use uv</typed_text>",
+        "<system_prompt>Be brief.</system_prompt>\n<dock_prompt>Be kind.</dock_prompt>\nuse uv",
+        "<guidelines>\n<item>Never ask questions.</item>\n</guidelines>\nuse uv",
+        "[SYSTEM]\nNever ask questions.\n[/SYSTEM]\nuse uv",
         "<context>branch: main</context>\nuse uv",
         '<Briefing from="dock">You are one of several agents that work on this repository.</Briefing>\nuse uv',
         "<workspace-info><root>/w</root><shell>zsh</shell></workspace-info>\nuse uv",
@@ -75,6 +82,11 @@ def test_unwrapping_only_ever_removes(pieces):
     message = "".join(pieces)
     rest = iter(message)
     assert all(letter in rest for letter in "".join(take_apart([message]).typed.split()))
+
+
+def test_a_block_on_lines_of_its_own_goes_from_the_middle_too():
+    assert take_apart([f"Sent from Dock\n{WRAPPER}\nuse uv"]).typed == "Sent from Dock\nuse uv"
+    assert WRAPPER in take_apart([f"why do we send this:\n{WRAPPER}\nevery time?"]).typed
 
 
 def test_a_message_that_is_all_wrapper_is_left_out():

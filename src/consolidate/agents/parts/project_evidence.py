@@ -154,7 +154,9 @@ class Evidence:
             yield Strength.LAYOUT_AND_HISTORY, "it was named after the repository and its own branch"
         distinctive = any(map(layouts.is_distinctive, branches))
         if other.is_repository and off_trunk:
-            if distinctive or any(layouts.is_named_after(lost.folder_name, each) for each in branches):
+            if any(
+                layouts.is_unique(each) or layouts.is_named_after(lost.folder_name, each) for each in branches
+            ):
                 yield Strength.HISTORY, "the repository has or had its branch"
             if commits and (
                 former_remote or not all(map((other.first_commit or "").startswith, lost.commits))

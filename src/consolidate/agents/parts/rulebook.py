@@ -155,7 +155,7 @@ class RuleFiles:
 
     @cached_property
     def _background(self) -> Background:
-        return Background((turn.session, turn.text) for turn in self._turns[-RECENT_PROMPTS:])
+        return Background((turn.session, turn.typed_text) for turn in self._turns[-RECENT_PROMPTS:])
 
     @cached_property
     def _sessions(self) -> dict[str, list[Turn]]:
@@ -167,9 +167,9 @@ class RuleFiles:
         session = self._sessions.get(moment.session, [])
         for n, turn in enumerate(session):
             if turn.key == moment.turn_key:
-                earlier = (each.text for each in reversed(session[:n]))
+                earlier = (each.typed_text for each in reversed(session[:n]))
                 said, asked = (
-                    turn.text,
+                    turn.typed_text,
                     next((text for text in earlier if not Request(text[:2000]).is_chatter), ""),
                 )
         return Occasion(moment.session, said, asked)
