@@ -17,7 +17,7 @@ from pathlib import Path
 from consolidate.agents.context import Context
 from consolidate.service.drafting import next_packet, submit_packet
 from consolidate.service.pipeline import run_agents
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.store import candidates
 from consolidate.store.database import Store
 

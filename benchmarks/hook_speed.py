@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import consolidate
-from consolidate.handoff import locks
+from consolidate.hook_files import locks
 from consolidate.records.lessons import Lesson
 from consolidate.store.database import Store
 from consolidate.store.lessons import SaveLesson

@@ -22,7 +22,7 @@ from consolidate.agents.context import Context
 from consolidate.service.importing import import_files
 from consolidate.service.pipeline import run_agents
 from consolidate.service.search import search
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.store.database import Store
 
 UPKEEP = (

@@ -23,7 +23,7 @@ from consolidate.mining.intervals import interval
 from consolidate.mining.miner import Miner
 from consolidate.mining.trial import Trial, run_trial
 from consolidate.service.corpus import read_corpus
-from consolidate.settings.mining import ClusteringSettings, GateSettings
+from consolidate.settings import ClusteringSettings, GateSettings
 from consolidate.text.headline import is_fragment
 from consolidate.text.pasted import typed_lines
 

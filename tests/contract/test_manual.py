@@ -11,7 +11,7 @@ from typer.main import get_command
 
 from consolidate.cli.app import MODULES, build_app
 from consolidate.service.pipeline import AGENTS
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.web import app as web
 from support.command import ask, consolidate
 from support.world import repository, store_folder

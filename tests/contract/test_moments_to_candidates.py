@@ -7,7 +7,7 @@ import pytest
 
 from consolidate.service import verdicts
 from consolidate.service.pipeline import run_agents
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.store import candidates, moments
 from support.world import TableEmbedder, context_for, store_folder, write_rows
 

@@ -11,8 +11,8 @@ from freezegun import freeze_time
 
 from consolidate.service.verdicts import preview_accept
 from consolidate.service.workspace import open_workspace
+from consolidate.system.files import MAX_FILE_BYTES
 from consolidate.targets.block import END, render_line
-from consolidate.targets.files import MAX_FILE_BYTES
 from support.command import ask, at_terminal, consolidate, finish, start
 from support.lessons import candidate_for, lesson, missing_line_questions, replace_in, rules_in, sync, teach
 from support.worktrees import commit_all, git, lay_out, repository

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from consolidate.handoff.snapshot import Snapshot
+from consolidate.hook_files.snapshot import Snapshot
 from consolidate.hooks.dispatch import find_project
 from consolidate.rewrite.snapshot import read_snapshot
-from consolidate.targets import git as git_module
+from consolidate.system import git as git_module
 from support.command import ask, consolidate
 from support.projects import exclude, project, questions, run, session, sessions_by_project
 from support.worktrees import commit_all, git, lay_out

@@ -7,7 +7,7 @@ import pytest
 from freezegun import freeze_time
 
 from consolidate import Workspace
-from consolidate.handoff import locks, spool
+from consolidate.hook_files import locks, spool
 from support.coding_tool import (
     HOOK,
     RULES,

@@ -12,7 +12,7 @@ import pytest
 
 from consolidate.inference.chat_choice import choose_chat
 from consolidate.inference.draft_reply import reply_schema
-from consolidate.settings.drafting import DraftingSettings
+from consolidate.settings import DraftingSettings
 from support.command import consolidate
 from support.drafting import packets
 from support.world import RULE, said, write_rows

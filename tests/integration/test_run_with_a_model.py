@@ -6,7 +6,7 @@ import time
 import pytest
 
 from consolidate.service.pipeline import run_agents
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from support.command import ask, at_terminal, consolidate, finish, start
 from support.drafting import Worker, has_ended, headlines, install_tool, model_server, packets, read_in, tasks
 from support.world import RULE, context_for, repository, said, snapshot, store_folder, write_rows

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from consolidate.handoff import locks
-from consolidate.text.secret_suspicion import may_hold_secret
+from consolidate.hook_files import locks
+from consolidate.text.secrets.suspicion import may_hold_secret
 from support.coding_tool import notice, project_with_candidates, type_turn
 from support.command import ask, consolidate
 from support.lessons import candidate_for, rules_in, teach

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from freezegun import freeze_time
 
-from consolidate.handoff import locks, spool
+from consolidate.hook_files import locks, spool
 from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.sources.discovery import Location
 from support.coding_tool import (

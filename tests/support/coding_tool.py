@@ -9,7 +9,7 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
-from consolidate.handoff import locks, spool
+from consolidate.hook_files import locks, spool
 from consolidate.hooks.dispatch import respond
 from support.command import ask, consolidate
 from support.world import repository, store_folder, write_rows

@@ -7,7 +7,7 @@ from consolidate.records.memories import Memory
 from consolidate.service import memories
 from consolidate.service.pipeline import run_agents
 from consolidate.service.search import search
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.store import relations
 
 UPKEEP = (

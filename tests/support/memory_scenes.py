@@ -5,7 +5,7 @@ from dataclasses import replace
 from consolidate.agents import names
 from consolidate.service import memories, workspace
 from consolidate.service.pipeline import run_agents
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.store import documents
 from support.world import context_for
 

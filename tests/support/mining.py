@@ -5,7 +5,7 @@ from consolidate.mining.evaluation import LabelledProject
 from consolidate.mining.miner import Miner
 from consolidate.mining.trial import run_trial
 from consolidate.records.turns import Turn
-from consolidate.settings.mining import ClusteringSettings, GateSettings
+from consolidate.settings import ClusteringSettings, GateSettings
 
 REDIRECTS = """
 no, the invoice total belongs in the top corner

@@ -5,7 +5,7 @@ from dataclasses import replace
 from consolidate.agents import names
 from consolidate.service import lessons
 from consolidate.service.pipeline import run_agents
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from support.memory_scenes import MEMORY_SCENES
 from support.world import OTHER_RULE, RULE, context_for, repository, said, write_rows
 

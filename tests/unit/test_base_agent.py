@@ -13,7 +13,7 @@ from consolidate.records.files import FileChange
 from consolidate.records.issues import PERSON, Status, Work
 from consolidate.records.turns import Project
 from consolidate.service import issues, pipeline
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.store import projects
 from consolidate.store.database import Store
 from support.world import context_for, store_folder

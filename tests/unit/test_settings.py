@@ -1,7 +1,7 @@
 import pytest
 
 from consolidate.errors import SettingsError
-from consolidate.settings.root import MAX_BYTES, load_settings
+from consolidate.settings import MAX_BYTES, load_settings
 
 CLEAN = "# für alle\n[gate]\nmin_sessions = 4\n"
 

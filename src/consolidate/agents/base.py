@@ -160,7 +160,7 @@ class ConsolidationAgent(ABC):
 
 def _cause(error: Exception) -> str:
     """Spell a failure for the queue and the terminal. A library's message may quote its input."""
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     message = str(error) if isinstance(error, ConsolidateError) else f"{type(error).__name__}: {error}"
     return redact(message)[:1000].encode("utf-8", "backslashreplace").decode()

@@ -7,7 +7,7 @@ from consolidate.agents.results import Result, View
 from consolidate.queue.queue import Claim
 from consolidate.records.issues import PERSON
 from consolidate.store.database import Store
-from consolidate.targets.files import replace_private, write_file
+from consolidate.system.files import replace_private, write_file
 
 
 def commit(context: Context, claim: Claim, result: Result) -> None:

@@ -10,7 +10,7 @@ from consolidate.memory.folders import Folders
 from consolidate.queue.queue import Clock, Queue, system_clock
 from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.sources.admission import is_excluded
 from consolidate.sources.projects import project_of
 from consolidate.store import projects, turns

@@ -17,7 +17,7 @@ from consolidate.sources.admission import Forgotten
 from consolidate.sources.projects import project_of
 from consolidate.store import checkouts, projects, tombstones
 from consolidate.store.documents import SaveDocument, manifest, roots
-from consolidate.targets.files import read_file
+from consolidate.system.files import read_file
 from consolidate.text.terms import storable
 
 
@@ -66,7 +66,7 @@ class Indexer(ConsolidationAgent):
                 yield self._work(project, name, MemoryKind.DOCUMENT, None)
 
     def process_item(self, work: Work) -> Result:
-        from consolidate.sources.redaction import redact
+        from consolidate.system.redaction import redact
 
         project, name, seen = (work.payload[key] for key in ("project", "path", "fingerprint"))
         path = Path(name)

@@ -17,8 +17,8 @@ from consolidate.records.memories import RELATED, Memory, MemoryStatus
 from consolidate.store import lessons, memories, relations, vault
 from consolidate.store.memory_changes import Logged
 from consolidate.store.vault import VaultNote
+from consolidate.system.files import read_file
 from consolidate.targets import vault as obsidian
-from consolidate.targets.files import read_file
 
 _FOLDERS = {"memory": "memories", "lesson": "lessons"}
 _LOOK_BACK_SECONDS = 90 * decay.DAY

@@ -18,8 +18,8 @@ from consolidate.mining.draft_prompt import render
 from consolidate.queue.queue import Claim
 from consolidate.records.drafts import Packet
 from consolidate.records.issues import Priority, Status, Work
-from consolidate.settings.drafting import MAX_TIMEOUT, MIN_PACKET_BYTES
-from consolidate.sources.redaction import redact
+from consolidate.settings import MAX_TIMEOUT, MIN_PACKET_BYTES
+from consolidate.system.redaction import redact
 from consolidate.text.terminal import counted
 
 MAX_STRIKES = 3

@@ -95,7 +95,7 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
 
 class _Teller(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        from consolidate.sources.redaction import redact
+        from consolidate.system.redaction import redact
 
         tell(redact(self.format(record)))
 

@@ -7,7 +7,7 @@ import typer
 from consolidate.agents.results import Report
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell
-from consolidate.targets.files import diff
+from consolidate.system.files import diff
 from consolidate.text.terminal import counted
 
 SHOWN_NOTES = 10

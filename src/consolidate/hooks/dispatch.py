@@ -6,8 +6,8 @@ import json
 import os
 
 from consolidate.errors import StoreError, UsageError
-from consolidate.handoff.snapshot import Snapshot
-from consolidate.handoff.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
+from consolidate.hook_files.snapshot import Snapshot
+from consolidate.hook_files.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
 from consolidate.hooks.event import Event, Reply
 from consolidate.text import repositories
 
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from consolidate.handoff.snapshot import ProjectSnapshot
+    from consolidate.hook_files.snapshot import ProjectSnapshot
 
 _DATABASE = "consolidate.db"
 _DATABASE_HEADER = b"SQLite format 3\0"
@@ -44,7 +44,7 @@ def respond(tool: str, store: str, content: bytes) -> bytes:
         try:
             step(event, project, reply)
         except Exception as error:  # noqa: BLE001 - it is logged, and what the other steps have to say stands
-            from consolidate.handoff import faults
+            from consolidate.hook_files import faults
 
             faults.log(store, f"hook {tool}", error)
     return json.dumps(said).encode() + b"\n" if (said := reply.fields(event.name)) else b""

@@ -79,7 +79,7 @@ def _log(given: str | None, tool: str, error: BaseException) -> None:
         # The disk may be what is slow.
         _set_deadline(DEADLINE_SECONDS / 4)
         try:
-            from consolidate.handoff import faults
+            from consolidate.hook_files import faults
 
             late = f"Gave up after {DEADLINE_SECONDS:g} seconds. The disk is slow, or the event never ended."
             where = f"hook {tool[:20]}".strip()

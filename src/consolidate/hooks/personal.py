@@ -9,7 +9,7 @@ from consolidate.text.markers import CONTEXT_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from consolidate.handoff.snapshot import ProjectSnapshot
+    from consolidate.hook_files.snapshot import ProjectSnapshot
     from consolidate.hooks.event import Event, Reply
 
 MAX_BYTES = 7000

@@ -6,14 +6,14 @@ import os
 import re
 import time
 
-from consolidate.handoff import answers, ledger
+from consolidate.hook_files import answers, ledger
 from consolidate.hooks import settings
 from consolidate.text.markers import CONTEXT_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from consolidate.handoff.ledger import Ledger
-    from consolidate.handoff.snapshot import ProjectSnapshot, Question
+    from consolidate.hook_files.ledger import Ledger
+    from consolidate.hook_files.snapshot import ProjectSnapshot, Question
     from consolidate.hooks.event import Event, Reply
 
 _SEARCHED_BYTES = 1 << 20
@@ -61,7 +61,7 @@ def acknowledge(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
     """Have the answer read back from the transcript. A prompt event alone does not prove that it was typed."""
     from consolidate.hooks.waking import wake
     from consolidate.text.permissions import grants_permission
-    from consolidate.text.secret_suspicion import may_hold_secret
+    from consolidate.text.secrets.suspicion import may_hold_secret
 
     answer, asked = answers.parse(event.prompt), ledger.read(event.store).asked_in(event.session)
     if answer is None or asked is None:

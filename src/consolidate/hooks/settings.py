@@ -4,7 +4,7 @@ import json
 import os
 
 from consolidate.errors import SettingsError
-from consolidate.handoff import files, ledger
+from consolidate.hook_files import files, ledger
 
 
 def questions_per_day(store: str) -> int:

@@ -6,11 +6,11 @@ import os
 import sys
 import time
 
-from consolidate.handoff import files, locks, spool
+from consolidate.hook_files import files, locks, spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from consolidate.handoff.snapshot import ProjectSnapshot
+    from consolidate.hook_files.snapshot import ProjectSnapshot
     from consolidate.hooks.event import Event, Reply
 
 CATCH_UP_SECONDS = 86400
@@ -66,7 +66,7 @@ def _start_worker(store: str, lock: int) -> None:
         os.closerange(4, 1024)
         os.execv(sys.executable, [*command, "--lock", "3"])
     except OSError as error:
-        from consolidate.handoff import faults
+        from consolidate.hook_files import faults
 
         faults.log(store, faults.BACKGROUND, error)
     finally:

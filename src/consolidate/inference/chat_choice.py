@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from consolidate.errors import UsageError
 from consolidate.inference.chat import ChatModel
 from consolidate.inference.commands import TOOLS, CommandChat
-from consolidate.settings.drafting import DraftingSettings
+from consolidate.settings import DraftingSettings
 
 CHOICES = "claude, codex, gemini, ollama:MODEL, openai:MODEL or 'command:CMD'"
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from consolidate.errors import SettingsError
 from consolidate.records.base import digest
-from consolidate.settings.embedder import EmbedderSettings
+from consolidate.settings import EmbedderSettings
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

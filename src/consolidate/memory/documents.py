@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from consolidate.errors import SourceError
-from consolidate.text import jsonc
+from consolidate.system import jsonc
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import report_encoding
-from consolidate.text.secrets import mask
+from consolidate.text.secrets.masking import mask
 from consolidate.text.terms import storable
 
 MAX_CHUNK = 1500

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.settings.memory import MemorySettings
+from consolidate.settings import MemorySettings
 from consolidate.text.file_names import file_stem
 
 

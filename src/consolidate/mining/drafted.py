@@ -13,7 +13,7 @@ from consolidate.records.candidates import Candidate, Evidence, count_sessions
 from consolidate.records.drafts import Draft, DraftedRule, Packet
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.turns import Turn
-from consolidate.settings.mining import GateSettings
+from consolidate.settings import GateSettings
 from consolidate.text.polarity import opposed
 from consolidate.text.spans import Span
 from consolidate.text.stems import content_stems

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from consolidate.records.candidates import agreement, count_sessions
 from consolidate.records.moments import Moment
-from consolidate.settings.mining import GateSettings
+from consolidate.settings import GateSettings
 
 _ROUNDING = 1e-9
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from consolidate.handoff.answers import task_start
+from consolidate.hook_files.answers import task_start
 from consolidate.mining.miner import Miner
 from consolidate.mining.replies import objects, reply_kind
 from consolidate.mining.scorer import score_clause

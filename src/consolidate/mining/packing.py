@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from consolidate.handoff.answers import task_start
+from consolidate.hook_files.answers import task_start
 from consolidate.records.turns import Turn
 from consolidate.text.pasted import typed_lines
 from consolidate.text.stems import word_set

@@ -8,7 +8,7 @@ from consolidate.mining.gate import passes_gate
 from consolidate.records.base import digest
 from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Cluster, Moment
-from consolidate.settings.mining import GateSettings
+from consolidate.settings import GateSettings
 
 _MOST_PROPOSALS = 200
 """Far more than are ever open, and a bound on the work. The clusters of a moment log face only the gate."""

@@ -10,7 +10,7 @@ from consolidate.mining.miner import Miner
 from consolidate.mining.moments import find_moments, may_be_rule
 from consolidate.mining.similarity import Embed
 from consolidate.records.moments import Cluster, Moment
-from consolidate.settings.mining import ClusteringSettings, GateSettings
+from consolidate.settings import ClusteringSettings, GateSettings
 
 
 @dataclass(frozen=True)

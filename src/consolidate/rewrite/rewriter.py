@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from consolidate.handoff import answers
+from consolidate.hook_files import answers
 from consolidate.rewrite.prolog.solver import explain
 from consolidate.rewrite.proposal import Addition, Proposal
 from consolidate.rewrite.request import Request

@@ -8,7 +8,7 @@ import json
 import os
 import zlib
 
-from consolidate.handoff.files import append_line
+from consolidate.hook_files.files import append_line
 from consolidate.text.file_names import file_stem
 
 TYPE_CHECKING = False

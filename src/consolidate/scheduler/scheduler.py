@@ -11,7 +11,7 @@ from consolidate.agents.base import ConsolidationAgent
 from consolidate.agents.context import Context
 from consolidate.agents.results import Failure, Report
 from consolidate.errors import ConsolidateError
-from consolidate.handoff import spool
+from consolidate.hook_files import spool
 from consolidate.queue.waiting import Waiting, waiting
 from consolidate.records.base import digest
 from consolidate.scheduler.timetable import Timetable

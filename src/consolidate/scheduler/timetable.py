@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from consolidate.errors import SettingsError
-from consolidate.settings.schedule import ScheduleSettings
+from consolidate.settings import ScheduleSettings
 
 OFF = "off"
 _UNITS = {

@@ -24,7 +24,7 @@ class Asked:
 
 def ask(context: Context, question: str) -> Asked:
     """An answer is given only if it cites sources, and only sources that it was shown."""
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     settings = context.settings.drafting
     if not settings.model:

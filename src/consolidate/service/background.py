@@ -12,13 +12,13 @@ from consolidate.agents.moment_extractor import locations
 from consolidate.agents.parts.project_moves import follow
 from consolidate.agents.results import Failure, Report
 from consolidate.errors import ConsolidateError, SourceError, StoreError
-from consolidate.handoff import faults, locks
+from consolidate.hook_files import faults, locks
 from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service.hook_answers import ANSWERS, read_answers
 from consolidate.service.pipeline import AGENTS
-from consolidate.settings.root import FILE_NAME as SETTINGS_FILE
+from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import memories, schedule
 

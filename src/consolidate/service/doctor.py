@@ -15,7 +15,7 @@ from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations
 from consolidate.agents.parts.hook_view import SNAPSHOT, render_snapshot
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
-from consolidate.handoff import files, locks
+from consolidate.hook_files import files, locks
 from consolidate.records.base import timestamp
 from consolidate.records.issues import Status
 from consolidate.scheduler.timetable import Timetable
@@ -23,7 +23,7 @@ from consolidate.service import health, install
 from consolidate.service.issues import count_issues
 from consolidate.service.pipeline import AGENTS
 from consolidate.store import checkouts, database, documents, lessons, memory_index, projects, schedule, turns
-from consolidate.targets import tool_settings
+from consolidate.system import tool_settings
 from consolidate.text.terminal import counted
 
 _PROBE = "Is this embedder working?"

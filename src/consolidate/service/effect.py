@@ -12,8 +12,8 @@ from consolidate.records.candidates import Evidence
 from consolidate.records.effect import Effect, EffectVerdict, Session
 from consolidate.records.lessons import Lesson
 from consolidate.store import candidates, lessons, sessions
+from consolidate.system.files import read_file
 from consolidate.targets.block import edit_block, read_block
-from consolidate.targets.files import read_file
 from consolidate.text.tokens import BYTES_PER_TOKEN
 
 _MOST_PRESSING_FIRST = (EffectVerdict.IGNORED, EffectVerdict.WORKING, EffectVerdict.TOO_EARLY)

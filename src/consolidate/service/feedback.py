@@ -13,7 +13,7 @@ from consolidate.service.replies import Reply
 from consolidate.service.workspace import project_to_write
 from consolidate.store import feedback as ratings
 from consolidate.store import memories
-from consolidate.targets.logs import append_row
+from consolidate.system.logs import append_row
 from consolidate.text import terms
 
 

@@ -12,13 +12,13 @@ from pathlib import Path
 from consolidate.agents.context import Context
 from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.errors import StoreError
-from consolidate.handoff import files
+from consolidate.hook_files import files
 from consolidate.memory.folders import Folders
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.store import projects
-from consolidate.targets.editing import editable, readable
-from consolidate.targets.files import replace_private
+from consolidate.system.editing import editable, readable
+from consolidate.system.files import replace_private
 
 WORKING_FOLDERS = ("hooks", "rewrite")
 _LOG_SUFFIXES = frozenset({".jsonl", ".log", ".spool"})

@@ -1,7 +1,7 @@
 """How the work in the background is going."""
 
 from consolidate.agents.context import Context
-from consolidate.handoff import faults, locks
+from consolidate.hook_files import faults, locks
 from consolidate.records.base import timestamp
 from consolidate.service.replies import Reply
 

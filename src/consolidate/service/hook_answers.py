@@ -9,8 +9,8 @@ from consolidate.agents.context import Context
 from consolidate.agents.parts.hook_view import needs_review, render_snapshot
 from consolidate.agents.results import Report
 from consolidate.errors import NotFoundError, TargetError, UsageError
-from consolidate.handoff import ledger
-from consolidate.handoff.answers import Answer, parse
+from consolidate.hook_files import ledger
+from consolidate.hook_files.answers import Answer, parse
 from consolidate.records.base import digest, timestamp
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.service import verdicts
@@ -18,7 +18,7 @@ from consolidate.store import candidates, hook_answers
 from consolidate.store.hook_answers import Answered, AnswerOutcome
 
 if TYPE_CHECKING:
-    from consolidate.handoff.ledger import Asked
+    from consolidate.hook_files.ledger import Asked
 
 ANSWERS = "answers"
 

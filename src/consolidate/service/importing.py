@@ -22,7 +22,7 @@ from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import Logged
 from consolidate.text.encoding_notes import report_encoding
-from consolidate.text.secret_values import MASK
+from consolidate.text.secrets.values import MASK
 
 FILE_NAMES = ("memories.jsonl", "relations.jsonl")
 MAX_LINE_BYTES = 16 * 2**20

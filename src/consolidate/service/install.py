@@ -15,12 +15,12 @@ from consolidate.agents.commit import write_views
 from consolidate.agents.context import Context
 from consolidate.agents.parts.hook_view import render_snapshot
 from consolidate.errors import NotFoundError, TargetError, UsageError
-from consolidate.handoff import files
-from consolidate.handoff.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
+from consolidate.hook_files import files
+from consolidate.hook_files.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
 from consolidate.records.files import FileChange
-from consolidate.targets import tool_settings
-from consolidate.targets.files import read_file, replace_private, write_file
-from consolidate.targets.tool_settings import HOOK_PROGRAM, SettingsEdits
+from consolidate.system import tool_settings
+from consolidate.system.files import read_file, replace_private, write_file
+from consolidate.system.tool_settings import HOOK_PROGRAM, SettingsEdits
 from consolidate.text.paths import located, tool_folder
 
 _MADE = Path(files.FOLDER, "made.jsonl")

@@ -38,7 +38,7 @@ def find_lesson(context: Context, wanted: str, project: str | None = None) -> Le
 
 def wording(text: str) -> str:
     """Return a rule as it will be stored and written: one line, without secrets."""
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     return clean_rule(redact(clean_rule(text)))
 

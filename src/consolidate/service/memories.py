@@ -157,7 +157,7 @@ def memory_reply(context: Context, memory: Memory) -> Reply:
 
 def cleaned(text: str, what: str, limit: int = MAX_CHARACTERS) -> str:
     """Return text as it may be stored: within the limit, and without secrets."""
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     if len(text) > limit:
         raise UsageError(f"{what} is over the limit of {limit:,} characters. Shorten it.")

@@ -20,7 +20,7 @@ from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project
 from consolidate.store import feedback, memories, memory_changes, upkeep, vault
 from consolidate.store.feedback import ProposedCorrection
-from consolidate.targets.files import replace_private
+from consolidate.system.files import replace_private
 from consolidate.targets.vault import front_matter
 
 MERGE = "merge"

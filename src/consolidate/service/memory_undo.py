@@ -17,7 +17,7 @@ from consolidate.service.memories import keep_newest
 from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project
 from consolidate.store import documents, memories, memory_changes, relations, vault
-from consolidate.targets.files import read_file
+from consolidate.system.files import read_file
 
 ACTIONS = ("upkeep", "remember", "import", "archive", "resolve", "merge")
 """The journal's actions that `revert` takes back."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from consolidate.agents.context import Context
 from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.service.workspace import project_here
-from consolidate.settings.root import FILE_NAME as SETTINGS_FILE
+from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.store import candidates, database
 
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from consolidate.agents.context import Context
 from consolidate.errors import StoreError
-from consolidate.handoff import files
+from consolidate.hook_files import files
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.service import forget_files
 from consolidate.service.forget import render_again
 from consolidate.service.secret_warnings import lines_with_secrets
-from consolidate.sources.redaction import redact, redact_with_positions, secrets_in
 from consolidate.store import erasure, lessons, masked_rows, masking, projects
 from consolidate.store.database import Store
-from consolidate.targets.files import replace_private
-from consolidate.text.secret_values import MASK
+from consolidate.system.files import replace_private
+from consolidate.system.redaction import redact, redact_with_positions, secrets_in
+from consolidate.text.secrets.values import MASK
 
 _log = logging.getLogger(__name__)
 

@@ -85,7 +85,7 @@ def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> Rewritten:
 
 
 def _masked(rewrite: Rewrite) -> Rewrite:
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     def mask(text: str) -> str:
         return redact(text.encode("utf-8", "replace").decode())

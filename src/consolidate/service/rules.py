@@ -23,7 +23,7 @@ from consolidate.service.lessons import find_lesson
 from consolidate.service.undoable import log_action
 from consolidate.service.workspace import current_project, own_project, project_to_write
 from consolidate.store import projects, rewrites
-from consolidate.targets.files import read_file, replace_private
+from consolidate.system.files import read_file, replace_private
 from consolidate.text.encoding import decode
 
 FACTS_FILE = "facts.pl"
@@ -155,7 +155,7 @@ def add_fact(
     context: Context, subject: str, relation: str, value: str, *, source: str = "", private: bool = False
 ) -> tuple[Fact, FileChange]:
     """Append a fact to the project's `facts.pl`. Adding the same one again adds nothing."""
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     subject, relation, value, source = (
         redact(" ".join(text.split())) for text in (subject, relation, value, source)

@@ -14,7 +14,7 @@ from consolidate.service.replies import Reply
 from consolidate.service.workspace import current_project
 from consolidate.store import feedback as ratings
 from consolidate.store import memories, memory_index, projects
-from consolidate.targets.logs import append_row
+from consolidate.system.logs import append_row
 from consolidate.text import terms
 
 DEFAULT_LIMIT = 10

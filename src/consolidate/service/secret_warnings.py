@@ -11,7 +11,7 @@ from consolidate.targets.block_edits import BlockEdits
 
 
 def secret_warning(lesson: Lesson) -> str | None:
-    from consolidate.text.secret_suspicion import may_hold_secret
+    from consolidate.text.secrets.suspicion import may_hold_secret
 
     if lesson.personal or not may_hold_secret(lesson.text):
         return None
@@ -40,6 +40,6 @@ def lines_with_secrets(store: Store, found: Sequence[Lesson]) -> list[str]:
 
 
 def _holds_secret(line: str) -> bool:
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     return redact(line) != line

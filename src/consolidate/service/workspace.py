@@ -10,7 +10,7 @@ from typing import Any
 from consolidate.agents.context import Context
 from consolidate.agents.parts.project_moves import follow
 from consolidate.errors import UsageError
-from consolidate.settings.root import load_settings
+from consolidate.settings import load_settings
 from consolidate.sources.projects import project_of, worktree_of
 from consolidate.store import database, masking, projects
 from consolidate.store.database import Store

@@ -14,7 +14,8 @@ from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placeme
 from consolidate.service.issues import file_and_process
 from consolidate.service.workspace import current_worktree
 from consolidate.store import lessons, projects
-from consolidate.targets import git, instructions
+from consolidate.system import git
+from consolidate.targets import instructions
 from consolidate.targets.instructions import Target
 from consolidate.targets.sites import Site
 

@@ -12,7 +12,7 @@ from consolidate.records.moments import Moment
 from consolidate.records.turns import Distance, Project, Reason, Turn, Unmasked, Untyped, Via
 from consolidate.sources.injected import INTERRUPT_MARKER, Message, pasted_spans, take_apart
 from consolidate.sources.projects import project_of
-from consolidate.sources.redaction import redact
+from consolidate.system.redaction import redact
 
 AGENT_SAID_CHARS = 600
 # Far more than any key or token, so that none is cut in two before it is found.

@@ -11,7 +11,7 @@ from consolidate.records.memories import Memory
 from consolidate.store import memories, memory_index, projects
 from consolidate.store.database import Store
 from consolidate.text.headline import headline_of
-from consolidate.text.secret_values import MASK
+from consolidate.text.secrets.values import MASK
 
 Mask = Callable[[str], str]
 Move = Callable[[int, int], tuple[int, int]]

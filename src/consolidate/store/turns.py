@@ -8,7 +8,7 @@ from consolidate.records.moments import Moment
 from consolidate.records.turns import Distance, Project, Turn
 from consolidate.store import authorship, moments, projects
 from consolidate.store.database import Store
-from consolidate.text.secret_values import MASK
+from consolidate.text.secrets.values import MASK
 
 _COLUMNS = (
     *("project", "key", "session", "turn", "ts", "text", "agent_said", "via", "tool"),

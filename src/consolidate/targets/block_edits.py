@@ -5,9 +5,10 @@ from pathlib import Path
 
 from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
-from consolidate.targets import git, instructions
+from consolidate.system import git
+from consolidate.system.files import check_writable, read_file
+from consolidate.targets import instructions
 from consolidate.targets.block import edit_block, read_block
-from consolidate.targets.files import check_writable, read_file
 
 
 class BlockEdits:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from consolidate.records.lessons import TargetName
+from consolidate.system import jsonc
+from consolidate.system.files import peek, resolve
 from consolidate.targets.block import HEADING
-from consolidate.targets.files import peek, resolve
-from consolidate.text import jsonc
 from consolidate.text.encoding import decode
 from consolidate.text.paths import tool_folder
 

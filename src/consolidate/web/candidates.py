@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from consolidate.service import verdicts
 from consolidate.service.replies import Reply, candidate_in_context, candidate_reply, written_reply
-from consolidate.targets.files import diff
+from consolidate.system.files import diff
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
 

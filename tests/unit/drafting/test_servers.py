@@ -7,8 +7,7 @@ from consolidate.inference import server
 from consolidate.inference.chat import UnavailableError, UnusableReplyError
 from consolidate.inference.chat_choice import choose_chat
 from consolidate.inference.embedders import choose_model
-from consolidate.settings.drafting import DraftingSettings
-from consolidate.settings.embedder import EmbedderSettings
+from consolidate.settings import DraftingSettings, EmbedderSettings
 from consolidate.text.markers import DRAFT_MARKER
 from support.drafting import model_server
 

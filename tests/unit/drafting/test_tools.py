@@ -11,7 +11,7 @@ import pytest
 from consolidate.errors import ModelError
 from consolidate.inference.chat import UnavailableError
 from consolidate.inference.chat_choice import choose_chat, installed_tools
-from consolidate.settings.drafting import DraftingSettings
+from consolidate.settings import DraftingSettings
 from consolidate.text.markers import DRAFT_MARKER
 from support.drafting import Worker, has_ended, install_tool
 

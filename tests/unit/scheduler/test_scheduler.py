@@ -7,14 +7,14 @@ from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.agents.results import Report, Result
 from consolidate.errors import DeferredError
-from consolidate.handoff import spool
+from consolidate.hook_files import spool
 from consolidate.queue.queue import Queue
 from consolidate.records.issues import Priority, Work
 from consolidate.scheduler.changes import Debounce
 from consolidate.scheduler.scheduler import Scheduler
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service.background import after_run
-from consolidate.settings.root import Settings
+from consolidate.settings import Settings
 from consolidate.store.database import Store
 from support.world import context_for, store_folder
 

@@ -5,7 +5,7 @@ import tzlocal
 
 from consolidate.errors import SettingsError
 from consolidate.scheduler.timetable import Timetable
-from consolidate.settings.schedule import ScheduleSettings
+from consolidate.settings import ScheduleSettings
 
 MONDAY = "2026-03-02T10:00"
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidate.sources.redaction import redact
-from consolidate.text.secrets import mask
+from consolidate.system.redaction import redact
+from consolidate.text.secrets.masking import mask
 
 RANDOM = "q7Zr2Lx9Vb4Nc8Kd1Mf6Tg3Wh5Yj0PsA" * 3
 HEX = "0a1b2c3d4e5f6789" * 4

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from consolidate.sources.redaction import redact, redact_with_positions
-from consolidate.text.secrets import mask
+from consolidate.system.redaction import redact, redact_with_positions
+from consolidate.text.secrets.masking import mask
 from support.secret_forms import ORDINARY, SECRETS, generated
 
 
@@ -46,5 +46,5 @@ def test_the_librarys_detectors_are_not_imported_for_ordinary_text():
         capture_output=True,
         encoding="utf-8",
     )
-    assert "consolidate.sources.redaction" in done.stdout
+    assert "consolidate.system.redaction" in done.stdout
     assert "detect_secrets" not in done.stdout

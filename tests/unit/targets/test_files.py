@@ -9,7 +9,7 @@ import pytest
 
 from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
-from consolidate.targets.files import MAX_FILE_BYTES, diff, read_file, replace_private, write_file
+from consolidate.system.files import MAX_FILE_BYTES, diff, read_file, replace_private, write_file
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from consolidate.errors import TargetError
-from consolidate.targets.git import commit_files
+from consolidate.system.git import commit_files
 from support.worktrees import commit_all, git, lay_out, repository
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from consolidate.errors import TargetError
+from consolidate.system.files import write_file
 from consolidate.targets.block import BEGIN, END
-from consolidate.targets.files import write_file
 from consolidate.targets.instructions import check_audience, choose_path, describe_targets, keep_untracked
 from support.worktrees import git, lay_out, repository
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidate.text import jsonc
+from consolidate.system import jsonc
 
 TRICKY = st.text('ab/*,]}{"\\\n é', max_size=6)
 VALUES = st.recursive(

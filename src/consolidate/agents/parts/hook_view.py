@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from consolidate.handoff import files, snapshot
+from consolidate.hook_files import files, snapshot
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson, PlacementState
@@ -16,7 +16,7 @@ from consolidate.text.permissions import grants_permission
 from consolidate.text.terminal import shorten
 
 if TYPE_CHECKING:
-    from consolidate.handoff.snapshot import ProjectSnapshot, Question, Receipt
+    from consolidate.hook_files.snapshot import ProjectSnapshot, Question, Receipt
 
 SNAPSHOT = Path(files.FOLDER, snapshot.FILE_NAME)
 QUESTIONS = 20
@@ -33,7 +33,7 @@ def render_snapshot(store: Store) -> dict[Path, bytes]:
 
 def needs_review(candidate: Candidate, wording: str) -> bool:
     """Whether a yes weighs too much to be given in passing, without the evidence and the line in view."""
-    from consolidate.text.secret_suspicion import may_hold_secret
+    from consolidate.text.secrets.suspicion import may_hold_secret
 
     standing = candidate.standing
     disputed = bool(standing.contradicts or standing.opposites)

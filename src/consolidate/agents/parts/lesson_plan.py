@@ -14,7 +14,8 @@ from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
 from consolidate.store import lessons
-from consolidate.targets import git, instructions, merge
+from consolidate.system import git
+from consolidate.targets import instructions, merge
 from consolidate.targets.block_edits import BlockEdits
 from consolidate.targets.sites import Site
 
@@ -136,7 +137,7 @@ class _Planner:
         line = self._blocks.lines(path)[lesson.line_id]
         if line in (last_seen, lesson.text):
             return line
-        from consolidate.sources.redaction import redact
+        from consolidate.system.redaction import redact
 
         line = redact(line)
         committed = partial(self._blocks.committed_line, path, lesson.line_id)

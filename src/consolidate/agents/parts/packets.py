@@ -22,9 +22,9 @@ from consolidate.records.drafts import Hint, KnownAs, KnownRule, Message, Packet
 from consolidate.records.issues import Issue, Priority, Status, Work, project_work
 from consolidate.records.lessons import LessonStatus
 from consolidate.sources.projects import project_of
-from consolidate.sources.redaction import redact
 from consolidate.store import candidates, drafts, lessons, moments, projects
 from consolidate.store.database import Store
+from consolidate.system.redaction import redact
 from consolidate.text.terminal import shorten
 
 LARGE_BYTES = 120_000

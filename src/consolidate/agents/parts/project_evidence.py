@@ -11,7 +11,7 @@ from pathlib import Path
 from consolidate.agents.context import Context
 from consolidate.agents.parts.project_moves import differ, holds_traces
 from consolidate.sources import layouts
-from consolidate.targets import git
+from consolidate.system import git
 
 _HOME_FOLDER = re.compile(r"/root|(?:[A-Za-z]:)?[\\/](?:Users|home)[\\/][^\\/]+")
 

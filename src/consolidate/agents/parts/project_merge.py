@@ -18,7 +18,7 @@ from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.rewrite.spool import spool_path
 from consolidate.store import candidates, checkouts, erasure, journal, merging, projects, rewrites
 from consolidate.store.database import Store
-from consolidate.targets.files import replace_private
+from consolidate.system.files import replace_private
 from consolidate.text.file_names import file_stem
 from consolidate.text.terminal import counted
 

@@ -21,8 +21,9 @@ from consolidate.sources.projects import Repository, repositories_in, repository
 from consolidate.store import checkouts, documents, lessons, projects, sessions
 from consolidate.store.checkouts import Checkout
 from consolidate.store.database import Change, Store
-from consolidate.targets import block, git, instructions
-from consolidate.targets.files import read_file
+from consolidate.system import git
+from consolidate.system.files import read_file
+from consolidate.targets import block, instructions
 from consolidate.text.repositories import is_remote
 
 STEPS = 4

@@ -25,7 +25,7 @@ from consolidate.rewrite.snapshot import FORMAT, RulesSnapshot, snapshot_path
 from consolidate.rewrite.versions import advance
 from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
-from consolidate.targets.files import read_file
+from consolidate.system.files import read_file
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.file_names import file_stem
@@ -107,7 +107,7 @@ class RuleFiles:
         return book, Result(summary={}, changes=changes, views=views, notes=notes)
 
     def _compile(self) -> tuple[Rulebook, RuleSetChange | None, str | None]:
-        from consolidate.sources.redaction import redact
+        from consolidate.system.redaction import redact
 
         now, error = self._context.now(), self._unreadable
         try:

@@ -7,7 +7,7 @@ from consolidate.errors import TargetError
 from consolidate.records.candidates import WrittenRule
 from consolidate.store import projects
 from consolidate.store.database import Store
-from consolidate.targets.files import peek
+from consolidate.system.files import peek
 from consolidate.targets.instructions import possible_files
 
 _PATTERNS = (".claude/rules/*.md", ".cursor/rules/*.mdc")

@@ -8,7 +8,7 @@ import typer
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.handoff import faults
+from consolidate.hook_files import faults
 from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)

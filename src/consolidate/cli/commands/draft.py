@@ -10,7 +10,7 @@ from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
 from consolidate.errors import UsageError
-from consolidate.settings.drafting import MAX_PACKET_BYTES, MIN_PACKET_BYTES
+from consolidate.settings import MAX_PACKET_BYTES, MIN_PACKET_BYTES
 from consolidate.store import candidates, turns
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.terminal import counted

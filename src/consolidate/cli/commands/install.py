@@ -11,7 +11,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service import install as service
-from consolidate.targets.files import diff
+from consolidate.system.files import diff
 from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
@@ -48,7 +48,7 @@ def uninstall(invocation: Invocation, tool: Tool = None) -> None:
 
 
 def _print(invocation: Invocation, outcomes: Sequence[service.SetupResult], *, done: str, idle: str) -> None:
-    from consolidate.sources.redaction import redact
+    from consolidate.system.redaction import redact
 
     out = tell if invocation.json else say
     for outcome in outcomes:

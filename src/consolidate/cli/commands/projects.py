@@ -8,7 +8,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import NOTHING_CHANGED, print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service.projects import list_projects, merge_projects
-from consolidate.settings.root import FILE_NAME
+from consolidate.settings import FILE_NAME
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)

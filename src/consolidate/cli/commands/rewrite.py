@@ -21,7 +21,7 @@ from consolidate.errors import ConsolidateError, UsageError
 from consolidate.records.rewrites import Mode, Rewrite
 from consolidate.service import rewriting, rules
 from consolidate.store import rewrites
-from consolidate.targets.editing import editable
+from consolidate.system.editing import editable
 
 commands = Commands(Panel.REWRITING)
 

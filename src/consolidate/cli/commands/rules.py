@@ -11,7 +11,7 @@ from consolidate.cli.registry import Commands, Panel
 from consolidate.records.rewrites import Rulebook
 from consolidate.service import rules as service
 from consolidate.store import rewrites
-from consolidate.targets.files import diff
+from consolidate.system.files import diff
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.REWRITING)

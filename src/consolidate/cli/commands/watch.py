@@ -15,7 +15,7 @@ from consolidate.cli.output import say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import print_asides
 from consolidate.errors import ConsolidateError
-from consolidate.handoff import locks, spool
+from consolidate.hook_files import locks, spool
 from consolidate.records.base import timestamp
 from consolidate.scheduler.shutdown import stoppable
 from consolidate.service import background

@@ -10,8 +10,8 @@ from consolidate.records.turns import Distance, Project
 from consolidate.sources.dialogue import clean
 from consolidate.sources.files import BadRecordError
 from consolidate.sources.formats.base import Json, RecordReader, texts
-from consolidate.sources.redaction import redact
 from consolidate.sources.times import parse_time
+from consolidate.system.redaction import redact
 
 _PATH = re.compile(r"[/\\]|[A-Za-z]:[\\/]")
 _TURN = re.compile(r"(\d{1,15})(?:\.0+)?")

@@ -1,6 +1,6 @@
 import pytest
 
-from consolidate.handoff.answers import parse
+from consolidate.hook_files.answers import parse
 from consolidate.text.permissions import grants_permission
 
 

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from consolidate.text.secret_labels import Label
+from consolidate.text.secrets.labels import Label
 
 # What lies between a label and its value, whatever the markup: the rest of the name, what closes it, and a sign.
 _TIE = re.compile(

@@ -4,7 +4,7 @@ import json
 import time
 
 from consolidate.errors import ConsolidateError
-from consolidate.handoff import files
+from consolidate.hook_files import files
 
 FILE_NAME = "faults.jsonl"
 BACKGROUND = "background run"
@@ -26,7 +26,7 @@ class Fault:
 
 def log(store: str, where: str, error: BaseException | str) -> None:
     """Record a fault if that is possible. It never raises, since there is nowhere left to report that."""
-    from consolidate.text.secrets import mask
+    from consolidate.text.secrets.masking import mask
 
     ours = isinstance(error, str | ConsolidateError)
     cause = mask((str(error) if ours else f"{type(error).__name__}: {error}")[:4000])[:600]

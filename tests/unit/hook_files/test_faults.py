@@ -1,6 +1,6 @@
 import time
 
-from consolidate.handoff import faults
+from consolidate.hook_files import faults
 from support.world import store_folder
 
 

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from consolidate.text.secret_labels import Kind, Label
-from consolidate.text.secret_values import HEX_ID, Span, is_jumbled
+from consolidate.text.secrets.labels import Kind, Label
+from consolidate.text.secrets.values import HEX_ID, Span, is_jumbled
 
 SHORTEST = 16
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from consolidate.errors import StoreError
-from consolidate.handoff import files
+from consolidate.hook_files import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

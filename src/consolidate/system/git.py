@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from consolidate.errors import TargetError
-from consolidate.targets.files import peek, resolve
+from consolidate.system.files import peek, resolve
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",

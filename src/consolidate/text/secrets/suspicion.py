@@ -2,10 +2,10 @@
 
 import re
 
-from consolidate.text.label_values import Tie, tied_value, trimmed
-from consolidate.text.secret_labels import Kind, Label, find_labels
-from consolidate.text.secret_values import HEX_ID, is_jumbled, is_reference, stands_out
-from consolidate.text.secrets import mask
+from consolidate.text.secrets.label_values import Tie, tied_value, trimmed
+from consolidate.text.secrets.labels import Kind, Label, find_labels
+from consolidate.text.secrets.masking import mask
+from consolidate.text.secrets.values import HEX_ID, is_jumbled, is_reference, stands_out
 
 _WORD = re.compile(r"[A-Za-z0-9!#$%&*+?@^_~-]{8,}")
 _COMMIT = re.compile(r"(?i:commit|sha\d*|revision)\W{1,3}\Z")

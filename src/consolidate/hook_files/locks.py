@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from consolidate.handoff.files import path_of, prepare
+from consolidate.hook_files.files import path_of, prepare
 
 SCHEDULER = "scheduler.lock"
 """Held by `consolidate watch`."""

@@ -7,11 +7,11 @@ When more is masked than before, raise `store.masking.VERSION`, so that every st
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from consolidate.text.labelled_secrets import labelled_secrets
-from consolidate.text.random_secrets import SHORTEST, random_secrets
-from consolidate.text.secret_labels import find_labels
-from consolidate.text.secret_values import MASK, Span, is_generated, is_reference, long_words
-from consolidate.text.tabled_secrets import tabled_secrets
+from consolidate.text.secrets.labelled import labelled_secrets
+from consolidate.text.secrets.labels import find_labels
+from consolidate.text.secrets.random import SHORTEST, random_secrets
+from consolidate.text.secrets.tabled import tabled_secrets
+from consolidate.text.secrets.values import MASK, Span, is_generated, is_reference, long_words
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"

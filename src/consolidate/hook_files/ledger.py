@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 
-from consolidate.handoff import files, locks
+from consolidate.hook_files import files, locks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypedDict, TypeVar
 
-    from consolidate.handoff.snapshot import Question
+    from consolidate.hook_files.snapshot import Question
 
     class Asked(TypedDict):
         time: int

@@ -4,7 +4,7 @@ import json
 import os
 import time
 
-from consolidate.handoff import files
+from consolidate.hook_files import files
 
 _FOLDER = "spool"
 MAX_REPORTS = 1000

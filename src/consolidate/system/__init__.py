@@ -1,0 +1,1 @@
+"""The machine: its files, git, logs, and keeping secrets out of them."""
