@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.service.drafting import next_packet, submit_packet
 from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings

@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
+from consolidate.core.workspace import project_here
 from consolidate.service import memory_questions
 from consolidate.service.memories import remember
 from consolidate.service.pipeline import run_agents
 from consolidate.service.search import cosines, search
-from consolidate.service.workspace import project_here
 from consolidate.store import memories
 from consolidate.store.database import Store
 from consolidate.text import terms

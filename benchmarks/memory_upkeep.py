@@ -18,7 +18,7 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.service.importing import import_files
 from consolidate.service.pipeline import run_agents
 from consolidate.service.search import search

@@ -7,7 +7,7 @@ The names in `__all__` are the whole Python API. Every other module may change b
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.agents.base import ConsolidationAgent
-    from consolidate.agents.results import Result
+    from consolidate.core.results import Result
     from consolidate.errors import ConsolidateError
     from consolidate.inference.ollama import OllamaEmbedder
     from consolidate.records.files import FileChange

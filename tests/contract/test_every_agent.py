@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from consolidate.agents.results import Result
+from consolidate.core.results import Result
 from consolidate.records.issues import PERSON, Work
 from consolidate.service.pipeline import AGENTS
 from support.scenes import SCENES

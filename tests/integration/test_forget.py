@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from consolidate.agents import names
-from consolidate.agents.commit import write_views
-from consolidate.agents.parts.hook_view import render_snapshot
+from consolidate.core import names
+from consolidate.core.commit import write_views
+from consolidate.core.views import render_snapshot
 from consolidate.queue.queue import LeaseLostError, Queue
 from consolidate.records.issues import Work
 from consolidate.store import database

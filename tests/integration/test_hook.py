@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from consolidate.core import workspace
 from consolidate.hooks import main
-from consolidate.service import workspace
 from consolidate.store.database import Store
 from support.coding_tool import HOOK, call_hook, event, project_with_candidates, reply_to
 from support.command import ask, consolidate

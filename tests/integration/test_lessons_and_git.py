@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
+from consolidate.core.workspace import open_workspace
 from consolidate.service.verdicts import preview_accept
-from consolidate.service.workspace import open_workspace
 from consolidate.system.files import MAX_FILE_BYTES
 from consolidate.targets.block import END, render_line
 from support.command import ask, at_terminal, consolidate, finish, start

@@ -3,10 +3,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from consolidate.core import workspace
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory.merging import comparable
 from consolidate.queue import queries
-from consolidate.service import lessons, memories, memory_questions, memory_undo, workspace
+from consolidate.service import lessons, memories, memory_questions, memory_undo
 from consolidate.service.documents import reindex
 from consolidate.service.pipeline import run_agents
 from consolidate.store import memories as stored

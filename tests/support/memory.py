@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from consolidate.agents import names
+from consolidate.core import names
 from consolidate.records.memories import Memory
 from consolidate.service import memories
 from consolidate.service.pipeline import run_agents

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from consolidate.agents import names
-from consolidate.service import memories, workspace
+from consolidate.core import names, workspace
+from consolidate.service import memories
 from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from consolidate.store import documents

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from consolidate.agents import names
+from consolidate.core import names
 from consolidate.service import lessons
 from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings

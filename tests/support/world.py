@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.inference.embedders import EmbeddingModel
 
 RULE = "Use uv to install packages, not pip"

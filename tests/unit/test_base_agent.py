@@ -5,14 +5,15 @@ from pathlib import Path
 import pytest
 
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
-from consolidate.agents.results import Result
+from consolidate.core import issues
+from consolidate.core.results import Result
 from consolidate.errors import DeferredError, UsageError
 from consolidate.queue import queries
 from consolidate.queue.queue import LEASE_SECONDS, Queue
 from consolidate.records.files import FileChange
 from consolidate.records.issues import PERSON, Status, Work
 from consolidate.records.turns import Project
-from consolidate.service import issues, pipeline
+from consolidate.service import pipeline
 from consolidate.settings import Settings
 from consolidate.store import projects
 from consolidate.store.database import Store
@@ -187,7 +188,7 @@ def test_a_run_can_be_stopped_between_items(agent, store):
 @pytest.mark.parametrize(("confidence", "logged"), [(0.9, False), (0.89, True), (0.7, True)])
 def test_a_confident_change_is_made_and_a_less_sure_one_logged(agent, store, caplog, confidence, logged):
     agent.confidence = confidence
-    with caplog.at_level(logging.INFO, "consolidate.agents.confidence"):
+    with caplog.at_level(logging.INFO, "consolidate.core.confidence"):
         agent.run()
     assert effects(store) == (["a", "b", "c"],) * 3
     assert ("AddProject" in caplog.text, "changes" in agent.context.queue.get(1).result) == (logged, logged)

@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import ClassVar
 
-from consolidate.agents import confidence
-from consolidate.agents.commit import commit
-from consolidate.agents.context import Context
-from consolidate.agents.results import Failure, Report, Result
+from consolidate.core import confidence
+from consolidate.core.commit import commit
+from consolidate.core.context import Context
+from consolidate.core.results import Failure, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, StoreError
 from consolidate.queue import limits, queries
 from consolidate.queue.queue import LEASE_SECONDS, Claim, LeaseLostError

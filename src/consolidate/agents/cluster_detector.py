@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from consolidate.agents import names
 from consolidate.agents.parts import memory_clusters
 from consolidate.agents.per_project import ProjectAgent
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.results import Result
 from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.issues import Work, project_work

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.results import Result
 from consolidate.memory import decay
 from consolidate.memory.decay import Action, Urgency
 from consolidate.records.issues import Priority, Work

@@ -1,9 +1,9 @@
 """effect-tracker: tells the person about a lesson that they still have to repeat."""
 
-from consolidate.agents import names
-from consolidate.agents.parts.questions import IGNORED
 from consolidate.agents.per_project import ProjectAgent
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.questions import IGNORED
+from consolidate.core.results import Result
 from consolidate.mining.effect import measure
 from consolidate.queue import queries
 from consolidate.records.effect import EffectVerdict

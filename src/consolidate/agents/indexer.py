@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.results import Result
 from consolidate.errors import SourceError, TargetError
 from consolidate.memory import chunking, documents
 from consolidate.memory.walking import fingerprint, walk

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from consolidate.agents import names
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.memory import decay, promotion, relating
 from consolidate.records.base import digest, timestamp

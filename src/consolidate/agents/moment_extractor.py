@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
-from consolidate.agents.context import Context
 from consolidate.agents.parts.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
 from consolidate.agents.parts.project_exclusion import is_left_out, remember_excluded
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.results import Result
 from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.results import Result
+from consolidate.core.results import Result
 from consolidate.records.issues import Work, project_work
 from consolidate.store import projects
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.agents.parts import project_moves
 from consolidate.agents.parts.project_matching import Group, lost_projects, match
 from consolidate.agents.parts.project_merge import Merge, render_views
-from consolidate.agents.parts.questions import SAME_PROJECT, same_project_question
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.questions import SAME_PROJECT, same_project_question
+from consolidate.core.results import Result
 from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Work

@@ -3,9 +3,9 @@
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.results import Result
 from consolidate.memory import relating
 from consolidate.records.issues import Priority, Work
 from consolidate.records.memories import Memory, Relation

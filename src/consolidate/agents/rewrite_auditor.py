@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from consolidate.agents import names
-from consolidate.agents.parts.questions import BAD_RULE
 from consolidate.agents.parts.rulebook import RuleFiles, by_session, joined
 from consolidate.agents.per_project import ProjectAgent
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.questions import BAD_RULE
+from consolidate.core.results import Result
 from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Work
 from consolidate.records.moments import Kind, Moment

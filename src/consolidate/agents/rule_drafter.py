@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from consolidate.agents import names
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent, GiveUpError, Progress
-from consolidate.agents.context import Context
 from consolidate.agents.parts import packets
-from consolidate.agents.results import Failure, Report, Result
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.results import Failure, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, ModelError
 from consolidate.inference.chat import ChatModel, Reply, TimedOutError, UnavailableError, UnusableReplyError
 from consolidate.inference.chat_choice import choose_chat

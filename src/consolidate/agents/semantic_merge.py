@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.agents.parts.memory_clusters import merge_work
-from consolidate.agents.parts.questions import contradiction_question
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.questions import contradiction_question
+from consolidate.core.results import Result
 from consolidate.memory import decay, merging
 from consolidate.records.issues import Work
 from consolidate.records.memories import CONSOLIDATED_FROM, RELATED, Memory, Reason, Relation

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from consolidate.agents import names
-from consolidate.agents.context import Context
-from consolidate.agents.results import Report
 from consolidate.agents.rule_drafter import DraftReport
 from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import is_interactive, say, showing_progress, tell
 from consolidate.cli.reports import print_asides
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.results import Report
 from consolidate.inference.chat_choice import CHOICES, choose_chat, installed_tools
 from consolidate.service.drafting_offer import Offer, first_offer
 from consolidate.store import drafts, turns

@@ -18,7 +18,7 @@ from consolidate.errors import ConsolidateError, UsageError
 from consolidate.text.paths import store_folder
 
 if TYPE_CHECKING:
-    from consolidate.agents.context import Context
+    from consolidate.core.context import Context
 
 _PANEL = "Options of every command"
 
@@ -55,7 +55,7 @@ class Invocation:
         overrides: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> "AbstractContextManager[Context]":
         """Open the store. Only a command that can add something to an empty one passes `create`."""
-        from consolidate.service.workspace import open_workspace
+        from consolidate.core.workspace import open_workspace
 
         return open_workspace(
             self.store,

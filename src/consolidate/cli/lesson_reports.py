@@ -2,10 +2,10 @@
 
 import typer
 
-from consolidate.agents.context import Context
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.reports import print_asides
+from consolidate.core.context import Context
 from consolidate.errors import TargetError, UsageError
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus

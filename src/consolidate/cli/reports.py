@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import typer
 
-from consolidate.agents.results import Report
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell
+from consolidate.core.results import Report
 from consolidate.system.files import diff
 from consolidate.text.terminal import counted
 

@@ -1,11 +1,11 @@
 """One candidate in a review."""
 
-from consolidate.agents.context import Context
 from consolidate.cli.asking import choose, edit_line
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.lesson_reports import print_offer, print_written
 from consolidate.cli.output import say, tell
 from consolidate.cli.review_rules import start_reminding
+from consolidate.core.context import Context
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
 from consolidate.service import verdicts

@@ -1,11 +1,11 @@
 """The question in a review about a lesson that the person still has to repeat."""
 
-from consolidate.agents.context import Context
 from consolidate.cli.asking import choose, edit_line
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.lesson_reports import print_written
 from consolidate.cli.output import say, tell
 from consolidate.cli.review_rules import start_reminding
+from consolidate.core.context import Context
 from consolidate.errors import UsageError
 from consolidate.records.issues import Issue
 from consolidate.service import lessons

@@ -3,18 +3,6 @@
 import json
 from collections.abc import Callable
 
-from consolidate.agents.confidence import REFERRAL
-from consolidate.agents.context import Context
-from consolidate.agents.names import SEMANTIC_MERGE
-from consolidate.agents.parts.questions import (
-    BAD_RULE,
-    CONTRADICTION,
-    CORRECTION,
-    IGNORED,
-    MISSING_LINE,
-    PASSAGE,
-    SAME_PROJECT,
-)
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
@@ -25,9 +13,22 @@ from consolidate.cli.review_memories import ask_about_memories, show_with_comman
 from consolidate.cli.review_passages import ask_about_passage
 from consolidate.cli.review_projects import ask_about_projects, show_merge_command
 from consolidate.cli.review_rules import ask_about_bad_rule
+from consolidate.core import issues
+from consolidate.core.confidence import REFERRAL
+from consolidate.core.context import Context
+from consolidate.core.names import SEMANTIC_MERGE
+from consolidate.core.questions import (
+    BAD_RULE,
+    CONTRADICTION,
+    CORRECTION,
+    IGNORED,
+    MISSING_LINE,
+    PASSAGE,
+    SAME_PROJECT,
+)
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
-from consolidate.service import issues, memory_questions
+from consolidate.service import memory_questions
 from consolidate.text.terminal import counted
 
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from consolidate.agents.context import Context
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.lesson_reports import print_written
 from consolidate.cli.output import say
+from consolidate.core.context import Context
 from consolidate.records.issues import Issue
 from consolidate.service import lessons
 from consolidate.service.writing import refresh

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from consolidate.agents.context import Context
-from consolidate.agents.parts.questions import CONTRADICTION
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell
+from consolidate.core.context import Context
+from consolidate.core.questions import CONTRADICTION
 from consolidate.records.base import timestamp
 from consolidate.records.issues import Issue
 from consolidate.service import memory_questions

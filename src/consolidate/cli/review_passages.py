@@ -1,10 +1,10 @@
 """The question in a review about a long passage that recurs."""
 
-from consolidate.agents.context import Context
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
 from consolidate.cli.reports import print_asides
+from consolidate.core.context import Context
 from consolidate.records.issues import Issue
 from consolidate.service import passages
 from consolidate.text.terminal import counted, shorten

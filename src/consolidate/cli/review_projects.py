@@ -2,10 +2,10 @@
 
 import shlex
 
-from consolidate.agents.context import Context
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say
+from consolidate.core.context import Context
 from consolidate.records.issues import Issue
 from consolidate.service.projects import keep_apart, merge_projects, sources_of
 

@@ -1,11 +1,11 @@
 """The questions in a review that rewrite-auditor raises."""
 
-from consolidate.agents.context import Context
 from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.cli.asking import choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell
 from consolidate.cli.rewrite_reports import print_reminder
+from consolidate.core.context import Context
 from consolidate.errors import UsageError
 from consolidate.records.issues import Issue
 from consolidate.records.lessons import Lesson

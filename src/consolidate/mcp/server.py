@@ -11,11 +11,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from consolidate.agents.context import Context
+from consolidate.core import issues
+from consolidate.core.context import Context
 from consolidate.errors import ConsolidateError
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus
-from consolidate.service import drafting, health, issues, lessons, memories, search, verdicts
+from consolidate.service import drafting, health, lessons, memories, search, verdicts
 from consolidate.service.replies import Reply, candidate_reply, lesson_reply
 from consolidate.store import turns
 from consolidate.text.terminal import shorten

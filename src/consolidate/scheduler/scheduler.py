@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.context import Context
-from consolidate.agents.results import Failure, Report
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.results import Failure, Report
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import spool
 from consolidate.queue.waiting import Waiting, waiting

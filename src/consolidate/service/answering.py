@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.errors import ModelError, UsageError
 from consolidate.inference.chat_choice import CHOICES, choose_chat
 from consolidate.memory import answering

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal, Self
 
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
+from consolidate.core.workspace import open_workspace
 from consolidate.errors import UsageError
 from consolidate.inference.embedders import Embedder, EmbeddingModel
 from consolidate.records.rewrites import Mode
@@ -15,7 +16,6 @@ from consolidate.service import lessons, memories, rewriting, search, verdicts
 from consolidate.service.background import after_run
 from consolidate.service.pipeline import run_agents
 from consolidate.service.replies import Reply, candidate_reply, lesson_replies, run_reply, written_reply
-from consolidate.service.workspace import open_workspace
 
 
 class Workspace:

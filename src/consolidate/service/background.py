@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from consolidate.agents import names
-from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations
 from consolidate.agents.parts.project_moves import follow
-from consolidate.agents.results import Failure, Report
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.results import Failure, Report
 from consolidate.errors import ConsolidateError, SourceError, StoreError
 from consolidate.hook_files import faults, locks
 from consolidate.scheduler.changes import TranscriptChanges

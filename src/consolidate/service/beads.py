@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 

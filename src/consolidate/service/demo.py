@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.store.database import Store
 
 

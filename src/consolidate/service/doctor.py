@@ -11,16 +11,16 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations
-from consolidate.agents.parts.hook_view import SNAPSHOT, render_snapshot
+from consolidate.core.context import Context
+from consolidate.core.issues import count_issues
+from consolidate.core.views import SNAPSHOT, render_snapshot
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
 from consolidate.hook_files import files, locks
 from consolidate.records.base import timestamp
 from consolidate.records.issues import Status
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service import health, install
-from consolidate.service.issues import count_issues
 from consolidate.service.pipeline import AGENTS
 from consolidate.store import checkouts, database, documents, lessons, memory_index, projects, schedule, turns
 from consolidate.system import tool_settings

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.agents import names
 from consolidate.agents.base import Progress
-from consolidate.agents.context import Context
 from consolidate.agents.indexer import Indexer
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.issues import file_and_process
+from consolidate.core.workspace import current_project, project_to_write
 from consolidate.errors import SourceError, UsageError
 from consolidate.memory.walking import walk
 from consolidate.records.issues import Work
-from consolidate.service.issues import file_and_process
-from consolidate.service.workspace import current_project, project_to_write
 from consolidate.store import documents, memory_index, projects, vectors
 from consolidate.text.terms import storable
 

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from consolidate.agents import names
-from consolidate.agents.commit import commit
-from consolidate.agents.context import Context
 from consolidate.agents.parts import packets
-from consolidate.agents.results import Report, Result
+from consolidate.core import names
+from consolidate.core.commit import commit
+from consolidate.core.context import Context
+from consolidate.core.issues import file_and_process
+from consolidate.core.results import Report, Result
+from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.inference.chat import UnusableReplyError
 from consolidate.mining.draft_prompt import render
 from consolidate.queue.queue import Claim, LeaseLostError
 from consolidate.records.drafts import Message
 from consolidate.records.issues import Issue, Status
-from consolidate.service.issues import file_and_process
-from consolidate.service.workspace import current_project
 
 BUDGET = 40_000
 """An agent gets a packet as a tool's output, of which coding tools show only so much."""

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from consolidate.agents import names
 from consolidate.agents.base import Progress
-from consolidate.agents.context import Context
 from consolidate.agents.parts import packets
-from consolidate.agents.results import Report
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.results import Report
 from consolidate.inference.chat_choice import installed_tools
 from consolidate.mining.draft_prompt import estimate_prompts
 from consolidate.mining.packing import excerpt

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.errors import TargetError
 from consolidate.mining.effect import is_complaint, measure
 from consolidate.records.candidates import Evidence

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.inference.vectors import embed_cached
 from consolidate.mining.drafted import is_drafted
 from consolidate.mining.evaluation import LabelledProject, Tally

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
+from consolidate.core.workspace import current_project
 from consolidate.records.memories import Memory, MemoryKind
 from consolidate.service.memories import memory_reply
 from consolidate.service.replies import Reply
-from consolidate.service.workspace import current_project
 from consolidate.store import export, memories
 
 

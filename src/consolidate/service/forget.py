@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from consolidate.agents.commit import settle, write_views
-from consolidate.agents.context import Context
-from consolidate.agents.names import MOMENT_EXTRACTOR
-from consolidate.agents.parts.hook_view import render_snapshot
 from consolidate.agents.parts.project_exclusion import marks_to_forget
-from consolidate.agents.parts.questions import review_question
 from consolidate.agents.parts.rulebook import RuleFiles
-from consolidate.agents.results import View
+from consolidate.core.commit import settle, write_views
+from consolidate.core.context import Context
+from consolidate.core.names import MOMENT_EXTRACTOR
+from consolidate.core.questions import review_question
+from consolidate.core.results import View
+from consolidate.core.views import render_snapshot
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project

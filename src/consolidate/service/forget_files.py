@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from consolidate.agents.context import Context
 from consolidate.agents.parts.rulebook import rules_folder
+from consolidate.core.context import Context
 from consolidate.errors import StoreError
 from consolidate.hook_files import files
 from consolidate.memory.folders import Folders

@@ -1,6 +1,6 @@
 """How the work in the background is going."""
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.hook_files import faults, locks
 from consolidate.records.base import timestamp
 from consolidate.service.replies import Reply

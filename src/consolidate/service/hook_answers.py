@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from consolidate.agents.commit import write_views
-from consolidate.agents.context import Context
-from consolidate.agents.parts.hook_view import needs_review, render_snapshot
-from consolidate.agents.results import Report
+from consolidate.core.commit import write_views
+from consolidate.core.context import Context
+from consolidate.core.results import Report
+from consolidate.core.views import needs_review, render_snapshot
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import ledger
 from consolidate.hook_files.answers import Answer, parse

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from consolidate.agents.context import Context
 from consolidate.agents.decay_analyzer import DecayAnalyzer
+from consolidate.core.context import Context
+from consolidate.core.workspace import project_to_write
 from consolidate.errors import UsageError
 from consolidate.memory import decay, importing
 from consolidate.memory.importing import Deletion, MemoryRow, RelationRow
@@ -17,7 +18,6 @@ from consolidate.records.base import digest
 from consolidate.records.issues import Priority
 from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
 from consolidate.service.memories import cleaned, keep_newest, labels
-from consolidate.service.workspace import project_to_write
 from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import Logged

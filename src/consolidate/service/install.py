@@ -11,9 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidate.agents.commit import write_views
-from consolidate.agents.context import Context
-from consolidate.agents.parts.hook_view import render_snapshot
+from consolidate.core.commit import write_views
+from consolidate.core.context import Context
+from consolidate.core.views import render_snapshot
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import files
 from consolidate.hook_files.tools import PROMPT_EVENTS, SESSION_END, SESSION_START

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
+from consolidate.core.ids import pick
+from consolidate.core.journal import log_action
+from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.records.base import digest
 from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
 from consolidate.records.turns import Project
-from consolidate.service.ids import pick
 from consolidate.service.secret_warnings import lines_with_secrets, secret_warning
-from consolidate.service.undoable import log_action
-from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, answering_site, refresh, stage, write
 from consolidate.sources.projects import project_of
 from consolidate.store import lessons, projects

@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from consolidate.agents import names
-from consolidate.agents.confidence import REFERRAL
-from consolidate.agents.context import Context
-from consolidate.agents.parts.questions import CONTRADICTION, CORRECTION
+from consolidate.core import issues, names
+from consolidate.core.confidence import REFERRAL
+from consolidate.core.context import Context
+from consolidate.core.journal import log_action
+from consolidate.core.questions import CONTRADICTION, CORRECTION
+from consolidate.core.workspace import current_project
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.records.memories import Memory
-from consolidate.service import issues
 from consolidate.service.documents import index_file
 from consolidate.service.memories import memory_reply, superseding
 from consolidate.service.memory_undo import shown_since
 from consolidate.service.replies import Reply
-from consolidate.service.undoable import log_action
-from consolidate.service.workspace import current_project
 from consolidate.store import feedback, memories, memory_changes, upkeep, vault
 from consolidate.store.feedback import ProposedCorrection
 from consolidate.system.files import replace_private

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
+from consolidate.core.journal import log_action
+from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.memory import decay
 from consolidate.records.journal import Entry
 from consolidate.records.memories import Memory, MemoryChange, Reason
 from consolidate.service.memories import keep_newest
-from consolidate.service.undoable import log_action
-from consolidate.service.workspace import current_project
 from consolidate.store import documents, memories, memory_changes, relations, vault
 from consolidate.system.files import read_file
 

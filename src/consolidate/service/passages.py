@@ -1,15 +1,15 @@
 """The person's word on a recurring passage: their own prompt, or a program's."""
 
-from consolidate.agents import names
-from consolidate.agents.commit import settle
-from consolidate.agents.context import Context
-from consolidate.agents.parts.questions import passage_question
-from consolidate.agents.results import Report
+from consolidate.core import names
+from consolidate.core.commit import settle
+from consolidate.core.context import Context
+from consolidate.core.journal import log_action
+from consolidate.core.questions import passage_question
+from consolidate.core.results import Report
 from consolidate.errors import NotFoundError
 from consolidate.records.issues import Issue, project_work
 from consolidate.records.journal import Entry
 from consolidate.records.turns import Passage
-from consolidate.service.undoable import log_action
 from consolidate.store import authorship
 
 
@@ -21,7 +21,7 @@ def asked_about(context: Context, issue: Issue) -> Passage | None:
 
 def answer(context: Context, issue: Issue, *, owned: bool) -> list[Report]:
     """Record the answer. The rules in a passage that is the person's own become candidates at once."""
-    from consolidate.service.issues import file_and_process
+    from consolidate.core.issues import file_and_process
 
     with context.store.transaction():
         if (passage := asked_about(context, issue)) is None:

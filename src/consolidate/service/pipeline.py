@@ -3,7 +3,6 @@
 from consolidate.agents.base import ConsolidationAgent, Progress
 from consolidate.agents.candidate_promoter import CandidatePromoter
 from consolidate.agents.cluster_detector import ClusterDetector
-from consolidate.agents.context import Context
 from consolidate.agents.decay_analyzer import DecayAnalyzer
 from consolidate.agents.effect_tracker import EffectTracker
 from consolidate.agents.indexer import Indexer
@@ -12,10 +11,11 @@ from consolidate.agents.ltm_promoter import LtmPromoter
 from consolidate.agents.moment_extractor import MomentExtractor
 from consolidate.agents.project_tracker import ProjectTracker
 from consolidate.agents.relationship_discovery import RelationshipDiscovery
-from consolidate.agents.results import Report
 from consolidate.agents.rewrite_auditor import RewriteAuditor
 from consolidate.agents.rule_drafter import RuleDrafter
 from consolidate.agents.semantic_merge import SemanticMerge
+from consolidate.core.context import Context
+from consolidate.core.results import Report
 from consolidate.errors import UsageError
 
 # lesson-writer takes in hand edits, so it goes before the agents that compare moments with lessons.

@@ -4,18 +4,18 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from consolidate.agents.commit import write_views
-from consolidate.agents.context import Context
 from consolidate.agents.parts.project_exclusion import is_excluded
 from consolidate.agents.parts.project_merge import Merge, render_views
 from consolidate.agents.parts.project_moves import follow
-from consolidate.agents.parts.questions import SAME_PROJECT
+from consolidate.core.commit import write_views
+from consolidate.core.context import Context
+from consolidate.core.questions import SAME_PROJECT
+from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue
 from consolidate.records.turns import Project
 from consolidate.service.replies import Reply
-from consolidate.service.workspace import current_project
 from consolidate.sources.projects import project_of
 from consolidate.store import candidates, checkouts, lessons, projects, turns
 from consolidate.text.repositories import is_remote

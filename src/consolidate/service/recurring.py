@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson
 from consolidate.rewrite.stance import Stance

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.errors import StoreError
 from consolidate.hook_files import files
 from consolidate.rewrite.lessons import LESSONS_FILE

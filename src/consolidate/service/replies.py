@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from consolidate.agents.context import Context
-from consolidate.agents.results import Report
+from consolidate.core.context import Context
+from consolidate.core.results import Report
 from consolidate.errors import TargetError
 from consolidate.records.candidates import Candidate
 from consolidate.records.journal import Entry

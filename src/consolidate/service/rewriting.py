@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
+from consolidate.core.workspace import own_project
 from consolidate.errors import NotFoundError, StoreError, UsageError
 from consolidate.records.rewrites import Audit, Channel, Mode, Rewrite, Rulebook
 from consolidate.rewrite.checks import preserved
@@ -14,7 +15,6 @@ from consolidate.rewrite.engine import Engine, Prompt, cause_of, failed
 from consolidate.rewrite.proposal import extend
 from consolidate.rewrite.report import summarize
 from consolidate.service.rules import current_rulebook, mode_reply, refusal
-from consolidate.service.workspace import own_project
 from consolidate.store import lessons, rewrites
 
 MAX_STORED_CHARACTERS = 1_000_000

@@ -3,10 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from consolidate.agents.commit import settle, write_views
-from consolidate.agents.context import Context
-from consolidate.agents.parts.questions import IGNORED
 from consolidate.agents.parts.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
+from consolidate.core.commit import settle, write_views
+from consolidate.core.context import Context
+from consolidate.core.ids import ambiguous
+from consolidate.core.journal import log_action
+from consolidate.core.questions import IGNORED
+from consolidate.core.workspace import current_project, own_project, project_to_write
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.queue import queries
 from consolidate.records.base import digest
@@ -18,10 +21,7 @@ from consolidate.rewrite.compiler import MAX_TEXT
 from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.rewrite.words import stems
-from consolidate.service.ids import ambiguous
 from consolidate.service.lessons import find_lesson
-from consolidate.service.undoable import log_action
-from consolidate.service.workspace import current_project, own_project, project_to_write
 from consolidate.store import projects, rewrites
 from consolidate.system.files import read_file, replace_private
 from consolidate.text.encoding import decode

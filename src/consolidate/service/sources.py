@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import is_read, locations, reading_scope
 from consolidate.agents.parts.authorship import judge_turns, known_passages
+from consolidate.core.context import Context
 from consolidate.records.turns import LeftOut, Reason, Turn
 from consolidate.service.replies import Reply
 from consolidate.sources.admission import Forgotten

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from consolidate.agents.context import Context
 from consolidate.agents.parts.written_rules import sentences_in
+from consolidate.core.context import Context
 from consolidate.mining.standing import after_verdicts
 from consolidate.records.candidates import Candidate
 from consolidate.records.journal import Entry

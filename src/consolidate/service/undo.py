@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from consolidate.agents.commit import write_views
-from consolidate.agents.context import Context
 from consolidate.agents.parts import project_merge
+from consolidate.core.commit import write_views
+from consolidate.core.context import Context
+from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
@@ -13,7 +14,6 @@ from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.service import memory_undo, passages, rules
 from consolidate.service.standing import restore_replaced
 from consolidate.service.verdicts import set_verdict, withdraw_copies
-from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, stage, write
 from consolidate.store import candidates, journal, lessons
 

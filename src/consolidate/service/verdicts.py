@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from consolidate.agents.commit import settle, write_views
-from consolidate.agents.context import Context
-from consolidate.agents.parts.hook_view import render_snapshot
-from consolidate.agents.parts.questions import review_question
+from consolidate.core.commit import settle, write_views
+from consolidate.core.context import Context
+from consolidate.core.ids import pick
+from consolidate.core.journal import log_action
+from consolidate.core.questions import review_question
+from consolidate.core.views import render_snapshot
+from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
-from consolidate.service.ids import pick
 from consolidate.service.lessons import for_audience, log_change, places_of, wording, write_and_explain
 from consolidate.service.recurring import recurrence
 from consolidate.service.secret_warnings import secret_warning
 from consolidate.service.standing import already_in, replaced_by, retire_replaced, weigh_rejections
-from consolidate.service.undoable import log_action
-from consolidate.service.workspace import current_project
 from consolidate.service.writing import Written, files_for, refresh, stage, write
 from consolidate.store import candidates, lessons
 from consolidate.targets.block_edits import BlockEdits

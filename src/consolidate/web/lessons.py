@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from consolidate.core.workspace import current_project
 from consolidate.service import lessons, rules
 from consolidate.service.effect import effect_report
 from consolidate.service.replies import (
@@ -16,7 +17,6 @@ from consolidate.service.replies import (
     written_reply,
 )
 from consolidate.service.undo import undo as undo_last
-from consolidate.service.workspace import current_project
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
 

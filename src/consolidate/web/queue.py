@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter
 
+from consolidate.core.issues import count_issues
+from consolidate.core.workspace import current_project
 from consolidate.queue import queries
 from consolidate.records.issues import Issue
-from consolidate.service.issues import count_issues
 from consolidate.service.replies import Reply
-from consolidate.service.workspace import current_project
 from consolidate.store import candidates, projects
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from consolidate.agents.context import Context
-from consolidate.service.workspace import current_project, turn_to
+from consolidate.core.context import Context
+from consolidate.core.workspace import current_project, turn_to
 
 Opener = Callable[[], AbstractContextManager[Context]]
 

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from freezegun import freeze_time
 
-from consolidate.agents import names
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.results import Report, Result
+from consolidate.core import names
+from consolidate.core.results import Report, Result
 from consolidate.errors import DeferredError
 from consolidate.hook_files import spool
 from consolidate.queue.queue import Queue

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from consolidate.agents import names
-from consolidate.agents.context import Context
-from consolidate.agents.parts.questions import passage_question
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.questions import passage_question
+from consolidate.core.results import Result
 from consolidate.mining.passages import LONG, find_passages
 from consolidate.records.issues import Work
 from consolidate.records.turns import Turn, Untyped

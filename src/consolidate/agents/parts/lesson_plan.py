@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState

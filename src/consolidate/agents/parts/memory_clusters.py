@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from consolidate.agents import names
-from consolidate.agents.context import Context
-from consolidate.agents.parts.questions import contradiction_question
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.questions import contradiction_question
+from consolidate.core.results import Result
 from consolidate.memory import relating
 from consolidate.records.issues import Work
 from consolidate.records.memories import ClusterAction, Memory, MemoryCluster

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from consolidate.agents import names
-from consolidate.agents.context import Context
-from consolidate.agents.results import Result
+from consolidate.core import names
+from consolidate.core.context import Context
+from consolidate.core.results import Result
 from consolidate.inference.draft_reply import MAX_DRAFT_LENGTH, Validated, validate
 from consolidate.mining import drafted
 from consolidate.mining.draft_prompt import fitting

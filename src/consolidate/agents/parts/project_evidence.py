@@ -8,8 +8,8 @@ from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 
-from consolidate.agents.context import Context
 from consolidate.agents.parts.project_moves import differ, holds_traces
+from consolidate.core.context import Context
 from consolidate.sources import layouts
 from consolidate.system import git
 

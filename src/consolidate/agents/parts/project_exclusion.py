@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatch
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.records.base import digest
 from consolidate.records.turns import Project
 from consolidate.sources import layouts

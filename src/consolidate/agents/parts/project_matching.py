@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from consolidate.agents.context import Context
 from consolidate.agents.parts.project_evidence import Evidence, Folder, Strength
 from consolidate.agents.parts.project_exclusion import is_excluded, is_left_out
 from consolidate.agents.parts.project_moves import may_join
+from consolidate.core.context import Context
 from consolidate.records.turns import Project
 from consolidate.sources import layouts
 from consolidate.sources.admission import Forgotten

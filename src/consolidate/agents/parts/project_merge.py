@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.agents.context import Context
-from consolidate.agents.parts.hook_view import render_snapshot
 from consolidate.agents.parts.rulebook import rules_folder, snapshot_view
+from consolidate.core.context import Context
+from consolidate.core.views import render_snapshot
 from consolidate.errors import StoreError
 from consolidate.records.journal import Entry
 from consolidate.records.turns import Project

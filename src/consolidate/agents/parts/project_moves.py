@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.agents.commit import write_views
-from consolidate.agents.context import Context
 from consolidate.agents.parts.project_exclusion import is_excluded
 from consolidate.agents.parts.project_merge import Merge, rename, render_views
-from consolidate.agents.results import Result
+from consolidate.core.commit import write_views
+from consolidate.core.context import Context
+from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.memory.walking import fingerprint
 from consolidate.records.base import digest

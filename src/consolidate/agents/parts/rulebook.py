@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from consolidate.agents.context import Context
-from consolidate.agents.results import Result, View
+from consolidate.core.context import Context
+from consolidate.core.results import Result, View
 from consolidate.errors import TargetError
 from consolidate.records.base import digest
 from consolidate.records.candidates import Evidence

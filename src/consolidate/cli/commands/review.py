@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from consolidate.agents.parts.questions import PASSAGE
 from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Commit
@@ -12,10 +11,11 @@ from consolidate.cli.output import is_interactive, print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review_candidates import ask_about_candidate, ask_which, show_candidate
 from consolidate.cli.review_issues import ask_about_issue, list_questions, open_questions
+from consolidate.core.questions import PASSAGE
+from consolidate.core.workspace import current_project
 from consolidate.mining.standing import REVIEWED_AT_ONCE
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.service.replies import candidate_reply
-from consolidate.service.workspace import current_project
 from consolidate.store import candidates
 from consolidate.text.terminal import counted
 

@@ -6,11 +6,7 @@ from typing import Annotated
 
 import typer
 
-from consolidate.agents.context import Context
 from consolidate.agents.moment_extractor import locations
-from consolidate.agents.names import MOMENT_EXTRACTOR
-from consolidate.agents.parts.questions import PASSAGE
-from consolidate.agents.results import Report
 from consolidate.cli import drafting
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
@@ -18,13 +14,17 @@ from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
 from consolidate.cli.review_issues import open_questions
 from consolidate.cli.review_memories import announcing_upkeep
+from consolidate.core.context import Context
+from consolidate.core.names import MOMENT_EXTRACTOR
+from consolidate.core.questions import PASSAGE
+from consolidate.core.results import Report
+from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.records.candidates import CandidateStatus
 from consolidate.service.background import after_run, run_due
 from consolidate.service.pipeline import agent_named, run_agents
 from consolidate.service.replies import report_reply, run_reply
 from consolidate.service.sources import left_out_warnings
-from consolidate.service.workspace import current_project
 from consolidate.store import candidates, moments, turns
 from consolidate.text.terminal import counted, shorten
 

@@ -9,11 +9,11 @@ from typing import Annotated
 
 import typer
 
-from consolidate.agents.results import Report
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import print_asides
+from consolidate.core.results import Report
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import locks, spool
 from consolidate.records.base import timestamp

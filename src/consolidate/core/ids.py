@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
+from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, UsageError
-from consolidate.service.workspace import current_project
 
 
 class _Identified(Protocol):

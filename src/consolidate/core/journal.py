@@ -1,6 +1,6 @@
 """Logging a change of the person's, so that `undo` can take it back."""
 
-from consolidate.agents.context import Context
+from consolidate.core.context import Context
 from consolidate.records.journal import Entry
 from consolidate.store import journal
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from consolidate.agents.context import Context
-from consolidate.agents.results import Result, View
+from consolidate.core.context import Context
+from consolidate.core.results import Result, View
 from consolidate.queue.queue import Claim
 from consolidate.records.issues import PERSON
 from consolidate.store.database import Store

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from consolidate.agents.results import Result
+from consolidate.core.results import Result
 from consolidate.queue import queries
 from consolidate.queue.queue import Claim
 from consolidate.records.issues import PERSON, Work

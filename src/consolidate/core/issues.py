@@ -2,10 +2,10 @@
 
 import time
 
-from consolidate.agents.confidence import APPROVAL, REFERRAL
-from consolidate.agents.context import Context
-from consolidate.agents.parts.questions import PASSAGE
-from consolidate.agents.results import Report
+from consolidate.core.confidence import APPROVAL, REFERRAL
+from consolidate.core.context import Context
+from consolidate.core.questions import PASSAGE
+from consolidate.core.results import Report
 from consolidate.errors import UsageError
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status, Work

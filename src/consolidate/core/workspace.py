@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from consolidate.agents.context import Context
 from consolidate.agents.parts.project_moves import follow
+from consolidate.core.context import Context
 from consolidate.errors import UsageError
 from consolidate.settings import load_settings
 from consolidate.sources.projects import project_of, worktree_of
