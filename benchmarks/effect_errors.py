@@ -10,7 +10,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from consolidate.mining.effect import BAR, Bar
+from consolidate.lessons.repeats import BAR, Bar
 
 GATE_SESSIONS = 3
 FOLLOWING = 45

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from consolidate.service import verdicts
+from consolidate.lessons import verdicts
 from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from consolidate.store import candidates, moments

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from consolidate.core import workspace
 from consolidate.errors import NotFoundError, UsageError
+from consolidate.lessons import editing
 from consolidate.memory.merging import comparable
 from consolidate.queue import queries
-from consolidate.service import lessons, memories, memory_questions, memory_undo
+from consolidate.service import memories, memory_questions, memory_undo
 from consolidate.service.documents import reindex
 from consolidate.service.pipeline import run_agents
 from consolidate.store import memories as stored
@@ -100,14 +101,14 @@ def test_an_expired_note_is_archived_found_last_and_revived_by_a_use(context, cl
 def test_a_much_used_note_and_a_lesson_outlast_neglect(context, clock, home, monkeypatch):
     monkeypatch.chdir(repository(home / "shop"))
     context = context_for(context.store, clock=clock)
-    lessons.teach(context, "Never drop the audit table")
+    editing.teach(context, "Never drop the audit table")
     [saved] = remember_all(context, NIGHTLY)
     for _ in range(5):
         memories.use(context, saved.id)
     clock.advance(days=200)
     upkeep(context)
     assert fresh(context, saved).live
-    assert [lesson.status for lesson in lessons.list_lessons(context)] == ["active"]
+    assert [lesson.status for lesson in editing.list_lessons(context)] == ["active"]
 
 
 def test_an_undone_expiry_stays_undone(context, clock):
@@ -446,11 +447,11 @@ def test_undoing_a_merge_gives_the_source_its_note_back(vaulted):
 
 def test_lessons_go_to_the_vault_and_follow_their_status(store, home):
     context = configured(context_for(store, project_folder=repository(home / "shop")), vault=home / "vault")
-    lesson = lessons.teach(context, "Use `uv`, not pip").lesson
+    lesson = editing.teach(context, "Use `uv`, not pip").lesson
     upkeep(context)
     [path] = notes_in(context)
     assert (front_matter(path)["lesson_id"], "[[uv]]" in path.read_text()) == (lesson.id, True)
-    lessons.retire(context, lesson.id)
+    editing.retire(context, lesson.id)
     upkeep(context)
     assert [front_matter(path)["status"] for path in notes_in(context)] == ["retired"]
 

@@ -1,6 +1,6 @@
 """Teaching rules through the command line, and looking at where they went."""
 
-from consolidate.targets.block import read_block
+from consolidate.lessons.files.block import read_block
 from support.command import ask, consolidate
 from support.world import said, write_rows
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from consolidate.core import names
-from consolidate.service import lessons
+from consolidate.lessons import editing
 from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from support.memory_scenes import MEMORY_SCENES
@@ -27,7 +27,7 @@ def after(*agents):
 
 def with_an_edited_lesson(store, home, clock):
     context = with_a_transcript(store, home, clock)
-    path = lessons.teach(context, OTHER_RULE).targets[0].path
+    path = editing.teach(context, OTHER_RULE).targets[0].path
     path.write_text(path.read_text().replace("integer cents", "whole cents"))
     return context
 
@@ -36,7 +36,7 @@ def with_a_lesson_and_prompts(store, home, clock):
     context = after(names.MOMENT_EXTRACTOR, names.CLUSTER_DETECTOR, names.CANDIDATE_PROMOTER)(
         store, home, clock
     )
-    lessons.teach(context, RULE)
+    editing.teach(context, RULE)
     return context
 
 

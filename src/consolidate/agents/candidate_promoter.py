@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from consolidate.agents.parts.packets import load_drafted
-from consolidate.agents.parts.written_rules import instruction_files, written_rules
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.questions import review_question
 from consolidate.core.results import Result
 from consolidate.core.views import render_snapshot
+from consolidate.lessons.written_rules import instruction_files, written_rules
 from consolidate.mining.drafted import is_drafted
 from consolidate.mining.promotion import promote
 from consolidate.mining.standing import with_standing, worth_asking

@@ -4,7 +4,7 @@ from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.questions import IGNORED
 from consolidate.core.results import Result
-from consolidate.mining.effect import measure
+from consolidate.lessons.repeats import measure
 from consolidate.queue import queries
 from consolidate.records.effect import EffectVerdict
 from consolidate.records.issues import PERSON, Work

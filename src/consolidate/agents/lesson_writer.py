@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
-from consolidate.agents.parts.lesson_plan import Plan, plan_project
 from consolidate.agents.parts.rulebook import with_rules
 from consolidate.core import names
 from consolidate.core.questions import missing_line_question
 from consolidate.core.results import Result
 from consolidate.core.views import render_snapshot
 from consolidate.errors import TargetError
+from consolidate.lessons.plan import Plan, plan_project
 from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.lessons import Lesson, PlacementState

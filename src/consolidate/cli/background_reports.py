@@ -1,8 +1,8 @@
 """Printing how the work in the background is going."""
 
 from consolidate.cli.output import say
+from consolidate.lessons.replies import Reply
 from consolidate.service.health import spell_fault
-from consolidate.service.replies import Reply
 from consolidate.text.terminal import counted
 
 SHOWN_FAULTS = 5

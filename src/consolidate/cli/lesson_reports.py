@@ -7,15 +7,15 @@ from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.reports import print_asides
 from consolidate.core.context import Context
 from consolidate.errors import TargetError, UsageError
+from consolidate.lessons import editing, verdicts
+from consolidate.lessons.files.audience import sounds_personal
+from consolidate.lessons.files.block import render_line
+from consolidate.lessons.recurring import recurrence
+from consolidate.lessons.replies import lesson_reply
+from consolidate.lessons.secret_warnings import secret_warning
+from consolidate.lessons.writing import Written, files_for
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus
-from consolidate.service import lessons, verdicts
-from consolidate.service.recurring import recurrence
-from consolidate.service.replies import lesson_reply
-from consolidate.service.secret_warnings import secret_warning
-from consolidate.service.writing import Written, files_for
-from consolidate.targets.audience import sounds_personal
-from consolidate.targets.block import render_line
 from consolidate.text.terminal import counted, shorten
 
 
@@ -32,7 +32,7 @@ def print_offer(context: Context, candidate: Candidate) -> tuple[str, ...]:
     if warning := secret_warning(lesson):
         say(f"{warning} Edit it first, or keep it personal.", color="yellow")
     if lesson.personal:
-        say(lessons.HOME_PATH_NOTE, dim=True)
+        say(editing.HOME_PATH_NOTE, dim=True)
     elif sounds_personal(lesson.text):
         say("This sounds like a rule for you alone. Answer personal to keep it from the team.", dim=True)
     audiences = () if lesson.personal else ("personal",)

@@ -7,8 +7,8 @@ from consolidate.cli.output import say, tell
 from consolidate.cli.review_rules import start_reminding
 from consolidate.core.context import Context
 from consolidate.errors import NotFoundError, TargetError, UsageError
+from consolidate.lessons import verdicts
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
-from consolidate.service import verdicts
 from consolidate.store import candidates
 from consolidate.text.headline import is_fragment
 from consolidate.text.terminal import counted, shorten

@@ -7,16 +7,16 @@ from consolidate.cli.output import say, tell
 from consolidate.cli.review_rules import start_reminding
 from consolidate.core.context import Context
 from consolidate.errors import UsageError
+from consolidate.lessons import editing
+from consolidate.lessons.effect import measure_lessons
 from consolidate.records.issues import Issue
-from consolidate.service import lessons
-from consolidate.service.effect import measure_lessons
 from consolidate.text.terminal import counted, shorten
 
 SHOWN_QUOTES = 3
 
 
 def ask_about_ignored_lesson(invocation: Invocation, context: Context, issue: Issue) -> bool:
-    lesson = lessons.find_lesson(context, issue.payload["lesson"], issue.payload["project"])
+    lesson = editing.find_lesson(context, issue.payload["lesson"], issue.payload["project"])
     [measured] = measure_lessons(context, [lesson])
     repeats = counted(measured.effect.repeats_since, "session")
     say(f"\nYou have had to repeat this lesson in {repeats} since it was written:", bold=True)
@@ -27,7 +27,7 @@ def ask_about_ignored_lesson(invocation: Invocation, context: Context, issue: Is
     fine = True
     if answer == "reword it":
         try:
-            written = lessons.reword(
+            written = editing.reword(
                 context, lesson.id, edit_line("Rule", lesson.text), project=lesson.project
             )
         except UsageError as error:

@@ -8,9 +8,9 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.lesson_reports import print_written
 from consolidate.cli.output import say
 from consolidate.core.context import Context
+from consolidate.lessons import editing
+from consolidate.lessons.writing import refresh
 from consolidate.records.issues import Issue
-from consolidate.service import lessons
-from consolidate.service.writing import refresh
 
 
 def ask_about_missing_line(invocation: Invocation, context: Context, issue: Issue) -> bool:
@@ -19,7 +19,7 @@ def ask_about_missing_line(invocation: Invocation, context: Context, issue: Issu
     refresh(context, project)
     if context.queue.unfinished(issue.agent, issue.item) is None:
         return True
-    lesson = lessons.find_lesson(context, issue.payload["lesson"], project)
+    lesson = editing.find_lesson(context, issue.payload["lesson"], project)
     say(
         f"\nThis lesson is no longer in {issue.payload['path'] or worktree}. It may be only on another branch.",
         bold=True,
@@ -33,6 +33,6 @@ def ask_about_missing_line(invocation: Invocation, context: Context, issue: Issu
     # The answer is about the worktree in the question, wherever it is given.
     if worktree.is_absolute() and worktree.is_dir():
         context = replace(context, project_folder=worktree)
-    written = (lessons.retire if answer == "retire" else lessons.restore)(context, lesson.id, project=project)
+    written = (editing.retire if answer == "retire" else editing.restore)(context, lesson.id, project=project)
     print_written(invocation, written)
     return not written.failed

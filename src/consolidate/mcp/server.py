@@ -14,10 +14,11 @@ from pydantic import BaseModel, Field
 from consolidate.core import issues
 from consolidate.core.context import Context
 from consolidate.errors import ConsolidateError
+from consolidate.lessons import editing, verdicts
+from consolidate.lessons.replies import Reply, candidate_reply, lesson_reply
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus
-from consolidate.service import drafting, health, lessons, memories, search, verdicts
-from consolidate.service.replies import Reply, candidate_reply, lesson_reply
+from consolidate.service import drafting, health, memories, search
 from consolidate.store import turns
 from consolidate.text.terminal import shorten
 
@@ -54,7 +55,7 @@ class Tools:
     def list_lessons(self, offset: Offset = 0) -> Reply:
         """List the rules that the person has confirmed for this project."""
         with self._workspace() as context:
-            active = [each for each in lessons.list_lessons(context) if each.status is LessonStatus.ACTIVE]
+            active = [each for each in editing.list_lessons(context) if each.status is LessonStatus.ACTIVE]
             return _page(
                 "lessons", (lesson_reply(context, each) for each in active[offset:]), offset, len(active)
             )

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from consolidate.core.context import Context
 from consolidate.errors import ModelError, UsageError
 from consolidate.inference.chat_choice import CHOICES, choose_chat
+from consolidate.lessons.replies import Reply
 from consolidate.memory import answering
-from consolidate.service.replies import Reply
 from consolidate.service.search import SearchAnswer, hit_reply, save_answer, search
 
 SOURCES = 6

@@ -11,11 +11,12 @@ from consolidate.core.context import Context
 from consolidate.core.workspace import open_workspace
 from consolidate.errors import UsageError
 from consolidate.inference.embedders import Embedder, EmbeddingModel
+from consolidate.lessons import editing, verdicts
+from consolidate.lessons.replies import Reply, candidate_reply, lesson_replies, run_reply, written_reply
 from consolidate.records.rewrites import Mode
-from consolidate.service import lessons, memories, rewriting, search, verdicts
+from consolidate.service import memories, rewriting, search
 from consolidate.service.background import after_run
 from consolidate.service.pipeline import run_agents
-from consolidate.service.replies import Reply, candidate_reply, lesson_replies, run_reply, written_reply
 
 
 class Workspace:
@@ -80,10 +81,10 @@ class Workspace:
         return candidate_reply(verdicts.reject(self._context, candidate_id))
 
     def lessons(self) -> list[Reply]:
-        return lesson_replies(self._context, lessons.list_lessons(self._context))
+        return lesson_replies(self._context, editing.list_lessons(self._context))
 
     def teach(self, rule: str, *, personal: bool = False) -> Reply:
-        return written_reply(self._context, lessons.teach(self._context, rule, personal=personal))
+        return written_reply(self._context, editing.teach(self._context, rule, personal=personal))
 
     def remember(self, text: str) -> Reply:
         return memories.memory_reply(self._context, memories.remember(self._context, text))

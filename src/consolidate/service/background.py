@@ -13,10 +13,10 @@ from consolidate.core.context import Context
 from consolidate.core.results import Failure, Report
 from consolidate.errors import ConsolidateError, SourceError, StoreError
 from consolidate.hook_files import faults, locks
+from consolidate.lessons.hook_answers import ANSWERS, read_answers
 from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable
-from consolidate.service.hook_answers import ANSWERS, read_answers
 from consolidate.service.pipeline import AGENTS
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.sources.discovery import fingerprint

@@ -2,8 +2,8 @@
 
 from consolidate.core.context import Context
 from consolidate.hook_files import faults, locks
+from consolidate.lessons.replies import Reply
 from consolidate.records.base import timestamp
-from consolidate.service.replies import Reply
 
 
 def status_reply(context: Context) -> Reply:

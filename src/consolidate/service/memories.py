@@ -6,10 +6,10 @@ from consolidate.core.context import Context
 from consolidate.core.ids import pick
 from consolidate.core.workspace import current_project, project_to_write
 from consolidate.errors import NotFoundError, UsageError
+from consolidate.lessons.replies import Reply
 from consolidate.memory import decay
 from consolidate.records.base import digest, timestamp
 from consolidate.records.memories import SUPERSEDES, Memory, MemoryKind, Reason, Relation
-from consolidate.service.replies import Reply
 from consolidate.store import memories
 from consolidate.store.memory_changes import Logged
 from consolidate.text.terms import storable

@@ -10,13 +10,13 @@ from consolidate.core.journal import log_action
 from consolidate.core.questions import CONTRADICTION, CORRECTION
 from consolidate.core.workspace import current_project
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
+from consolidate.lessons.replies import Reply
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.records.memories import Memory
 from consolidate.service.documents import index_file
 from consolidate.service.memories import memory_reply, superseding
 from consolidate.service.memory_undo import shown_since
-from consolidate.service.replies import Reply
 from consolidate.store import feedback, memories, memory_changes, upkeep, vault
 from consolidate.store.feedback import ProposedCorrection
 from consolidate.system.files import replace_private

@@ -12,10 +12,10 @@ from consolidate.core.context import Context
 from consolidate.core.questions import SAME_PROJECT
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, UsageError
+from consolidate.lessons.replies import Reply
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue
 from consolidate.records.turns import Project
-from consolidate.service.replies import Reply
 from consolidate.sources.projects import project_of
 from consolidate.store import candidates, checkouts, lessons, projects, turns
 from consolidate.text.repositories import is_remote

@@ -8,10 +8,10 @@ from pathlib import Path
 from consolidate.core.context import Context
 from consolidate.errors import StoreError
 from consolidate.hook_files import files
+from consolidate.lessons.secret_warnings import lines_with_secrets
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.service import forget_files
 from consolidate.service.forget import render_again
-from consolidate.service.secret_warnings import lines_with_secrets
 from consolidate.store import erasure, lessons, masked_rows, masking, projects
 from consolidate.store.database import Store
 from consolidate.system.files import replace_private

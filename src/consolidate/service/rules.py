@@ -11,6 +11,7 @@ from consolidate.core.journal import log_action
 from consolidate.core.questions import IGNORED
 from consolidate.core.workspace import current_project, own_project, project_to_write
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
+from consolidate.lessons.editing import find_lesson
 from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.files import FileChange
@@ -21,7 +22,6 @@ from consolidate.rewrite.compiler import MAX_TEXT
 from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.rewrite.words import stems
-from consolidate.service.lessons import find_lesson
 from consolidate.store import projects, rewrites
 from consolidate.system.files import read_file, replace_private
 from consolidate.text.encoding import decode

@@ -8,8 +8,8 @@ from pathlib import Path
 from consolidate.agents.moment_extractor import is_read, locations, reading_scope
 from consolidate.agents.parts.authorship import judge_turns, known_passages
 from consolidate.core.context import Context
+from consolidate.lessons.replies import Reply
 from consolidate.records.turns import LeftOut, Reason, Turn
-from consolidate.service.replies import Reply
 from consolidate.sources.admission import Forgotten
 from consolidate.sources.discovery import fingerprint
 from consolidate.sources.left_out import mostly_left_out

@@ -8,13 +8,13 @@ from consolidate.core.commit import write_views
 from consolidate.core.context import Context
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
+from consolidate.lessons.consequences import restore_replaced
+from consolidate.lessons.verdicts import set_verdict, withdraw_copies
+from consolidate.lessons.writing import Written, stage, write
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.service import memory_undo, passages, rules
-from consolidate.service.standing import restore_replaced
-from consolidate.service.verdicts import set_verdict, withdraw_copies
-from consolidate.service.writing import Written, stage, write
 from consolidate.store import candidates, journal, lessons
 
 

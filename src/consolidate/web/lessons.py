@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from consolidate.core.workspace import current_project
-from consolidate.service import lessons, rules
-from consolidate.service.effect import effect_report
-from consolidate.service.replies import (
+from consolidate.lessons import editing
+from consolidate.lessons.effect import effect_report
+from consolidate.lessons.replies import (
     Reply,
     effect_reply,
     lesson_replies,
@@ -16,6 +16,7 @@ from consolidate.service.replies import (
     undone_reply,
     written_reply,
 )
+from consolidate.service import rules
 from consolidate.service.undo import undo as undo_last
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
@@ -28,25 +29,25 @@ def list_lessons(
     workspace: RequestWorkspace, every: Annotated[bool, Query(alias="all")] = False
 ) -> list[Reply]:
     with workspace.open() as context:
-        return lesson_replies(context, lessons.list_lessons(context, everywhere=every))
+        return lesson_replies(context, editing.list_lessons(context, everywhere=every))
 
 
 @router.post("/lessons", response_model=schemas.Lesson)
 def teach(workspace: RequestWorkspace, lesson: schemas.NewLesson) -> Reply:
     with workspace.open() as context:
-        return written_reply(context, lessons.teach(context, lesson.text, personal=lesson.personal))
+        return written_reply(context, editing.teach(context, lesson.text, personal=lesson.personal))
 
 
 @router.post("/lessons/{key}/reword", response_model=schemas.Lesson)
 def reword(workspace: RequestWorkspace, key: str, wording: schemas.Wording) -> Reply:
     with workspace.open() as context:
-        return written_reply(context, lessons.reword(context, key, wording.text))
+        return written_reply(context, editing.reword(context, key, wording.text))
 
 
 @router.post("/lessons/{key}/retire", response_model=schemas.Lesson)
 def retire(workspace: RequestWorkspace, key: str) -> Reply:
     with workspace.open() as context:
-        return written_reply(context, lessons.retire(context, key))
+        return written_reply(context, editing.retire(context, key))
 
 
 @router.post("/lessons/{key}/remind", response_model=schemas.Lesson)

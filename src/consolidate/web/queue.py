@@ -4,9 +4,9 @@ from fastapi import APIRouter
 
 from consolidate.core.issues import count_issues
 from consolidate.core.workspace import current_project
+from consolidate.lessons.replies import Reply
 from consolidate.queue import queries
 from consolidate.records.issues import Issue
-from consolidate.service.replies import Reply
 from consolidate.store import candidates, projects
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace

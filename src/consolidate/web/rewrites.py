@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 
 from consolidate.core.workspace import current_project
+from consolidate.lessons.replies import Reply
 from consolidate.records.rewrites import Rewrite
 from consolidate.service import rewriting
-from consolidate.service.replies import Reply
 from consolidate.store import projects, rewrites
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
+from consolidate.lessons.replies import Reply
 from consolidate.service import search as service
 from consolidate.service.feedback import feedback_reply, rate
-from consolidate.service.replies import Reply
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
 

@@ -14,6 +14,7 @@ from consolidate.core.commit import write_views
 from consolidate.core.context import Context
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
+from consolidate.lessons.files import block, instructions
 from consolidate.memory.walking import fingerprint
 from consolidate.records.base import digest
 from consolidate.records.turns import Project
@@ -23,7 +24,6 @@ from consolidate.store.checkouts import Checkout
 from consolidate.store.database import Change, Store
 from consolidate.system import git
 from consolidate.system.files import read_file
-from consolidate.targets import block, instructions
 from consolidate.text.repositories import is_remote
 
 STEPS = 4

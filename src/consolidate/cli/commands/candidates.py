@@ -9,9 +9,9 @@ from consolidate.cli.lesson_reports import finish_writing
 from consolidate.cli.options import CandidateId, Commit, Personal, To, User
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
+from consolidate.lessons import verdicts
+from consolidate.lessons.replies import candidate_reply
 from consolidate.records.candidates import Candidate
-from consolidate.service import verdicts
-from consolidate.service.replies import candidate_reply
 from consolidate.store.candidates import count_open
 from consolidate.text.terminal import counted, shorten
 

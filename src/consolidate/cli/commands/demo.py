@@ -7,10 +7,10 @@ from consolidate.cli.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.reports import exit_on_failure, print_asides
 from consolidate.cli.review_candidates import show_candidate
-from consolidate.service import verdicts
+from consolidate.lessons import verdicts
+from consolidate.lessons.replies import candidate_reply
 from consolidate.service.demo import demo_workspace
 from consolidate.service.pipeline import run_agents
-from consolidate.service.replies import candidate_reply
 from consolidate.store import turns
 from consolidate.text.terminal import counted
 

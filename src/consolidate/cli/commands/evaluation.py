@@ -11,7 +11,7 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import CandidateId
 from consolidate.cli.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
-from consolidate.service.verdicts import find_candidate
+from consolidate.lessons.verdicts import find_candidate
 from consolidate.store.database import Store
 from consolidate.text.terminal import shorten
 

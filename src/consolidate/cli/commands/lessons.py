@@ -9,8 +9,8 @@ from consolidate.cli.lesson_reports import finish_writing, print_written
 from consolidate.cli.options import Commit, Personal, To, User
 from consolidate.cli.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
-from consolidate.service import lessons as service
-from consolidate.service.replies import lesson_replies, undone_reply
+from consolidate.lessons import editing as service
+from consolidate.lessons.replies import lesson_replies, undone_reply
 from consolidate.service.undo import undo as undo_last
 
 commands = Commands(Panel.LESSONS)

@@ -7,9 +7,9 @@ from consolidate.cli.options import Everywhere
 from consolidate.cli.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.core.workspace import current_project
+from consolidate.lessons.effect import Measured, effect_report
+from consolidate.lessons.replies import effect_reply
 from consolidate.records.effect import EffectVerdict, Share
-from consolidate.service.effect import Measured, effect_report
-from consolidate.service.replies import effect_reply
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.LESSONS)

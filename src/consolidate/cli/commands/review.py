@@ -13,9 +13,9 @@ from consolidate.cli.review_candidates import ask_about_candidate, ask_which, sh
 from consolidate.cli.review_issues import ask_about_issue, list_questions, open_questions
 from consolidate.core.questions import PASSAGE
 from consolidate.core.workspace import current_project
+from consolidate.lessons.replies import candidate_reply
 from consolidate.mining.standing import REVIEWED_AT_ONCE
 from consolidate.records.candidates import Candidate, CandidateStatus
-from consolidate.service.replies import candidate_reply
 from consolidate.store import candidates
 from consolidate.text.terminal import counted
 

@@ -20,10 +20,10 @@ from consolidate.core.questions import PASSAGE
 from consolidate.core.results import Report
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
+from consolidate.lessons.replies import report_reply, run_reply
 from consolidate.records.candidates import CandidateStatus
 from consolidate.service.background import after_run, run_due
 from consolidate.service.pipeline import agent_named, run_agents
-from consolidate.service.replies import report_reply, run_reply
 from consolidate.service.sources import left_out_warnings
 from consolidate.store import candidates, moments, turns
 from consolidate.text.terminal import counted, shorten

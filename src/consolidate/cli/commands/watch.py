@@ -16,10 +16,10 @@ from consolidate.cli.reports import print_asides
 from consolidate.core.results import Report
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import locks, spool
+from consolidate.lessons.replies import report_reply
 from consolidate.records.base import timestamp
 from consolidate.scheduler.shutdown import stoppable
 from consolidate.service import background
-from consolidate.service.replies import report_reply
 from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)

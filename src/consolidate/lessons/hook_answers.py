@@ -11,9 +11,9 @@ from consolidate.core.views import needs_review, render_snapshot
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import ledger
 from consolidate.hook_files.answers import Answer, parse
+from consolidate.lessons import verdicts
 from consolidate.records.base import digest, timestamp
 from consolidate.records.candidates import Candidate, CandidateStatus
-from consolidate.service import verdicts
 from consolidate.store import candidates, hook_answers
 from consolidate.store.hook_answers import Answered, AnswerOutcome
 

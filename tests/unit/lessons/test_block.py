@@ -8,7 +8,15 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from consolidate.errors import TargetError, UsageError
-from consolidate.targets.block import BEGIN, END, clean_rule, edit_block, has_block, read_block, render_line
+from consolidate.lessons.files.block import (
+    BEGIN,
+    END,
+    clean_rule,
+    edit_block,
+    has_block,
+    read_block,
+    render_line,
+)
 
 PATH = Path("AGENTS.md")
 A, B, C = "a" * 12, "b" * 12, "c" * 12

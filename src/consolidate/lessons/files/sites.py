@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.errors import TargetError
+from consolidate.lessons.files import instructions
+from consolidate.lessons.files.instructions import Target
 from consolidate.records.lessons import USER_SITE
-from consolidate.targets import instructions
-from consolidate.targets.instructions import Target
 
 
 @dataclass(frozen=True)

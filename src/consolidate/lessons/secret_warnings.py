@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from consolidate.errors import TargetError
+from consolidate.lessons.files.block_edits import BlockEdits
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import lessons
 from consolidate.store.database import Store
-from consolidate.targets.block_edits import BlockEdits
 
 
 def secret_warning(lesson: Lesson) -> str | None:

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from consolidate.service.recurring import same_rule
-from consolidate.targets.audience import holds_home_path, sounds_personal
+from consolidate.lessons.files.audience import holds_home_path, sounds_personal
+from consolidate.lessons.recurring import same_rule
 
 HOME = Path("/data/people/kim")
 

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from consolidate.errors import TargetError
+from consolidate.lessons.files import instructions
+from consolidate.lessons.files.block import edit_block, read_block
 from consolidate.records.files import FileChange
 from consolidate.system import git
 from consolidate.system.files import check_writable, read_file
-from consolidate.targets import instructions
-from consolidate.targets.block import edit_block, read_block
 
 
 class BlockEdits:

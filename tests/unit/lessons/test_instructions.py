@@ -1,9 +1,14 @@
 import pytest
 
 from consolidate.errors import TargetError
+from consolidate.lessons.files.block import BEGIN, END
+from consolidate.lessons.files.instructions import (
+    check_audience,
+    choose_path,
+    describe_targets,
+    keep_untracked,
+)
 from consolidate.system.files import write_file
-from consolidate.targets.block import BEGIN, END
-from consolidate.targets.instructions import check_audience, choose_path, describe_targets, keep_untracked
 from support.worktrees import git, lay_out, repository
 
 CLAUDE, CODEX, GEMINI, OPENCODE = (

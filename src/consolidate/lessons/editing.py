@@ -8,16 +8,16 @@ from consolidate.core.ids import pick
 from consolidate.core.journal import log_action
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
+from consolidate.lessons.files.audience import holds_home_path
+from consolidate.lessons.files.block import clean_rule
+from consolidate.lessons.files.sites import Site
+from consolidate.lessons.secret_warnings import lines_with_secrets, secret_warning
+from consolidate.lessons.writing import Written, answering_site, refresh, stage, write
 from consolidate.records.base import digest
 from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
 from consolidate.records.turns import Project
-from consolidate.service.secret_warnings import lines_with_secrets, secret_warning
-from consolidate.service.writing import Written, answering_site, refresh, stage, write
 from consolidate.sources.projects import project_of
 from consolidate.store import lessons, projects
-from consolidate.targets.audience import holds_home_path
-from consolidate.targets.block import clean_rule
-from consolidate.targets.sites import Site
 
 HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
 _NO_PROJECT = Project(name="(every project)", root=None)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from consolidate.errors import TargetError
+from consolidate.lessons.files.instructions import possible_files
 from consolidate.records.candidates import WrittenRule
 from consolidate.store import projects
 from consolidate.store.database import Store
 from consolidate.system.files import peek
-from consolidate.targets.instructions import possible_files
 
 _PATTERNS = (".claude/rules/*.md", ".cursor/rules/*.mdc")
 _LEAST_CONFIDENCE = 0.2

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.errors import TargetError, UsageError
-from consolidate.targets.escaping import escape, unescape
-from consolidate.targets.markdown import MarkdownFile, line_end
+from consolidate.lessons.files.escaping import escape, unescape
+from consolidate.lessons.files.markdown import MarkdownFile, line_end
 from consolidate.text.invisible import one_line, visible
 
 MAX_RULE_LENGTH = 1000

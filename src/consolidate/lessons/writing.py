@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidate.agents.parts.lesson_plan import plan_project
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.issues import file_and_process
 from consolidate.core.results import Failure, Report
 from consolidate.core.workspace import current_worktree
 from consolidate.errors import TargetError
+from consolidate.lessons.files import instructions
+from consolidate.lessons.files.instructions import Target
+from consolidate.lessons.files.sites import Site
+from consolidate.lessons.plan import plan_project
 from consolidate.records.issues import Priority, Work
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState, TargetName
 from consolidate.store import lessons, projects
 from consolidate.system import git
-from consolidate.targets import instructions
-from consolidate.targets.instructions import Target
-from consolidate.targets.sites import Site
 
 
 @dataclass(frozen=True)

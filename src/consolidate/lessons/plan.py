@@ -11,13 +11,13 @@ from pathlib import Path
 
 from consolidate.core.context import Context
 from consolidate.errors import TargetError
+from consolidate.lessons.files import instructions, merge
+from consolidate.lessons.files.block_edits import BlockEdits
+from consolidate.lessons.files.sites import Site
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
 from consolidate.store import lessons
 from consolidate.system import git
-from consolidate.targets import instructions, merge
-from consolidate.targets.block_edits import BlockEdits
-from consolidate.targets.sites import Site
 
 
 @dataclass

@@ -6,11 +6,11 @@ from typing import Any
 from consolidate.core.context import Context
 from consolidate.core.results import Report
 from consolidate.errors import TargetError
+from consolidate.lessons.effect import EffectReport, Measured, measure_lessons
+from consolidate.lessons.writing import Written
 from consolidate.records.candidates import Candidate
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson
-from consolidate.service.effect import EffectReport, Measured, measure_lessons
-from consolidate.service.writing import Written
 from consolidate.store import lessons, sessions
 
 Reply = dict[str, Any]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidate.mining.effect import measure
+from consolidate.lessons.repeats import measure
 from consolidate.records.base import timestamp
 from consolidate.records.effect import EffectVerdict, Session
 from consolidate.records.moments import Kind, Moment

@@ -9,10 +9,10 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, ClassVar
 
+from consolidate.lessons.files.block import HEADING
 from consolidate.records.lessons import TargetName
 from consolidate.system import jsonc
 from consolidate.system.files import peek, resolve
-from consolidate.targets.block import HEADING
 from consolidate.text.encoding import decode
 from consolidate.text.paths import tool_folder
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from consolidate.errors import TargetError, UsageError
+from consolidate.lessons.files.block import has_block
+from consolidate.lessons.files.tools import TOOLS, ClaudeCode, Tool
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import TargetName
 from consolidate.system import git
 from consolidate.system.files import peek, read_file, resolve
-from consolidate.targets.block import has_block
-from consolidate.targets.tools import TOOLS, ClaudeCode, Tool
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import encoding_name
 

@@ -12,16 +12,16 @@ from consolidate.core.questions import review_question
 from consolidate.core.views import render_snapshot
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
+from consolidate.lessons.consequences import already_in, replaced_by, retire_replaced, weigh_rejections
+from consolidate.lessons.editing import for_audience, log_change, places_of, wording, write_and_explain
+from consolidate.lessons.files.block_edits import BlockEdits
+from consolidate.lessons.recurring import recurrence
+from consolidate.lessons.secret_warnings import secret_warning
+from consolidate.lessons.writing import Written, files_for, refresh, stage, write
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
-from consolidate.service.lessons import for_audience, log_change, places_of, wording, write_and_explain
-from consolidate.service.recurring import recurrence
-from consolidate.service.secret_warnings import secret_warning
-from consolidate.service.standing import already_in, replaced_by, retire_replaced, weigh_rejections
-from consolidate.service.writing import Written, files_for, refresh, stage, write
 from consolidate.store import candidates, lessons
-from consolidate.targets.block_edits import BlockEdits
 
 
 def list_candidates(context: Context, *, everywhere: bool = False) -> list[Candidate]:

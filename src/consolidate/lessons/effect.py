@@ -7,13 +7,13 @@ from pathlib import Path
 
 from consolidate.core.context import Context
 from consolidate.errors import TargetError
-from consolidate.mining.effect import is_complaint, measure
+from consolidate.lessons.files.block import edit_block, read_block
+from consolidate.lessons.repeats import is_complaint, measure
 from consolidate.records.candidates import Evidence
 from consolidate.records.effect import Effect, EffectVerdict, Session
 from consolidate.records.lessons import Lesson
 from consolidate.store import candidates, lessons, sessions
 from consolidate.system.files import read_file
-from consolidate.targets.block import edit_block, read_block
 from consolidate.text.tokens import BYTES_PER_TOKEN
 
 _MOST_PRESSING_FIRST = (EffectVerdict.IGNORED, EffectVerdict.WORKING, EffectVerdict.TOO_EARLY)

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from consolidate.agents.parts.written_rules import sentences_in
 from consolidate.core.context import Context
+from consolidate.lessons.editing import places_of, wording
+from consolidate.lessons.writing import stage
+from consolidate.lessons.written_rules import sentences_in
 from consolidate.mining.standing import after_verdicts
 from consolidate.records.candidates import Candidate
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.service.lessons import places_of, wording
-from consolidate.service.writing import stage
 from consolidate.store import candidates, lessons
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from consolidate.targets.block import MAX_RULE_LENGTH
+from consolidate.lessons.files.block import MAX_RULE_LENGTH
 
 
 def is_hand_edit(

@@ -1,0 +1,1 @@
+"""Confirmed rules: the person's verdicts, editing, writing them into files, and their effect."""

@@ -1,0 +1,1 @@
+"""Instruction files: which tool loads which, and our block in them."""
