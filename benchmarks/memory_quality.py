@@ -14,10 +14,10 @@ from pathlib import Path
 
 from consolidate.core.context import Context
 from consolidate.core.workspace import project_here
-from consolidate.service import memory_questions
-from consolidate.service.memories import remember
+from consolidate.memory import questions
+from consolidate.memory.notes import remember
+from consolidate.memory.search.queries import cosines, search
 from consolidate.service.pipeline import run_agents
-from consolidate.service.search import cosines, search
 from consolidate.store import memories
 from consolidate.store.database import Store
 from consolidate.text import terms
@@ -69,7 +69,7 @@ def upkeep_scores(name, explain=False):
 
         unasked = {pair for m in memories.each(store) if m.merged for pair in pairs([m.id])}
         asked = {"merge": set(), "contradiction": set()}
-        for question in memory_questions.open_questions(context):
+        for question in questions.open_questions(context):
             asked[question.kind] |= pairs(m.id for m in question.memories) - unasked
         ends = store.execute(
             "SELECT from_memory_id, to_memory_id FROM relations WHERE relation_type = 'related'"

@@ -19,9 +19,9 @@ from pathlib import Path
 from statistics import mean
 
 from consolidate.core.context import Context
-from consolidate.service.importing import import_files
+from consolidate.memory.importing import import_files
+from consolidate.memory.search.queries import search
 from consolidate.service.pipeline import run_agents
-from consolidate.service.search import search
 from consolidate.settings import Settings
 from consolidate.store.database import Store
 

@@ -6,9 +6,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from consolidate.errors import ModelError, NotFoundError, UsageError
-from consolidate.service import memories
-from consolidate.service.feedback import rate
-from consolidate.service.search import search
+from consolidate.memory import notes
+from consolidate.memory.search.feedback import rate
+from consolidate.memory.search.queries import search
 from support.memory import configured, found, fresh, remember_all, upkeep
 from support.world import context_for
 
@@ -193,4 +193,4 @@ def test_bad_feedback_is_refused_and_leaves_no_trace(context, clock):
 )
 def test_a_bad_note_is_refused(context, arguments):
     with pytest.raises(UsageError):
-        memories.remember(context, **{"text": "A note"} | arguments)
+        notes.remember(context, **{"text": "A note"} | arguments)

@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 from consolidate.core import workspace
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.lessons import editing
-from consolidate.memory.merging import comparable
+from consolidate.memory import notes as memories
+from consolidate.memory import questions as memory_questions
+from consolidate.memory import undo
+from consolidate.memory.documents.ingesting import reindex
+from consolidate.memory.upkeep.merging import comparable
 from consolidate.queue import queries
-from consolidate.service import memories, memory_questions, memory_undo
-from consolidate.service.documents import reindex
 from consolidate.service.pipeline import run_agents
 from consolidate.store import memories as stored
 from consolidate.store.database import Store
@@ -41,8 +43,8 @@ def questions(context):
 
 
 def undo_last(context, action):
-    change = next(c for c in memory_undo.list_changes(context, 99) if c.action == action and not c.undone)
-    return memory_undo.undo_change(context, change.id)
+    change = next(c for c in undo.list_changes(context, 99) if c.action == action and not c.undone)
+    return undo.undo_change(context, change.id)
 
 
 class Alike:
@@ -181,10 +183,8 @@ def test_merges_lose_nothing_and_undoing_them_restores_every_note(home, notes, s
             assert set(source.tags) <= set(heir.tags)
             assert set(source.entities) <= set(heir.entities)
         # The oldest first, which takes back the merges that were built on it.
-        while merges := [
-            c for c in memory_undo.list_changes(context, 99) if c.action == "merge" and not c.undone
-        ]:
-            memory_undo.undo_change(context, merges[-1].id)
+        while merges := [c for c in undo.list_changes(context, 99) if c.action == "merge" and not c.undone]:
+            undo.undo_change(context, merges[-1].id)
         assert state() == saved
         upkeep(context)
         assert state() == saved
@@ -201,9 +201,9 @@ def test_notes_that_the_person_parted_stay_apart(context):
     upkeep(context)
     assert (len(live(context)), fresh(context, b).live) == (2, True)
     with pytest.raises(UsageError, match="already undone"):
-        memory_undo.undo_change(context, change.id)
+        undo.undo_change(context, change.id)
     with pytest.raises(NotFoundError):
-        memory_undo.undo_change(context, 10**30)
+        undo.undo_change(context, 10**30)
 
 
 def test_a_newer_fact_supersedes_the_older_and_nobody_is_asked(context):

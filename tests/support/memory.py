@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from consolidate.core import names
+from consolidate.memory import notes
+from consolidate.memory.search.queries import search
 from consolidate.records.memories import Memory
-from consolidate.service import memories
 from consolidate.service.pipeline import run_agents
-from consolidate.service.search import search
 from consolidate.settings import Settings
 from consolidate.store import relations
 
@@ -37,15 +37,15 @@ def upkeep(context):
 
 
 def remember_all(context, *texts, **fields):
-    return [memories.remember(context, text, **fields) for text in texts]
+    return [notes.remember(context, text, **fields) for text in texts]
 
 
 def live(context):
-    return [memory for memory in memories.list_memories(context) if memory.live]
+    return [memory for memory in notes.list_memories(context) if memory.live]
 
 
 def fresh(context, memory):
-    return memories.find_memory(context, memory.id)
+    return notes.find_memory(context, memory.id)
 
 
 def links(context, memory, kind):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from consolidate.core import names, workspace
-from consolidate.service import memories
+from consolidate.memory import notes
 from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from consolidate.store import documents
@@ -15,7 +15,7 @@ NOTE = "The staging database is restored from a snapshot every night"
 def with_notes(store, home, clock):
     context = context_for(store, clock=clock)
     for text in (NOTE, NOTE, "Invoices are kept for ten years"):
-        memories.remember(context, text, entities=["Postgres", "staging"])
+        notes.remember(context, text, entities=["Postgres", "staging"])
     return context
 
 
@@ -40,7 +40,7 @@ def with_a_cluster(store, home, clock):
 
 def with_a_used_note(store, home, clock):
     context = context_for(store, clock=clock)
-    memories.use(context, memories.remember(context, NOTE).id)
+    notes.use(context, notes.remember(context, NOTE).id)
     return replace(context, settings=Settings(memory={"vault": home / "vault"}))
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from consolidate.agents.parts import memory_clusters
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.results import Result
+from consolidate.memory.upkeep import batches
 from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.issues import Work, project_work
@@ -32,11 +32,11 @@ class ClusterDetector(ProjectAgent):
 
     def scan(self) -> Iterator[Work]:
         yield from super().scan()
-        yield from memory_clusters.scan(self.context)
+        yield from batches.scan(self.context)
 
     def process_item(self, work: Work) -> Result:
-        if memory_clusters.LABEL in work.labels:
-            return memory_clusters.process(self.context, work)
+        if batches.LABEL in work.labels:
+            return batches.process(self.context, work)
         return super().process_item(work)
 
     def inputs(self, project: str) -> str | None:

@@ -8,8 +8,8 @@ from consolidate.agents.base import ConsolidationAgent, GiveUpError
 from consolidate.core import names
 from consolidate.core.results import Result
 from consolidate.errors import SourceError, TargetError
-from consolidate.memory import chunking, documents
-from consolidate.memory.walking import fingerprint, walk
+from consolidate.memory.documents import chunking, reading
+from consolidate.memory.documents.walking import fingerprint, walk
 from consolidate.queue import queries
 from consolidate.records.issues import Status, Work
 from consolidate.records.memories import MemoryKind
@@ -46,7 +46,7 @@ class Indexer(ConsolidationAgent):
         return found | {
             path: MemoryKind.CORRECTION
             for path in walk(corrections, gitignore=False)
-            if documents.type_of(path) == "markdown"
+            if reading.type_of(path) == "markdown"
         }
 
     def changes(self, project: str) -> Iterator[Work]:
@@ -78,7 +78,7 @@ class Indexer(ConsolidationAgent):
                 return Result(
                     summary={"chunks": 0, "gone": True}, changes=[SaveDocument(project, name, None)]
                 )
-            document = documents.read(path, content)
+            document = reading.read(path, content)
             kind = MemoryKind(work.payload["kind"])
             chunks = chunking.chunks(document, path, project, kind, self.context.clock(), redact)
         except (SourceError, TargetError) as error:

@@ -8,7 +8,9 @@ from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
-from consolidate.memory import decay, promotion, relating
+from consolidate.memory import decay
+from consolidate.memory import vault as obsidian
+from consolidate.memory.upkeep import promotion, relating
 from consolidate.records.base import digest, timestamp
 from consolidate.records.files import FileChange
 from consolidate.records.issues import Priority, Work
@@ -18,7 +20,6 @@ from consolidate.store import lessons, memories, relations, vault
 from consolidate.store.memory_changes import Logged
 from consolidate.store.vault import VaultNote
 from consolidate.system.files import read_file
-from consolidate.targets import vault as obsidian
 
 _FOLDERS = {"memory": "memories", "lesson": "lessons"}
 _LOOK_BACK_SECONDS = 90 * decay.DAY

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.results import Result
-from consolidate.memory import relating
+from consolidate.memory.upkeep import relating
 from consolidate.records.issues import Priority, Work
 from consolidate.records.memories import Memory, Relation
 from consolidate.store import memories, projects, relations, upkeep
@@ -28,7 +28,7 @@ class RelationshipDiscovery(ConsolidationAgent):
                 yield Work(agent=self.name, item=f"{project}:{batch}", payload=payload, priority=Priority.LOW)
 
     def process_item(self, work: Work) -> Result:
-        from consolidate.memory import postings
+        from consolidate.memory.upkeep import postings
 
         store, project = self.store, work.payload["project"]
         revision = projects.revision(store, project, "related")

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.parts.memory_clusters import merge_work
 from consolidate.core import names
 from consolidate.core.questions import contradiction_question
 from consolidate.core.results import Result
-from consolidate.memory import decay, merging
+from consolidate.memory import decay
+from consolidate.memory.upkeep import merging
+from consolidate.memory.upkeep.batches import merge_work
 from consolidate.records.issues import Work
 from consolidate.records.memories import CONSOLIDATED_FROM, RELATED, Memory, Reason, Relation
 from consolidate.store import memories, relations, upkeep
@@ -82,8 +83,8 @@ class SemanticMerge(ConsolidationAgent):
 
 def _rivals(sources: Sequence[Memory]) -> tuple[Memory, Memory] | None:
     """Find two sources that contradict each other. One that is itself merged is read text by text."""
-    from consolidate.memory.comparison import Likeness, compare
-    from consolidate.memory.statements import read
+    from consolidate.memory.upkeep.comparison import Likeness, compare
+    from consolidate.memory.upkeep.statements import read
 
     wordings = {merging.comparable(source.content): source for source in sources}.values()
     parts = [(source, [read(part) for part in merging.parts(source)]) for source in wordings]

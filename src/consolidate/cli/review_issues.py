@@ -26,9 +26,9 @@ from consolidate.core.questions import (
     PASSAGE,
     SAME_PROJECT,
 )
+from consolidate.memory import questions
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
-from consolidate.service import memory_questions
 from consolidate.text.terminal import counted
 
 
@@ -47,9 +47,7 @@ def list_questions(context: Context, waiting: list[Issue], limit: int) -> None:
     for issue in waiting:
         if SAME_PROJECT in issue.labels:
             show_merge_command(context, issue)
-    read = [
-        memory_questions.question_of(context, issue) for issue in waiting if SAME_PROJECT not in issue.labels
-    ]
+    read = [questions.question_of(context, issue) for issue in waiting if SAME_PROJECT not in issue.labels]
     about_memories = [question for question in read if question and not question.moot]
     for question in about_memories[:limit]:
         show_with_command(question)

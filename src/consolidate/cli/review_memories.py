@@ -9,24 +9,24 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.output import say, tell
 from consolidate.core.context import Context
 from consolidate.core.questions import CONTRADICTION
+from consolidate.memory import questions
+from consolidate.memory.questions import Question
+from consolidate.memory.undo import shown_since
 from consolidate.records.base import timestamp
 from consolidate.records.issues import Issue
-from consolidate.service import memory_questions
-from consolidate.service.memory_questions import Question
-from consolidate.service.memory_undo import shown_since
 from consolidate.store import memory_changes
 from consolidate.text.terminal import counted, shorten
 
 
 def ask_about_memories(invocation: Invocation, context: Context, issue: Issue) -> bool:
-    if (question := memory_questions.question_of(context, issue)) is None:
+    if (question := questions.question_of(context, issue)) is None:
         return True
     if question.moot:
-        memory_questions.dismiss(context, question, "settled")
+        questions.dismiss(context, question, "settled")
         return True
     choice = choose(_show(question), *question.choices, "skip", "quit")
     if choice != "skip":
-        say(memory_questions.answer(context, issue.id, choice))
+        say(questions.answer(context, issue.id, choice))
     return True
 
 
@@ -63,7 +63,7 @@ def announcing_upkeep(context: Context) -> Iterator[None]:
         tell(f"Memory: a real run would leave {' and '.join(done)}.")
     elif done:
         tell(f"Memory: {' and '.join(done)}. `consolidate undo` takes that back.")
-    if waiting := sum(1 for _ in memory_questions.open_questions(context)):
+    if waiting := sum(1 for _ in questions.open_questions(context)):
         tell(f"Memory: {counted(waiting, 'question')} for `consolidate review`.")
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from consolidate.core.folders import Folders
 from consolidate.inference.embedders import EmbeddingModel, choose_model
-from consolidate.memory.folders import Folders
 from consolidate.queue.queue import Clock, Queue, system_clock
 from consolidate.records.base import timestamp
 from consolidate.records.turns import Project

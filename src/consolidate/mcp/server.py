@@ -16,9 +16,11 @@ from consolidate.core.context import Context
 from consolidate.errors import ConsolidateError
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.replies import Reply, candidate_reply, lesson_reply
+from consolidate.memory import notes
+from consolidate.memory.search import queries
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus
-from consolidate.service import drafting, health, memories, search
+from consolidate.service import drafting, health
 from consolidate.store import turns
 from consolidate.text.terminal import shorten
 
@@ -112,16 +114,16 @@ class Tools:
     ) -> Reply:
         """Save a note about this project, for `search` to find later. A note is not a rule, and fades unless used."""
         with self._workspace(create=True) as context:
-            saved = memories.remember(
+            saved = notes.remember(
                 context, text, tags=tags or (), entities=entities or (), key=key, source="mcp"
             )
-            return memories.memory_reply(context, saved)
+            return notes.memory_reply(context, saved)
 
-    def search(self, query: str, limit: int = search.DEFAULT_LIMIT) -> Reply:
+    def search(self, query: str, limit: int = queries.DEFAULT_LIMIT) -> Reply:
         """Search this project's notes, facts, corrections and documents."""
         with self._workspace() as context:
-            answer = search.search(context, query, limit=limit)
-        reply = search.answer_reply(answer)
+            answer = queries.search(context, query, limit=limit)
+        reply = queries.answer_reply(answer)
         room = PAGE_CHARACTERS // max(1, len(answer.hits))
         for result in reply["results"]:
             if len(result["text"]) > room:

@@ -1,158 +1,230 @@
-"""Reading rows of cortexgraph's memories.jsonl and relations.jsonl, and those of `consolidate export`."""
+"""Importing memories and relations."""
 
-import json
-import re
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from functools import cache
-from typing import Annotated, Any
+import errno
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any, TypeVar
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-    model_validator,
-)
+from consolidate.agents.decay_analyzer import DecayAnalyzer
+from consolidate.core.context import Context
+from consolidate.core.workspace import project_to_write
+from consolidate.errors import UsageError
+from consolidate.memory import decay, import_rows
+from consolidate.memory.import_rows import Deletion, MemoryRow, RelationRow
+from consolidate.memory.notes import cleaned, keep_newest, labels
+from consolidate.records.base import digest
+from consolidate.records.issues import Priority
+from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
+from consolidate.sources.files import decode_line, noting_encodings, open_utf8
+from consolidate.store import memories, relations
+from consolidate.store.memory_changes import Logged
+from consolidate.text.encoding_notes import report_encoding
+from consolidate.text.secrets.values import MASK
 
-from consolidate.records.memories import MemoryStatus, Reason
+FILE_NAMES = ("memories.jsonl", "relations.jsonl")
+MAX_LINE_BYTES = 16 * 2**20
 
-_LAST_SECOND = 32503680000
-_SEPARATORS = re.compile(r"[\s,\[\]\ufeff\x00\x1a]*")
-
-
-def _seconds(given: object) -> float:
-    """Read epoch seconds, epoch milliseconds or ISO 8601."""
-    value = _datetimes().validate_python(given)
-    seconds = (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
-    if not 0 <= seconds <= _LAST_SECOND:
-        raise ValueError("it is not between the years 1970 and 3000")
-    return seconds
+_T = TypeVar("_T")
 
 
-@cache
-def _datetimes() -> TypeAdapter[datetime]:
-    return TypeAdapter(datetime)
+@dataclass
+class Imported:
+    memories: int = 0
+    relations: int = 0
+    unchanged: int = 0
+    deleted: int = 0
+    problems: list[str] = field(default_factory=list)
 
 
-def _listed(value: object) -> object:
-    return value.split(",") if isinstance(value, str) else value
+def import_files(context: Context, paths: Sequence[Path]) -> Imported:
+    """Import into the current project. The last line for an id wins, and importing again adds nothing."""
+    result = Imported()
+    notes: dict[str, Memory] = {}
+    links: dict[object, tuple[str, RelationRow]] = {}
+    deleted: set[str] = set()
+    files = [file for path in paths for file in _files(path)]
+    project = project_to_write(context)
+    for place, row in (each for file in files for each in _read(file)):
+        if isinstance(row, str):
+            result.problems.append(f"{place} was left out: {row}.")
+        elif isinstance(row, Deletion):
+            notes.pop(row.id, None)
+            links.pop(row.id, None)
+            deleted.add(row.id)
+        elif isinstance(row, RelationRow):
+            links[row.id or place] = place, row
+        else:
+            try:
+                notes[row.id] = _memory(context, project, row)
+                deleted.discard(row.id)
+            except UsageError as error:
+                result.problems.append(f"{place} was left out. {error}")
+    # Each batch is a transaction, so that other processes get their turn.
+    for batch in _batches(list(notes.values())):
+        _save_memories(context, project, batch, result)
+    _withdraw(context, project, deleted, result)
+    wanted = [
+        (place, row) for place, row in links.values() if not deleted & {row.from_memory_id, row.to_memory_id}
+    ]
+    for rows in _batches(wanted):
+        _save_relations(context, project, rows, result)
+    urgent = [work for work in DecayAnalyzer(context).scan() if work.priority is Priority.URGENT]
+    context.queue.create_many(urgent, renew=False)
+    return result
 
 
-def _lowered(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+def _batches(items: list[_T]) -> Iterator[list[_T]]:
+    return (items[at : at + memories.BATCH] for at in range(0, len(items), memories.BATCH))
 
 
-_Time = Annotated[float, BeforeValidator(_seconds)]
-_Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
-_Labels = Annotated[list[str], BeforeValidator(_listed)]
+def _files(given: Path) -> list[Path]:
+    path = given.expanduser()
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises without permission)
+        return [path]
+    if not (found := [path / name for name in FILE_NAMES if (path / name).exists()]):
+        raise UsageError(f"{given} holds neither {' nor '.join(FILE_NAMES)}. Name the file to import.")
+    return found
 
 
-class _Row(BaseModel):
-    model_config = ConfigDict(defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _flattened(cls, row: dict[str, Any]) -> dict[str, Any]:
-        meta = row["meta"] if isinstance(row.get("meta"), dict) else {}
-        return {name: value for name, value in (meta | row).items() if value not in (None, "")}
-
-
-class MemoryRow(_Row):
-    id: _Id
-    content: str
-    created_at: _Time | None = None
-    last_used: _Time | None = None
-    use_count: int = Field(default=0, ge=0, le=10**9)
-    strength: float = Field(default=1.0, ge=0, le=2)
-    status: Annotated[MemoryStatus, BeforeValidator(_lowered)] = MemoryStatus.ACTIVE
-    reason: Reason | None = None
-    successor: _Id | None = None
-    merged: bool = False
-    key: str | None = None
-    entities: _Labels = Field(default_factory=list)
-    tags: _Labels = Field(default_factory=list)
-    source: str | None = None
-    context: str | None = None
-    extra: dict[str, Any] = Field(default_factory=dict)
-
-
-class RelationRow(_Row):
-    id: _Id | None = None
-    from_memory_id: _Id
-    to_memory_id: _Id
-    relation_type: _Id = "related"
-    strength: float = Field(default=1.0, ge=0, le=1)
-    confidence: float | None = None
-    reasoning: str = ""
-    created_at: _Time | None = None
-    metadata: dict[str, Any] = Field(default_factory=dict)
-
-
-class Deletion(_Row):
-    id: _Id
-
-
-Row = MemoryRow | RelationRow | Deletion
-
-
-def rows(lines: Iterable[str]) -> Iterator[tuple[int, Row | str]]:
-    """Yield each line's number with its row, or with what is wrong with it."""
-    for number, line in _unindented(lines):
-        try:
-            for value in values(line):
-                if (row := parse(value)) is not None:
-                    yield number, row
-        except (ValueError, RecursionError):
-            yield number, "it is not valid JSON"
-
-
-def _unindented(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Join each object that a formatter has spread over several lines."""
-    start, closing = 0, ""
-    held: list[str] = []
-    for number, line in enumerate(lines, 1):
-        if not held and line.strip("\ufeff \t\n") == "{":
-            start, closing = number, line.lstrip("\ufeff").partition("{")[0] + "}"
-        elif not held or line.startswith('{"'):
-            if held:
-                yield start, "".join(held)
-            held = []
-            yield number, line
-            continue
-        held.append(line)
-        if line.rstrip().rstrip(",") == closing:
-            yield start, "".join(held)
-            held = []
-    if held:
-        yield start, "".join(held)
-
-
-def values(text: str) -> Iterator[object]:
-    """Yield the JSON values in a text, whether they stand side by side or in an array."""
-    decoder, at = json.JSONDecoder(strict=False), 0
-    while (gap := _SEPARATORS.match(text, at)) and gap.end() < len(text):
-        value, at = decoder.raw_decode(text, gap.end())
-        yield value
-
-
-def parse(value: object) -> Row | str | None:
-    """Return None for the rows of an export that are not notes or relations."""
-    if not isinstance(value, dict):
-        return "it is not a JSON object"
-    if (
-        "type" in value
-        and value["type"] not in ("memory", "relation")
-        and ("content" not in value or "layer" in value)
-    ):
-        return None
-    model = (
-        Deletion if value.get("_deleted") is True else RelationRow if "from_memory_id" in value else MemoryRow
-    )
+def _read(path: Path) -> Iterator[tuple[str, import_rows.Row | str]]:
     try:
-        return model.model_validate(value)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+        with noting_encodings() as noted, open_utf8(path) as stream:
+            if stream.peek(16).startswith((b"\x1f\x8b", b"PK\x03\x04", b"SQLite format")):
+                yield str(path), "it is not JSON Lines. Unpack or export it first"
+                return
+            for number, row in import_rows.rows(_lines(stream)):
+                yield f"{path}, line {number},", row
+        report_encoding(path, noted.encoding)
+    except OSError as error:
+        yield str(path), f"it cannot be read ({error.strerror}). Check the path"
+
+
+def _lines(stream: IO[bytes]) -> Iterator[str]:
+    while chunk := stream.readline(MAX_LINE_BYTES):
+        if len(chunk) == MAX_LINE_BYTES:
+            raise OSError(errno.EFBIG, f"a line is over the limit of {MAX_LINE_BYTES // 2**20} MiB")
+        yield from (decode_line(line) + "\n" for line in chunk.splitlines())
+
+
+def _memory(context: Context, project: str, row: MemoryRow) -> Memory:
+    now = context.clock()
+    if not (content := cleaned(row.content, "Its content")):
+        raise UsageError("Its content is empty.")
+    archived = row.status is MemoryStatus.ARCHIVED
+    memory = Memory(
+        project=project,
+        id=row.id,
+        content=content,
+        key=next(iter(labels([row.key.casefold()] if row.key else [])), None),
+        tags=labels(row.tags),
+        entities=labels(row.entities),
+        source=row.source and cleaned(row.source, "Its source"),
+        context=row.context and cleaned(row.context, "Its context"),
+        extra=_cleaned_json(row.extra),
+        status=row.status,
+        reason=(row.reason or Reason.EXPIRED) if archived else None,
+        successor=row.successor if archived else None,
+        merged=row.merged,
+        created_at=now if row.created_at is None else row.created_at,
+        last_used=now if row.last_used is None else row.last_used,
+        use_count=row.use_count,
+        strength=row.strength,
+    )
+    return decay.timed(memory, context.settings.memory.decay_model)
+
+
+def _cleaned_json(value: Any, name: str = "", depth: int = 0) -> Any:
+    if depth > 50:
+        raise UsageError("It is nested more than 50 deep.")
+    if isinstance(value, dict):
+        return {cleaned(key, "A key"): _cleaned_json(each, key, depth + 1) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_cleaned_json(each, name, depth + 1) for each in value]
+    if isinstance(value, str):
+        # A password is known only by its name.
+        text = cleaned(value, "A value")
+        return text if cleaned(f'{name}: "{text}"', "A value").endswith(f'"{text}"') else MASK
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _save_memories(context: Context, project: str, batch: list[Memory], result: Imported) -> None:
+    store, model = context.store, context.settings.memory.decay_model
+    with store.transaction():
+        known = memories.by_id(store, project, [memory.id for memory in batch])
+        # A row whose text has changed since it was imported comes in beside the old, and supersedes it.
+        edits = {
+            m.id: digest(project, m.id, m.content)
+            for m in batch
+            if m.id in known and known[m.id].content != m.content
+        }
+        taken = memories.by_id(store, project, edits.values())
+        added, changed = [], []
+        for memory in batch:
+            if (old := known.get(memory.id)) is None:
+                added.append(memory)
+            elif old.reason is Reason.UNDONE and memory.id not in edits:
+                store.apply(memories.DropMemories([old]))
+                added.append(memory)
+            elif memory.id in edits and edits[memory.id] not in taken:
+                added.append(memory.model_copy(update={"id": edits[memory.id]}))
+                stale = [each for each in memories.latest(store, project, [old.id]) if not each.merged]
+                changed += [(each, each.archived(Reason.SUPERSEDED, edits[memory.id])) for each in stale]
+            elif memory.id not in edits and memory.use_count > old.use_count and old.live:
+                use = {"use_count": memory.use_count, "last_used": max(old.last_used, memory.last_used)}
+                store.apply(memories.UpdateState([(old, decay.timed(old.model_copy(update=use), model))]))
+        store.apply(Logged(project=project, action="import", at=context.now(), added=added, changed=changed))
+        for key in {memory.key for memory in added if memory.key}:
+            keep_newest(context, project, key)
+    result.memories += len(added)
+    result.unchanged += len(batch) - len(added)
+
+
+def _withdraw(context: Context, project: str, ids: set[str], result: Imported) -> None:
+    with context.store.transaction():
+        live = [memory for memory in memories.by_id(context.store, project, ids).values() if memory.live]
+        changed = [(memory, memory.archived(Reason.WITHDRAWN)) for memory in live]
+        context.store.apply(Logged(project=project, action="import", at=context.now(), changed=changed))
+    result.deleted += len(live)
+
+
+def _save_relations(
+    context: Context, project: str, rows: list[tuple[str, RelationRow]], result: Imported
+) -> None:
+    store, fresh = context.store, {}
+    with store.transaction():
+        known = memories.by_id(
+            store, project, {end for _, row in rows for end in (row.from_memory_id, row.to_memory_id)}
+        )
+        existing = {relation.link for relation in relations.touching(store, project, known)}
+        for place, row in rows:
+            try:
+                for end in {row.from_memory_id, row.to_memory_id} - known.keys():
+                    raise UsageError(f"There is no memory {end}. Import the memories first.")
+                relation = _relation(context, project, row)
+            except UsageError as error:
+                result.problems.append(f"{place} was left out. {error}")
+                continue
+            if relation.link not in existing:
+                fresh[relation.link] = relation
+        store.apply(
+            Logged(project=project, action="import", at=context.now(), relations=list(fresh.values()))
+        )
+    result.relations += len(fresh)
+
+
+def _relation(context: Context, project: str, row: RelationRow) -> Relation:
+    return Relation(
+        project=project,
+        id=row.id or digest(project, row.from_memory_id, row.relation_type, row.to_memory_id),
+        from_memory_id=row.from_memory_id,
+        to_memory_id=row.to_memory_id,
+        relation_type=row.relation_type,
+        strength=row.strength,
+        confidence=row.confidence,
+        reasoning=cleaned(row.reasoning, "Its reasoning"),
+        metadata=_cleaned_json(row.metadata),
+        created_at=context.clock() if row.created_at is None else row.created_at,
+    )

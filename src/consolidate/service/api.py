@@ -13,8 +13,10 @@ from consolidate.errors import UsageError
 from consolidate.inference.embedders import Embedder, EmbeddingModel
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.replies import Reply, candidate_reply, lesson_replies, run_reply, written_reply
+from consolidate.memory import notes
+from consolidate.memory.search import queries
 from consolidate.records.rewrites import Mode
-from consolidate.service import memories, rewriting, search
+from consolidate.service import rewriting
 from consolidate.service.background import after_run
 from consolidate.service.pipeline import run_agents
 
@@ -87,10 +89,10 @@ class Workspace:
         return written_reply(self._context, editing.teach(self._context, rule, personal=personal))
 
     def remember(self, text: str) -> Reply:
-        return memories.memory_reply(self._context, memories.remember(self._context, text))
+        return notes.memory_reply(self._context, notes.remember(self._context, text))
 
     def search(self, query: str) -> Reply:
-        return search.answer_reply(search.search(self._context, query))
+        return queries.answer_reply(queries.search(self._context, query))
 
     def rewrite(
         self,

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.core.context import Context
+from consolidate.core.folders import Folders
 from consolidate.errors import StoreError
 from consolidate.hook_files import files
-from consolidate.memory.folders import Folders
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.store import projects

@@ -11,10 +11,11 @@ from consolidate.errors import NotFoundError
 from consolidate.lessons.consequences import restore_replaced
 from consolidate.lessons.verdicts import set_verdict, withdraw_copies
 from consolidate.lessons.writing import Written, stage, write
+from consolidate.memory import undo as memory_undo
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.service import memory_undo, passages, rules
+from consolidate.service import passages, rules
 from consolidate.store import candidates, journal, lessons
 
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from consolidate.memory.search.queries import DEFAULT_LIMIT, MAX_LIMIT
 from consolidate.records.effect import Effect
 from consolidate.records.rewrites import Mode
-from consolidate.service.search import DEFAULT_LIMIT, MAX_LIMIT
 
 # JSON can spell half of a character, which SQLite cannot store.
 Text = Annotated[str, AfterValidator(lambda text: text.encode("utf-8", "replace").decode())]

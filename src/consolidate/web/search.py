@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 
 from consolidate.lessons.replies import Reply
-from consolidate.service import search as service
-from consolidate.service.feedback import feedback_reply, rate
+from consolidate.memory.search import queries as service
+from consolidate.memory.search.feedback import feedback_reply, rate
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
 

@@ -1,7 +1,7 @@
 import pytest
 
-from consolidate.memory.comparison import Likeness, compare
-from consolidate.memory.statements import read
+from consolidate.memory.upkeep.comparison import Likeness, compare
+from consolidate.memory.upkeep.statements import read
 
 
 def verdicts(a, b):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidate.errors import SourceError
-from consolidate.memory import chunking, documents
+from consolidate.memory.documents import chunking, reading
 from consolidate.records.memories import MemoryKind
 
 MARKDOWN = """---
@@ -50,7 +50,7 @@ SAMPLES = {
 
 def chunks(name, content, kind=MemoryKind.DOCUMENT):
     path = PurePosixPath("/docs", name)
-    document = documents.read(path, content if isinstance(content, bytes) else content.encode())
+    document = reading.read(path, content if isinstance(content, bytes) else content.encode())
     return chunking.chunks(document, path, "p", kind, 0, str)
 
 
@@ -125,7 +125,7 @@ def test_text_between_two_rules_is_not_front_matter():
 
 
 def test_a_bad_line_is_named_and_the_rest_goes_in():
-    document = documents.read(PurePosixPath("a.jsonl"), b'{"a": 1}\n{oops\n{"a": 3}\n')
+    document = reading.read(PurePosixPath("a.jsonl"), b'{"a": 1}\n{oops\n{"a": 3}\n')
     assert "a.jsonl, line 2" in document.problems[0]
     assert [block for section in document.sections for block in section.blocks if block] == ["a: 1", "a: 3"]
 
@@ -159,5 +159,5 @@ def test_a_correction_needs_a_text():
 def test_chunks_are_bounded_and_lose_no_text(pieces):
     text = "".join("".join(f"{at}x{n}" for n in range(size)) + gap for at, (size, gap) in enumerate(pieces))
     found = [chunk.content for chunk in chunks("a.txt", text)]
-    assert all(len(content) <= documents.MAX_CHUNK for content in found)
+    assert all(len(content) <= reading.MAX_CHUNK for content in found)
     assert "".join("".join(found).split()) == "".join(text.split())

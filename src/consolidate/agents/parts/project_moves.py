@@ -15,7 +15,7 @@ from consolidate.core.context import Context
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.lessons.files import block, instructions
-from consolidate.memory.walking import fingerprint
+from consolidate.memory.documents.walking import fingerprint
 from consolidate.records.base import digest
 from consolidate.records.turns import Project
 from consolidate.sources.projects import Repository, repositories_in, repository_around, repository_at

@@ -14,9 +14,10 @@ from consolidate.cli.options import Everywhere
 from consolidate.cli.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review_memories import show_with_command
+from consolidate.memory import notes as service
+from consolidate.memory import questions as memory_questions
+from consolidate.memory import undo as memory_undo
 from consolidate.records.memories import MemoryChange, MemoryKind
-from consolidate.service import memories as service
-from consolidate.service import memory_questions, memory_undo
 from consolidate.service.export import export_rows
 from consolidate.store import memory_changes, relations
 from consolidate.text.encoding_notes import text_of
@@ -196,7 +197,7 @@ def import_(
     ],
 ) -> None:
     """Import cortexgraph's memories.jsonl and relations.jsonl, or the notes of an export."""
-    from consolidate.service.importing import import_files
+    from consolidate.memory.importing import import_files
 
     with invocation.workspace(create=True) as context:
         before = memory_changes.last_id(context.store)

@@ -10,10 +10,11 @@ from consolidate.cli.memory_reports import finish
 from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import UsageError
+from consolidate.memory.documents import ingesting
+from consolidate.memory.search import answering
+from consolidate.memory.search import queries as service
+from consolidate.memory.search.feedback import feedback_reply, rate
 from consolidate.records.memories import Memory, MemoryKind
-from consolidate.service import answering, documents
-from consolidate.service import search as service
-from consolidate.service.feedback import feedback_reply, rate
 from consolidate.service.places import places
 from consolidate.text.terminal import counted, shorten
 from consolidate.text.terms import excerpt
@@ -41,9 +42,9 @@ def ingest(
         raise UsageError("--remove needs the paths to take out of the index.")
     with invocation.workspace(create=True) as context, showing_progress() as progress:
         done = (
-            documents.remove(context, paths or [])
+            ingesting.remove(context, paths or [])
             if remove
-            else documents.ingest(context, paths or [], progress)
+            else ingesting.ingest(context, paths or [], progress)
         )
     _finish_indexing(invocation, done)
 
@@ -52,7 +53,7 @@ def ingest(
 def reindex(invocation: Invocation) -> None:
     """Rebuild the chunks, the search index and the vectors."""
     with invocation.workspace(create=True) as context, showing_progress() as progress:
-        done = documents.reindex(context, progress)
+        done = ingesting.reindex(context, progress)
     _finish_indexing(invocation, done)
 
 
@@ -145,7 +146,7 @@ def where(invocation: Invocation) -> None:
     say("The database holds the turns, lessons, issues, memories, vectors and search index.", dim=True)
 
 
-def _finish_indexing(invocation: Invocation, done: documents.Ingested) -> None:
+def _finish_indexing(invocation: Invocation, done: ingesting.Ingested) -> None:
     message = (
         f"Read {counted(done.read, 'file')} ({done.unchanged:,} unchanged, {done.removed:,} removed). "
         f"The index has {counted(done.chunks, 'chunk')}."

@@ -13,9 +13,9 @@ from consolidate.core.journal import log_action
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.memory import decay
+from consolidate.memory.notes import keep_newest
 from consolidate.records.journal import Entry
 from consolidate.records.memories import Memory, MemoryChange, Reason
-from consolidate.service.memories import keep_newest
 from consolidate.store import documents, memories, memory_changes, relations, vault
 from consolidate.system.files import read_file
 

@@ -8,9 +8,9 @@ from consolidate.core.questions import correction_question
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.lessons.replies import Reply
+from consolidate.memory.notes import cleaned, count_use
 from consolidate.records.base import digest
 from consolidate.records.memories import Memory, Reason
-from consolidate.service.memories import cleaned, count_use
 from consolidate.store import feedback as ratings
 from consolidate.store import memories
 from consolidate.system.logs import append_row

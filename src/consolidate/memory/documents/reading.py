@@ -130,7 +130,7 @@ def _front_matter(text: str) -> dict[str, str]:
 
 
 def _read_html(path: PurePath, text: str) -> Document:
-    from consolidate.memory.html_blocks import blocks_of
+    from consolidate.memory.documents.html_blocks import blocks_of
 
     title, items = blocks_of(text)
     return Document(sections_of(items), title or next((text for level, text in items if level == 1), None))

@@ -9,9 +9,9 @@ from consolidate.core.context import Context
 from consolidate.core.workspace import current_project
 from consolidate.errors import DeferredError, ModelError, UsageError
 from consolidate.lessons.replies import Reply
-from consolidate.memory import ranking
-from consolidate.memory.ranking import Hit
-from consolidate.service.memories import cleaned
+from consolidate.memory.notes import cleaned
+from consolidate.memory.search import ranking
+from consolidate.memory.search.ranking import Hit
 from consolidate.store import feedback as ratings
 from consolidate.store import memories, memory_index, projects
 from consolidate.system.logs import append_row

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from consolidate.memory.documents import TYPES
+from consolidate.memory.documents.reading import TYPES
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.repositories import top_of
 

@@ -7,7 +7,7 @@ from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.questions import contradiction_question
 from consolidate.core.results import Result
-from consolidate.memory import relating
+from consolidate.memory.upkeep import relating
 from consolidate.records.issues import Work
 from consolidate.records.memories import ClusterAction, Memory, MemoryCluster
 from consolidate.store import memories, projects, relations, upkeep
@@ -34,8 +34,8 @@ def process(context: Context, work: Work) -> Result:
     import numpy as np
 
     from consolidate.inference.vectors import embed_cached
-    from consolidate.memory import postings, statements
-    from consolidate.memory.clustering import Clusterer
+    from consolidate.memory.upkeep import postings, statements
+    from consolidate.memory.upkeep.clustering import Clusterer
 
     store, settings, project = context.store, context.settings.memory, work.payload["project"]
     revision = projects.revision(store, project, "clustered")

@@ -6,8 +6,8 @@ from consolidate.core.context import Context
 from consolidate.errors import ModelError, UsageError
 from consolidate.inference.chat_choice import CHOICES, choose_chat
 from consolidate.lessons.replies import Reply
-from consolidate.memory import answering
-from consolidate.service.search import SearchAnswer, hit_reply, save_answer, search
+from consolidate.memory.search import citations
+from consolidate.memory.search.queries import SearchAnswer, hit_reply, save_answer, search
 
 SOURCES = 6
 
@@ -15,7 +15,7 @@ SOURCES = 6
 @dataclass(frozen=True)
 class Asked:
     found: SearchAnswer
-    text: str = answering.NO_ANSWER
+    text: str = citations.NO_ANSWER
     cited: list[int] = field(default_factory=list)
     """Numbers of sources, from 1. Without any, there is no answer."""
     unsent: str | None = None
@@ -33,16 +33,16 @@ def ask(context: Context, question: str) -> Asked:
     found = search(context, question, limit=SOURCES)
     if not found.hits:
         return Asked(found)
-    prompt = answering.prompt(found.question, [hit.memory for hit in found.hits])
+    prompt = citations.prompt(found.question, [hit.memory for hit in found.hits])
     if context.dry_run:
         return Asked(found, "", unsent=prompt)
     text = redact(model.ask(prompt).text).strip()
-    cited = answering.citations(text)
+    cited = citations.citations(text)
     if invented := [number for number in cited if not 1 <= number <= len(found.hits)]:
         raise ModelError(
             f"{model.name} cited a source [{invented[0]}] that it was not given. Try another model."
         )
-    if not cited and not answering.is_refusal(text):
+    if not cited and not citations.is_refusal(text):
         found.notes.append(f"The reply of {model.name} cited no source, so it is not shown.")
     save_answer(context, found, offered=[found.hits[number - 1] for number in cited])
     return Asked(found, text, cited) if cited else Asked(found)

@@ -9,9 +9,9 @@ from itertools import chain, combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from consolidate.memory.merging import comparable
-from consolidate.memory.relating import Labels
-from consolidate.memory.statements import Statement
+from consolidate.memory.upkeep.merging import comparable
+from consolidate.memory.upkeep.relating import Labels
+from consolidate.memory.upkeep.statements import Statement
 
 BANDS = 16
 """MinHash bands of two. Notes that share half of their words meet in one with a chance of 99%."""

@@ -6,8 +6,8 @@ An embedding cannot: "the timeout is 30 seconds" is as near to "the timeout is 6
 from difflib import SequenceMatcher
 from enum import Enum, auto
 
-from consolidate.memory import vocabulary
-from consolidate.memory.statements import Statement, stem
+from consolidate.memory.upkeep import vocabulary
+from consolidate.memory.upkeep.statements import Statement, stem
 
 MIN_OVERLAP = 0.5
 _MAX_ALIGNED = 400

@@ -11,16 +11,16 @@ from consolidate.core.questions import CONTRADICTION, CORRECTION
 from consolidate.core.workspace import current_project
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.lessons.replies import Reply
+from consolidate.memory.documents.ingesting import index_file
+from consolidate.memory.notes import memory_reply, superseding
+from consolidate.memory.undo import shown_since
+from consolidate.memory.vault import front_matter
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.records.memories import Memory
-from consolidate.service.documents import index_file
-from consolidate.service.memories import memory_reply, superseding
-from consolidate.service.memory_undo import shown_since
 from consolidate.store import feedback, memories, memory_changes, upkeep, vault
 from consolidate.store.feedback import ProposedCorrection
 from consolidate.system.files import replace_private
-from consolidate.targets.vault import front_matter
 
 MERGE = "merge"
 _CHOICES = {CONTRADICTION: ("older", "newer", "both"), MERGE: ("yes", "no"), CORRECTION: ("yes", "no")}

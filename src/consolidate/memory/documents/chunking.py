@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 
 from consolidate.errors import SourceError
-from consolidate.memory.documents import MAX_CHUNK, Document, type_of
+from consolidate.memory.documents.reading import MAX_CHUNK, Document, type_of
 from consolidate.records.base import digest
 from consolidate.records.memories import Memory, MemoryKind
 from consolidate.text.terms import storable

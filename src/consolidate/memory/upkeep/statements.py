@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from consolidate.memory import vocabulary
-from consolidate.memory.merging import SHORT_FLAG
+from consolidate.memory.upkeep import vocabulary
+from consolidate.memory.upkeep.merging import SHORT_FLAG
 from consolidate.text import terms
 
 _TOKEN = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*|!=|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")

@@ -8,9 +8,9 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from consolidate.memory.comparison import Likeness, compare, share_a_subject
-from consolidate.memory.merging import comparable, may_merge, parts
-from consolidate.memory.statements import Statement
+from consolidate.memory.upkeep.comparison import Likeness, compare, share_a_subject
+from consolidate.memory.upkeep.merging import comparable, may_merge, parts
+from consolidate.memory.upkeep.statements import Statement
 from consolidate.records.base import digest
 from consolidate.records.memories import ClusterAction, Memory, MemoryCluster
 

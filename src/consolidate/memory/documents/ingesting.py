@@ -12,7 +12,7 @@ from consolidate.core.context import Context
 from consolidate.core.issues import file_and_process
 from consolidate.core.workspace import current_project, project_to_write
 from consolidate.errors import SourceError, UsageError
-from consolidate.memory.walking import walk
+from consolidate.memory.documents.walking import walk
 from consolidate.records.issues import Work
 from consolidate.store import documents, memory_index, projects, vectors
 from consolidate.text.terms import storable

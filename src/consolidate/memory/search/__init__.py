@@ -1,0 +1,1 @@
+"""Searching memory, answering from it, and rating the answers."""

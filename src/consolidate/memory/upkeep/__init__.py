@@ -1,0 +1,1 @@
+"""Keeping notes tidy: comparing, merging, relating and promoting them."""

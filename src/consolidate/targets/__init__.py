@@ -1,1 +1,0 @@
-"""Files outside the store: instruction files, vault notes and git."""
