@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from consolidate.core.context import Context
-from consolidate.service.drafting import next_packet, submit_packet
+from consolidate.mining.drafting.leasing import next_packet, submit_packet
 from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from consolidate.store import candidates

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from disguise import disguise
 
-from consolidate.mining.evaluation import LabelledProject
+from consolidate.mining.evaluation.scoring import LabelledProject
 from consolidate.text.clauses import length_in_words, split_clauses
 
 HERE = Path(__file__).parent

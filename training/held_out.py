@@ -16,13 +16,13 @@ import numpy as np
 from disguise import disguise
 from train import embed, family, invented, samples, train
 
-from consolidate.mining.evaluation import FIRST, LabelledProject, Tally, judge
-from consolidate.mining.failures import missed_rules, wrong_questions
+from consolidate.mining.evaluation.corpus import read_corpus
+from consolidate.mining.evaluation.failures import missed_rules, wrong_questions
+from consolidate.mining.evaluation.scoring import FIRST, LabelledProject, Tally, judge
+from consolidate.mining.evaluation.trial import Trial, run_trial
 from consolidate.mining.heuristics import ASSISTS
 from consolidate.mining.intervals import interval
 from consolidate.mining.miner import Miner
-from consolidate.mining.trial import Trial, run_trial
-from consolidate.service.corpus import read_corpus
 from consolidate.settings import ClusteringSettings, GateSettings
 from consolidate.text.headline import is_fragment
 from consolidate.text.pasted import typed_lines

@@ -17,12 +17,12 @@ from sklearn.linear_model import LogisticRegression
 import consolidate.mining
 from consolidate.inference.static import StaticEmbedder
 from consolidate.mining.clustering import blocks_of
-from consolidate.mining.evaluation import LabelledProject, cited_by, judge
+from consolidate.mining.evaluation.corpus import read_corpus
+from consolidate.mining.evaluation.scoring import LabelledProject, cited_by, judge
 from consolidate.mining.miner import Miner
 from consolidate.mining.moments import find_moments
 from consolidate.mining.scorer import FEATURES, features
 from consolidate.mining.weights import Weights
-from consolidate.service.corpus import read_corpus
 
 SCORER_C, RANKER_C = 2.0, 0.01
 SAMPLES, SAMPLE_SHARE = 4, 0.6

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from consolidate.mining.drafting.leasing import LEASE_SECONDS, next_packet, submit_packet
 from consolidate.queue.queue import LeaseLostError
-from consolidate.service.drafting import LEASE_SECONDS, next_packet, submit_packet
 from consolidate.store.database import Store
 from support.command import ask, consolidate
 from support.drafting import draft, headlines, known_id, packets, read_in, tasks

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from consolidate.inference.chat_choice import choose_chat
-from consolidate.inference.draft_reply import reply_schema
+from consolidate.mining.drafting.reply import reply_schema
 from consolidate.settings import DraftingSettings
 from support.command import consolidate
 from support.drafting import packets

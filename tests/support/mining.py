@@ -1,9 +1,9 @@
 """Taking invented turns through the miner, with no store."""
 
 from consolidate.inference.static import StaticEmbedder
-from consolidate.mining.evaluation import LabelledProject
+from consolidate.mining.evaluation.scoring import LabelledProject
+from consolidate.mining.evaluation.trial import run_trial
 from consolidate.mining.miner import Miner
-from consolidate.mining.trial import run_trial
 from consolidate.records.turns import Turn
 from consolidate.settings import ClusteringSettings, GateSettings
 

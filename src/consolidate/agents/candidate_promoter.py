@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from consolidate.agents.parts.packets import load_drafted
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.questions import review_question
 from consolidate.core.results import Result
 from consolidate.core.views import render_snapshot
 from consolidate.lessons.written_rules import instruction_files, written_rules
-from consolidate.mining.drafted import is_drafted
+from consolidate.mining.drafting.drafted import is_drafted
+from consolidate.mining.drafting.packets import load_drafted
 from consolidate.mining.promotion import promote
 from consolidate.mining.standing import with_standing, worth_asking
 from consolidate.records.base import digest

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
-from consolidate.agents.parts.rulebook import with_rules
 from consolidate.core import names
 from consolidate.core.questions import missing_line_question
 from consolidate.core.results import Result
@@ -15,6 +14,7 @@ from consolidate.lessons.plan import Plan, plan_project
 from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.lessons import Lesson, PlacementState
+from consolidate.rewrite.rulebook import with_rules
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import lessons, projects
 from consolidate.store.database import Store

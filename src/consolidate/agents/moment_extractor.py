@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from consolidate.agents.base import ConsolidationAgent, GiveUpError
-from consolidate.agents.parts.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
-from consolidate.agents.parts.project_exclusion import is_left_out, remember_excluded
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Result
+from consolidate.mining.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
+from consolidate.projects.exclusion import is_left_out, remember_excluded
 from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project

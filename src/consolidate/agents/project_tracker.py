@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.parts import project_moves
-from consolidate.agents.parts.project_matching import Group, lost_projects, match
-from consolidate.agents.parts.project_merge import Merge, render_views
 from consolidate.core import names
 from consolidate.core.questions import SAME_PROJECT, same_project_question
 from consolidate.core.results import Result
+from consolidate.projects import moves
+from consolidate.projects.matching import Group, lost_projects, match
+from consolidate.projects.merge import Merge, render_views
 from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Work
@@ -26,10 +26,10 @@ class ProjectTracker(ConsolidationAgent):
     name = names.PROJECT_TRACKER
     after = (names.MOMENT_EXTRACTOR,)
     # Moves are settled first, and each join can be evidence for another.
-    passes = 3 * project_moves.STEPS
+    passes = 3 * moves.STEPS
 
     def scan(self) -> Iterator[Work]:
-        if changed := project_moves.changed_folders(self.store):
+        if changed := moves.changed_folders(self.store):
             yield from (Work(agent=self.name, item=root) for root in changed)
             return
         if projects.misfiled_turns(self.store):
@@ -42,12 +42,12 @@ class ProjectTracker(ConsolidationAgent):
     def process_item(self, work: Work) -> Result:
         if work.item == _MISFILED:
             return Result(summary={}, changes=[projects.DropMisfiledTurns()])
-        return self._match() if work.item == _LOST else project_moves.plan(self.context, work.item)
+        return self._match() if work.item == _LOST else moves.plan(self.context, work.item)
 
     def _inputs(self, lost: Sequence[str]) -> str:
         hints, aliases = projects.count_hints(self.store), turns.project_aliases(self.store)
         own = (f"{name} {hints.get(name)} {len(aliases[name])}" for name in lost)
-        return digest(project_moves.state(self.store), *own, *self.context.settings.sources.exclude)
+        return digest(moves.state(self.store), *own, *self.context.settings.sources.exclude)
 
     def _viewpoint(self) -> str:
         """A run in a repository that is new to the store brings evidence, once."""
@@ -57,7 +57,7 @@ class ProjectTracker(ConsolidationAgent):
 
     def _match(self) -> Result:
         context, store = self.context, self.store
-        guard, lost = project_moves.Unchanged(project_moves.state(store)), lost_projects(store)
+        guard, lost = moves.Unchanged(moves.state(store)), lost_projects(store)
         inputs = self._inputs(lost)
         if renames := list(self._renames(lost)):
             return Result(summary={"renamed": len(renames)}, changes=[guard, *renames], views=[render_views])
@@ -100,7 +100,7 @@ class ProjectTracker(ConsolidationAgent):
                 ]
                 best = min([name, *folders], key=lambda each: (bool(layouts.pool_of(each)), len(each), each))
                 if best != name:
-                    yield project_moves.Move(self.context, name, name, best)
+                    yield moves.Move(self.context, name, name, best)
 
     def _outdated(self, lost: Sequence[str], doubts: Sequence[Group]) -> Iterator[str]:
         """Name the open questions whose folders are back, have been merged, or are in a newer question."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from consolidate.agents.parts.rulebook import RuleFiles, by_session, joined
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.questions import BAD_RULE
@@ -14,6 +13,7 @@ from consolidate.records.rewrites import Audit, Channel, Mode, Rulebook
 from consolidate.rewrite import spool
 from consolidate.rewrite.audit import Records, audit_sessions, findings
 from consolidate.rewrite.engine import Engine
+from consolidate.rewrite.rulebook import RuleFiles, by_session, joined
 from consolidate.store import candidates, lessons, moments, projects, rewrites, turns
 
 

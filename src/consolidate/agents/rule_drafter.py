@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent, GiveUpError, Progress
-from consolidate.agents.parts import packets
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, ModelError
 from consolidate.inference.chat import ChatModel, Reply, TimedOutError, UnavailableError, UnusableReplyError
 from consolidate.inference.chat_choice import choose_chat
-from consolidate.inference.draft_reply import Validated, reply_schema
 from consolidate.inference.meter import Meter
-from consolidate.mining.draft_prompt import render
+from consolidate.mining.drafting import packets
+from consolidate.mining.drafting.prompt import render
+from consolidate.mining.drafting.reply import Validated, reply_schema
 from consolidate.queue.queue import Claim
 from consolidate.records.drafts import Packet
 from consolidate.records.issues import Priority, Status, Work

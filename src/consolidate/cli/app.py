@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 from typer.main import get_group
 
 from consolidate.cli.invocation import Invocation, with_invocation
-from consolidate.cli.output import say
+from consolidate.cli.printing.output import say
 
 # Each module in cli/commands/ with its commands, in the order of --help.
 MODULES = {

@@ -6,15 +6,15 @@ from typing import Annotated
 import typer
 
 from consolidate.agents.rule_drafter import DraftReport
-from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import is_interactive, say, showing_progress, tell
-from consolidate.cli.reports import print_asides
+from consolidate.cli.printing.output import is_interactive, say, showing_progress, tell
+from consolidate.cli.printing.reports import print_asides
+from consolidate.cli.review.asking import Quit, choose
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Report
 from consolidate.inference.chat_choice import CHOICES, choose_chat, installed_tools
-from consolidate.service.drafting_offer import Offer, first_offer
+from consolidate.mining.drafting.offer import Offer, first_offer
 from consolidate.store import drafts, turns
 from consolidate.text.terminal import counted
 

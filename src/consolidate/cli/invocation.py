@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from consolidate.cli.encoding_notes import telling_encodings
-from consolidate.cli.output import tell
+from consolidate.cli.printing.encodings import telling_encodings
+from consolidate.cli.printing.output import tell
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.text.paths import store_folder
 

@@ -50,9 +50,9 @@ def approve(context: Context, issue_id: int) -> Report:
     """Agree to a change that an agent was too unsure to make, and have it made."""
     issue = context.queue.get(issue_id)
     if PASSAGE in issue.labels and issue.status is not Status.CLOSED:
-        from consolidate.service import passages
+        from consolidate.mining import passage_questions
 
-        return passages.answer(context, issue, owned=True)[-1]
+        return passage_questions.answer(context, issue, owned=True)[-1]
     if REFERRAL not in issue.labels or issue.status is Status.CLOSED:
         raise UsageError(
             f"Issue {issue_id} is not a change that waits for approval. See `consolidate issues list`."

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from consolidate.agents.parts.project_moves import follow
 from consolidate.core.context import Context
 from consolidate.errors import UsageError
+from consolidate.projects.moves import follow
 from consolidate.settings import load_settings
 from consolidate.sources.projects import project_of, worktree_of
 from consolidate.store import database, masking, projects

@@ -18,9 +18,10 @@ from consolidate.lessons import editing, verdicts
 from consolidate.lessons.replies import Reply, candidate_reply, lesson_reply
 from consolidate.memory import notes
 from consolidate.memory.search import queries
+from consolidate.mining.drafting import leasing
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus
-from consolidate.service import drafting, health
+from consolidate.service import health
 from consolidate.store import turns
 from consolidate.text.terminal import shorten
 
@@ -76,7 +77,7 @@ class Tools:
     def next_packet(self) -> Reply:
         """Lease a batch of the person's past messages, to draft rules from. `issue` is null when none is left."""
         with self._workspace() as context:
-            if leased := drafting.next_packet(context):
+            if leased := leasing.next_packet(context):
                 # The prompt holds the messages already.
                 return {
                     "issue": leased.issue,
@@ -94,7 +95,7 @@ class Tools:
         """Hand in the rules drafted from a leased packet, or an empty list. They are proposals for the person."""
         reply = json.dumps({"rules": [rule.model_dump() for rule in rules]})
         with self._workspace() as context:
-            submitted = drafting.submit_packet(context, issue, reply)
+            submitted = leasing.submit_packet(context, issue, reply)
         if submitted.note:
             raise ToolError(submitted.note)
         if submitted.promotion and submitted.promotion.failures:

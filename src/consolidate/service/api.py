@@ -16,7 +16,7 @@ from consolidate.lessons.replies import Reply, candidate_reply, lesson_replies, 
 from consolidate.memory import notes
 from consolidate.memory.search import queries
 from consolidate.records.rewrites import Mode
-from consolidate.service import rewriting
+from consolidate.rewrite import prompts
 from consolidate.service.background import after_run
 from consolidate.service.pipeline import run_agents
 
@@ -104,7 +104,7 @@ class Workspace:
     ) -> Reply:
         """Send the reply's `sent` on. If anything fails it is the original, and `error` says why."""
         chosen = None if mode is None else Mode(mode)
-        done = rewriting.rewrite_prompt(
+        done = prompts.rewrite_prompt(
             nullcontext(self._context), prompt, mode=chosen, session=session, model=model
         )
         return done.rewrite.model_dump(mode="json")

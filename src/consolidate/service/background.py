@@ -7,13 +7,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from consolidate.agents.moment_extractor import locations
-from consolidate.agents.parts.project_moves import follow
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Report
 from consolidate.errors import ConsolidateError, SourceError, StoreError
 from consolidate.hook_files import faults, locks
 from consolidate.lessons.hook_answers import ANSWERS, read_answers
+from consolidate.projects.moves import follow
 from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from consolidate.agents.parts.project_exclusion import marks_to_forget
-from consolidate.agents.parts.rulebook import RuleFiles
 from consolidate.core.commit import settle, write_views
 from consolidate.core.context import Context
 from consolidate.core.names import MOMENT_EXTRACTOR
@@ -16,8 +14,10 @@ from consolidate.core.questions import review_question
 from consolidate.core.results import View
 from consolidate.core.views import render_snapshot
 from consolidate.errors import NotFoundError, UsageError
+from consolidate.projects.exclusion import marks_to_forget
 from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project
+from consolidate.rewrite.rulebook import RuleFiles
 from consolidate.service import forget_files
 from consolidate.sources.admission import Forgotten, fold, mark, tombstone
 from consolidate.sources.projects import project_of, repository_at

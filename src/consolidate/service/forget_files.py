@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.core.context import Context
 from consolidate.core.folders import Folders
 from consolidate.errors import StoreError
 from consolidate.hook_files import files
 from consolidate.rewrite.lessons import LESSONS_FILE
+from consolidate.rewrite.rulebook import rules_folder
 from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.store import projects
 from consolidate.system.editing import editable, readable

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.core.context import Context
 from consolidate.core.workspace import project_here
+from consolidate.rewrite.rulebook import rules_folder
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.store import candidates, database
 

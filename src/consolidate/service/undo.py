@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from consolidate.agents.parts import project_merge
 from consolidate.core.commit import write_views
 from consolidate.core.context import Context
 from consolidate.core.workspace import current_project
@@ -12,10 +11,12 @@ from consolidate.lessons.consequences import restore_replaced
 from consolidate.lessons.verdicts import set_verdict, withdraw_copies
 from consolidate.lessons.writing import Written, stage, write
 from consolidate.memory import undo as memory_undo
+from consolidate.mining import passage_questions
+from consolidate.projects import merge
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.service import passages, rules
+from consolidate.rewrite import rules
 from consolidate.store import candidates, journal, lessons
 
 
@@ -73,8 +74,8 @@ def _revert_wording(context: Context, entry: Entry) -> Lesson:
 
 
 def _revert_merge(context: Context, entry: Entry) -> None:
-    project_merge.take_back(context, entry)
-    write_views(context.store, [project_merge.render_views])
+    merge.take_back(context, entry)
+    write_views(context.store, [merge.render_views])
 
 
 # Each runs inside the transaction, and returns the lesson whose line must then be written, if any.
@@ -87,9 +88,9 @@ _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "restore": _revert_status,
     "reword": _revert_wording,
     "move": _revert_wording,
-    "own": passages.revert,
-    "disown": passages.revert,
-    project_merge.ACTION: _revert_merge,
+    "own": passage_questions.revert,
+    "disown": passage_questions.revert,
+    merge.ACTION: _revert_merge,
     "mode": rules.revert,
     "remind": rules.revert,
     "correct": memory_undo.revert_correction,

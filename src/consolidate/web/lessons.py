@@ -16,7 +16,7 @@ from consolidate.lessons.replies import (
     undone_reply,
     written_reply,
 )
-from consolidate.service import rules
+from consolidate.rewrite import rules
 from consolidate.service.undo import undo as undo_last
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from consolidate.core.workspace import current_project
 from consolidate.lessons.replies import Reply
 from consolidate.records.rewrites import Rewrite
-from consolidate.service import rewriting
+from consolidate.rewrite import prompts
 from consolidate.store import projects, rewrites
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
@@ -18,7 +18,7 @@ LATEST = 50
 @router.post("/rewrite", response_model=None, responses={200: {"model": Rewrite}})
 def rewrite(workspace: RequestWorkspace, request: schemas.Prompt) -> Reply:
     """Send `sent` on. It is the original if apply was refused or anything failed, and `error` then says why."""
-    done = rewriting.rewrite_prompt(
+    done = prompts.rewrite_prompt(
         workspace.open(), request.prompt, mode=request.mode, session=request.session, model=request.model
     )
     return done.rewrite.model_dump()
@@ -34,4 +34,4 @@ def list_rewrites(workspace: RequestWorkspace) -> list[Reply]:
             audit for name in names for audit in rewrites.audits(context.store, name) if audit.rewrite.changes
         ]
     audits.sort(key=lambda audit: audit.rewrite.ts or "", reverse=True)
-    return [rewriting.audit_reply(audit) for audit in audits[:LATEST]]
+    return [prompts.audit_reply(audit) for audit in audits[:LATEST]]

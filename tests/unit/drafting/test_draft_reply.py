@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidate.inference.chat import UnusableReplyError
-from consolidate.inference.draft_reply import MAX_DRAFT_LENGTH, SHAPE, reply_schema, validate
+from consolidate.mining.drafting.reply import MAX_DRAFT_LENGTH, SHAPE, reply_schema, validate
 
 GOOD = '{"rules": [{"rule": "Use {uv}", "evidence": [2, 1]}]}'
 

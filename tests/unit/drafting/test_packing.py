@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidate.mining.draft_prompt import fitting, render
-from consolidate.mining.packing import GAP, HEAD, MAX_MESSAGES, TAIL, excerpt, pack
-from consolidate.mining.wording import plain
+from consolidate.mining.drafting.packing import GAP, HEAD, MAX_MESSAGES, TAIL, excerpt, pack
+from consolidate.mining.drafting.prompt import fitting, render
+from consolidate.mining.drafting.wording import plain
 from consolidate.records.drafts import KnownRule, Message, Packet
 from consolidate.records.turns import Turn
 from consolidate.text.markers import DRAFT_MARKER

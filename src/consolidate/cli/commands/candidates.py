@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.lesson_reports import finish_writing
 from consolidate.cli.options import CandidateId, Commit, Personal, To, User
-from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.printing.lessons import finish_writing
+from consolidate.cli.printing.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons import verdicts
 from consolidate.lessons.replies import candidate_reply

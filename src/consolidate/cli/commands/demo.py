@@ -3,10 +3,10 @@
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say
+from consolidate.cli.printing.output import print_json, say
+from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.reports import exit_on_failure, print_asides
-from consolidate.cli.review_candidates import show_candidate
+from consolidate.cli.review.candidates import show_candidate
 from consolidate.lessons import verdicts
 from consolidate.lessons.replies import candidate_reply
 from consolidate.service.demo import demo_workspace

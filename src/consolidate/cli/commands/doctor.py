@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, say
+from consolidate.cli.printing.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.hook_files import faults
 from consolidate.text.paths import store_folder

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.reports import exit_on_failure, print_asides
 from consolidate.errors import UsageError
 from consolidate.settings import MAX_PACKET_BYTES, MIN_PACKET_BYTES
 from consolidate.store import candidates, turns
@@ -30,8 +30,8 @@ def next_(
     ] = None,
 ) -> None:
     """Lease a packet of turns, and print it as a prompt."""
-    from consolidate.agents.parts.packets import unfinished
-    from consolidate.service.drafting import next_packet
+    from consolidate.mining.drafting.leasing import next_packet
+    from consolidate.mining.drafting.packets import unfinished
 
     with invocation.workspace(overrides={"drafting": {"packet_bytes": size}}) as context:
         leased = next_packet(context)
@@ -60,7 +60,7 @@ def submit(
 ) -> None:
     """Hand in the answer to a packet, from stdin."""
     from consolidate.inference.chat import MAX_REPLY_BYTES
-    from consolidate.service.drafting import submit_packet
+    from consolidate.mining.drafting.leasing import submit_packet
 
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError(f"Give the answer on stdin: consolidate draft submit {issue_id} < answer.json")

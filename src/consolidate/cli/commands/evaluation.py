@@ -9,7 +9,7 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import CandidateId
-from consolidate.cli.output import print_json, print_table, say, tell
+from consolidate.cli.printing.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons.verdicts import find_candidate
 from consolidate.store.database import Store
@@ -23,10 +23,10 @@ _COLUMNS = ("top-5", "found in 20", "decoys in top 5", "evidence cited")
 @commands.command("explain")
 def explain(invocation: Invocation, candidate_id: CandidateId) -> None:
     """Show why a candidate is asked, and why at that place."""
-    from consolidate.service import evaluation
+    from consolidate.mining.evaluation import explaining
 
     with invocation.workspace() as context:
-        report = evaluation.explain(context, find_candidate(context, candidate_id))
+        report = explaining.explain(context, find_candidate(context, candidate_id))
     if invocation.json:
         print_json(report)
         return
@@ -52,7 +52,7 @@ def evaluate(
     """Score the questions against labelled transcripts. Your store is not changed."""
     from tempfile import TemporaryDirectory
 
-    from consolidate.service import evaluation
+    from consolidate.mining.evaluation import explaining
 
     if ablate:
         tell("Mining the corpus once for each assist. This takes a while.")
@@ -61,7 +61,7 @@ def evaluate(
         TemporaryDirectory() as empty,
         Store.open_scratch(Path(empty)) as scratch,
     ):
-        report = evaluation.evaluate(
+        report = explaining.evaluate(
             replace(context, store=scratch), corpus, ablate=ablate, failures=failures
         )
     if invocation.json:

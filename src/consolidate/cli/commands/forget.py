@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import NOTHING_CHANGED, is_interactive, print_json, say, tell
+from consolidate.cli.printing.output import NOTHING_CHANGED, is_interactive, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.review.asking import Quit, choose
 from consolidate.text.terminal import counted
 
 if TYPE_CHECKING:

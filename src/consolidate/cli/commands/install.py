@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service import install as service
 from consolidate.system.files import diff

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.lesson_reports import finish_writing, print_written
 from consolidate.cli.options import Commit, Personal, To, User
-from consolidate.cli.output import print_json, print_table, say, tell
+from consolidate.cli.printing.lessons import finish_writing, print_written
+from consolidate.cli.printing.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons import editing as service
 from consolidate.lessons.replies import lesson_replies, undone_reply

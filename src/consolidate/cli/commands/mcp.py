@@ -1,7 +1,7 @@
 """`mcp`: serve a coding agent over stdin and stdout."""
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import is_interactive, tell
+from consolidate.cli.printing.output import is_interactive, tell
 from consolidate.cli.registry import Commands, Panel
 
 commands = Commands(Panel.BACKGROUND)

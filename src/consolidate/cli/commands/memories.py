@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.memory_reports import finish
 from consolidate.cli.options import Everywhere
-from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.printing.memories import finish
+from consolidate.cli.printing.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review_memories import show_with_command
+from consolidate.cli.review.memories import show_with_command
 from consolidate.memory import notes as service
 from consolidate.memory import questions as memory_questions
 from consolidate.memory import undo as memory_undo

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import NOTHING_CHANGED, print_json, print_table, say
+from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.service.projects import list_projects, merge_projects
+from consolidate.projects.listing import list_projects, merge_projects
 from consolidate.settings import FILE_NAME
 from consolidate.text.terminal import counted
 

@@ -5,18 +5,18 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.background_reports import print_health
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.printing.background import print_health
+from consolidate.cli.printing.output import print_json, print_table, say
+from consolidate.cli.printing.reports import exit_on_failure, print_asides
+from consolidate.cli.printing.rewrites import print_mode
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.reports import exit_on_failure, print_asides
-from consolidate.cli.review_memories import announcing_upkeep
-from consolidate.cli.rewrite_reports import print_mode
+from consolidate.cli.review.memories import announcing_upkeep
 from consolidate.core import issues as service
 from consolidate.core.results import Report
 from consolidate.queue import queries
 from consolidate.records.issues import Issue, Status
-from consolidate.service import rules
+from consolidate.rewrite import rules
 from consolidate.service.beads import PREFIX, export_issues
 from consolidate.service.health import status_reply
 from consolidate.store import candidates

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Everywhere
-from consolidate.cli.output import print_json, say
+from consolidate.cli.printing.output import print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.core.workspace import current_project
 from consolidate.lessons.effect import Measured, effect_report

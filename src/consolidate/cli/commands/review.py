@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Commit
-from consolidate.cli.output import is_interactive, print_json, say
+from consolidate.cli.printing.output import is_interactive, print_json, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review_candidates import ask_about_candidate, ask_which, show_candidate
-from consolidate.cli.review_issues import ask_about_issue, list_questions, open_questions
+from consolidate.cli.review.asking import Quit, choose
+from consolidate.cli.review.candidates import ask_about_candidate, ask_which, show_candidate
+from consolidate.cli.review.issues import ask_about_issue, list_questions, open_questions
 from consolidate.core.questions import PASSAGE
 from consolidate.core.workspace import current_project
 from consolidate.lessons.replies import candidate_reply

@@ -8,18 +8,18 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import NOTHING_CHANGED, print_json, say, tell
-from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.rewrite_reports import (
+from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.rewrites import (
     print_gate,
     print_mode,
     print_reasons,
     print_reminder,
     print_report,
 )
+from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.records.rewrites import Mode, Rewrite
-from consolidate.service import rewriting, rules
+from consolidate.rewrite import prompts, rules
 from consolidate.store import rewrites
 from consolidate.system.editing import editable
 
@@ -43,7 +43,7 @@ def rewrite(
         tell("Type a prompt, and end it with Ctrl-D.")
     data = sys.stdin.buffer.read()
     text, encoding, _ = editable(data)
-    done = rewriting.rewrite_prompt(
+    done = prompts.rewrite_prompt(
         invocation.workspace(), text, mode=mode, session=session, model=model, kinds=kinds
     )
     _print_rewrite(invocation, done.rewrite, data, encoding)
@@ -127,9 +127,9 @@ def show(
 ) -> None:
     """Show a stored rewrite: the original, what was added, and the proofs."""
     with invocation.workspace() as context:
-        audit = rewriting.find_rewrite(context, rewrite_id)
+        audit = prompts.find_rewrite(context, rewrite_id)
     if invocation.json:
-        print_json(rewriting.audit_reply(audit))
+        print_json(prompts.audit_reply(audit))
         return
     found = audit.rewrite
     say(
@@ -151,9 +151,9 @@ def report(
         if jsonl:
             for book in books:
                 for audit in rewrites.audits(context.store, book.project):
-                    typer.echo(json.dumps(rewriting.audit_reply(audit)))
+                    typer.echo(json.dumps(prompts.audit_reply(audit)))
             return
-        reports = [rewriting.report(context, book) for book in books]
+        reports = [prompts.report(context, book) for book in books]
     if invocation.json:
         print_json({"projects": reports})
     elif not any(each["frequency"]["n"] for each in reports):

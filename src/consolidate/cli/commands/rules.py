@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from consolidate.agents.parts.rulebook import rules_folder
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, print_table, say, tell
+from consolidate.cli.printing.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.records.rewrites import Rulebook
-from consolidate.service import rules as service
+from consolidate.rewrite import rules as service
+from consolidate.rewrite.rulebook import rules_folder
 from consolidate.store import rewrites
 from consolidate.system.files import diff
 from consolidate.text.terminal import counted

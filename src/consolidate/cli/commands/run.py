@@ -9,11 +9,11 @@ import typer
 from consolidate.agents.moment_extractor import locations
 from consolidate.cli import drafting
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
+from consolidate.cli.printing.output import print_json, print_table, say, showing_progress, tell
+from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.reports import exit_on_failure, print_asides
-from consolidate.cli.review_issues import open_questions
-from consolidate.cli.review_memories import announcing_upkeep
+from consolidate.cli.review.issues import open_questions
+from consolidate.cli.review.memories import announcing_upkeep
 from consolidate.core.context import Context
 from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.questions import PASSAGE

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.memory_reports import finish
-from consolidate.cli.output import print_json, print_table, say, showing_progress, tell
+from consolidate.cli.printing.memories import finish
+from consolidate.cli.printing.output import print_json, print_table, say, showing_progress, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import UsageError
 from consolidate.memory.documents import ingesting

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import say, tell
+from consolidate.cli.printing.output import say, tell
 from consolidate.cli.registry import Commands, Panel
 
 commands = Commands(Panel.LESSONS)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import print_json, print_table, say
+from consolidate.cli.printing.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service.sources import left_out_by_tool, list_sources
 from consolidate.sources.left_out import MEANINGS

@@ -10,7 +10,7 @@ import msgspec
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import tell
+from consolidate.cli.printing.output import tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import SourceError, UsageError
 from consolidate.records.turns import Project, Turn

@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.output import say, tell
+from consolidate.cli.printing.output import say, tell
+from consolidate.cli.printing.reports import print_asides
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.reports import print_asides
 from consolidate.core.results import Report
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import locks, spool

@@ -1,0 +1,1 @@
+"""The questions, at a terminal."""

@@ -1,0 +1,1 @@
+"""Having the person's own model read packets of turns and word the rules in them."""

@@ -1,0 +1,128 @@
+"""Drafting by any agent or script: lease a packet, and hand in the answer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.core import names
+from consolidate.core.commit import commit
+from consolidate.core.context import Context
+from consolidate.core.issues import file_and_process
+from consolidate.core.results import Report, Result
+from consolidate.core.workspace import current_project
+from consolidate.errors import UsageError
+from consolidate.inference.chat import UnusableReplyError
+from consolidate.mining.drafting import packets
+from consolidate.mining.drafting.prompt import render
+from consolidate.queue.queue import Claim, LeaseLostError
+from consolidate.records.drafts import Message
+from consolidate.records.issues import Issue, Status
+
+BUDGET = 40_000
+"""An agent gets a packet as a tool's output, of which coding tools show only so much."""
+LEASE_SECONDS = 1800
+
+_UNUSABLE = "unusable reply: "
+
+
+@dataclass(frozen=True)
+class Leased:
+    issue: int
+    project: str
+    prompt: str
+    messages: tuple[Message, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        messages = [message.model_dump(exclude={"turn_key"}) for message in self.messages]
+        return {"issue": self.issue, "prompt": self.prompt, "messages": messages}
+
+
+@dataclass(frozen=True)
+class Submitted:
+    accepted: int
+    dropped: int
+    note: str | None = None
+    """Says why the packet still waits for an answer, if it does."""
+    promotion: Report | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {"accepted": self.accepted, "dropped": self.dropped}
+
+
+def next_packet(context: Context) -> Leased | None:
+    """Lease the next packet of the current project, or of any if there is none. None means that none is left."""
+    here = current_project(context)
+    scope = [name for name in context.projects() if here in (None, name)]
+    recipient = packets.Recipient("", context.settings.drafting.packet_bytes or BUDGET)
+    packets.file_packets(context, recipient, scope)
+    while claims := context.queue.claim(
+        names.RULE_DRAFTER,
+        skip=packets.outside(context, recipient, scope),
+        lease_seconds=LEASE_SECONDS,
+        detached=True,
+    ):
+        [claim] = claims
+        packet = packets.fill(context.store, claim.payload)
+        if packet.messages:
+            fault = _last_fault(context.queue.get(claim.id))
+            return Leased(claim.id, packet.project, render(packet, fault), packet.messages)
+        commit(context, claim, Result(summary={"messages": 0}))
+    return None
+
+
+def submit_packet(context: Context, issue_id: int, reply_text: str) -> Submitted:
+    """Take the answer to a leased packet, and bring the candidates up to date.
+
+    An unusable reply raises UnusableReplyError. It may be put right once, and then the issue is blocked.
+    """
+    claim = _claim(context, issue_id)
+    packet = packets.fill(context.store, claim.payload)
+    try:
+        reply = packets.check(context.store, packet, reply_text)
+    except UnusableReplyError as error:
+        raise UnusableReplyError(_turn_down(context, claim, str(error))) from error
+    if reply.invented:
+        return Submitted(0, reply.dropped, _turn_down(context, claim, packets.INVENTED))
+    result = packets.result_of(context.store, packet, reply)
+    commit(context, claim, result)
+    # Ahead of its turn, since drafted rules need not wait for local clustering.
+    promotion = file_and_process(context, result.follow_ups[0]) if result.follow_ups else None
+    return Submitted(len(reply.drafts), reply.dropped, promotion=promotion)
+
+
+def _claim(context: Context, issue_id: int) -> Claim:
+    queue = context.queue
+    issue = queue.get(issue_id)
+    if issue.agent != names.RULE_DRAFTER:
+        raise UsageError(f"Issue {issue_id} is not a packet. `consolidate draft next` leases one.")
+    if issue.status is Status.BLOCKED:
+        raise UsageError(
+            f"Issue {issue_id} is blocked. `consolidate issues retry {issue_id}` opens it again."
+        )
+    if issue.status is Status.CLOSED:
+        raise UsageError(f"Issue {issue_id} is closed. `consolidate draft next` leases another packet.")
+    claim = queue.detached_claim(issue_id)
+    if claim is None and (issue.history[-1].detail or "").startswith(_UNUSABLE):
+        claim = queue.claim_issue(issue_id)
+    if claim is None:
+        raise LeaseLostError(f"Issue {issue_id} is not leased to you. Start with `consolidate draft next`.")
+    return claim
+
+
+def _turn_down(context: Context, claim: Claim, fault: str) -> str:
+    """Hand the packet back for a second answer, or block it after one, and return what to tell the worker."""
+    if _last_fault(context.queue.get(claim.id)):
+        context.queue.block(claim, f"Two replies could not be used. {fault}")
+        return (
+            f"{fault} Issue {claim.id} is now blocked. `consolidate issues retry {claim.id}` opens it again."
+        )
+    context.queue.release(claim, _UNUSABLE + fault)
+    return f"{fault} Nothing was saved. Submit a corrected answer to issue {claim.id}."
+
+
+def _last_fault(issue: Issue) -> str | None:
+    for event in reversed(issue.history):
+        if event.event == "retried":
+            break
+        if event.detail and event.detail.startswith(_UNUSABLE):
+            return event.detail.removeprefix(_UNUSABLE)
+    return None

@@ -1,0 +1,1 @@
+"""Explaining a candidate, and scoring the miner on labelled projects."""

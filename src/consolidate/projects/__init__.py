@@ -1,0 +1,1 @@
+"""Keeping a repository one project: its moves, its removed worktrees, merging and exclusion."""

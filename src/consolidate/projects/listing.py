@@ -1,0 +1,127 @@
+"""Listing projects, and merging them by hand."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from consolidate.core.commit import write_views
+from consolidate.core.context import Context
+from consolidate.core.questions import SAME_PROJECT
+from consolidate.core.workspace import current_project
+from consolidate.errors import NotFoundError, UsageError
+from consolidate.lessons.replies import Reply
+from consolidate.projects.exclusion import is_excluded
+from consolidate.projects.merge import Merge, render_views
+from consolidate.projects.moves import follow
+from consolidate.queue import queries
+from consolidate.records.issues import PERSON, Issue
+from consolidate.records.turns import Project
+from consolidate.sources.projects import project_of
+from consolidate.store import candidates, checkouts, lessons, projects, turns
+from consolidate.text.repositories import is_remote
+
+
+def list_projects(context: Context) -> list[Reply]:
+    """Describe each project in the store, the latest in use first."""
+    found = _describe(context)
+    return [each for each in found if each["current"]] if context.named_project else found
+
+
+def merge_projects(context: Context, sources: Sequence[str], into: str) -> Reply:
+    """Make projects part of another, and describe that one. Each is given by its name, or by a folder in it."""
+    store = context.store
+    with store.transaction():
+        names, target = (
+            list(dict.fromkeys(_stored(context, each) for each in sources)),
+            _target(context, into),
+        )
+        for name in names:
+            if name == target.name:
+                raise UsageError(
+                    f"{name} and {into} are one project already. Give two that `consolidate projects` lists."
+                )
+            if is_excluded(context, Project(name=name)) and not is_excluded(context, target):
+                raise UsageError(
+                    f"{name} is excluded, and {target.name} is not. Change the setting sources.exclude first."
+                )
+        store.apply(Merge(context, names, target))
+        for issue in _questions(context):
+            if not sources_of(context, issue):
+                context.queue.dismiss(issue.id, "merged")
+        write_views(store, [render_views])
+    follow(context, everywhere=True)
+    merged = projects.owner(store, target.name)
+    return next(each for each in _describe(context) if each["name"] == merged)
+
+
+def sources_of(context: Context, question: Issue) -> list[str]:
+    """Return the projects that a question is about, as far as they are still projects of their own."""
+    known = set(projects.names(context.store)) - {question.payload["project"]}
+    return [source["name"] for source in question.payload["sources"] if source["name"] in known]
+
+
+def keep_apart(context: Context, question: Issue) -> None:
+    with context.store.transaction():
+        for name in sources_of(context, question):
+            projects.keep_apart(context.store, name, question.payload["project"])
+        context.queue.dismiss(question.id, "declined")
+
+
+def _questions(context: Context) -> list[Issue]:
+    return queries.find(context.store, context.clock(), agent=PERSON, label=SAME_PROJECT, unfinished=True)
+
+
+def _named(given: str) -> Project:
+    path = Path(given).expanduser()
+    return project_of(path.absolute() if path.is_absolute() or os.path.isdir(path) else given)  # noqa: PTH112
+
+
+def _find(context: Context, given: str) -> str | None:
+    return (
+        projects.owner(context.store, given)
+        or projects.find(context.store, _named(given))
+        or projects.owner(context.store, os.path.realpath(given))
+    )
+
+
+def _stored(context: Context, given: str) -> str:
+    if name := _find(context, given):
+        return name
+    raise NotFoundError(f"The store has no project {given}. `consolidate projects` lists them.")
+
+
+def _target(context: Context, given: str) -> Project:
+    """It may be new to the store: the folder to which a project has moved, or one that a question proposes."""
+    proposed = given in (issue.payload["project"] for issue in _questions(context))
+    if not _find(context, given) and (proposed or os.path.isdir(Path(given).expanduser())):  # noqa: PTH112
+        return _named(given)
+    return Project(name=_stored(context, given))
+
+
+def _describe(context: Context) -> list[Reply]:
+    store, here = context.store, current_project(context)
+    roots, aliases, latest = projects.roots(store), turns.project_aliases(store), turns.latest(store)
+    ids = projects.ids(store)
+    replies = []
+    for name in sorted(aliases, key=lambda name: latest.get(name) or "", reverse=True):
+        turn_count, sessions = turns.count(store, name)
+        first_commits = (clone.first_commit for clone in checkouts.of_project(store, name))
+        replies.append(
+            {
+                "id": ids[name],
+                "name": name,
+                "root": roots.get(name),
+                "aliases": [alias for alias in aliases[name] if alias != name and not alias.endswith("/")],
+                "remotes": [alias for alias in aliases[name] if alias != name and is_remote(alias)],
+                "first_commit": next(filter(None, first_commits), None),
+                "sessions": sessions,
+                "turns": turn_count,
+                "candidates": candidates.count_open(store, name),
+                "lessons": len(lessons.active(store, name)),
+                "last_turn_at": latest.get(name),
+                "current": name == here,
+                "excluded": is_excluded(context, Project(name=name)),
+                "gone": name in roots and context.project_root(name) is None,
+            }
+        )
+    return replies

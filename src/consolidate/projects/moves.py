@@ -1,0 +1,328 @@
+"""Following a repository that has moved, changed its remote, or left its folder to another."""
+
+# Names come from transcripts, and pathlib raises on those that no file can have.
+# ruff: noqa: PTH112, PTH120
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidate.core.commit import write_views
+from consolidate.core.context import Context
+from consolidate.core.results import Result
+from consolidate.errors import TargetError
+from consolidate.lessons.files import block, instructions
+from consolidate.memory.documents.walking import fingerprint
+from consolidate.projects.exclusion import is_excluded
+from consolidate.projects.merge import Merge, rename, render_views
+from consolidate.records.base import digest
+from consolidate.records.turns import Project
+from consolidate.sources.projects import Repository, repositories_in, repository_around, repository_at
+from consolidate.store import checkouts, documents, lessons, projects, sessions
+from consolidate.store.checkouts import Checkout
+from consolidate.store.database import Change, Store
+from consolidate.system import git
+from consolidate.system.files import read_file
+from consolidate.text.repositories import is_remote
+
+STEPS = 4
+"""A folder can need several: the repository before it leaves, this one arrives, and its remote is taken in."""
+
+
+def follow(context: Context, *, everywhere: bool) -> list[str]:
+    """Bring the store into step with the folders now, and return what the person should hear.
+
+    In a repository that is as the store knows it, the others are looked at only with `everywhere`.
+    """
+    store, notes = context.store, list[str]()
+    folder = str(context.project_folder or context.cwd)
+    here = repository_around(folder)
+    for _ in range(STEPS):
+        known = checkouts.by_root(store)
+        if (
+            here
+            and _is_current(here, known)
+            and _is_rooted(store, known[here.root], known)
+            and not everywhere
+        ):
+            break
+
+        changed = False
+        for root in dict.fromkeys([*changed_folders(store), here.root if here else folder]):
+            if (result := plan(context, root)).changes:
+                # If another process was quicker, the next round finds nothing left to do.
+                with suppress(projects.StaleError), store.transaction():
+                    store.apply(*result.changes)
+                    write_views(store, result.views)
+                    notes += result.notes
+                changed = True
+        if not changed:
+            break
+    return notes
+
+
+def changed_folders(store: Store) -> list[str]:
+    """Name the repositories that are not as the store last saw them. This starts no process."""
+    known = checkouts.by_root(store)
+    found = {
+        root: repository_at(root)
+        for root in dict.fromkeys([*projects.roots(store).values(), *projects.all_aliases(store)])
+    }
+    lost = [
+        each
+        for each in known.values()
+        if each.stamp and each.stamp != getattr(found.get(each.root), "stamp", None)
+    ]
+    stamps = {each.stamp for each in lost}
+    nearby = (
+        each
+        for folder in sorted({os.path.dirname(each.root) for each in lost})
+        for each in repositories_in(folder)
+    )
+    changed = [
+        each
+        for each in (*nearby, *filter(None, found.values()))
+        if each.stamp in stamps
+        or (
+            found.get(each.root)
+            and not (_is_current(each, known) and _is_rooted(store, known[each.root], known))
+        )
+    ]
+    # A repository that was renamed has a better claim to its project than any copy of it.
+    return list(
+        dict.fromkeys(each.root for each in sorted(changed, key=lambda each: each.stamp not in stamps))
+    )
+
+
+def plan(context: Context, root: str) -> Result:
+    """Work out the next step for one folder. There are no changes if it needs none."""
+    store = context.store
+    guard = Unchanged(state(store))
+    step = _Folder(context, root).next_step()
+    if step is None:
+        return Result(summary={})
+    event, changes, note = step
+    return Result(
+        summary={"event": event},
+        changes=[guard, *changes],
+        views=[render_views],
+        notes=[note] if note else [],
+    )
+
+
+def state(store: Store) -> str:
+    return digest(*projects.names(store), *map(repr, checkouts.by_root(store).values()))
+
+
+@dataclass(frozen=True)
+class Unchanged:
+    """Stops a decision from being applied once a project has come, gone or moved."""
+
+    state: str
+
+    def apply(self, store: Store) -> None:
+        if state(store) != self.state:
+            raise projects.StaleError("The projects changed meanwhile.")
+
+
+@dataclass(frozen=True)
+class Move:
+    context: Context
+    project: str
+    old: str
+    new: str
+
+    def apply(self, store: Store) -> None:
+        checkouts.move(store, self.project, self.old, self.new)
+        if projects.roots(store).get(self.project) == self.old:
+            rename(self.context, self.project, self.new)
+
+
+def holds_traces(store: Store, project: str, new: str, old: str = "") -> bool:
+    """Whether a folder has a line of one of the project's lessons, or the very file of one of its documents."""
+    old = old or project
+    if ids := {lesson.id for lesson in lessons.find(store, project) if not lesson.user_line}:
+        for path in instructions.possible_files(Path(new)):
+            with suppress(TargetError):
+                if not ids.isdisjoint(block.read_block(read_file(path), path)):
+                    return True
+    # A fingerprint includes the inode's time, which a copy does not have.
+    return any(
+        seen.partition(":")[2] == fingerprint(Path(new + path.removeprefix(old)))
+        for path, seen in documents.manifest(store, project).items()
+        if path.startswith(old + os.sep)
+    )
+
+
+def may_join(context: Context, source: str, into: Project) -> bool:
+    """An excluded project's turns must never reach one that is not, and the person's no stands."""
+    leaks = is_excluded(context, Project(name=source)) and not is_excluded(context, into)
+    return not leaks and not projects.are_apart(context.store, source, into.name)
+
+
+def differ(one: str | None, other: str | None) -> bool:
+    return bool(one and other and one != other)
+
+
+def _is_current(repository: Repository, known: dict[str, Checkout]) -> bool:
+    seen = known.get(repository.root)
+    return seen is not None and Repository(seen.root, seen.stamp, seen.origin, seen.started) == repository
+
+
+def _is_rooted(store: Store, clone: Checkout, known: dict[str, Checkout]) -> bool:
+    """False for a second clone once the project's first is gone, as it then takes that one's place."""
+    first = known.get(clone.project)
+    return (
+        first in (None, clone)
+        or not clone.origin
+        or clone.origin != known[clone.project].origin
+        or os.path.isdir(clone.project)
+    )
+
+
+@dataclass(frozen=True)
+class _RetireAlias:
+    project: str
+    alias: str
+
+    def apply(self, store: Store) -> None:
+        projects.retire_alias(store, self.project, self.alias)
+
+
+_Step = tuple[str, list[Change], str]
+"""What happened, the changes, and a note."""
+
+
+class _Folder:
+    def __init__(self, context: Context, root: str) -> None:
+        self._context, self._store, self._root = context, context.store, root
+        self._repository = repository_at(root)
+        self._known = checkouts.by_root(self._store)
+        self._seen = self._known.get(root)
+        self._owner = projects.owner(self._store, root)
+
+    def next_step(self) -> _Step | None:
+        repository, seen, owner = self._repository, self._seen, self._owner
+        if repository is None:
+            return None if owner else self._arrival_by_traces()
+        if seen and _is_current(repository, self._known):
+            return (
+                None
+                if _is_rooted(self._store, seen, self._known)
+                else self._arrival(seen.project, seen.project)
+            )
+        moved = checkouts.with_stamp(self._store, repository.stamp)
+        if moved and moved != seen and getattr(repository_at(moved.root), "stamp", None) != moved.stamp:
+            if seen or (owner not in (None, moved.project) and owner != self._root):
+                return self._departure(str(owner))
+            return self._arrival(moved.project, moved.root)
+        if owner and not self._is_still(owner, repository):
+            return self._departure(owner)
+        claimant = owner or projects.owner(self._store, repository.origin)
+        if not seen and claimant in self._gone() and self._may_replace(str(claimant), repository):
+            return self._arrival(str(claimant), str(claimant))
+        if not seen and claimant in (None, self._root) and (step := self._arrival_by_traces()):
+            return step
+        return self._record(owner, repository) if owner else None
+
+    def _is_still(self, owner: str, repository: Repository) -> bool:
+        """Whether the repository in this folder is the one that the project knows it for."""
+        store, seen = self._store, self._seen
+        clones = checkouts.of_project(store, owner)
+        if (seen and seen.stamp == repository.stamp) or projects.owner(store, repository.origin) == owner:
+            return True
+        if seen is None:
+            return owner == self._root or not clones or any(each.origin == self._root for each in clones)
+        renamed = any(each.stamp == seen.stamp for each in repositories_in(os.path.dirname(self._root)))
+        if renamed or differ(seen.origin, repository.origin):
+            return False
+        if holds_traces(store, owner, self._root, self._root):
+            return True
+        had_lines = any(
+            each.worktree == self._root and each.written for each in lessons.placements(store, owner)
+        )
+        return not had_lines and seen.first_commit == git.first_commit(Path(self._root))
+
+    def _gone(self) -> list[str]:
+        roots = projects.roots(self._store)
+        return [
+            name
+            for name, root in roots.items()
+            if not os.path.isdir(root) or (root in self._known and not repository_at(root))
+        ]
+
+    def _may_replace(self, project: str, repository: Repository) -> bool:
+        """A folder that is only the project's remote is not where the project has gone."""
+        first = self._known.get(project)
+        return first is None or (first.origin is not None and first.origin == repository.origin)
+
+    def _arrival_by_traces(self) -> _Step | None:
+        """Find the project of a folder that was moved by copying, or before the store knew its stamp."""
+        found = [name for name in self._gone() if holds_traces(self._store, name, self._root)]
+        if len(found) != 1 or not self._continues(found[0]):
+            return None
+        [project] = found
+        here = Project(name=self._root, root=self._root)
+        if projects.are_apart(self._store, project, self._root):
+            return None
+        if self._owner is None:
+            return self._arrival(project, project)
+        if not may_join(self._context, project, here):
+            return None
+        note = f"{project} has moved to {self._root}, so the two are now one project. `consolidate undo` parts them."
+        return "moved", [Merge(self._context, [project], here, moved=True)], note
+
+    def _continues(self, project: str) -> bool:
+        """A template's copies have its lessons' lines too, but other remotes, or a life beside it."""
+        store, before = self._store, self._known.get(project)
+        # `--project` can stand in for a folder that is gone, and the lines that it then gets are no trace.
+        if any(each.worktree == self._root for each in lessons.placements(store, project)):
+            return False
+        remotes = set(filter(is_remote, projects.aliases_of(store, project)))
+        if remotes and getattr(self._repository, "origin", None) not in remotes:
+            return False
+        if before and before.first_commit and before.first_commit != git.first_commit(Path(self._root)):
+            return False
+        ended = max((each.last for each in sessions.of_project(store, project)), default="")
+        return not any("" < each.first < ended for each in sessions.of_project(store, self._root))
+
+    def _arrival(self, project: str, old: str) -> _Step:
+        changes: list[Change] = [Move(self._context, project, old, self._root)]
+        if self._owner == self._root != project and old != project:
+            # A second clone moved, and what was read in its new folder is the project's too.
+            changes.append(Merge(self._context, [self._root], Project(name=project)))
+        had_data = old in self._known or lessons.find(self._store, project)
+        return (
+            "moved",
+            changes,
+            f"{old} has moved to {self._root}, and its project has followed." if had_data else "",
+        )
+
+    def _departure(self, owner: str) -> _Step:
+        changes: list[Change] = [_RetireAlias(owner, self._root)]
+        if self._seen is None:
+            return "reused", changes, ""
+        aside = f"{self._root} (until {self._context.now()[:10]})"
+        while projects.owner(self._store, aside):
+            aside += "+"
+        changes.append(Move(self._context, owner, self._root, aside))
+        note = (
+            f"{self._root} holds another repository now. What belongs to the one before is kept as {aside}."
+        )
+        return "replaced", changes, note
+
+    def _record(self, owner: str, repository: Repository) -> _Step:
+        seen = self._seen
+        first = seen.first_commit if seen and seen.stamp == repository.stamp else None
+        first = first or git.first_commit(Path(self._root))
+        saved = Checkout(self._root, owner, repository.stamp, repository.origin, first, repository.started)
+        other = projects.owner(self._store, repository.origin)
+        if other is None or other == owner:
+            return "seen", [saved], ""
+        source, into = (other, owner) if other in self._gone() else (owner, other)
+        unrelated = any(differ(each.first_commit, first) for each in checkouts.of_project(self._store, other))
+        if unrelated or not may_join(self._context, source, Project(name=into)):
+            return "seen", [saved], ""
+        note = f"{source} has the remote of {into}, so the two are now one project. `consolidate undo` parts them."
+        return "joined", [saved, Merge(self._context, [source], Project(name=into))], note

@@ -1,0 +1,250 @@
+"""A project's rules and facts, its gate and its mode."""
+
+from pathlib import Path
+from typing import Any
+
+from consolidate.core.commit import settle, write_views
+from consolidate.core.context import Context
+from consolidate.core.ids import ambiguous
+from consolidate.core.journal import log_action
+from consolidate.core.questions import IGNORED
+from consolidate.core.workspace import current_project, own_project, project_to_write
+from consolidate.errors import ConsolidateError, NotFoundError, UsageError
+from consolidate.lessons.editing import find_lesson
+from consolidate.queue import queries
+from consolidate.records.base import digest
+from consolidate.records.files import FileChange
+from consolidate.records.journal import Entry
+from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.records.rewrites import Fact, Mode, Rule, Rulebook
+from consolidate.rewrite.compiler import MAX_TEXT
+from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
+from consolidate.rewrite.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
+from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
+from consolidate.rewrite.words import stems
+from consolidate.store import projects, rewrites
+from consolidate.system.files import read_file, replace_private
+from consolidate.text.encoding import decode
+
+FACTS_FILE = "facts.pl"
+
+
+class GateError(ConsolidateError):
+    """Apply was refused, because the current rules have not passed the gate."""
+
+
+def rulebooks(context: Context) -> list[Rulebook]:
+    """Return the current project's rulebook, or else every one that is in use, with edits taken in."""
+    if name := current_project(context):
+        return [current_rulebook(context, name)]
+    return [
+        book for name in projects.names(context.store) if (book := current_rulebook(context, name)).version
+    ]
+
+
+def some_rulebooks(context: Context) -> list[Rulebook]:
+    if books := rulebooks(context):
+        return books
+    raise UsageError("No project has rules yet. Change to a project's folder, or give --project DIR.")
+
+
+def find_rule(context: Context, wanted: str) -> tuple[Rulebook, Rule]:
+    found = [(book, rule) for book in rulebooks(context) for rule in book.rules if rule.id.startswith(wanted)]
+    found = [(book, rule) for book, rule in found if rule.id == wanted] or found
+    if not found:
+        raise NotFoundError(f"There is no rule {wanted}. `consolidate rules list` lists them.")
+    if len(found) > 1:
+        raise ambiguous(wanted, [(rule.id, book.project) for book, rule in found])
+    return found[0]
+
+
+def clauses_of(book: Rulebook, rule: Rule) -> list[str]:
+    """Return the clauses that bear on a rule, as Prolog, each with its file and line."""
+    ruleset = RuleSet(book.packed)
+    found = (ruleset.clauses(name, rule.id) for name in ("rule/3", "source/2", *WEIGHTS, "harms/1"))
+    return [f"{spell_clause(clause)}  % {clause[3]}" for clauses in found for clause in clauses]
+
+
+def current_rulebook(context: Context, project: str, *, rebuild: bool = False) -> Rulebook:
+    """Take in any edit of the rule files. `rebuild` also starts an empty rulebook, and writes the snapshot."""
+    files = RuleFiles(context, project)
+    if not rebuild and (files.are_compiled or not files.in_use):
+        return files.book
+    with context.store.transaction():
+        if project not in projects.names(context.store):
+            own_project(context)
+        book, result = RuleFiles(context, project).sync()
+        context.store.apply(*result.changes)
+        write_views(context.store, result.views)
+    return book
+
+
+def check(context: Context) -> list[Rulebook]:
+    return [current_rulebook(context, book.project, rebuild=True) for book in rulebooks(context)]
+
+
+def run_gate(context: Context, project: str) -> Rulebook:
+    """Run the gate on the project's current rules, and keep its verdict."""
+    gate = gate_for(context, current_rulebook(context, project, rebuild=True))
+    return _update(context, project, gate=gate)
+
+
+def refusal(book: Rulebook) -> str | None:
+    """Say why the project's rules may not be applied, if that is so."""
+    if book.has_passed:
+        return None
+    if book.gate is None or book.gate.rule_set != book.version:
+        return "Apply is refused until the gate has passed for these rules. Run `consolidate rewrite gate`."
+    return (
+        f"Apply is refused, because the gate failed ({book.gate.reason}). Mend that rule, and it runs again."
+    )
+
+
+def set_mode(context: Context, project: str, mode: Mode) -> Rulebook:
+    with context.store.transaction():
+        book = current_rulebook(context, project, rebuild=True)
+        if mode is Mode.APPLY and (reason := refusal(book)):
+            raise GateError(reason)
+        if mode is not book.mode:
+            log_action(context, project, "mode", mode.value, mode=book.mode.value)
+        return _update(context, project, mode=mode)
+
+
+def remind(
+    context: Context, wanted: str, *, on: bool = True, project: str | None = None
+) -> tuple[Lesson, Rulebook]:
+    """Run the gate and apply one lesson alone, or stop doing so."""
+    lesson = find_lesson(context, wanted, project)
+    if on:
+        _check_remindable(context, lesson)
+    with context.store.transaction():
+        was_on = lesson.id in rewrites.rulebook(context.store, lesson.project).reminders
+        if on != was_on:
+            log_action(context, lesson.project, "remind", lesson.id, on=was_on)
+        asked = queries.find(context.store, context.clock(), label=IGNORED, unfinished=True) if on else []
+        about = (lesson.project, lesson.id)
+        settle(
+            context,
+            [each.item for each in asked if (each.payload["project"], each.payload["lesson"]) == about],
+        )
+        return lesson, _set_reminder(context, lesson.project, lesson.id, on)
+
+
+def _check_remindable(context: Context, lesson: Lesson) -> None:
+    if lesson.status is not LessonStatus.ACTIVE:
+        raise UsageError(f"Lesson {lesson.id} is {lesson.status}. `consolidate restore` brings it back.")
+    book = run_gate(context, lesson.project)
+    if book.mode is Mode.OFF:
+        raise GateError(
+            "Rewriting is off in this project. Turn it on with `consolidate rewrite mode shadow`."
+        )
+    warning = next((warning for warning in book.warnings if f" {lesson.id} " in warning), None)
+    if reason := refusal(book) or warning:
+        raise GateError(reason)
+
+
+def revert(context: Context, entry: Entry) -> None:
+    """Take back a change of mode or of a reminder."""
+    if entry.action == "mode":
+        _update(context, entry.project, mode=Mode(entry.detail["mode"]))
+    else:
+        _set_reminder(context, entry.project, entry.subject, entry.detail["on"])
+
+
+def add_fact(
+    context: Context, subject: str, relation: str, value: str, *, source: str = "", private: bool = False
+) -> tuple[Fact, FileChange]:
+    """Append a fact to the project's `facts.pl`. Adding the same one again adds nothing."""
+    from consolidate.system.redaction import redact
+
+    subject, relation, value, source = (
+        redact(" ".join(text.split())) for text in (subject, relation, value, source)
+    )
+    if not (stems(subject) and stems(relation) and value) or len(subject + relation + value) > MAX_TEXT:
+        raise UsageError(f"A fact needs a subject, a relation and a value, of {MAX_TEXT} characters at most.")
+    with context.store.transaction():
+        project = own_project(context) or _new_project(context)
+        book = current_rulebook(context, project)
+        if book.error:
+            raise RuleError(f"{book.error}. Mend that first.")
+        key = "f" + digest(subject, relation, value, length=7)
+        known = next((fact for fact in book.facts if fact.id == key), None)
+        source = source or f"added on {context.now()[:10]}"
+        lines = [] if known else [f"fact({key}, {quote(subject)}, {quote(relation)}, {quote(value)})."]
+        lines += [] if known else [f"source({key}, {quote(source)})."]
+        lines += [f"private({key})."] if private and not (known and known.private) else []
+        path = rules_folder(context.store, project) / FACTS_FILE
+        before = read_file(path)
+        change = FileChange(path=path, before=before, after=_appended(before or b"", lines, path))
+        if context.store.scratch:
+            fields = {"subject": subject, "relation": relation, "value": value, "private": private}
+            return Fact(id=key, origin=FACTS_FILE, source=source, **fields), change
+        if lines:
+            replace_private(path, change.after)
+        [fact] = [fact for fact in current_rulebook(context, project).facts if fact.id == key]
+    return fact, change
+
+
+def _appended(content: bytes, lines: list[str], path: Path) -> bytes:
+    if not lines:
+        return content
+    saved = decode(content)
+    newline = "\r\n" if "\r\n" in saved.text else "\n"
+    gap = newline if saved.text and not saved.text.endswith("\n") else ""
+    try:
+        return saved.encode(saved.text + gap + newline.join(lines) + newline)
+    except UnicodeEncodeError as error:
+        raise RuleError(
+            f"{path} is in a legacy encoding that has no {error.object[error.start]!r}. Save it as UTF-8."
+        ) from error
+
+
+def modes(context: Context) -> list[dict[str, Any]]:
+    """Describe the current project's mode, and that of every other in which prompts may be changed."""
+    here = current_project(context)
+    books = (
+        rewrites.rulebook(context.store, name)
+        for name in dict.fromkeys([*filter(None, [here]), *projects.names(context.store)])
+    )
+    return [
+        mode_reply(book)
+        for book in books
+        if book.project == here or book.mode is not Mode.SHADOW or book.reminders
+    ]
+
+
+def mode_reply(book: Rulebook) -> dict[str, Any]:
+    """Describe what happens to a project's prompts now."""
+    held_back = (
+        not book.has_passed and book.mode is not Mode.OFF and (book.mode is Mode.APPLY or book.reminders)
+    )
+    return {
+        "project": book.project,
+        "mode": Mode.SHADOW if held_back else book.mode,
+        "chosen": book.mode,
+        "reminders": book.applied or [],
+        "rule_set": book.version,
+        "held_back": refusal(book) if held_back else None,
+        "error": book.error,
+    }
+
+
+def _new_project(context: Context) -> str:
+    if context.cwd == context.home:
+        raise UsageError(
+            "A fact belongs to a project. Change to the project's folder, or give --project DIR."
+        )
+    return project_to_write(context)
+
+
+def _set_reminder(context: Context, project: str, lesson: str, on: bool) -> Rulebook:
+    others = [each for each in rewrites.rulebook(context.store, project).reminders if each != lesson]
+    return _update(context, project, reminders=(*others, *[lesson] * on))
+
+
+def _update(context: Context, project: str, **fields: object) -> Rulebook:
+    with context.store.transaction():
+        book = rewrites.rulebook(context.store, project).model_copy(update=fields)
+        context.store.apply(rewrites.SaveRulebook(book))
+        write_views(context.store, [snapshot_view(project)])
+    return book
