@@ -15,8 +15,9 @@ from collections import Counter
 from pathlib import Path
 
 from consolidate.core.context import Context
+from consolidate.core.issues import run_agents
 from consolidate.mining.drafting.leasing import next_packet, submit_packet
-from consolidate.service.pipeline import run_agents
+from consolidate.service.pipeline import AGENTS
 from consolidate.settings import Settings
 from consolidate.store import candidates
 from consolidate.store.database import Store
@@ -36,7 +37,12 @@ def measure(corpus: Path, name: str, budget: int | None) -> Counter:
     with tempfile.TemporaryDirectory() as scratch, Store.open(Path(scratch, "store")) as store:
         settings = Settings(drafting={"packet_bytes": budget})
         context = Context(
-            store=store, home=Path(scratch), cwd=Path(scratch), sources=(log,), settings=settings
+            agents=AGENTS,
+            store=store,
+            home=Path(scratch),
+            cwd=Path(scratch),
+            sources=(log,),
+            settings=settings,
         )
         run_agents(context)
         while packet := next_packet(context):

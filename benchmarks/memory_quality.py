@@ -13,11 +13,12 @@ from itertools import combinations
 from pathlib import Path
 
 from consolidate.core.context import Context
+from consolidate.core.issues import run_agents
 from consolidate.core.workspace import project_here
 from consolidate.memory import questions
 from consolidate.memory.notes import remember
 from consolidate.memory.search.queries import cosines, search
-from consolidate.service.pipeline import run_agents
+from consolidate.service.pipeline import AGENTS
 from consolidate.store import memories
 from consolidate.store.database import Store
 from consolidate.text import terms
@@ -29,7 +30,7 @@ UPKEEP = ("cluster-detector", "semantic-merge", "relationship-discovery")
 @contextmanager
 def workspace():
     with tempfile.TemporaryDirectory() as folder, Store.open(Path(folder, "store")) as store:
-        yield Context(store=store, home=Path(folder), cwd=Path(folder))
+        yield Context(agents=AGENTS, store=store, home=Path(folder), cwd=Path(folder))
 
 
 def rows(name):

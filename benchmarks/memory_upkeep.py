@@ -19,9 +19,10 @@ from pathlib import Path
 from statistics import mean
 
 from consolidate.core.context import Context
+from consolidate.core.issues import run_agents
 from consolidate.memory.importing import import_files
 from consolidate.memory.search.queries import search
-from consolidate.service.pipeline import run_agents
+from consolidate.service.pipeline import AGENTS
 from consolidate.settings import Settings
 from consolidate.store.database import Store
 
@@ -90,7 +91,9 @@ def measure(count, only_first=False):
     with tempfile.TemporaryDirectory() as name, Store.open(Path(name, "store")) as store:
         folder, now = Path(name), time.time()
         settings = Settings(memory={"vault": folder / "vault"}, queue={"rate_limit": 0})
-        context = Context(store=store, home=folder, cwd=folder, settings=settings, clock=lambda: now)
+        context = Context(
+            agents=AGENTS, store=store, home=folder, cwd=folder, settings=settings, clock=lambda: now
+        )
         rows = notes(count + MORE, now)
 
         def add(number):

@@ -46,3 +46,7 @@ class ModelError(ConsolidateError):
 
 class DeferredError(ConsolidateError):
     """An item cannot be done now. It goes back to the queue without counting as a failure."""
+
+
+class GiveUpError(ConsolidateError):
+    """Trying the item again would not help, so its issue is blocked at once."""

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
+from consolidate.core.issues import run_agents
 from consolidate.lessons import verdicts
-from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from consolidate.store import candidates, moments
 from support.world import TableEmbedder, context_for, store_folder, write_rows

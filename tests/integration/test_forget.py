@@ -2,9 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from consolidate.core import names
-from consolidate.core.commit import write_views
-from consolidate.core.views import render_snapshot
+from consolidate.core import names, views
 from consolidate.queue.queue import LeaseLostError, Queue
 from consolidate.records.issues import Work
 from consolidate.store import database
@@ -27,7 +25,7 @@ def chats(tmp_path, monkeypatch):
         t.claude_code(chat)
     consolidate("run", "--all")
     with Store.open(store_folder()) as store:
-        write_views(store, [render_snapshot])
+        views.render(store, views.overview)
     return chats
 
 

@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
-from consolidate.core.workspace import open_workspace
 from consolidate.lessons.files.block import END, render_line
 from consolidate.lessons.verdicts import preview_accept
+from consolidate.service.opening import open_workspace
 from consolidate.system.files import MAX_FILE_BYTES
 from support.command import ask, at_terminal, consolidate, finish, start
 from support.lessons import candidate_for, lesson, missing_line_questions, replace_in, rules_in, sync, teach

@@ -8,8 +8,8 @@ from functools import partial
 
 from mcp import Client, StdioServerParameters
 
-from consolidate.core.workspace import open_workspace
 from consolidate.mcp import server
+from consolidate.service.opening import open_workspace
 from support.coding_tool import project_with_candidates, type_turn
 from support.command import ask, consolidate
 from support.world import repository, store_folder

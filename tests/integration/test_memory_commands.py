@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidate.service.pipeline import run_agents
+from consolidate.core.issues import run_agents
 from support.command import ask, at_terminal, consolidate, finish, start
 from support.memory import remember_all, upkeep
 from support.world import TableEmbedder, context_for, repository, snapshot, store_folder, write_rows

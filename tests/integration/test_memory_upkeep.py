@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidate.core import workspace
+from consolidate.core.issues import run_agents
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.lessons import editing
 from consolidate.memory import notes as memories
@@ -12,7 +13,6 @@ from consolidate.memory import undo
 from consolidate.memory.documents.ingesting import reindex
 from consolidate.memory.upkeep.merging import comparable
 from consolidate.queue import queries
-from consolidate.service.pipeline import run_agents
 from consolidate.store import memories as stored
 from consolidate.store.database import Store
 from consolidate.store.upkeep import MarkClustered

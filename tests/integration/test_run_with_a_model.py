@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from consolidate.service.pipeline import run_agents
+from consolidate.core.issues import run_agents
 from consolidate.settings import Settings
 from support.command import ask, at_terminal, consolidate, finish, start
 from support.drafting import Worker, has_ended, headlines, install_tool, model_server, packets, read_in, tasks

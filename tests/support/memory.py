@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from consolidate.core import names
+from consolidate.core.issues import run_agents
 from consolidate.memory import notes
 from consolidate.memory.search.queries import search
 from consolidate.records.memories import Memory
-from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from consolidate.store import relations
 

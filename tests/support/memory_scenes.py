@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from consolidate.core import names, workspace
+from consolidate.core.issues import run_agents
 from consolidate.memory import notes
-from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from consolidate.store import documents
 from support.world import context_for

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from consolidate.core import names
+from consolidate.core.issues import run_agents
 from consolidate.lessons import editing
-from consolidate.service.pipeline import run_agents
 from consolidate.settings import Settings
 from support.memory_scenes import MEMORY_SCENES
 from support.world import OTHER_RULE, RULE, context_for, repository, said, write_rows

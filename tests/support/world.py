@@ -7,6 +7,7 @@ from pathlib import Path
 
 from consolidate.core.context import Context
 from consolidate.inference.embedders import EmbeddingModel
+from consolidate.service.pipeline import AGENTS
 
 RULE = "Use uv to install packages, not pip"
 OTHER_RULE = "Never use floats for money, store prices as integer cents"
@@ -43,7 +44,7 @@ def store_folder():
 
 def context_for(store, embedder=None, **fields):
     model = embedder and EmbeddingModel(type(embedder).__name__, embedder)
-    return Context(store=store, home=Path.home(), cwd=Path.cwd(), embedder=model, **fields)
+    return Context(agents=AGENTS, store=store, home=Path.home(), cwd=Path.cwd(), embedder=model, **fields)
 
 
 def write_rows(path, rows, mode="w"):

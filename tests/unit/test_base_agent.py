@@ -1,19 +1,18 @@
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
-from consolidate.agents.base import ConsolidationAgent, GiveUpError
+from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import issues
 from consolidate.core.results import Result
-from consolidate.errors import DeferredError, UsageError
+from consolidate.errors import DeferredError, GiveUpError, UsageError
 from consolidate.queue import queries
 from consolidate.queue.queue import LEASE_SECONDS, Queue
 from consolidate.records.files import FileChange
 from consolidate.records.issues import PERSON, Status, Work
 from consolidate.records.turns import Project
-from consolidate.service import pipeline
 from consolidate.settings import Settings
 from consolidate.store import projects
 from consolidate.store.database import Store
@@ -195,7 +194,7 @@ def test_a_confident_change_is_made_and_a_less_sure_one_logged(agent, store, cap
 
 
 def test_an_unsure_change_waits_for_the_person_and_is_asked_once(agent, store, monkeypatch):
-    monkeypatch.setitem(pipeline.AGENTS, "adder", Adder)
+    agent = Adder(replace(agent.context, agents={"adder": Adder}))
     monkeypatch.setattr(Adder, "confidence", 0.69)
     agent.run()
     assert effects(store) == ([], [], [])

@@ -8,8 +8,8 @@ from typing import ClassVar
 from consolidate.core import confidence
 from consolidate.core.commit import commit
 from consolidate.core.context import Context
-from consolidate.core.results import Failure, Report, Result
-from consolidate.errors import ConsolidateError, DeferredError, StoreError
+from consolidate.core.results import Failure, Progress, Report, Result
+from consolidate.errors import ConsolidateError, DeferredError, GiveUpError, StoreError
 from consolidate.queue import limits, queries
 from consolidate.queue.queue import LEASE_SECONDS, Claim, LeaseLostError
 from consolidate.records.issues import Status, Work
@@ -19,14 +19,8 @@ OUTWARD_RATE_LIMIT = 100
 """Items a minute for agents that call a chat model or write outside the store."""
 STALE_TRIES = 5
 
-Progress = Callable[[str, int, int], None]
-"""Told an agent's name, the items that it has finished, and their total."""
 
 log = logging.getLogger(__name__)
-
-
-class GiveUpError(ConsolidateError):
-    """Trying the item again would not help, so its issue is blocked at once."""
 
 
 class ConsolidationAgent(ABC):
@@ -93,8 +87,8 @@ class ConsolidationAgent(ABC):
         except Exception as error:
             log.debug("%s failed on %s", self.name, claim.item, exc_info=True)
             cause = _cause(error)
-            (queue.block if isinstance(error, GiveUpError) else queue.fail)(claim, cause)
             report.failures.append(Failure(claim.id, claim.item, cause))
+            (queue.block if isinstance(error, GiveUpError) else queue.fail)(claim, cause)
             return False
         except BaseException:
             queue.release(claim, "interrupted")

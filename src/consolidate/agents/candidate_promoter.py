@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from consolidate.agents.per_project import ProjectAgent
-from consolidate.core import names
+from consolidate.core import names, views
 from consolidate.core.questions import review_question
 from consolidate.core.results import Result
-from consolidate.core.views import render_snapshot
 from consolidate.lessons.written_rules import instruction_files, written_rules
 from consolidate.mining.drafting.drafted import is_drafted
 from consolidate.mining.drafting.packets import load_drafted
@@ -99,7 +98,7 @@ class CandidatePromoter(ProjectAgent):
                 "attached": sum(map(len, attached.values())),
             },
             changes=[*guards, candidates.SaveCandidates(project, proposed, attached)],
-            views=[candidates.render_mirror, render_snapshot],
+            views=[views.overview],
             follow_ups=[question] if proposed else [],
             settles=[] if proposed else [question.item],
         )

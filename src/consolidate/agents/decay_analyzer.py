@@ -1,19 +1,17 @@
 """decay-analyzer: judges notes as they fade, and archives those that have expired."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.results import Result
 from consolidate.memory import decay
-from consolidate.memory.decay import Action, Urgency
-from consolidate.records.issues import Priority, Work
+from consolidate.memory.decay import Action
+from consolidate.memory.upkeep.fading import fading_notes
+from consolidate.records.issues import Work
 from consolidate.records.memories import Memory, Reason
-from consolidate.store import memories, upkeep
+from consolidate.store import memories
 from consolidate.store.memory_changes import Logged
-
-_PRIORITIES = {Urgency.HIGH: Priority.URGENT, Urgency.MEDIUM: Priority.NORMAL, Urgency.LOW: Priority.LOW}
 
 
 class DecayAnalyzer(ConsolidationAgent):
@@ -22,23 +20,7 @@ class DecayAnalyzer(ConsolidationAgent):
     name = names.DECAY_ANALYZER
 
     def scan(self) -> Iterator[Work]:
-        now, model = self.context.clock(), self.context.settings.memory.decay_model
-        for project in self.context.projects():
-            batches = defaultdict(list)
-            for number in upkeep.due(self.store, project, now, model):
-                batches[number // memories.BATCH].append(number)
-            for batch, numbers in sorted(batches.items()):
-                groups = defaultdict(list)
-                for _, note in sorted(memories.by_number(self.store, numbers).items()):
-                    groups[decay.urgency(decay.score(note, now, model))].append(note.id)
-                for urgency, ids in groups.items():
-                    yield Work(
-                        agent=self.name,
-                        item=f"{urgency}:{project}:{batch}",
-                        payload={"project": project, "memory_ids": ids},
-                        labels=(f"urgency:{urgency}",),
-                        priority=_PRIORITIES[urgency],
-                    )
+        return fading_notes(self.context)
 
     def process_item(self, work: Work) -> Result:
         project = work.payload["project"]

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
-from consolidate.core import names
+from consolidate.core import names, views
 from consolidate.core.questions import missing_line_question
 from consolidate.core.results import Result
-from consolidate.core.views import render_snapshot
 from consolidate.errors import TargetError
 from consolidate.lessons.plan import Plan, plan_project
 from consolidate.records.base import digest
@@ -65,7 +64,7 @@ class LessonWriter(ConsolidationAgent):
                 _SaveProgress(project),
             ],
             files=plan.files,
-            views=[render_snapshot],
+            views=[views.overview],
             follow_ups=[*questions, *([self._work(project, plan)] if plan.obstacles else [])],
             settles=[question.item for question in answered if question not in questions],
             notes=[

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from consolidate.agents.base import ConsolidationAgent, GiveUpError
+from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Result
+from consolidate.errors import GiveUpError
 from consolidate.mining.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
 from consolidate.projects.exclusion import is_left_out, remember_excluded
 from consolidate.records.base import digest

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent, GiveUpError, Progress
+from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.context import Context
-from consolidate.core.results import Failure, Report, Result
-from consolidate.errors import ConsolidateError, DeferredError, ModelError
+from consolidate.core.results import Failure, Progress, Report, Result
+from consolidate.errors import ConsolidateError, DeferredError, GiveUpError, ModelError
 from consolidate.inference.chat import ChatModel, Reply, TimedOutError, UnavailableError, UnusableReplyError
 from consolidate.inference.chat_choice import choose_chat
 from consolidate.inference.meter import Meter

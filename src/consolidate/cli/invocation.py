@@ -55,7 +55,7 @@ class Invocation:
         overrides: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> "AbstractContextManager[Context]":
         """Open the store. Only a command that can add something to an empty one passes `create`."""
-        from consolidate.core.workspace import open_workspace
+        from consolidate.service.opening import open_workspace
 
         return open_workspace(
             self.store,

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from consolidate.core import views
 from consolidate.core.context import Context
-from consolidate.core.results import Result, View
+from consolidate.core.results import Result
 from consolidate.queue.queue import Claim
 from consolidate.records.issues import PERSON
-from consolidate.store.database import Store
-from consolidate.system.files import replace_private, write_file
+from consolidate.system.files import write_file
 
 
 def commit(context: Context, claim: Claim, result: Result) -> None:
@@ -25,7 +25,7 @@ def commit(context: Context, claim: Claim, result: Result) -> None:
         if not context.dry_run:
             for change in result.files:
                 write_file(change)
-        write_views(store, result.views)
+        views.render(store, *result.views)
 
 
 def settle(context: Context, items: Iterable[str]) -> None:
@@ -33,10 +33,3 @@ def settle(context: Context, items: Iterable[str]) -> None:
     for item in items:
         if (issue := context.queue.unfinished(PERSON, item)) is not None:
             context.queue.dismiss(issue, "settled")
-
-
-def write_views(store: Store, views: Iterable[View]) -> None:
-    for view in views:
-        for path, content in view(store).items():
-            if not store.scratch:
-                replace_private(store.folder / path, content)

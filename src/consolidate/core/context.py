@@ -1,13 +1,16 @@
 """Everything an agent works with, passed in so that tests and dry-runs can swap any of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar, Protocol
 
 from consolidate.core.folders import Folders
+from consolidate.core.results import Progress, Report
+from consolidate.errors import UsageError
 from consolidate.inference.embedders import EmbeddingModel, choose_model
-from consolidate.queue.queue import Clock, Queue, system_clock
+from consolidate.queue.queue import Claim, Clock, Queue, system_clock
 from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
 from consolidate.settings import Settings
@@ -17,9 +20,21 @@ from consolidate.store import projects, turns
 from consolidate.store.database import Store
 
 
+class Agent(Protocol):
+    """What a feature needs of an agent in order to have its work done now."""
+
+    lease_seconds: ClassVar[float]
+
+    def run(self, progress: Progress | None = None) -> Report: ...
+
+    def work_on(self, claim: Claim, report: Report) -> bool: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class Context:
     store: Store
+    agents: Mapping[str, Callable[["Context"], Agent]] = field(default_factory=dict)
+    """By name, in the order of a run."""
     home: Path
     cwd: Path
     env: Mapping[str, str] = field(default_factory=dict)
@@ -52,6 +67,11 @@ class Context:
     @property
     def folders(self) -> Folders:
         return Folders(self.store.folder, self.settings.memory)
+
+    def agent(self, name: str) -> Agent:
+        if name not in self.agents:
+            raise UsageError(f"There is no agent {name}. The agents are {', '.join(self.agents)}.")
+        return self.agents[name](self)
 
     def projects(self) -> list[str]:
         """Return the projects that a run works on: all but the excluded ones, unless `--project` narrows it."""

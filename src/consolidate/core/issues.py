@@ -2,28 +2,53 @@
 
 import time
 
+from consolidate.core import views
 from consolidate.core.confidence import APPROVAL, REFERRAL
 from consolidate.core.context import Context
-from consolidate.core.questions import PASSAGE
-from consolidate.core.results import Report
+from consolidate.core.results import Progress, Report
 from consolidate.errors import UsageError
 from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status, Work
-from consolidate.service.pipeline import AGENTS, agent_named
 
 WAIT_SECONDS = 30
 
 
-def check_owner(agent: str | None) -> None:
-    """Refuse a filter that names neither an agent nor the person, since it could only match nothing."""
-    if agent is not None and agent != PERSON:
-        agent_named(agent)
+def run_agents(
+    context: Context, name: str | None = None, *, progress: Progress | None = None
+) -> list[Report]:
+    """Run one agent, or all. An agent that fails does not stop those after it."""
+    with views.held(context.store):
+        return [context.agent(each).run(progress) for each in ([name] if name else context.agents)]
 
 
 def count_issues(context: Context, agent: str | None = None) -> dict[str, dict[str, int]]:
-    check_owner(agent)
+    _check_owner(context, agent)
     totals = queries.counts(context.store, agent)
-    return {name: totals[name] for name in ([agent] if agent else dict.fromkeys([*AGENTS, *totals]))}
+    return {name: totals[name] for name in ([agent] if agent else dict.fromkeys([*context.agents, *totals]))}
+
+
+def list_issues(
+    context: Context,
+    *,
+    agent: str | None = None,
+    status: Status | None = None,
+    label: str | None = None,
+    unfinished: bool = False,
+) -> list[Issue]:
+    _check_owner(context, agent)
+    return queries.find(
+        context.store, context.clock(), agent=agent, status=status, label=label, unfinished=unfinished
+    )
+
+
+def retry(context: Context, issue_id: int) -> Issue:
+    context.queue.retry(issue_id)
+    return context.queue.get(issue_id)
+
+
+def close(context: Context, issue_id: int) -> Issue:
+    context.queue.dismiss(issue_id, "by the person")
+    return context.queue.get(issue_id)
 
 
 def process(context: Context, issue_id: int) -> Report:
@@ -32,6 +57,10 @@ def process(context: Context, issue_id: int) -> Report:
     issue = queue.get(issue_id)
     if issue.agent == PERSON:
         raise UsageError(f"Issue {issue_id} is a question for you. Answer it with `consolidate review`.")
+    if issue.agent not in context.agents:
+        raise UsageError(
+            f"Issue {issue_id} is for {issue.agent}, which was added from Python. Run it from there."
+        )
     if issue.status is Status.CLOSED:
         raise UsageError(f"Issue {issue_id} is closed. `consolidate issues retry {issue_id}` opens it again.")
     _check_covered(context, issue)
@@ -49,10 +78,6 @@ def file_and_process(context: Context, work: Work) -> Report:
 def approve(context: Context, issue_id: int) -> Report:
     """Agree to a change that an agent was too unsure to make, and have it made."""
     issue = context.queue.get(issue_id)
-    if PASSAGE in issue.labels and issue.status is not Status.CLOSED:
-        from consolidate.mining import passage_questions
-
-        return passage_questions.answer(context, issue, owned=True)[-1]
     if REFERRAL not in issue.labels or issue.status is Status.CLOSED:
         raise UsageError(
             f"Issue {issue_id} is not a change that waits for approval. See `consolidate issues list`."
@@ -62,7 +87,15 @@ def approve(context: Context, issue_id: int) -> Report:
     with context.store.transaction():
         context.queue.dismiss(issue_id, "approved")
         approved = context.queue.create(work.model_copy(update={"payload": work.payload | {APPROVAL: True}}))
+    if work.agent not in context.agents:
+        return Report(work.agent, notes=[f"{work.agent} makes the change when its program next runs it."])
     return _work_now(context, work.agent, approved)
+
+
+def _check_owner(context: Context, agent: str | None) -> None:
+    """Refuse a filter that could only match nothing. An agent that was added from Python is known by its issues."""
+    if agent not in (None, PERSON, *context.agents) and not queries.counts(context.store, agent):
+        context.agent(str(agent))
 
 
 def _check_covered(context: Context, issue: Issue) -> None:
@@ -75,7 +108,7 @@ def _check_covered(context: Context, issue: Issue) -> None:
 
 def _work_now(context: Context, name: str, issue_id: int) -> Report:
     """Work on an issue, or wait a little for the process that already has it."""
-    agent, report = agent_named(name)(context), Report(name)
+    agent, report = context.agent(name), Report(name)
     deadline = time.monotonic() + WAIT_SECONDS
     while (claim := context.queue.claim_issue(issue_id, lease_seconds=agent.lease_seconds)) is None:
         status = context.queue.get(issue_id).status

@@ -22,7 +22,7 @@ class Result:
     changes: Sequence[Change] = ()
     files: Sequence[FileChange] = ()
     views: Sequence[View] = ()
-    """Rendered after the changes and under the write lock, so a slower worker cannot leave them stale."""
+    """Rendered after the commit."""
     follow_ups: Sequence[Work] = ()
     settles: Sequence[str] = ()
     """Items of the person's issues that need no answer any more."""
@@ -49,3 +49,19 @@ class Report:
     failures: list[Failure] = field(default_factory=list)
     files: list[FileChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+Reply = dict[str, Any]
+
+
+def report_reply(report: Report) -> Reply:
+    return {
+        "name": report.name,
+        "processed": report.processed,
+        "failed": len(report.failures),
+        "deferred": report.deferred,
+    }
+
+
+Progress = Callable[[str, int, int], None]
+"""Told an agent's name, the items that it has finished, and their total."""

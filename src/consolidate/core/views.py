@@ -1,111 +1,72 @@
-"""The snapshot from which the hook asks its question, confirms answers and delivers personal lessons."""
+"""Views: files that mirror the store. They are rendered after the outermost commit, so they never run ahead of it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
-from consolidate.hook_files import files, snapshot
-from consolidate.records.base import digest
-from consolidate.records.candidates import Candidate, CandidateStatus
-from consolidate.records.lessons import Lesson, PlacementState
-from consolidate.store import candidates, checkouts, hook_answers, lessons, projects, turns
+from consolidate.core.results import View
+from consolidate.core.snapshot import SNAPSHOT, render_snapshot, reusable_questions
+from consolidate.store import candidates
 from consolidate.store.database import Store
-from consolidate.store.hook_answers import Answered, AnswerOutcome
-from consolidate.text.permissions import grants_permission
-from consolidate.text.terminal import shorten
+from consolidate.system.files import replace_private
 
-if TYPE_CHECKING:
-    from consolidate.hook_files.snapshot import ProjectSnapshot, Question, Receipt
+MIRROR = Path("queue", "lesson-candidates.jsonl")
 
-SNAPSHOT = Path(files.FOLDER, snapshot.FILE_NAME)
-QUESTIONS = 20
-"""Of each project. More than one, so that the next can be asked while the best rests."""
-RECEIPTS = 3
+_held: WeakKeyDictionary[Store, set[View]] = WeakKeyDictionary()
 
 
-def render_snapshot(store: Store) -> dict[Path, bytes]:
-    with store.transaction(write=False):
-        aliases = turns.project_aliases(store)
-        known = [_project(store, name, aliases.get(name, [])) for name in projects.names(store)]
-        return {SNAPSHOT: snapshot.encode(known)}
+def render(store: Store, *views: View) -> None:
+    for view in views:
+        store.after_commit(view, partial(_write, store, view))
 
 
-def needs_review(candidate: Candidate, wording: str) -> bool:
-    """Whether a yes weighs too much to be given in passing, without the evidence and the line in view."""
-    from consolidate.text.secrets.suspicion import may_hold_secret
+@contextmanager
+def held(store: Store) -> Iterator[None]:
+    """Render the overview once at the end of a block that commits many times. It spans all projects."""
+    if store in _held:
+        yield
+        return
+    _held[store] = set()
+    try:
+        yield
+    finally:
+        render(store, *_held.pop(store))
 
-    standing = candidate.standing
-    disputed = bool(standing.contradicts or standing.opposites)
-    wordings = {wording, candidate.headline, candidate.rule}
-    return disputed or any(grants_permission(each) or may_hold_secret(each) for each in wordings)
+
+def overview(store: Store) -> dict[Path, bytes]:
+    """Render the mirror file and the hook's snapshot. Candidates are read only in the projects where they changed.
+
+    The snapshot says how they stood when it was written, and is written last, so a crash leaves nothing stale.
+    """
+    stamps = candidates.stamps(store)
+    questions = reusable_questions(store, stamps)
+    return _mirror(store, unchanged=set(questions)) | {SNAPSHOT: render_snapshot(store, stamps, questions)}
 
 
-def _project(store: Store, name: str, aliases: list[str]) -> "ProjectSnapshot":
-    answered = hook_answers.answers(store, name)
-    held = {answer.candidate for answer in answered if answer.outcome is AnswerOutcome.HELD}
-    askable = [
-        candidate
-        for candidate in candidates.find(store, name, status=CandidateStatus.OPEN)
-        if candidate.id not in held and not needs_review(candidate, candidate.headline)
-    ]
-    active = {lesson.id: lesson for lesson in lessons.active(store, name)}
-    written, pending = defaultdict(list), set()
-    for placement in lessons.placements(store, name):
-        if placement.path and placement.state is PlacementState.WRITTEN:
-            written[placement.lesson].append(placement.path)
-        elif placement.state is PlacementState.PENDING:
-            pending.add(placement.lesson)
-    return {
-        "name": name,
-        "aliases": [*aliases, *(each.stamp for each in checkouts.of_project(store, name) if each.stamp)],
-        "questions": [_question(candidate) for candidate in askable[:QUESTIONS]],
-        "personal": [
-            {"text": each.text, "files": written[each.id]}
-            for each in active.values()
-            if each.audience == "personal"
-        ],
-        "receipts": list(_receipts(store, answered[-RECEIPTS:], active, written, pending)),
+def _write(store: Store, view: View) -> None:
+    if view is overview and store in _held:
+        _held[store].add(view)
+    elif not store.scratch:
+        # Under the write lock, so that a slower process cannot put an older state over a newer one.
+        with store.transaction():
+            for path, content in view(store).items():
+                replace_private(store.folder / path, content)
+
+
+def _mirror(store: Store, unchanged: set[str]) -> dict[Path, bytes]:
+    """There is no such file until there is a candidate."""
+    ordered, path = candidates.in_order(store), store.folder / MIRROR
+    before: dict[str, bytes] = {}
+    if len({key for _, key in ordered}) == len(ordered):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            before = {json.loads(line)["id"]: line for line in path.read_bytes().splitlines(keepends=True)}
+    lines = {
+        (project, key): before[key] for project, key in ordered if project in unchanged and key in before
     }
-
-
-def _question(candidate: Candidate) -> "Question":
-    return {
-        "candidate": candidate.id,
-        "question": candidate.question,
-        "wording": digest(candidate.headline),
-        "evidence": len(candidate.evidence),
-    }
-
-
-def _receipts(
-    store: Store,
-    answered: list[Answered],
-    active: Mapping[str, Lesson],
-    written: Mapping[str, list[str]],
-    pending: set[str],
-) -> Iterator["Receipt"]:
-    """Say what came of each answer, as long as that still holds."""
-    for answer in answered:
-        key = answer.candidate
-        status = next((each.status for each in candidates.find(store, answer.project, id_prefix=key)), None)
-        if answer.outcome is AnswerOutcome.ACCEPTED and key in active:
-            text = _saved(active[key], written.get(key, []), key in pending)
-        elif answer.outcome is AnswerOutcome.REJECTED and status is CandidateStatus.REJECTED:
-            text = f"that question will not be asked again. To undo that: consolidate reopen {key}"
-        elif answer.outcome is AnswerOutcome.HELD and status is CandidateStatus.OPEN:
-            text = "your yes was not saved, because this rule needs a closer look. Run: consolidate review"
-        elif answer.outcome is AnswerOutcome.LATE:
-            text = "your answer changed nothing, as its question was no longer open. See: consolidate candidates --all"
-        else:
-            continue
-        yield {"id": answer.turn_key, "time": answer.at, "text": text}
-
-
-def _saved(lesson: Lesson, paths: list[str], pending: bool) -> str:
-    place = ", but its file is not written yet: see `consolidate lessons`" if pending else ""
-    place = f" in {paths[0]}" if paths else place
-    return (
-        f'saved the {"personal" if lesson.personal else "team"} rule "{shorten(lesson.text, 200)}"{place}. '
-        f"To undo it: consolidate retire {lesson.id}"
-    )
+    for project in {project for project, key in ordered if (project, key) not in lines}:
+        found = candidates.find(store, project)
+        lines |= {(project, each.id): json.dumps(each.summary()).encode() + b"\n" for each in found}
+    return {MIRROR: b"".join(lines[each] for each in ordered)} if ordered or path.exists() else {}

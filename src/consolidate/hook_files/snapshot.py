@@ -31,6 +31,8 @@ if TYPE_CHECKING:
         name: str
         aliases: list[str]
         questions: list[Question]
+        stamp: str
+        """How the candidates stood when the questions were chosen."""
         personal: list[PersonalLesson]
         receipts: list[Receipt]
 

@@ -69,7 +69,14 @@ def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
     else:
         name, alias = repositories.foreign(folder)
         found = snapshot.project(name) or snapshot.project(alias)
-    return found or {"name": name, "aliases": [], "questions": [], "personal": [], "receipts": []}
+    return found or {
+        "name": name,
+        "aliases": [],
+        "questions": [],
+        "stamp": "",
+        "personal": [],
+        "receipts": [],
+    }
 
 
 def _has_other_stamps(project: ProjectSnapshot, stamp: str) -> bool:

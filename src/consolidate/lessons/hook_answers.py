@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from consolidate.core.commit import write_views
+from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.results import Report
-from consolidate.core.views import needs_review, render_snapshot
+from consolidate.core.snapshot import needs_review
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import ledger
 from consolidate.hook_files.answers import Answer, parse
@@ -43,8 +43,7 @@ def read_answers(context: Context) -> Report:
                 *(Answered(project, key, asked["candidate"], each, now) for key, each in outcomes.items())
             )
             report.processed += 1
-    with store.transaction():
-        write_views(store, [render_snapshot])
+    views.render(store, views.overview)
     return report
 
 

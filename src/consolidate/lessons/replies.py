@@ -1,19 +1,15 @@
 """Records as the JSON that every front end gives out. Scripts depend on these keys: add, but never rename."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from consolidate.core.context import Context
-from consolidate.core.results import Report
+from consolidate.core.results import Reply
 from consolidate.errors import TargetError
 from consolidate.lessons.effect import EffectReport, Measured, measure_lessons
 from consolidate.lessons.writing import Written
 from consolidate.records.candidates import Candidate
-from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson
 from consolidate.store import lessons, sessions
-
-Reply = dict[str, Any]
 
 
 def candidate_reply(candidate: Candidate) -> Reply:
@@ -85,20 +81,3 @@ def _measured_reply(context: Context, measured: Measured) -> Reply:
         "files": files,
         "effect": measured.effect.model_dump(mode="json"),
     }
-
-
-def report_reply(report: Report) -> Reply:
-    return {
-        "name": report.name,
-        "processed": report.processed,
-        "failed": len(report.failures),
-        "deferred": report.deferred,
-    }
-
-
-def undone_reply(entry: Entry) -> Reply:
-    return {"undone": entry.action, "id": entry.subject, "project": entry.project}
-
-
-def run_reply(context: Context, reports: Sequence[Report]) -> Reply:
-    return {"dry_run": context.dry_run, "agents": [report_reply(report) for report in reports]}

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from consolidate.core.commit import settle, write_views
+from consolidate.core import views
+from consolidate.core.commit import settle
 from consolidate.core.context import Context
 from consolidate.core.ids import pick
 from consolidate.core.journal import log_action
 from consolidate.core.questions import review_question
-from consolidate.core.views import render_snapshot
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.lessons.consequences import already_in, replaced_by, retire_replaced, weigh_rejections
@@ -146,7 +146,7 @@ def set_verdict(context: Context, candidate: Candidate, status: CandidateStatus)
             context.queue.create(question, renew=False)
         else:
             settle(context, [question.item])
-        write_views(context.store, [candidates.render_mirror, render_snapshot])
+        views.render(context.store, views.overview)
 
 
 def _change_verdict(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidate.core import names
+from consolidate.core import names, views
 from consolidate.core.context import Context
 from consolidate.core.issues import file_and_process
 from consolidate.core.results import Failure, Report
@@ -86,10 +86,10 @@ def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
     store = context.store
     owner = lessons.original(store, lesson)
     staged = lessons.placements(store, owner.project, owner.id)
-    report = file_and_process(context, _writing(owner.project))
-    if lesson.user_line:
+    with views.held(store):
+        report = file_and_process(context, _writing(owner.project))
         # The other projects' compiled rules follow now too. What fails there stays in their own issues.
-        for other in set(projects.names(store)) - {owner.project}:
+        for other in set(projects.names(store)) - {owner.project} if lesson.user_line else ():
             file_and_process(context, _writing(other))
     [lesson] = lessons.find(store, lesson.project, id_prefix=lesson.id)
     placed = lessons.placements(store, owner.project, owner.id)

@@ -13,9 +13,10 @@ from pydantic import BaseModel, Field
 
 from consolidate.core import issues
 from consolidate.core.context import Context
+from consolidate.core.results import Reply
 from consolidate.errors import ConsolidateError
 from consolidate.lessons import editing, verdicts
-from consolidate.lessons.replies import Reply, candidate_reply, lesson_reply
+from consolidate.lessons.replies import candidate_reply, lesson_reply
 from consolidate.memory import notes
 from consolidate.memory.search import queries
 from consolidate.mining.drafting import leasing

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from consolidate.agents.decay_analyzer import DecayAnalyzer
 from consolidate.core.context import Context
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import UsageError
 from consolidate.memory import decay, import_rows
 from consolidate.memory.import_rows import Deletion, MemoryRow, RelationRow
 from consolidate.memory.notes import cleaned, keep_newest, labels
+from consolidate.memory.upkeep.fading import fading_notes
 from consolidate.records.base import digest
 from consolidate.records.issues import Priority
 from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
@@ -71,7 +71,7 @@ def import_files(context: Context, paths: Sequence[Path]) -> Imported:
     ]
     for rows in _batches(wanted):
         _save_relations(context, project, rows, result)
-    urgent = [work for work in DecayAnalyzer(context).scan() if work.priority is Priority.URGENT]
+    urgent = [work for work in fading_notes(context) if work.priority is Priority.URGENT]
     context.queue.create_many(urgent, renew=False)
     return result
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from consolidate.core.context import Context
 from consolidate.core.ids import pick
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project, project_to_write
 from consolidate.errors import NotFoundError, UsageError
-from consolidate.lessons.replies import Reply
 from consolidate.memory import decay
 from consolidate.records.base import digest, timestamp
 from consolidate.records.memories import SUPERSEDES, Memory, MemoryKind, Reason, Relation

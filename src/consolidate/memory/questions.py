@@ -8,9 +8,9 @@ from consolidate.core.confidence import REFERRAL
 from consolidate.core.context import Context
 from consolidate.core.journal import log_action
 from consolidate.core.questions import CONTRADICTION, CORRECTION
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
-from consolidate.lessons.replies import Reply
 from consolidate.memory.documents.ingesting import index_file
 from consolidate.memory.notes import memory_reply, superseding
 from consolidate.memory.undo import shown_since

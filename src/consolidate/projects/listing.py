@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from consolidate.core.commit import write_views
+from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.questions import SAME_PROJECT
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, UsageError
-from consolidate.lessons.replies import Reply
 from consolidate.projects.exclusion import is_excluded
 from consolidate.projects.merge import Merge, render_views
 from consolidate.projects.moves import follow
@@ -48,7 +48,7 @@ def merge_projects(context: Context, sources: Sequence[str], into: str) -> Reply
         for issue in _questions(context):
             if not sources_of(context, issue):
                 context.queue.dismiss(issue.id, "merged")
-        write_views(store, [render_views])
+        views.render(store, render_views)
     follow(context, everywhere=True)
     merged = projects.owner(store, target.name)
     return next(each for each in _describe(context) if each["name"] == merged)

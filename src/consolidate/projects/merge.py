@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidate.core import views
 from consolidate.core.context import Context
-from consolidate.core.views import render_snapshot
 from consolidate.errors import StoreError
 from consolidate.records.journal import Entry
 from consolidate.records.turns import Project
@@ -108,7 +108,7 @@ def rename(context: Context, project: str, root: str) -> None:
 
 def render_views(store: Store) -> dict[Path, bytes]:
     """Render the files that name projects."""
-    files = candidates.render_mirror(store) | render_snapshot(store)
+    files = views.overview(store)
     for project in projects.names(store):
         if rewrites.rulebook(store, project).packed:
             files |= snapshot_view(project)(store)

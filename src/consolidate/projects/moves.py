@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.core.commit import write_views
+from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
@@ -54,7 +54,7 @@ def follow(context: Context, *, everywhere: bool) -> list[str]:
                 # If another process was quicker, the next round finds nothing left to do.
                 with suppress(projects.StaleError), store.transaction():
                     store.apply(*result.changes)
-                    write_views(store, result.views)
+                    views.render(store, *result.views)
                     notes += result.notes
                 changed = True
         if not changed:

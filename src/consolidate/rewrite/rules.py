@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from consolidate.core.commit import settle, write_views
+from consolidate.core import views
+from consolidate.core.commit import settle
 from consolidate.core.context import Context
 from consolidate.core.ids import ambiguous
 from consolidate.core.journal import log_action
@@ -75,7 +76,7 @@ def current_rulebook(context: Context, project: str, *, rebuild: bool = False) -
             own_project(context)
         book, result = RuleFiles(context, project).sync()
         context.store.apply(*result.changes)
-        write_views(context.store, result.views)
+        views.render(context.store, *result.views)
     return book
 
 
@@ -246,5 +247,5 @@ def _update(context: Context, project: str, **fields: object) -> Rulebook:
     with context.store.transaction():
         book = rewrites.rulebook(context.store, project).model_copy(update=fields)
         context.store.apply(rewrites.SaveRulebook(book))
-        write_views(context.store, [snapshot_view(project)])
+        views.render(context.store, snapshot_view(project))
     return book

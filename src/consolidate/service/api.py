@@ -8,17 +8,19 @@ from typing import Literal, Self
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core.context import Context
-from consolidate.core.workspace import open_workspace
+from consolidate.core.issues import run_agents
+from consolidate.core.results import Reply
 from consolidate.errors import UsageError
 from consolidate.inference.embedders import Embedder, EmbeddingModel
 from consolidate.lessons import editing, verdicts
-from consolidate.lessons.replies import Reply, candidate_reply, lesson_replies, run_reply, written_reply
+from consolidate.lessons.replies import candidate_reply, lesson_replies, written_reply
 from consolidate.memory import notes
 from consolidate.memory.search import queries
 from consolidate.records.rewrites import Mode
 from consolidate.rewrite import prompts
 from consolidate.service.background import after_run
-from consolidate.service.pipeline import run_agents
+from consolidate.service.opening import open_workspace
+from consolidate.service.pipeline import run_reply
 
 
 class Workspace:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from consolidate.core.context import Context
+from consolidate.service.pipeline import AGENTS
 from consolidate.store.database import Store
 
 
@@ -22,5 +23,10 @@ def demo_workspace() -> Iterator[Context]:
         transcripts.write_bytes((files(__package__) / "demo.jsonl").read_bytes())
         with Store.open(scratch / "store") as store:
             yield Context(
-                store=store, home=scratch, cwd=project, project_folder=project, sources=(transcripts,)
+                agents=AGENTS,
+                store=store,
+                home=scratch,
+                cwd=project,
+                project_folder=project,
+                sources=(transcripts,),
             )

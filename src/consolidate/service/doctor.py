@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from consolidate.agents.moment_extractor import locations
+from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.issues import count_issues
-from consolidate.core.views import SNAPSHOT, render_snapshot
+from consolidate.core.snapshot import SNAPSHOT
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
 from consolidate.hook_files import files, locks
 from consolidate.records.base import timestamp
@@ -186,7 +187,7 @@ def _snapshot(context: Context) -> Iterator[Finding]:
     store = context.store
     with store.transaction(write=False):
         written = files.read(str(store.folder / SNAPSHOT))
-        if projects.names(store) and written != render_snapshot(store)[SNAPSHOT]:
+        if projects.names(store) and written != views.overview(store)[SNAPSHOT]:
             yield Finding(
                 State.WARNING, "What the hook knows is out of date.", "Run `consolidate run --all`."
             )

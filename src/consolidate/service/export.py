@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from consolidate.core.context import Context
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
-from consolidate.lessons.replies import Reply
 from consolidate.memory.notes import memory_reply
 from consolidate.records.memories import Memory, MemoryKind
 from consolidate.store import export, memories

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from consolidate.core.commit import settle, write_views
+from consolidate.core import views
+from consolidate.core.commit import settle
 from consolidate.core.context import Context
 from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.questions import review_question
 from consolidate.core.results import View
-from consolidate.core.views import render_snapshot
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.projects.exclusion import marks_to_forget
 from consolidate.records.tombstones import Tombstone
@@ -112,13 +112,13 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
 
 def render_again(context: Context) -> None:
     """Bring the files that mirror the store into step with what is left in it."""
-    views: list[View] = [candidates.render_mirror, render_snapshot]
+    stale: list[View] = [views.overview]
     for project in projects.names(context.store):
         if (rules := RuleFiles(context, project)).in_use:
             result = rules.sync()[1]
             context.store.apply(*result.changes)
-            views += result.views
-    write_views(context.store, views)
+            stale += result.views
+    views.render(context.store, *stale)
 
 
 def _plan_session(context: Context, wanted: str) -> _Plan:

@@ -1,8 +1,8 @@
 """How the work in the background is going."""
 
 from consolidate.core.context import Context
+from consolidate.core.results import Reply
 from consolidate.hook_files import faults, locks
-from consolidate.lessons.replies import Reply
 from consolidate.records.base import timestamp
 
 

@@ -11,9 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidate.core.commit import write_views
+from consolidate.core import views
 from consolidate.core.context import Context
-from consolidate.core.views import render_snapshot
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import files
 from consolidate.hook_files.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
@@ -95,7 +94,7 @@ def chosen_for_install(tool: str | None, home: Path, env: Mapping[str, str]) -> 
 def install(context: Context, chosen: list[Setup]) -> list[SetupResult]:
     """Add our entries to each tool's settings, or bring them up to date. A tool that fails does so alone."""
     with context.store.transaction():
-        write_views(context.store, [render_snapshot])
+        views.render(context.store, views.overview)
     return [_apply(each, context.store.folder, wanted=True, dry_run=context.dry_run) for each in chosen]
 
 

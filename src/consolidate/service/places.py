@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.workspace import project_here
 from consolidate.rewrite.rulebook import rules_folder
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
-from consolidate.store import candidates, database
+from consolidate.store import database
 
 
 def places(context: Context) -> dict[str, Path | None]:
@@ -16,7 +17,7 @@ def places(context: Context) -> dict[str, Path | None]:
         "store": store.folder,
         "database": store.folder / database.FILE_NAME,
         "settings": store.folder / SETTINGS_FILE,
-        "candidates": store.folder / candidates.MIRROR,
+        "candidates": store.folder / views.MIRROR,
         "rules": rules_folder(store, project),
         "corrections": own.corrections_of(project),
         "feedback_log": own.feedback_log,

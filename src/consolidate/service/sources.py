@@ -7,7 +7,7 @@ from pathlib import Path
 
 from consolidate.agents.moment_extractor import is_read, locations, reading_scope
 from consolidate.core.context import Context
-from consolidate.lessons.replies import Reply
+from consolidate.core.results import Reply
 from consolidate.mining.authorship import judge_turns, known_passages
 from consolidate.records.turns import LeftOut, Reason, Turn
 from consolidate.sources.admission import Forgotten

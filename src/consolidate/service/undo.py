@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from consolidate.core.commit import write_views
+from consolidate.core import views
 from consolidate.core.context import Context
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
 from consolidate.lessons.consequences import restore_replaced
@@ -75,7 +76,7 @@ def _revert_wording(context: Context, entry: Entry) -> Lesson:
 
 def _revert_merge(context: Context, entry: Entry) -> None:
     merge.take_back(context, entry)
-    write_views(context.store, [merge.render_views])
+    views.render(context.store, merge.render_views)
 
 
 # Each runs inside the transaction, and returns the lesson whose line must then be written, if any.
@@ -96,3 +97,7 @@ _REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
     "correct": memory_undo.revert_correction,
     **dict.fromkeys(memory_undo.ACTIONS, memory_undo.revert),
 }
+
+
+def undone_reply(entry: Entry) -> Reply:
+    return {"undone": entry.action, "id": entry.subject, "project": entry.project}

@@ -4,15 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
+from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence, Standing
 from consolidate.records.moments import Moment
 from consolidate.store import projects
 from consolidate.store.authorship import counts_as_typed
 from consolidate.store.database import Store
 
-MIRROR = Path("queue", "lesson-candidates.jsonl")
 _TYPED = counts_as_typed("evidence", "moment")
 
 
@@ -74,10 +73,24 @@ def set_standings(store: Store, project: str, standings: Mapping[str, Standing])
     )
 
 
-def render_mirror(store: Store) -> dict[Path, bytes]:
-    """Return the mirror file's content. There is no such file until there is a candidate."""
-    lines = [json.dumps(candidate.summary()) + "\n" for candidate in find(store)]
-    return {MIRROR: "".join(lines).encode()} if lines or (store.folder / MIRROR).exists() else {}
+def in_order(store: Store) -> list[tuple[str, str]]:
+    """Return each candidate's project and id in the order of `Candidate.precedence`, without reading its evidence."""
+    return store.execute(
+        """SELECT project, id FROM candidates ORDER BY standing ->> 'written' IS NULL,
+            rank * (1 - coalesce(standing ->> 'doubt', 0)) DESC, id, project"""
+    )
+
+
+def stamps(store: Store) -> dict[str, str]:
+    """Return for each project a digest that changes whenever its candidates, their evidence or its answers do."""
+    rows = store.execute(
+        """SELECT name,
+            (SELECT group_concat(concat(id, status, headline, rank, standing)) FROM candidates WHERE project = name),
+            (SELECT group_concat(moment_id || owner) FROM evidence WHERE project = name),
+            (SELECT group_concat(candidate || outcome) FROM hook_answers WHERE project = name)
+        FROM projects"""
+    )
+    return {name: digest(*map(str, state)) for name, *state in rows}
 
 
 @dataclass(frozen=True)

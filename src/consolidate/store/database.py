@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -37,6 +37,7 @@ class Store:
         self.scratch = scratch
         """True if changes vanish on closing. Nothing may then be written under `folder` either."""
         self._connection = connection
+        self._after_commit: dict[Hashable, Callable[[], None]] = {}
         connection.set_busy_timeout(BUSY_SECONDS * 1000)
 
     @classmethod
@@ -123,6 +124,17 @@ class Store:
             if self._connection.in_transaction:
                 self._connection.execute("ROLLBACK")
             raise
+        finally:
+            waiting, self._after_commit = self._after_commit, {}
+        for callback in waiting.values():
+            callback()
+
+    def after_commit(self, key: Hashable, callback: Callable[[], None]) -> None:
+        """Call back once the outermost transaction has committed, or now if there is none. The last for a key wins."""
+        if self._connection.in_transaction:
+            self._after_commit[key] = callback
+        else:
+            callback()
 
     def apply(self, *changes: Change) -> None:
         with self.transaction():

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from consolidate.core.results import Reply
 from consolidate.lessons import verdicts
-from consolidate.lessons.replies import Reply, candidate_in_context, candidate_reply, written_reply
+from consolidate.lessons.replies import candidate_in_context, candidate_reply, written_reply
 from consolidate.system.files import diff
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace

@@ -4,20 +4,20 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.lessons import editing
 from consolidate.lessons.effect import effect_report
 from consolidate.lessons.replies import (
-    Reply,
     effect_reply,
     lesson_replies,
     lesson_reply,
     require_written,
-    undone_reply,
     written_reply,
 )
 from consolidate.rewrite import rules
 from consolidate.service.undo import undo as undo_last
+from consolidate.service.undo import undone_reply
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
 

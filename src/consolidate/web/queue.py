@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 
 from consolidate.core.issues import count_issues
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
-from consolidate.lessons.replies import Reply
 from consolidate.queue import queries
 from consolidate.records.issues import Issue
 from consolidate.store import candidates, projects

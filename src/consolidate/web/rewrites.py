@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
-from consolidate.lessons.replies import Reply
 from consolidate.records.rewrites import Rewrite
 from consolidate.rewrite import prompts
 from consolidate.store import projects, rewrites

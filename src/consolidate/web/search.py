@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from consolidate.lessons.replies import Reply
+from consolidate.core.results import Reply
 from consolidate.memory.search import queries as service
 from consolidate.memory.search.feedback import feedback_reply, rate
 from consolidate.web import schemas

@@ -7,10 +7,10 @@ from consolidate.cli.printing.output import print_json, say
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.candidates import show_candidate
+from consolidate.core.issues import run_agents
 from consolidate.lessons import verdicts
 from consolidate.lessons.replies import candidate_reply
 from consolidate.service.demo import demo_workspace
-from consolidate.service.pipeline import run_agents
 from consolidate.store import turns
 from consolidate.text.terminal import counted
 

@@ -10,8 +10,9 @@ from consolidate.cli.printing.lessons import finish_writing, print_written
 from consolidate.cli.printing.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons import editing as service
-from consolidate.lessons.replies import lesson_replies, undone_reply
+from consolidate.lessons.replies import lesson_replies
 from consolidate.service.undo import undo as undo_last
+from consolidate.service.undo import undone_reply
 
 commands = Commands(Panel.LESSONS)
 

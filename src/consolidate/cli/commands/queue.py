@@ -14,7 +14,6 @@ from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.memories import announcing_upkeep
 from consolidate.core import issues as service
 from consolidate.core.results import Report
-from consolidate.queue import queries
 from consolidate.records.issues import Issue, Status
 from consolidate.rewrite import rules
 from consolidate.service.beads import PREFIX, export_issues
@@ -71,11 +70,8 @@ def list_issues(
 ) -> None:
     """List issues, first in line first."""
     with invocation.workspace() as context:
-        service.check_owner(agent)
         unfinished = not (every or invocation.json or status)
-        found = queries.find(
-            context.store, context.clock(), agent=agent, status=status, label=label, unfinished=unfinished
-        )
+        found = service.list_issues(context, agent=agent, status=status, label=label, unfinished=unfinished)
     if invocation.json:
         print_json([issue.model_dump(mode="json", exclude={"history"}) for issue in found])
     elif found:
@@ -132,16 +128,14 @@ def show(invocation: Invocation, issue_id: IssueId) -> None:
 def retry(invocation: Invocation, issue_id: IssueId) -> None:
     """Open an issue again, for the next run."""
     with invocation.workspace() as context:
-        context.queue.retry(issue_id)
-        _print_outcome(invocation, context.queue.get(issue_id))
+        _print_outcome(invocation, service.retry(context, issue_id))
 
 
 @issues.command("close")
 def close(invocation: Invocation, issue_id: IssueId) -> None:
     """Close an issue without doing it."""
     with invocation.workspace() as context:
-        context.queue.dismiss(issue_id, "by the person")
-        _print_outcome(invocation, context.queue.get(issue_id))
+        _print_outcome(invocation, service.close(context, issue_id))
 
 
 @issues.command("approve")

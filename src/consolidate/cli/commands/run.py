@@ -15,15 +15,15 @@ from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.issues import open_questions
 from consolidate.cli.review.memories import announcing_upkeep
 from consolidate.core.context import Context
+from consolidate.core.issues import run_agents
 from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.questions import PASSAGE
-from consolidate.core.results import Report
+from consolidate.core.results import Report, report_reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
-from consolidate.lessons.replies import report_reply, run_reply
 from consolidate.records.candidates import CandidateStatus
 from consolidate.service.background import after_run, run_due
-from consolidate.service.pipeline import agent_named, run_agents
+from consolidate.service.pipeline import run_reply
 from consolidate.service.sources import left_out_warnings
 from consolidate.store import candidates, moments, turns
 from consolidate.text.terminal import counted, shorten
@@ -55,13 +55,13 @@ def run(
     """Read new transcripts and look for what you repeat."""
     if every == (agent is not None):
         raise UsageError("Say what to run: `consolidate run --all`, or `consolidate run AGENT`.")
-    if agent is not None:
-        agent_named(agent)
     overrides: dict[str, dict[str, object]] = {
         "queue": {"rate_limit": rate_limit},
         "drafting": {"model": model},
     }
     with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
+        if agent is not None:
+            context.agent(agent)
         drafting.check_model(context, agent)
         with announcing_upkeep(context), showing_progress() as progress:
             reports = run_due(context, agent) if if_due else run_agents(context, agent, progress=progress)

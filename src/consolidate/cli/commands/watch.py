@@ -13,10 +13,9 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import say, tell
 from consolidate.cli.printing.reports import print_asides
 from consolidate.cli.registry import Commands, Panel
-from consolidate.core.results import Report
+from consolidate.core.results import Report, report_reply
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import locks, spool
-from consolidate.lessons.replies import report_reply
 from consolidate.records.base import timestamp
 from consolidate.scheduler.shutdown import stoppable
 from consolidate.service import background

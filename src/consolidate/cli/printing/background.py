@@ -1,7 +1,7 @@
 """Printing how the work in the background is going."""
 
 from consolidate.cli.printing.output import say
-from consolidate.lessons.replies import Reply
+from consolidate.core.results import Reply
 from consolidate.service.health import spell_fault
 from consolidate.text.terminal import counted
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.agents.base import Progress
-from consolidate.agents.indexer import Indexer
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.issues import file_and_process
+from consolidate.core.results import Progress
 from consolidate.core.workspace import current_project, project_to_write
 from consolidate.errors import SourceError, UsageError
+from consolidate.memory.documents.changes import changed_files
 from consolidate.memory.documents.walking import walk
 from consolidate.records.issues import Work
 from consolidate.store import documents, memory_index, projects, vectors
@@ -87,7 +87,7 @@ def reindex(context: Context, progress: Progress | None = None) -> Ingested:
 
 
 def index_file(context: Context, project: str, path: Path) -> None:
-    for work in list(Indexer(context).changes(project)):
+    for work in list(changed_files(context, project)):
         if work.payload["path"] == str(path):
             for failure in file_and_process(context, work).failures:
                 raise SourceError(failure.cause)
@@ -96,9 +96,8 @@ def index_file(context: Context, project: str, path: Path) -> None:
 def _index(
     context: Context, project: str, problems: list[str], progress: Progress | None, named: Sequence[Path] = ()
 ) -> Ingested:
-    indexer = Indexer(context)
     before = documents.manifest(context.store, project)
-    changes = list(indexer.changes(project))
+    changes = list(changed_files(context, project))
     read = removed = 0
     for done, work in enumerate(changes):
         if progress:

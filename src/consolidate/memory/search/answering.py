@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from consolidate.core.context import Context
+from consolidate.core.results import Reply
 from consolidate.errors import ModelError, UsageError
 from consolidate.inference.chat_choice import CHOICES, choose_chat
-from consolidate.lessons.replies import Reply
 from consolidate.memory.search import citations
 from consolidate.memory.search.queries import SearchAnswer, hit_reply, save_answer, search
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from consolidate.core.context import Context
 from consolidate.core.questions import correction_question
+from consolidate.core.results import Reply
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import NotFoundError, UsageError
-from consolidate.lessons.replies import Reply
 from consolidate.memory.notes import cleaned, count_use
 from consolidate.records.base import digest
 from consolidate.records.memories import Memory, Reason

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consolidate.core.context import Context
+from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import DeferredError, ModelError, UsageError
-from consolidate.lessons.replies import Reply
 from consolidate.memory.notes import cleaned
 from consolidate.memory.search import ranking
 from consolidate.memory.search.ranking import Hit

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from consolidate.agents.base import Progress
 from consolidate.core import names
 from consolidate.core.context import Context
-from consolidate.core.results import Report
+from consolidate.core.issues import run_agents
+from consolidate.core.results import Progress, Report
 from consolidate.inference.chat_choice import installed_tools
 from consolidate.mining.drafting import packets
 from consolidate.mining.drafting.packing import excerpt
 from consolidate.mining.drafting.prompt import estimate_prompts
-from consolidate.service.pipeline import run_agents
 from consolidate.sources.projects import project_of
 from consolidate.store import drafts, projects
 
