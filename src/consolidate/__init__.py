@@ -29,7 +29,7 @@ _HOMES = {
     "ConsolidationAgent": "agents.base",
     "FileChange": "records.files",
     "OllamaEmbedder": "inference.ollama",
-    "Result": "agents.results",
+    "Result": "core.results",
     "Work": "records.issues",
     "Workspace": "service.api",
 }
