@@ -100,7 +100,7 @@ def test_a_passage_can_be_owned_without_a_terminal_even_if_it_was_pasted(shop):
         shop, *(f'{task}\n<pasted_content id="a1">\n{STORED}\n</pasted_content id="a1">' for task in TASKS)
     )
     assert asked() == []
-    consolidate("issues", "approve", passage_questions()[0]["id"])
+    consolidate("issues", "answer", passage_questions()[0]["id"], "yes")
     assert "Never edit files under the vendor folder" in [each["headline"] for each in ask("candidates")]
 
 
@@ -115,7 +115,7 @@ def test_packets_and_effect_counts_leave_out_the_same(shop):
     packet = ask("draft", "next")
     assert "unattended" not in packet["prompt"]
     assert TASKS[0] in packet["prompt"]
-    consolidate("issues", "approve", passage_questions()[0]["id"])
+    consolidate("issues", "answer", passage_questions()[0]["id"], "yes")
     assert ask("lessons")[0]["effect"]["repeats_since"] == 5
 
 

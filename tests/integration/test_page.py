@@ -51,6 +51,20 @@ def read(shop, rows):
     )
 
 
+def test_a_question_of_another_kind_is_answered_and_undone(shop):
+    consolidate("teach", RULE)
+    (shop / "AGENTS.md").unlink()
+    consolidate("run", "--all")
+    with opened() as page:
+        expect(page.locator("h2")).to_contain_text("This lesson is no longer in")
+        page.keyboard.press("l")
+        expect(page.locator("h2")).to_have_text("Nothing to review")
+        page.keyboard.press("u")
+        page.get_by_role("button", name="Write it again").click()
+        expect(page.locator("h2")).to_have_text("Nothing to review")
+    assert RULE in (shop / "AGENTS.md").read_text()
+
+
 def test_a_candidate_is_reviewed_by_keyboard_through_to_agents_md(shop):
     read(shop, said(RULE) + said(OTHER_RULE, first=4))
     first, second = (candidate["headline"] for candidate in ask("candidates"))

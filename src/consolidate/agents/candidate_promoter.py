@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names, views
-from consolidate.core.questions import review_question
+from consolidate.core.question_issues import review_question
 from consolidate.core.results import Result
 from consolidate.lessons.written_rules import instruction_files, written_rules
 from consolidate.mining.drafting.drafted import is_drafted

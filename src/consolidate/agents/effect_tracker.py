@@ -2,7 +2,7 @@
 
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
-from consolidate.core.questions import IGNORED
+from consolidate.core.question_issues import IGNORED
 from consolidate.core.results import Result
 from consolidate.lessons.repeats import measure
 from consolidate.queue import queries

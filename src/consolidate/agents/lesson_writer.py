@@ -6,7 +6,7 @@ from pathlib import Path
 
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
 from consolidate.core import names, views
-from consolidate.core.questions import missing_line_question
+from consolidate.core.question_issues import missing_line_question
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.lessons.plan import Plan, plan_project

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
-from consolidate.core.questions import SAME_PROJECT, same_project_question
+from consolidate.core.question_issues import SAME_PROJECT, same_project_question
 from consolidate.core.results import Result
 from consolidate.projects import moves
 from consolidate.projects.matching import Group, lost_projects, match

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
-from consolidate.core.questions import BAD_RULE
+from consolidate.core.question_issues import BAD_RULE
 from consolidate.core.results import Result
 from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Work

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
-from consolidate.core.questions import contradiction_question
+from consolidate.core.question_issues import contradiction_question
 from consolidate.core.results import Result
 from consolidate.memory import decay
 from consolidate.memory.upkeep import merging

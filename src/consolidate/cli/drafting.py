@@ -13,9 +13,9 @@ from consolidate.cli.review.asking import Quit, choose
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Report
+from consolidate.core.totals import totals
 from consolidate.inference.chat_choice import CHOICES, choose_chat, installed_tools
 from consolidate.mining.drafting.offer import Offer, first_offer
-from consolidate.store import drafts, turns
 from consolidate.text.terminal import counted
 
 With = Annotated[
@@ -60,7 +60,7 @@ def print_unsent(invocation: Invocation, reports: Sequence[Report]) -> None:
 
 def suggest(invocation: Invocation, context: Context) -> list[Report]:
     """After a run without a model, offer drafting the first time and mention it later. Return any work done."""
-    if invocation.json or context.settings.drafting.model or not turns.count(context.store)[0]:
+    if invocation.json or context.settings.drafting.model or not totals(context).turns:
         return []
     offer = first_offer(context) if is_interactive() and not invocation.dry_run else None
     if offer is None:
@@ -68,7 +68,7 @@ def suggest(invocation: Invocation, context: Context) -> list[Report]:
         say(f"Your own model finds more, and words it better: consolidate run --all --with {model}", dim=True)
         return []
     tool = _ask(offer)
-    drafts.note_offer(context.store, context.now())
+    offer.note()
     if tool is None:
         return []
     with showing_progress() as progress:

@@ -47,6 +47,8 @@ class Context:
     sources: tuple[Path, ...] = ()
     """Files and folders to read in place of the discovered ones."""
     dry_run: bool = False
+    answer: str | None = None
+    """Set while one answer of the person's is acted on, so that its changes are one entry of the journal."""
     embedder: EmbeddingModel | None = None
     """Replaces the one that the settings name."""
 

@@ -41,6 +41,10 @@ def list_issues(
     )
 
 
+def get(context: Context, issue_id: int) -> Issue:
+    return context.queue.get(issue_id)
+
+
 def retry(context: Context, issue_id: int) -> Issue:
     context.queue.retry(issue_id)
     return context.queue.get(issue_id)

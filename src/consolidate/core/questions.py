@@ -1,67 +1,132 @@
-"""The issues that agents file for the person, and that the person's commands settle."""
+"""A question for the person. The terminal, the page and Python offer every kind through this one type."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple, Self
 
-from consolidate.records.base import digest
-from consolidate.records.issues import PERSON, Priority, Work
-from consolidate.records.lessons import Placement
-
-# Their labels.
-REVIEW = "review"
-MISSING_LINE = "missing-line"
-IGNORED = "ignored-lesson"
-BAD_RULE = "bad-rule"
-CONTRADICTION = "contradiction"
-CORRECTION = "correction"
-PASSAGE = "passage"
-SAME_PROJECT = "same-project"
+from consolidate.core.context import Context
+from consolidate.core.journal import log_action
+from consolidate.core.results import Report
+from consolidate.queue import queries
+from consolidate.records.issues import PERSON, Issue, Status
+from consolidate.records.journal import Entry
+from consolidate.store import projects
 
 
-def review_question(project: str) -> Work:
-    return Work(agent=PERSON, item=f"{REVIEW}:{project}", payload={"project": project}, labels=(REVIEW,))
+class Line(NamedTuple):
+    text: str
+    style: Literal["plain", "hint", "added", "warning"] = "plain"
 
 
-def passage_question(project: str, passage: str) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{PASSAGE}:{passage}",
-        payload={"project": project, "passage": passage},
-        labels=(PASSAGE,),
-    )
+class Answer(NamedTuple):
+    choice: str
+    wording: str | None = None
+    commit: bool = False
+    """Whether a changed instruction file is committed."""
 
 
-def missing_line_question(placement: Placement) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{MISSING_LINE}:{placement.lesson}:{placement.worktree}",
-        payload=placement.model_dump(include={"project", "lesson", "worktree", "path"}),
-        labels=(MISSING_LINE,),
-    )
+@dataclass(frozen=True)
+class Outcome:
+    lines: Sequence[Line] = ()
+    reports: Sequence[Report] = ()
+    """Of the work that the answer set off."""
+    failed: bool = False
+    ask_next: Sequence["Question"] = field(default=())
 
 
-def contradiction_question(project: str, ids: Sequence[str]) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{CONTRADICTION}:{digest(project, *sorted(ids))}",
-        payload={"project": project, "memory_ids": list(ids)},
-        labels=(CONTRADICTION,),
-    )
+class Question(ABC):
+    """To add a kind, write a subclass and list it in `service.questions.KINDS`."""
+
+    kind: ClassVar[str]
+    prompt: ClassVar[str] = ""
+    """Follows the details, where the title is no question by itself."""
+    context: Context
+    id: str
+    project: str | None
+
+    @classmethod
+    @abstractmethod
+    def waiting(cls, context: Context, project: str | None) -> Iterator["Question"]:
+        """Yield the open questions of this kind, in one project or in all, the most pressing first."""
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    def text(self) -> str:
+        return f"{self.title} {self.prompt}".rstrip()
+
+    @abstractmethod
+    def details(self) -> Iterator[Line]: ...
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """Each starts with a letter of its own, and none with that of "skip" or "quit"."""
+        return ("yes", "no")
+
+    def wording(self, choice: str) -> str | None:
+        """Return the words that the person should edit before this choice is acted on, if any."""
+        return None
+
+    @property
+    def parts(self) -> Sequence["Question"]:
+        """The questions that this one asks together."""
+        return ()
+
+    @property
+    def command(self) -> str:
+        """How to answer without a terminal."""
+        return f"consolidate issues answer {self.id} {'|'.join(each.split()[0] for each in self.choices)}"
+
+    @abstractmethod
+    def answer(self, answer: Answer) -> Outcome: ...
 
 
-def same_project_question(sources: Sequence[str], into: str, reason: str) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{SAME_PROJECT}:{digest(into, *sources)}",
-        payload={"project": into, "sources": [{"name": name} for name in sources], "reason": reason},
-        labels=(SAME_PROJECT,),
-    )
+class IssueQuestion(Question):
+    """A question that an agent filed as an issue for the person, with the kind as its label."""
+
+    def __init__(self, context: Context, issue: Issue) -> None:
+        self.context, self.issue, self.payload = context, issue, issue.payload
+        self.id, self.project = str(issue.id), issue.project
+
+    @classmethod
+    def concerns(cls, issue: Issue) -> bool:
+        return cls.kind in issue.labels
+
+    @classmethod
+    def waiting(cls, context: Context, project: str | None) -> Iterator[Self]:
+        for issue in queries.find(context.store, context.clock(), agent=PERSON, status=Status.OPEN):
+            if cls.concerns(issue) and project in (None, issue.project or project):
+                if (question := cls(context, issue)).is_moot():
+                    question.close("settled")
+                else:
+                    yield question
+
+    def is_moot(self) -> bool:
+        """Tell whether what it is about has changed so much that it needs no answer."""
+        return False
+
+    def close(self, reason: str) -> None:
+        self.context.queue.dismiss(self.issue.id, reason)
+
+    def leave(self, reason: str = "left as it is") -> Outcome:
+        """Close it as an answer that changes nothing else, and that `undo` can ask again."""
+        with self.context.store.transaction():
+            self.close(reason)
+            if self.project in projects.names(self.context.store):
+                log_action(self.context, str(self.project), "leave", self.id)
+        return Outcome([Line("Left as it is.")])
 
 
-def correction_question(project: str, correction_id: str) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{CORRECTION}:{correction_id}",
-        payload={"project": project, "correction": correction_id},
-        labels=(CORRECTION,),
-        priority=Priority.HIGH,
-    )
+def ask_again(context: Context, entry: Entry) -> None:
+    """Take back `leave`, unless the issue has been forgotten or pruned, or a newer one asks the same."""
+    found = queries.find(context.store, context.clock(), agent=PERSON, status=Status.CLOSED)
+    for issue in found:
+        if (
+            str(issue.id) == entry.subject
+            and issue.payload
+            and not context.queue.unfinished(PERSON, issue.item)
+        ):
+            context.queue.retry(issue.id)

@@ -1,14 +1,15 @@
 """Records as the JSON that every front end gives out. Scripts depend on these keys: add, but never rename."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from consolidate.core.context import Context
+from consolidate.core.questions import Line, Outcome
 from consolidate.core.results import Reply
 from consolidate.errors import TargetError
 from consolidate.lessons.effect import EffectReport, Measured, measure_lessons
 from consolidate.lessons.writing import Written
 from consolidate.records.candidates import Candidate
-from consolidate.records.lessons import Lesson
+from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import lessons, sessions
 
 
@@ -81,3 +82,43 @@ def _measured_reply(context: Context, measured: Measured) -> Reply:
         "files": files,
         "effect": measured.effect.model_dump(mode="json"),
     }
+
+
+def outcome_of(context: Context, written: Written) -> Outcome:
+    """Say where a lesson's line went and which tools will load it."""
+    lines = list(_what_became(context, written))
+    lines += [
+        Line(f"Warning: {warning}", "warning") for target in written.targets for warning in target.warnings
+    ]
+    lines += [Line(f"Committed as {commit[:10]}.") for commit in written.commits]
+    return Outcome(lines, [written.report], written.failed)
+
+
+def _what_became(context: Context, written: Written) -> Iterator[Line]:
+    lesson = written.lesson
+    if context.dry_run:
+        yield Line("Dry run: nothing was changed.")
+    elif written.unwritten:
+        saved = f"The change to lesson {lesson.id} is saved."
+        yield Line(f"{saved} Once that is mended, `consolidate run --all` writes it.", "warning")
+    elif lesson.status is not LessonStatus.ACTIVE:
+        files = "".join(f" Removed from {change.path}." for change in written.report.files)
+        yield Line(f"Lesson {lesson.id} is {lesson.status}.{files}")
+    elif written.already_in:
+        yield Line(f"Lesson {lesson.id}: {lesson.text}")
+        yield Line(
+            f"It was in {written.already_in} already, so nothing was written. Its repeats are now counted."
+        )
+    elif written.targets:
+        yield Line(f"Lesson {lesson.id}: {lesson.text}")
+        for target in written.targets:
+            yield Line(
+                f"It is in {target.path}, loaded by {', '.join(target.loaded_by) or 'none of your tools'}."
+            )
+    else:
+        yield Line(f"Lesson {lesson.id} is saved: {lesson.text}")
+        yield Line(
+            f"It is in no file, because {lesson.project} has no folder on this machine. "
+            f"`consolidate restore {lesson.id} --project DIR` writes it into DIR.",
+            "warning",
+        )

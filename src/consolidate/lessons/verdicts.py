@@ -9,7 +9,7 @@ from consolidate.core.commit import settle
 from consolidate.core.context import Context
 from consolidate.core.ids import pick
 from consolidate.core.journal import log_action
-from consolidate.core.questions import review_question
+from consolidate.core.question_issues import review_question
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.lessons.consequences import already_in, replaced_by, retire_replaced, weigh_rejections

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from consolidate.core import issues
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
+from consolidate.core.totals import totals
 from consolidate.errors import ConsolidateError
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.replies import candidate_reply, lesson_reply
@@ -23,7 +24,6 @@ from consolidate.mining.drafting import leasing
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus
 from consolidate.service import health
-from consolidate.store import turns
 from consolidate.text.terminal import shorten
 
 Opener = Callable[..., AbstractContextManager[Context]]
@@ -85,7 +85,7 @@ class Tools:
                     "prompt": leased.prompt,
                     "next": "Give that JSON's rules to submit_packet.",
                 }
-            if not turns.count(context.store)[0]:
+            if not totals(context).turns:
                 return {
                     "issue": None,
                     "next": "No transcripts have been read yet: `consolidate run --all` does that.",

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from consolidate.core.context import Context
+from consolidate.core.journal import as_one_entry
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import UsageError
 from consolidate.memory import decay, import_rows
 from consolidate.memory.import_rows import Deletion, MemoryRow, RelationRow
-from consolidate.memory.notes import cleaned, keep_newest, labels
+from consolidate.memory.notes import cleaned, journalled, keep_newest, labels
 from consolidate.memory.upkeep.fading import fading_notes
 from consolidate.records.base import digest
 from consolidate.records.issues import Priority
@@ -41,7 +42,7 @@ class Imported:
 
 def import_files(context: Context, paths: Sequence[Path]) -> Imported:
     """Import into the current project. The last line for an id wins, and importing again adds nothing."""
-    result = Imported()
+    context, result = as_one_entry(context), Imported()
     notes: dict[str, Memory] = {}
     links: dict[object, tuple[str, RelationRow]] = {}
     deleted: set[str] = set()
@@ -64,13 +65,16 @@ def import_files(context: Context, paths: Sequence[Path]) -> Imported:
                 result.problems.append(f"{place} was left out. {error}")
     # Each batch is a transaction, so that other processes get their turn.
     for batch in _batches(list(notes.values())):
-        _save_memories(context, project, batch, result)
-    _withdraw(context, project, deleted, result)
+        with journalled(context, "import"):
+            _save_memories(context, project, batch, result)
+    with journalled(context, "import"):
+        _withdraw(context, project, deleted, result)
     wanted = [
         (place, row) for place, row in links.values() if not deleted & {row.from_memory_id, row.to_memory_id}
     ]
     for rows in _batches(wanted):
-        _save_relations(context, project, rows, result)
+        with journalled(context, "import"):
+            _save_relations(context, project, rows, result)
     urgent = [work for work in fading_notes(context) if work.priority is Priority.URGENT]
     context.queue.create_many(urgent, renew=False)
     return result

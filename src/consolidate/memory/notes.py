@@ -1,16 +1,18 @@
 """Saving, listing and using memories."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from consolidate.core.context import Context
 from consolidate.core.ids import pick
+from consolidate.core.journal import log_action
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project, project_to_write
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory import decay
 from consolidate.records.base import digest, timestamp
-from consolidate.records.memories import SUPERSEDES, Memory, MemoryKind, Reason, Relation
-from consolidate.store import memories
+from consolidate.records.memories import SUPERSEDES, Memory, MemoryChange, MemoryKind, Reason, Relation
+from consolidate.store import memories, memory_changes, relations
 from consolidate.store.memory_changes import Logged
 from consolidate.text.terms import storable
 
@@ -36,7 +38,7 @@ def remember(
         raise UsageError(f"A strength of {strength} is out of range. Give one from 1 to 2.")
     keys, tags, entities = labels([key or ""]), labels(tags), labels(entities)
     store, now = context.store, context.clock()
-    with store.transaction():
+    with journalled(context, "remember"):
         project = project_to_write(context)
         memory = Memory(
             project=project,
@@ -54,6 +56,33 @@ def remember(
         added = [decay.timed(memory, context.settings.memory.decay_model)]
         store.apply(superseding(context, memory, older, action="remember", added=added))
         return memories.by_id(store, project, [memory.id])[memory.id]
+
+
+@contextmanager
+def journalled(context: Context, action: str, *, issue: int | None = None) -> Iterator[list[MemoryChange]]:
+    """Commit the block's changes to memories with their entry in the journal. The list gets them at the end."""
+    changes: list[MemoryChange] = []
+    with context.store.transaction():
+        before = memory_changes.last_id(context.store)
+        yield changes
+        changes += log_changes(context, before, action, issue=issue)
+
+
+def log_changes(context: Context, after: int, action: str, *, issue: int | None = None) -> list[MemoryChange]:
+    """Return the changes of content since change `after`, and let plain `undo` take them back together."""
+    made = {"upkeep": ("merge", "expire"), "import": ("import", "supersede")}.get(action, (action,))
+    changes = [c for c in memory_changes.find(context.store, None, after=after, actions=made) if not c.undone]
+    for project in dict.fromkeys(change.project for change in changes):
+        own = [change for change in changes if change.project == project]
+        subject = f"(change {own[0].id})" if len(own) == 1 else f"(changes {own[-1].id} to {own[0].id})"
+        if len(own) == 1 and action not in ("upkeep", "import"):
+            subject = [*own[0].added, *own[0].before][0]
+        log_action(context, project, action, subject, changes=[change.id for change in own], issue=issue)
+    return changes
+
+
+def relations_of(context: Context, memory: Memory) -> list[Relation]:
+    return relations.touching(context.store, memory.project, [memory.id])
 
 
 def superseding(
@@ -105,7 +134,7 @@ def use(context: Context, wanted: str) -> Memory:
 
 
 def archive(context: Context, wanted: str) -> Memory:
-    with context.store.transaction():
+    with journalled(context, "archive"):
         memory = find_memory(context, wanted)
         if memory.kind is not MemoryKind.NOTE:
             raise UsageError(

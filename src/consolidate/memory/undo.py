@@ -4,23 +4,21 @@ Any change can be undone by its number. Plain `undo` reaches only those that the
 that upkeep in the background never comes between an answer and its undoing.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from consolidate.core.context import Context
-from consolidate.core.journal import log_action
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.memory import decay
-from consolidate.memory.notes import keep_newest
+from consolidate.memory.notes import keep_newest, log_changes
 from consolidate.records.journal import Entry
 from consolidate.records.memories import Memory, MemoryChange, Reason
 from consolidate.store import documents, memories, memory_changes, relations, vault
 from consolidate.system.files import read_file
-
-ACTIONS = ("upkeep", "remember", "import", "archive", "resolve", "merge")
-"""The journal's actions that `revert` takes back."""
 
 # What each action leaves a memory as. One that has moved on since is not put back.
 _LEFT_AS: dict[str, set[Reason | None]] = {
@@ -33,18 +31,6 @@ _LEFT_AS: dict[str, set[Reason | None]] = {
 
 def list_changes(context: Context, limit: int) -> list[MemoryChange]:
     return memory_changes.find(context.store, current_project(context), limit=limit)
-
-
-def shown_since(context: Context, after: int, action: str, *, issue: int | None = None) -> list[MemoryChange]:
-    """Return the changes of content since change `after`, and let plain `undo` take them back together."""
-    made = {"upkeep": ("merge", "expire"), "import": ("import", "supersede")}.get(action, (action,))
-    changes = [c for c in memory_changes.find(context.store, None, after=after, actions=made) if not c.undone]
-    for project in dict.fromkeys(change.project for change in changes):
-        own = [change for change in changes if change.project == project]
-        named = [*own[0].added, *own[0].before]
-        subject = named[0] if len(own) == 1 and action not in ("upkeep", "import") else _numbers(own)
-        log_action(context, project, action, subject, changes=[change.id for change in own], issue=issue)
-    return changes
 
 
 def revert(context: Context, entry: Entry) -> None:
@@ -71,12 +57,6 @@ def undo_change(context: Context, change_id: int) -> MemoryChange:
             raise UsageError(f"Change {change_id} is already undone.")
         _take_back(context, change)
     return change.model_copy(update={"undone": True})
-
-
-def _numbers(changes: Sequence[MemoryChange]) -> str:
-    return (
-        f"(change {changes[0].id})" if len(changes) == 1 else f"(changes {changes[-1].id} to {changes[0].id})"
-    )
 
 
 def _take_back(context: Context, change: MemoryChange) -> None:
@@ -155,3 +135,12 @@ def _remove_if_unedited(context: Context, path: Path, written: str) -> bool:
     except OSError as error:
         raise TargetError(f"Cannot remove {path}: {error.strerror}. Check its folder's mode.") from error
     return True
+
+
+@contextmanager
+def shown_upkeep(context: Context) -> Iterator[Counter[str]]:
+    """Count the notes that a block merges or expires, to tell the person. Plain `undo` then reaches those changes."""
+    before, notes = memory_changes.last_id(context.store), Counter[str]()
+    yield notes
+    for change in log_changes(context, before, "upkeep"):
+        notes[change.action] += len(change.before)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from consolidate.core import names
 from consolidate.core.context import Context
-from consolidate.core.questions import passage_question
+from consolidate.core.question_issues import passage_question
 from consolidate.core.results import Result
 from consolidate.mining.passages import LONG, find_passages
 from consolidate.records.issues import Work

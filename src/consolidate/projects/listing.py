@@ -6,7 +6,7 @@ from pathlib import Path
 
 from consolidate.core import views
 from consolidate.core.context import Context
-from consolidate.core.questions import SAME_PROJECT
+from consolidate.core.question_issues import SAME_PROJECT
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, UsageError
@@ -25,6 +25,15 @@ def list_projects(context: Context) -> list[Reply]:
     """Describe each project in the store, the latest in use first."""
     found = _describe(context)
     return [each for each in found if each["current"]] if context.named_project else found
+
+
+def busiest_first(context: Context) -> list[Reply]:
+    """Name the projects, the current one too if it is new, with their numbers of open candidates."""
+    current = current_project(context)
+    names = dict.fromkeys(filter(None, [*projects.names(context.store), current]))
+    waiting = {name: candidates.count_open(context.store, name) for name in names}
+    ranked = sorted(waiting, key=lambda name: -waiting[name])
+    return [{"name": name, "candidates": waiting[name], "current": name == current} for name in ranked]
 
 
 def merge_projects(context: Context, sources: Sequence[str], into: str) -> Reply:
@@ -58,13 +67,6 @@ def sources_of(context: Context, question: Issue) -> list[str]:
     """Return the projects that a question is about, as far as they are still projects of their own."""
     known = set(projects.names(context.store)) - {question.payload["project"]}
     return [source["name"] for source in question.payload["sources"] if source["name"] in known]
-
-
-def keep_apart(context: Context, question: Issue) -> None:
-    with context.store.transaction():
-        for name in sources_of(context, question):
-            projects.keep_apart(context.store, name, question.payload["project"])
-        context.queue.dismiss(question.id, "declined")
 
 
 def _questions(context: Context) -> list[Issue]:

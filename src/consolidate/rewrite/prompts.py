@@ -15,7 +15,7 @@ from consolidate.rewrite.engine import Engine, Prompt, cause_of, failed
 from consolidate.rewrite.proposal import extend
 from consolidate.rewrite.report import summarize
 from consolidate.rewrite.rules import current_rulebook, mode_reply, refusal
-from consolidate.store import lessons, rewrites
+from consolidate.store import lessons, projects, rewrites
 
 MAX_STORED_CHARACTERS = 1_000_000
 
@@ -125,3 +125,12 @@ def report(context: Context, book: Rulebook) -> dict[str, Any]:
 
 def audit_reply(audit: Audit) -> dict[str, Any]:
     return audit.rewrite.model_dump(mode="json") | audit.model_dump(mode="json", exclude={"rewrite"})
+
+
+def audits(context: Context, names: Sequence[str]) -> list[Audit]:
+    """Return the stored rewrites of these projects, or of all if none is named."""
+    return [
+        audit
+        for name in names or projects.names(context.store)
+        for audit in rewrites.audits(context.store, name)
+    ]

@@ -7,8 +7,8 @@ from consolidate.core import views
 from consolidate.core.commit import settle
 from consolidate.core.context import Context
 from consolidate.core.ids import ambiguous
-from consolidate.core.journal import log_action
-from consolidate.core.questions import IGNORED
+from consolidate.core.journal import as_one_entry, log_action
+from consolidate.core.question_issues import IGNORED
 from consolidate.core.workspace import current_project, own_project, project_to_write
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.lessons.editing import find_lesson
@@ -17,7 +17,7 @@ from consolidate.records.base import digest
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
-from consolidate.records.rewrites import Fact, Mode, Rule, Rulebook
+from consolidate.records.rewrites import Fact, Mode, Rule, Rulebook, RuleSetChange
 from consolidate.rewrite.compiler import MAX_TEXT
 from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
 from consolidate.rewrite.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
@@ -101,7 +101,18 @@ def refusal(book: Rulebook) -> str | None:
     )
 
 
-def set_mode(context: Context, project: str, mode: Mode) -> Rulebook:
+def set_mode(context: Context, mode: Mode) -> list[Rulebook]:
+    """Set it in the current project or, outside any, in all that have rules."""
+    context = as_one_entry(context)
+    with context.store.transaction():
+        return [_set_mode(context, book.project, mode) for book in some_rulebooks(context)]
+
+
+def history(context: Context, book: Rulebook) -> list[RuleSetChange]:
+    return rewrites.history(context.store, book.project)
+
+
+def _set_mode(context: Context, project: str, mode: Mode) -> Rulebook:
     with context.store.transaction():
         book = current_rulebook(context, project, rebuild=True)
         if mode is Mode.APPLY and (reason := refusal(book)):
@@ -129,6 +140,19 @@ def remind(
             [each.item for each in asked if (each.payload["project"], each.payload["lesson"]) == about],
         )
         return lesson, _set_reminder(context, lesson.project, lesson.id, on)
+
+
+def describe_reminder(lesson: Lesson, book: Rulebook, *, dry_run: bool) -> list[str]:
+    if lesson.id in book.reminders:
+        return [
+            f"{'Would be' if dry_run else 'Now'} added to the prompts that it concerns: {lesson.text}",
+            f"This needs the hook (`consolidate install`). To stop: consolidate remind {lesson.id} --off",
+        ]
+    if book.mode is Mode.APPLY:
+        return [
+            "The project applies all of its rules, this one too. To stop: consolidate rewrite mode shadow"
+        ]
+    return [f"{'Would no longer be' if dry_run else 'No longer'} added to prompts: {lesson.text}"]
 
 
 def _check_remindable(context: Context, lesson: Lesson) -> None:

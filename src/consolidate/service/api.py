@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core.context import Context
-from consolidate.core.issues import run_agents
+from consolidate.core.questions import Answer
 from consolidate.core.results import Reply
 from consolidate.errors import UsageError
 from consolidate.inference.embedders import Embedder, EmbeddingModel
@@ -18,9 +18,9 @@ from consolidate.memory import notes
 from consolidate.memory.search import queries
 from consolidate.records.rewrites import Mode
 from consolidate.rewrite import prompts
-from consolidate.service.background import after_run
+from consolidate.service import questions
 from consolidate.service.opening import open_workspace
-from consolidate.service.pipeline import run_reply
+from consolidate.service.runs import run, run_reply
 
 
 class Workspace:
@@ -69,9 +69,14 @@ class Workspace:
         context = self._context
         if isinstance(agent, type):
             return run_reply(context, [agent(context).run()])
-        reports = run_agents(context, agent)
-        after_run(context, reports)
-        return run_reply(context, reports)
+        return run_reply(context, run(context, agent).reports)
+
+    def questions(self) -> list[Reply]:
+        """Return what `review` would ask: each question's `id`, `kind`, `text` and `choices`."""
+        return list(map(questions.question_reply, questions.waiting(self._context)))
+
+    def answer(self, question_id: str, choice: str, *, text: str | None = None) -> Reply:
+        return questions.answer_reply(self._context, question_id, Answer(choice, text))
 
     def candidates(self) -> list[Reply]:
         return [candidate_reply(candidate) for candidate in verdicts.list_candidates(self._context)]

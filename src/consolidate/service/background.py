@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -15,25 +15,17 @@ from consolidate.hook_files import faults, locks
 from consolidate.lessons.hook_answers import ANSWERS, read_answers
 from consolidate.projects.moves import follow
 from consolidate.scheduler.changes import TranscriptChanges
-from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
+from consolidate.scheduler.scheduler import Alarm, Scheduler
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service.pipeline import AGENTS
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.sources.discovery import fingerprint
-from consolidate.store import memories, schedule
+from consolidate.store import memories
 
 TICK_SECONDS = 0.5
 ALARMS: dict[str, Alarm] = {names.DECAY_ANALYZER: lambda context: memories.next_urgent(context.store)}
 
 Stop = Callable[[], bool]
-
-
-def after_run(context: Context, reports: Sequence[Report]) -> Report:
-    """End a run that the person asked for: reset its agents' timers, and act on the answers that it read."""
-    context.store.apply(
-        schedule.SaveRuns(scope_of(context), [each.name for each in reports], context.clock())
-    )
-    return read_answers(context)
 
 
 def run_due(context: Context, agent: str | None = None) -> list[Report]:

@@ -11,7 +11,7 @@ from consolidate.core import views
 from consolidate.core.commit import settle
 from consolidate.core.context import Context
 from consolidate.core.names import MOMENT_EXTRACTOR
-from consolidate.core.questions import review_question
+from consolidate.core.question_issues import review_question
 from consolidate.core.results import View
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.projects.exclusion import marks_to_forget

@@ -1,12 +1,10 @@
 """The agents, in the order in which a run takes them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
-from consolidate.core.context import Context
-from consolidate.core.results import Reply, Report, report_reply
 
 # lesson-writer takes in hand edits, so it goes before the agents that compare moments with lessons.
 # Expired notes are archived before they are clustered, and a note's relations are known before it is promoted.
@@ -45,7 +43,3 @@ class _BuiltIn(Mapping[str, type[ConsolidationAgent]]):
 
 
 AGENTS = _BuiltIn()
-
-
-def run_reply(context: Context, reports: Sequence[Report]) -> Reply:
-    return {"dry_run": context.dry_run, "agents": [report_reply(report) for report in reports]}

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 
 from consolidate.core import views
 from consolidate.core.context import Context
+from consolidate.core.questions import ask_again
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
@@ -18,25 +20,52 @@ from consolidate.records.candidates import CandidateStatus
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.rewrite import rules
-from consolidate.store import candidates, journal, lessons
+from consolidate.store import candidates, journal, lessons, memories
+from consolidate.text.terminal import shorten
 
 
 @dataclass(frozen=True)
 class Undone:
     entry: Entry
-    written: Written | None
+    """The first change of the answer."""
+    text: str
+    """What was taken back, in words."""
+    written: list[Written]
+
+    def reply(self) -> Reply:
+        return {
+            "undone": self.entry.action,
+            "id": self.entry.subject,
+            "project": self.entry.project,
+            "text": self.text,
+        }
 
 
 def undo(context: Context) -> Undone:
-    """Take back the latest change that still stands. Calling it again goes further back."""
+    """Take back the latest answer that still stands. Calling it again goes further back."""
     with context.store.transaction():
-        entry = journal.pop(context.store, current_project(context))
-        if entry is None:
+        if not (entries := journal.pop(context.store, current_project(context))):
             raise NotFoundError(
                 "There is nothing to undo in this project. `consolidate memories log` lists background upkeep."
             )
-        lesson = _REVERSALS[entry.action](context, entry)
-    return Undone(entry, write(context, lesson) if lesson else None)
+        told = [entry for entry in entries if entry.action != "leave"] or entries
+        words = ", and ".join(dict.fromkeys(_describe(context, entry) for entry in told))
+        changed = [_ACTIONS[entry.action][0](context, entry) for entry in reversed(entries)]
+    return Undone(told[0], words, [write(context, lesson) for lesson in changed if lesson])
+
+
+def _describe(context: Context, entry: Entry) -> str:
+    store, project, key = context.store, entry.project, entry.subject
+    texts = chain(
+        (
+            each.text
+            for each in lessons.find(store, project, id_prefix=key)
+            if each.status is not LessonStatus.UNDONE
+        ),
+        (each.headline for each in candidates.find(store, project, id_prefix=key)),
+        (each.content for each in memories.by_id(store, project, [key]).values()),
+    )
+    return _ACTIONS[entry.action][1].format(subject=key, text=f'"{shorten(next(texts, key), 100)}"')
 
 
 def _revert_verdict(context: Context, entry: Entry) -> None:
@@ -79,25 +108,28 @@ def _revert_merge(context: Context, entry: Entry) -> None:
     views.render(context.store, merge.render_views)
 
 
-# Each runs inside the transaction, and returns the lesson whose line must then be written, if any.
-_REVERSALS: dict[str, Callable[[Context, Entry], Lesson | None]] = {
-    "accept": _revert_accept,
-    "reject": _revert_verdict,
-    "reopen": _revert_verdict,
-    "teach": _revert_teach,
-    "retire": _revert_status,
-    "restore": _revert_status,
-    "reword": _revert_wording,
-    "move": _revert_wording,
-    "own": passage_questions.revert,
-    "disown": passage_questions.revert,
-    merge.ACTION: _revert_merge,
-    "mode": rules.revert,
-    "remind": rules.revert,
-    "correct": memory_undo.revert_correction,
-    **dict.fromkeys(memory_undo.ACTIONS, memory_undo.revert),
+# Each action's reversal, and its name in words. A reversal runs inside the transaction, and returns the lesson whose
+# line must then be written, if any.
+_ACTIONS: dict[str, tuple[Callable[[Context, Entry], Lesson | None], str]] = {
+    "accept": (_revert_accept, "your yes to {text}"),
+    "reject": (_revert_verdict, "your no to {text}"),
+    "reopen": (_revert_verdict, "reopening {text}"),
+    "teach": (_revert_teach, "teaching {text}"),
+    "retire": (_revert_status, "retiring {text}"),
+    "restore": (_revert_status, "restoring {text}"),
+    "reword": (_revert_wording, "the new wording {text}"),
+    "move": (_revert_wording, "changing whom {text} is for"),
+    "leave": (ask_again, "your answer to question {subject}"),
+    "own": (passage_questions.revert, "owning a recurring passage"),
+    "disown": (passage_questions.revert, "leaving out a recurring passage"),
+    merge.ACTION: (_revert_merge, "joining {subject} to this project"),
+    "mode": (rules.revert, "setting the rewrite mode to {subject}"),
+    "remind": (rules.revert, "the change to the reminder of {text}"),
+    "correct": (memory_undo.revert_correction, "approving a correction"),
+    "upkeep": (memory_undo.revert, "the upkeep of notes {subject}"),
+    "remember": (memory_undo.revert, "remembering {text}"),
+    "import": (memory_undo.revert, "the import of notes"),
+    "archive": (memory_undo.revert, "archiving {text}"),
+    "resolve": (memory_undo.revert, "your choice against the note {text}"),
+    "merge": (memory_undo.revert, "merging notes into {text}"),
 }
-
-
-def undone_reply(entry: Entry) -> Reply:
-    return {"undone": entry.action, "id": entry.subject, "project": entry.project}

@@ -10,12 +10,13 @@ from consolidate.store.database import Store
 @dataclass(frozen=True)
 class Log:
     entry: Entry
+    answer: str | None = None
 
     def apply(self, store: Store) -> None:
         store.execute(
-            """INSERT INTO journal (project, action, subject, detail, at)
-            VALUES (:project, :action, :subject, :detail, :at)""",
-            self.entry.model_dump() | {"detail": json.dumps(self.entry.detail)},
+            """INSERT INTO journal (project, action, subject, detail, at, answer)
+            VALUES (:project, :action, :subject, :detail, :at, :answer)""",
+            self.entry.model_dump() | {"detail": json.dumps(self.entry.detail), "answer": self.answer},
         )
 
 
@@ -23,12 +24,16 @@ def last_id(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(id), 0) FROM journal"))
 
 
-def pop(store: Store, project: str | None) -> Entry | None:
-    """Mark the latest change that still stands as undone, and return it."""
+def pop(store: Store, project: str | None) -> list[Entry]:
+    """Mark the changes of the latest answer that still stands as undone, and return them, the first one first."""
     rows = store.rows(
-        """UPDATE journal SET undone = 1
-        WHERE id = (SELECT max(id) FROM journal WHERE NOT undone AND (?1 IS NULL OR project = ?1))
-        RETURNING project, action, subject, detail, at""",
+        """WITH standing AS (SELECT id, answer FROM journal WHERE NOT undone AND (?1 IS NULL OR project = ?1)),
+            latest AS (SELECT * FROM standing ORDER BY id DESC LIMIT 1)
+        UPDATE journal SET undone = 1
+        WHERE id IN (
+            SELECT standing.id FROM standing JOIN latest ON standing.id = latest.id OR standing.answer = latest.answer)
+        RETURNING id, project, action, subject, detail, at""",
         (project,),
     )
-    return Entry.model_validate(rows[0] | {"detail": json.loads(rows[0]["detail"])}) if rows else None
+    rows.sort(key=lambda row: row.pop("id"))
+    return [Entry.model_validate(row | {"detail": json.loads(row["detail"])}) for row in rows]

@@ -14,7 +14,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from consolidate.errors import ConsolidateError, NotFoundError, SettingsError, StoreError, UsageError
-from consolidate.web import candidates, lessons, queue, rewrites, schemas, search
+from consolidate.web import candidates, lessons, questions, queue, rewrites, schemas, search
 from consolidate.web.guard import Guard
 from consolidate.web.workspace import Opener
 
@@ -44,7 +44,7 @@ def build_app(opener: Opener, token: str) -> FastAPI:
     )
     app.state.opener = opener
     app.add_middleware(Guard, token=token)
-    for module in (candidates, lessons, queue, search, rewrites):
+    for module in (candidates, questions, lessons, queue, search, rewrites):
         app.include_router(
             module.router,
             prefix="/v1",

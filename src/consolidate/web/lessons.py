@@ -17,7 +17,6 @@ from consolidate.lessons.replies import (
 )
 from consolidate.rewrite import rules
 from consolidate.service.undo import undo as undo_last
-from consolidate.service.undo import undone_reply
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
 
@@ -69,6 +68,6 @@ def undo(workspace: RequestWorkspace) -> Reply:
     """Take back the project's last change."""
     with workspace.open() as context:
         undone = undo_last(context)
-    if undone.written:
-        require_written(undone.written)
-    return undone_reply(undone.entry)
+    for written in undone.written:
+        require_written(written)
+    return undone.reply()

@@ -6,7 +6,6 @@ from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.records.rewrites import Rewrite
 from consolidate.rewrite import prompts
-from consolidate.store import projects, rewrites
 from consolidate.web import schemas
 from consolidate.web.workspace import RequestWorkspace
 
@@ -29,9 +28,6 @@ def list_rewrites(workspace: RequestWorkspace) -> list[Reply]:
     """The 50 latest stored rewrites that propose a change."""
     with workspace.open() as context:
         here = current_project(context)
-        names = [here] if here else projects.names(context.store)
-        audits = [
-            audit for name in names for audit in rewrites.audits(context.store, name) if audit.rewrite.changes
-        ]
+        audits = [audit for audit in prompts.audits(context, [here] if here else []) if audit.rewrite.changes]
     audits.sort(key=lambda audit: audit.rewrite.ts or "", reverse=True)
     return [prompts.audit_reply(audit) for audit in audits[:LATEST]]

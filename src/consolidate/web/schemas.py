@@ -21,6 +21,11 @@ class Yes(_Request):
     personal: bool = False
 
 
+class Choice(_Request):
+    choice: Text
+    text: Text | None = Field(default=None, description="Your wording, for a choice that `wordings` names.")
+
+
 class Wording(_Request):
     text: Text
 
@@ -53,6 +58,13 @@ class _Reply(BaseModel):
     """The same JSON as the command line gives, which may gain keys."""
 
     model_config = ConfigDict(extra="allow")
+
+
+class Question(_Reply):
+    id: str
+    kind: str
+    text: str
+    choices: list[str]
 
 
 class Problem(_Reply):

@@ -9,10 +9,10 @@ from consolidate.cli.options import CandidateId, Commit, Personal, To, User
 from consolidate.cli.printing.lessons import finish_writing
 from consolidate.cli.printing.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
+from consolidate.core.totals import totals
 from consolidate.lessons import verdicts
 from consolidate.lessons.replies import candidate_reply
 from consolidate.records.candidates import Candidate
-from consolidate.store.candidates import count_open
 from consolidate.text.terminal import counted, shorten
 
 commands = Commands(Panel.FIND)
@@ -26,7 +26,7 @@ def candidates(
     """List the possible rules that wait for your yes or no, best first."""
     with invocation.workspace() as context:
         found = verdicts.list_candidates(context, everywhere=every)
-        elsewhere = count_open(context.store)
+        elsewhere = totals(context).candidates
     if invocation.json:
         print_json([candidate_reply(candidate) for candidate in found])
     elif not found and elsewhere:

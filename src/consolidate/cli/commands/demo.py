@@ -6,12 +6,13 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import print_json, say
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.candidates import show_candidate
-from consolidate.core.issues import run_agents
+from consolidate.cli.review.questions import show
+from consolidate.core.totals import totals
 from consolidate.lessons import verdicts
+from consolidate.lessons.candidate_questions import CandidateQuestion
 from consolidate.lessons.replies import candidate_reply
 from consolidate.service.demo import demo_workspace
-from consolidate.store import turns
+from consolidate.service.runs import run
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
@@ -21,12 +22,12 @@ commands = Commands(Panel.FIND)
 def demo(invocation: Invocation) -> None:
     """See it work on invented transcripts, in a scratch folder."""
     with demo_workspace() as context:
-        reports = run_agents(context)
+        reports = run(context).reports
         print_asides(invocation, reports)
         exit_on_failure(reports)
         found = verdicts.list_candidates(context)
         if not invocation.json:
-            turn_count, sessions = turns.count(context.store)
+            turn_count, sessions, *_ = totals(context)
             say(
                 f"An invented project has {counted(turn_count, 'typed turn')} in {counted(sessions, 'session')}."
             )
@@ -34,7 +35,7 @@ def demo(invocation: Invocation) -> None:
                 f"`consolidate run --all` finds {counted(len(found), 'possible rule')}, and `consolidate review` asks:"
             )
             for candidate in found:
-                show_candidate(context, candidate)
+                show(CandidateQuestion(context, candidate))
         written = [verdicts.accept(context, candidate.id) for candidate in found]
         print_asides(invocation, [each.report for each in written if each.failed])
         content = (context.cwd / "AGENTS.md").read_text(encoding="utf-8")

@@ -9,9 +9,9 @@ from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
+from consolidate.core.totals import totals
 from consolidate.errors import UsageError
 from consolidate.settings import MAX_PACKET_BYTES, MIN_PACKET_BYTES
-from consolidate.store import candidates, turns
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.terminal import counted
 
@@ -42,7 +42,7 @@ def next_(
         if leased:
             if not invocation.json:
                 tell(f"Pass the answer on stdin to: consolidate draft submit {leased.issue}")
-        elif not turns.count(context.store)[0]:
+        elif not totals(context).turns:
             tell("No turns have been read yet. Start with `consolidate run --all`.")
         elif waiting := unfinished(context):
             tell(
@@ -79,7 +79,7 @@ def submit(
             say(
                 NOTHING_CHANGED
                 if invocation.dry_run
-                else f"{counted(candidates.count_open(context.store), 'possible rule')} to review. "
+                else f"{counted(totals(context).candidates, 'possible rule')} to review. "
                 "Next: consolidate draft next"
             )
     exit_on_failure(reports)

@@ -1,7 +1,6 @@
 """`explain` and `eval`: why a question is asked, and how good the questions are."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +11,6 @@ from consolidate.cli.options import CandidateId
 from consolidate.cli.printing.output import print_json, print_table, say, tell
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons.verdicts import find_candidate
-from consolidate.store.database import Store
 from consolidate.text.terminal import shorten
 
 commands = Commands(Panel.FIND)
@@ -50,20 +48,13 @@ def evaluate(
     ] = False,
 ) -> None:
     """Score the questions against labelled transcripts. Your store is not changed."""
-    from tempfile import TemporaryDirectory
 
     from consolidate.mining.evaluation import explaining
 
     if ablate:
         tell("Mining the corpus once for each assist. This takes a while.")
-    with (
-        invocation.workspace() as context,
-        TemporaryDirectory() as empty,
-        Store.open_scratch(Path(empty)) as scratch,
-    ):
-        report = explaining.evaluate(
-            replace(context, store=scratch), corpus, ablate=ablate, failures=failures
-        )
+    with invocation.workspace() as context:
+        report = explaining.evaluate(context, corpus, ablate=ablate, failures=failures)
     if invocation.json:
         print_json(report)
         return

@@ -6,13 +6,13 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Commit, Personal, To, User
-from consolidate.cli.printing.lessons import finish_writing, print_written
+from consolidate.cli.printing.lessons import finish_writing
 from consolidate.cli.printing.output import print_json, print_table, say, tell
+from consolidate.cli.printing.reports import print_outcome
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons import editing as service
-from consolidate.lessons.replies import lesson_replies
+from consolidate.lessons.replies import lesson_replies, outcome_of
 from consolidate.service.undo import undo as undo_last
-from consolidate.service.undo import undone_reply
 
 commands = Commands(Panel.LESSONS)
 
@@ -103,12 +103,12 @@ def undo(invocation: Invocation) -> None:
     """Take back the last change. Repeat it to go further back."""
     with invocation.workspace() as context:
         undone = undo_last(context)
-    entry = undone.entry
+        outcomes = [outcome_of(context, written) for written in undone.written]
     if invocation.json:
-        print_json(undone_reply(entry))
+        print_json(undone.reply())
     else:
-        say(f"{'Would undo' if invocation.dry_run else 'Undid'}: {entry.action} {entry.subject}")
-    if undone.written:
-        print_written(invocation, undone.written)
-        if undone.written.failed:
-            raise typer.Exit(1)
+        say(f"{'Would undo' if invocation.dry_run else 'Undid'} {undone.text}.")
+    for outcome in outcomes:
+        print_outcome(invocation, outcome)
+    if any(outcome.failed for outcome in outcomes):
+        raise typer.Exit(1)

@@ -13,13 +13,14 @@ from consolidate.cli.options import Everywhere
 from consolidate.cli.printing.memories import finish
 from consolidate.cli.printing.output import print_json, print_table, say
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.memories import show_with_command
+from consolidate.cli.review.questions import show_with_command
+from consolidate.core.questions import Answer
 from consolidate.memory import notes as service
-from consolidate.memory import questions as memory_questions
 from consolidate.memory import undo as memory_undo
-from consolidate.records.memories import MemoryChange, MemoryKind
+from consolidate.memory.questions import MemoryQuestion
+from consolidate.records.memories import SUPERSEDES, MemoryChange, MemoryKind
 from consolidate.service.export import export_rows
-from consolidate.store import memory_changes, relations
+from consolidate.service.questions import answer_reply, waiting
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.terminal import counted, shorten
 
@@ -47,14 +48,17 @@ def remember(
     """Save a note or a fact."""
     if text == "-":
         text = text_of("The input", sys.stdin.buffer.read(4 * service.MAX_CHARACTERS + 8))
-    with invocation.workspace(create=True) as context, context.store.transaction():
-        before = memory_changes.last_id(context.store)
+    with invocation.workspace(create=True) as context:
         memory = service.remember(
             context, text, tags=_split(tag), entities=_split(entity), key=key, strength=strength
         )
-        [change] = memory_undo.shown_since(context, before, "remember")
+        superseded = [
+            link.to_memory_id
+            for link in service.relations_of(context, memory)
+            if link.relation_type == SUPERSEDES
+        ]
         reply = service.memory_reply(context, memory)
-    replaced = f", in place of {', '.join(change.before)}" if change.before else ""
+    replaced = f", in place of {', '.join(superseded)}" if superseded else ""
     finish(invocation, reply, f"Remembered as {memory.id}{replaced}.")
 
 
@@ -101,7 +105,7 @@ def show(invocation: Invocation, memory_id: MemoryId) -> None:
     with invocation.workspace() as context:
         memory = service.find_memory(context, memory_id)
         reply = service.memory_reply(context, memory)
-        links = relations.touching(context.store, memory.project, [memory.id])
+        links = service.relations_of(context, memory)
     if invocation.json:
         print_json(
             reply | {"relations": [link.model_dump(exclude={"project", "created_at"}) for link in links]}
@@ -129,10 +133,8 @@ def use(invocation: Invocation, memory_id: MemoryId) -> None:
 @group.command("archive")
 def archive(invocation: Invocation, memory_id: MemoryId) -> None:
     """Take a note that is wrong out of search. It is kept."""
-    with invocation.workspace() as context, context.store.transaction():
-        before = memory_changes.last_id(context.store)
+    with invocation.workspace() as context:
         reply = service.memory_reply(context, service.archive(context, memory_id))
-        memory_undo.shown_since(context, before, "archive")
     finish(invocation, reply, f"Archived {reply['id']}.")
 
 
@@ -167,12 +169,12 @@ def undo(
 def questions(invocation: Invocation) -> None:
     """List what `review` would ask about memories."""
     with invocation.workspace() as context:
-        found = list(memory_questions.open_questions(context))
+        found = [each for each in waiting(context, of=MemoryQuestion) if isinstance(each, MemoryQuestion)]
         if invocation.json:
-            print_json([memory_questions.question_reply(context, question) for question in found])
+            print_json([question.reply() for question in found])
             return
-    for question in found:
-        show_with_command(question)
+        for question in found:
+            show_with_command(question)
     if not found:
         say("No questions about memories.")
 
@@ -185,7 +187,7 @@ def answer(
 ) -> None:
     """Answer a question without a terminal."""
     with invocation.workspace() as context:
-        outcome = memory_questions.answer(context, issue, choice.lower())
+        outcome = answer_reply(context, str(issue), Answer(choice))["outcome"]
     finish(invocation, {"issue": issue, "outcome": outcome}, outcome)
 
 
@@ -200,9 +202,7 @@ def import_(
     from consolidate.memory.importing import import_files
 
     with invocation.workspace(create=True) as context:
-        before = memory_changes.last_id(context.store)
         done = import_files(context, files)
-        memory_undo.shown_since(context, before, "import")
     message = (
         f"Imported {counted(done.memories, 'memory', 'memories')} and {counted(done.relations, 'relation')}."
     )

@@ -7,18 +7,19 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.background import print_health
-from consolidate.cli.printing.output import print_json, print_table, say
+from consolidate.cli.printing.memories import print_upkeep
+from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, print_table, say
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.printing.rewrites import print_mode
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.memories import announcing_upkeep
 from consolidate.core import issues as service
 from consolidate.core.results import Report
+from consolidate.core.totals import totals
+from consolidate.memory.undo import shown_upkeep
 from consolidate.records.issues import Issue, Status
 from consolidate.rewrite import rules
 from consolidate.service.beads import PREFIX, export_issues
 from consolidate.service.health import status_reply
-from consolidate.store import candidates
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.QUEUE)
@@ -32,19 +33,19 @@ def status(
 ) -> None:
     """Count each agent's issues."""
     with invocation.workspace() as context:
-        totals = service.count_issues(context, agent)
+        counts = service.count_issues(context, agent)
         modes = [] if agent else rules.modes(context)
         if invocation.json:
-            print_json({"agents": totals} | ({} if agent else {"rewriting": modes} | status_reply(context)))
+            print_json({"agents": counts} | ({} if agent else {"rewriting": modes} | status_reply(context)))
             return
-        print_table(("agent", *Status), ((name, *counts.values()) for name, counts in totals.items()))
+        print_table(("agent", *Status), ((name, *each.values()) for name, each in counts.items()))
         say(f"\nStore: {context.store.folder}")
         print_health(status_reply(context))
         for state in modes:
             print_mode(state, "Rewriting in ")
-        if waiting := candidates.count_open(context.store):
+        if waiting := totals(context).candidates:
             say(f"{counted(waiting, 'possible rule')} to review: consolidate review")
-        if blocked := sum(counts[Status.BLOCKED] for counts in totals.values()):
+        if blocked := sum(each[Status.BLOCKED] for each in counts.values()):
             say(
                 f"{counted(blocked, 'blocked issue')}: consolidate issues list --status blocked",
                 color="yellow",
@@ -54,9 +55,11 @@ def status(
 @commands.command("process")
 def process(invocation: Invocation, issue_id: IssueId) -> None:
     """Do one issue now."""
-    with invocation.workspace() as context, announcing_upkeep(context):
-        report = service.process(context, issue_id)
-        _print_outcome(invocation, context.queue.get(issue_id), report)
+    with invocation.workspace() as context:
+        with shown_upkeep(context) as upkeep:
+            report = service.process(context, issue_id)
+        print_upkeep(context, upkeep)
+        _print_outcome(invocation, service.get(context, issue_id), report)
 
 
 def list_issues(
@@ -113,7 +116,7 @@ def export(
 def show(invocation: Invocation, issue_id: IssueId) -> None:
     """Show an issue with its result and history."""
     with invocation.workspace() as context:
-        issue = context.queue.get(issue_id)
+        issue = service.get(context, issue_id)
     if invocation.json:
         print_json(issue.model_dump(mode="json"))
         return
@@ -143,7 +146,28 @@ def approve(invocation: Invocation, issue_id: IssueId) -> None:
     """Agree to a change that an agent was unsure of."""
     with invocation.workspace() as context:
         report = service.approve(context, issue_id)
-        _print_outcome(invocation, context.queue.get(issue_id), report)
+        _print_outcome(invocation, service.get(context, issue_id), report)
+
+
+@issues.command("answer")
+def answer(
+    invocation: Invocation,
+    issue_id: IssueId,
+    choice: Annotated[str, typer.Argument(help="One of the question's choices, as `review` lists them.")],
+    text: Annotated[
+        str | None, typer.Option(metavar="RULE", help="Your wording, where the choice needs one.")
+    ] = None,
+) -> None:
+    """Answer a question without a terminal."""
+    from consolidate.core.questions import Answer
+    from consolidate.service import questions
+
+    with invocation.workspace() as context:
+        reply = questions.answer_reply(context, str(issue_id), Answer(choice, text))
+    if invocation.json:
+        print_json(reply)
+    else:
+        say(NOTHING_CHANGED if invocation.dry_run else reply["outcome"])
 
 
 def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> None:

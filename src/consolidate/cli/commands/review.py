@@ -1,5 +1,6 @@
 """`review`: the questions, asked one by one."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -9,17 +10,21 @@ from consolidate.cli.options import Commit
 from consolidate.cli.printing.output import is_interactive, print_json, say
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.asking import Quit, choose
-from consolidate.cli.review.candidates import ask_about_candidate, ask_which, show_candidate
-from consolidate.cli.review.issues import ask_about_issue, list_questions, open_questions
-from consolidate.core.questions import PASSAGE
+from consolidate.cli.review.questions import ask, show, show_with_command
+from consolidate.core.context import Context
+from consolidate.core.questions import Question
+from consolidate.core.totals import totals
 from consolidate.core.workspace import current_project
+from consolidate.lessons.candidate_questions import CandidateQuestion, ConflictQuestion
 from consolidate.lessons.replies import candidate_reply
+from consolidate.lessons.verdicts import list_candidates
 from consolidate.mining.standing import REVIEWED_AT_ONCE
-from consolidate.records.candidates import Candidate, CandidateStatus
-from consolidate.store import candidates
+from consolidate.service.questions import waiting
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
+
+_Key = tuple[str | None, str]
 
 
 @commands.command("review")
@@ -30,53 +35,68 @@ def review(
 ) -> None:
     """Answer "is this a rule?", five at a time."""
     with invocation.workspace() as context:
-        project = None if every else current_project(context)
-        asked: set[tuple[str, str]] = set()
-
-        def waiting() -> list[Candidate]:
-            # Read afresh for each question, since an answer can settle or reorder the others.
-            found = candidates.find(context.store, project, status=CandidateStatus.OPEN)
-            return [candidate for candidate in found if (candidate.project, candidate.id) not in asked]
-
         if invocation.json:
-            print_json([candidate_reply(candidate) for candidate in waiting()[:REVIEWED_AT_ONCE]])
-            return
-        questions = open_questions(context, project)
-        if not waiting() and not questions:
-            others = candidates.count_open(context.store)
+            found = list_candidates(context, everywhere=every)
+            print_json([candidate_reply(each) for each in found if each.status == "open"][:REVIEWED_AT_ONCE])
+        elif not (questions := waiting(context, everywhere=every)):
+            others = totals(context).candidates
             hint = f"--all asks about {counted(others, 'candidate')} of other projects" if others else None
             say(f"Nothing to review. {hint or '`consolidate run --all` looks for new rules'}.")
-            return
-        if not is_interactive():
-            for candidate in waiting()[:REVIEWED_AT_ONCE]:
-                show_candidate(context, candidate)
-            list_questions(context, questions, REVIEWED_AT_ONCE)
-            how = " Answer with `consolidate accept ID` or `reject ID`." if waiting() else ""
-            say(f"\nThis is no terminal, so nothing is asked.{how}")
-            return
-        fine, questions_put = True, 0
-        try:
-            # These come first, because a yes brings candidates.
-            for question in (each for each in questions if PASSAGE in each.labels):
-                fine &= ask_about_issue(invocation, context, question)
-            while left := waiting():
-                pause = questions_put and questions_put % REVIEWED_AT_ONCE == 0
-                if pause and choose(f"\n{len(left)} more. Go on?", "yes", "no") == "no":
-                    break
-                first = left[0]
-                reverse = (c for c in left if c.project == first.project and c.id in first.standing.opposites)
-                if other := next(reverse, None):
-                    asked.add((other.project, other.id))
-                    fine &= ask_which(invocation, context, first, other, commit=commit)
-                else:
-                    fine &= ask_about_candidate(invocation, context, first, commit=commit)
-                asked.add((first.project, first.id))
-                questions_put += 1
-            for question in (each for each in open_questions(context, project) if PASSAGE not in each.labels):
-                fine &= ask_about_issue(invocation, context, question)
-        except Quit:
-            pass
-        still_open = candidates.count_open(context.store, project)
-        say(f"\n{counted(still_open, 'candidate')} left. `consolidate undo` takes back the last answer.")
-    if not fine:
-        raise typer.Exit(1)
+        elif not is_interactive():
+            _list(questions)
+        else:
+            fine = _ask_all(invocation, context, every=every, commit=commit)
+            left = totals(context, None if every else current_project(context)).candidates
+            say(f"\n{counted(left, 'candidate')} left. `consolidate undo` takes back the last answer.")
+            if not fine:
+                raise typer.Exit(1)
+
+
+def _list(questions: list[Question]) -> None:
+    candidates = [part for each in questions if _is_about_candidates(each) for part in each.parts or [each]]
+    others = [each for each in questions if not _is_about_candidates(each)]
+    for question in candidates[:REVIEWED_AT_ONCE]:
+        show(question)
+    for question in others[:REVIEWED_AT_ONCE]:
+        show_with_command(question)
+    if more := others[REVIEWED_AT_ONCE:]:
+        say(f"\n{counted(len(more), 'more question')}: consolidate issues list --agent person")
+    how = " Answer with `consolidate accept ID` or `reject ID`." if candidates else ""
+    say(f"\nThis is no terminal, so nothing is asked.{how}")
+
+
+def _ask_all(invocation: Invocation, context: Context, *, every: bool, commit: bool) -> bool:
+    """Ask until none is left, with a pause after every few candidates. Tell whether all went well."""
+    fine, put, done = True, 0, set[_Key]()
+    with suppress(Quit):
+        # Read afresh for each question, since an answer can settle, reorder or bring others.
+        while left := [part for each in waiting(context, everywhere=every) for part in _unasked(each, done)]:
+            if _is_about_candidates(left[0]):
+                more = {key for each in filter(_is_about_candidates, left) for key in _keys(each)}
+                if (
+                    put
+                    and put % REVIEWED_AT_ONCE == 0
+                    and choose(f"\n{len(more)} more. Go on?", "yes", "no") == "no"
+                ):
+                    done |= more
+                    continue
+                put += 1
+            done |= _keys(left[0])
+            fine &= ask(invocation, left[0], commit=commit)
+    return fine
+
+
+def _keys(question: Question) -> set[_Key]:
+    return {(each.project, each.id) for each in question.parts or [question]}
+
+
+def _unasked(question: Question, done: set[_Key]) -> list[Question]:
+    return (
+        [question]
+        if done.isdisjoint(_keys(question))
+        else [each for each in question.parts if not _keys(each) & done]
+    )
+
+
+def _is_about_candidates(question: Question) -> bool:
+    return isinstance(question, CandidateQuestion | ConflictQuestion)

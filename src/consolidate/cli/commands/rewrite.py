@@ -13,14 +13,12 @@ from consolidate.cli.printing.rewrites import (
     print_gate,
     print_mode,
     print_reasons,
-    print_reminder,
     print_report,
 )
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.records.rewrites import Mode, Rewrite
 from consolidate.rewrite import prompts, rules
-from consolidate.store import rewrites
 from consolidate.system.editing import editable
 
 commands = Commands(Panel.REWRITING)
@@ -103,13 +101,7 @@ def choose_mode(
 ) -> None:
     """Show or set what happens to the project's prompts."""
     with invocation.workspace(create=mode is not None) as context:
-        if mode is None:
-            books = rules.rulebooks(context)
-        else:
-            with context.store.transaction():
-                books = [
-                    rules.set_mode(context, book.project, mode) for book in rules.some_rulebooks(context)
-                ]
+        books = rules.rulebooks(context) if mode is None else rules.set_mode(context, mode)
     states = [rules.mode_reply(book) for book in books]
     if invocation.json:
         print_json(states)
@@ -150,7 +142,7 @@ def report(
         books = rules.rulebooks(context)
         if jsonl:
             for book in books:
-                for audit in rewrites.audits(context.store, book.project):
+                for audit in prompts.audits(context, [book.project]):
                     typer.echo(json.dumps(prompts.audit_reply(audit)))
             return
         reports = [prompts.report(context, book) for book in books]
@@ -179,4 +171,4 @@ def remind(
     if invocation.json:
         print_json(rules.mode_reply(book))
     else:
-        print_reminder(lesson, book, dry_run=invocation.dry_run)
+        say("\n".join(rules.describe_reminder(lesson, book, dry_run=invocation.dry_run)))

@@ -10,7 +10,6 @@ from consolidate.cli.registry import Commands, Panel
 from consolidate.records.rewrites import Rulebook
 from consolidate.rewrite import rules as service
 from consolidate.rewrite.rulebook import rules_folder
-from consolidate.store import rewrites
 from consolidate.system.files import diff
 from consolidate.text.terminal import counted
 
@@ -116,7 +115,7 @@ def history(
         changes = [
             (book.project, change)
             for book in _warned(service.rulebooks(context))
-            for change in rewrites.history(context.store, book.project)
+            for change in service.history(context, book)
             if not rule_id or any(rule.startswith(rule_id) for rule in change.rules)
         ]
     if invocation.json:

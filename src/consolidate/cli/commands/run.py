@@ -9,23 +9,23 @@ import typer
 from consolidate.agents.moment_extractor import locations
 from consolidate.cli import drafting
 from consolidate.cli.invocation import Invocation
+from consolidate.cli.printing.memories import print_upkeep
 from consolidate.cli.printing.output import print_json, print_table, say, showing_progress, tell
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.issues import open_questions
-from consolidate.cli.review.memories import announcing_upkeep
 from consolidate.core.context import Context
-from consolidate.core.issues import run_agents
 from consolidate.core.names import MOMENT_EXTRACTOR
-from consolidate.core.questions import PASSAGE
 from consolidate.core.results import Report, report_reply
+from consolidate.core.totals import totals
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
-from consolidate.records.candidates import CandidateStatus
-from consolidate.service.background import after_run, run_due
-from consolidate.service.pipeline import run_reply
+from consolidate.lessons.verdicts import list_candidates
+from consolidate.memory.questions import MemoryQuestion
+from consolidate.memory.undo import shown_upkeep
+from consolidate.mining.passage_questions import PassageQuestion
+from consolidate.service import runs
+from consolidate.service.questions import waiting
 from consolidate.service.sources import left_out_warnings
-from consolidate.store import candidates, moments, turns
 from consolidate.text.terminal import counted, shorten
 
 commands = Commands(Panel.FIND)
@@ -63,16 +63,18 @@ def run(
         if agent is not None:
             context.agent(agent)
         drafting.check_model(context, agent)
-        with announcing_upkeep(context), showing_progress() as progress:
-            reports = run_due(context, agent) if if_due else run_agents(context, agent, progress=progress)
-        answers = after_run(context, () if if_due else reports)
+        with shown_upkeep(context) as upkeep, showing_progress() as progress:
+            reports, answers = runs.run(context, agent, if_due=if_due, progress=progress)
+        print_upkeep(context, upkeep)
+        if asked := waiting(context, of=MemoryQuestion):
+            tell(f"Memory: {counted(len(asked), 'question')} for `consolidate review`.")
         drafting.print_unsent(invocation, reports)
         print_asides(invocation, [*reports, answers])
         if any(report.name == MOMENT_EXTRACTOR and report.processed for report in reports) and not if_due:
             for warning in left_out_warnings(context):
                 tell(warning, color="yellow")
         if invocation.json:
-            print_json(run_reply(context, reports) | drafting.usage_reply(reports))
+            print_json(runs.run_reply(context, reports) | drafting.usage_reply(reports))
         else:
             _print_work([*reports, answers], quiet=if_due or (every and _has_read_nothing(context)))
         if every and not if_due:
@@ -97,16 +99,14 @@ def _scope(context: Context) -> str | None:
 
 
 def _has_read_nothing(context: Context) -> bool:
-    scope = _scope(context)
-    return not turns.count(context.store, scope)[0] and not moments.count(context.store, scope)
+    held = totals(context, _scope(context))
+    return not (held.turns or held.moments)
 
 
 def _print_findings(invocation: Invocation, context: Context) -> None:
     """End with what the store now holds and what to type next."""
     out = tell if invocation.json else say
-    store = context.store
-    scope = _scope(context)
-    turn_count, sessions = turns.count(store, scope)
+    turn_count, sessions, _, open_candidates = totals(context, _scope(context))
     if _has_read_nothing(context):
         out("Found no transcripts with anything that you typed. Looked in:")
         for location in locations(context):
@@ -118,8 +118,8 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
         return
     if turn_count:
         say(f"Read so far: {counted(turn_count, 'turn')} in {counted(sessions, 'session')}.")
-    here = candidates.find(store, current_project(context), status=CandidateStatus.OPEN)
-    elsewhere = candidates.count_open(store, scope) - len(here)
+    here = list_candidates(context)
+    elsewhere = open_candidates - len(here)
     if here:
         say(
             f"{counted(len(here), 'possible rule')} to review"
@@ -129,7 +129,7 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
             say(f"  {shorten(candidate.headline, 90)} ({counted(candidate.sessions, 'session')})")
     if elsewhere:
         say(f"{counted(elsewhere, 'possible rule')} in other projects.")
-    if passages := sum(PASSAGE in each.labels for each in open_questions(context, current_project(context))):
+    if passages := len(waiting(context, of=PassageQuestion)):
         say(f"{counted(passages, 'long passage')} came again word for word, and will count only if yours.")
     if invocation.dry_run:
         say("Dry run: nothing was changed. Run it without --dry-run to keep this.")

@@ -1,13 +1,22 @@
 """Ending a command that changed memories."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.output import (
+    NOTHING_CHANGED,
+    print_json,
+    say,
+    tell,
+)
+from consolidate.core.context import Context
+from consolidate.text.terminal import counted
 
 SHOWN_PROBLEMS = 50
+
+_VERBS = {"merge": "merged", "expire": "archived as expired"}
 
 
 def finish(invocation: Invocation, reply: object, message: str, problems: Sequence[str] = ()) -> None:
@@ -24,3 +33,13 @@ def finish(invocation: Invocation, reply: object, message: str, problems: Sequen
         tell(NOTHING_CHANGED)
     if problems:
         raise typer.Exit(1)
+
+
+def print_upkeep(context: Context, notes: Mapping[str, int]) -> None:
+    done = " and ".join(
+        f"{counted(notes[action], 'note')} {verb}" for action, verb in _VERBS.items() if notes[action]
+    )
+    if done and context.dry_run:
+        tell(f"Memory: a real run would leave {done}.")
+    elif done:
+        tell(f"Memory: {done}. `consolidate undo` takes that back.")

@@ -6,6 +6,7 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import say, tell
+from consolidate.core.questions import Outcome
 from consolidate.core.results import Report
 from consolidate.system.files import diff
 from consolidate.text.terminal import counted
@@ -28,6 +29,15 @@ def print_asides(invocation: Invocation, reports: Sequence[Report]) -> None:
         for change in report.files if invocation.dry_run else ():
             # With --json, stdout holds the JSON alone.
             (tell if invocation.json else say)(diff(change).rstrip("\n"))
+
+
+def print_outcome(invocation: Invocation, outcome: Outcome) -> None:
+    print_asides(invocation, outcome.reports)
+    for line in outcome.lines:
+        if line.style == "warning":
+            tell(line.text, color="yellow")
+        else:
+            (tell if invocation.json else say)(line.text)
 
 
 def exit_on_failure(reports: Sequence[Report]) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from consolidate.cli.printing.output import print_table, say
-from consolidate.records.lessons import Lesson
 from consolidate.records.rewrites import Mode, Rewrite, Rulebook
 from consolidate.text.terminal import counted, shorten
 
@@ -56,16 +55,6 @@ def print_gate(book: Rulebook) -> None:
         say("The gate passed. To apply these rules: consolidate rewrite mode apply")
     else:
         say("The gate passed." if gate.passed else "The gate failed, so the project is in shadow.")
-
-
-def print_reminder(lesson: Lesson, book: Rulebook, *, dry_run: bool) -> None:
-    if lesson.id in book.reminders:
-        say(f"{'Would be' if dry_run else 'Now'} added to the prompts that it concerns: {lesson.text}")
-        say(f"This needs the hook (`consolidate install`). To stop: consolidate remind {lesson.id} --off")
-    elif book.mode is Mode.APPLY:
-        say("The project applies all of its rules, this one too. To stop: consolidate rewrite mode shadow")
-    else:
-        say(f"{'Would no longer be' if dry_run else 'No longer'} added to prompts: {lesson.text}")
 
 
 def print_report(report: Mapping[str, Any]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consolidate.core.context import Context
-from consolidate.core.questions import correction_question
+from consolidate.core.question_issues import correction_question
 from consolidate.core.results import Reply
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import NotFoundError, UsageError

@@ -5,7 +5,7 @@ from functools import cache
 
 from consolidate.core import names
 from consolidate.core.context import Context
-from consolidate.core.questions import contradiction_question
+from consolidate.core.question_issues import contradiction_question
 from consolidate.core.results import Result
 from consolidate.memory.upkeep import relating
 from consolidate.records.issues import Work

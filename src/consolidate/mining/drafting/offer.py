@@ -23,6 +23,10 @@ class Offer:
     turns: int
     tokens: int
 
+    def note(self) -> None:
+        """Record that it was made, whatever the answer."""
+        drafts.note_offer(self.context.store, self.context.now())
+
     def take(self, tool: str, progress: Progress | None = None) -> list[Report]:
         settings = self.context.settings
         drafting = settings.drafting.model_copy(update={"model": tool})

@@ -1,7 +1,9 @@
 """Measuring the miner on a labelled corpus, and explaining one candidate."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from consolidate.core.context import Context
@@ -18,11 +20,17 @@ from consolidate.mining.scorer import score_clause
 from consolidate.mining.similarity import Matrix
 from consolidate.records.candidates import Candidate, Evidence, agreement
 from consolidate.store import sessions
+from consolidate.store.database import Store
 from consolidate.text.clauses import split_clauses
 
 
 def evaluate(context: Context, corpus: Path, *, ablate: bool, failures: bool) -> dict[str, Any]:
-    """Score each project with the person's settings. The context's store only caches vectors."""
+    """Score each project with the person's settings, and keep the vectors out of their store."""
+    with TemporaryDirectory() as empty, Store.open_scratch(Path(empty)) as scratch:
+        return _evaluate(replace(context, store=scratch), corpus, ablate=ablate, failures=failures)
+
+
+def _evaluate(context: Context, corpus: Path, *, ablate: bool, failures: bool) -> dict[str, Any]:
     projects = read_corpus(corpus)
     trials = _trials(context, projects, Miner())
     report: dict[str, Any] = {

@@ -55,7 +55,7 @@ function card(lesson, starts, act) {
 
 export async function lessons({ project, act }) {
   const report = await get("report", { project });
-  const keys = { u: () => act(async () => `Undid: ${(await post("undo", { project })).undone}`) };
+  const keys = { u: () => act(async () => `Undid ${(await post("undo", { project })).text}.`) };
   if (!report.lessons.length) {
     const advice = ["Confirm one under Review, or add one with ", command("consolidate teach RULE"), "."];
     return { keys, element: empty("No lessons yet", advice) };

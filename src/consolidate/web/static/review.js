@@ -1,6 +1,7 @@
 // The candidates: quotes in context, the diff that a yes would make, and the answer.
 import { get, post } from "./api.js";
 import { command, counted, day, empty, html, notify, soft } from "./dom.js";
+import { otherQuestion } from "./questions.js";
 
 const CONTEXT = 280;
 let position = 0;
@@ -66,11 +67,13 @@ function question(candidate, others, act, undo) {
       return `Not a rule, and not asked again: ${candidate.headline}`;
     });
   const remind = () =>
-    act(async () => {
-      const lesson = await post(`${path}/accept`, query, wording());
-      // The yes stands even if the gate refuses, so the page must move on either way.
-      return attach(lesson).catch((error) => `It is a lesson, but not attached to prompts. ${error.message}`);
-    });
+    // The yes stands even if the gate refuses, so the page must move on either way.
+    act(() =>
+      post(`questions/${candidate.id}/answer`, query, { choice: "remind", ...wording() }).then(
+        (reply) => reply.outcome,
+        (error) => error.message,
+      ),
+    );
   const actions = [
     ["y", "Yes", () => accept(false)],
     candidate.written ? ["r", "Yes, and attach to prompts", remind] : ["p", "Yes, just for me", () => accept(true)],
@@ -124,12 +127,14 @@ function question(candidate, others, act, undo) {
 }
 
 export async function review({ project, act }) {
-  const candidates = await get("candidates", { project });
+  const [found, questions] = await Promise.all([get("candidates", { project }), get("questions", { project })]);
+  // Candidates have a fuller card, which shows an opposite too.
+  const candidates = [...found, ...questions.filter((each) => !["candidate", "conflict"].includes(each.kind))];
   const undo = () =>
     act(async () => {
       const reply = await post("undo", { project });
       undone = reply.id;
-      return `Undid: ${reply.undone} ${reply.id}`;
+      return `Undid ${reply.text}.`;
     });
   if (!candidates.length) {
     const advice = [command("consolidate run --all"), " looks for new rules in your transcripts."];
@@ -144,11 +149,11 @@ export async function review({ project, act }) {
     html(
       "button",
       { click: () => select(index) },
-      candidate.headline,
-      html("span", { class: "soft" }, counted(candidate.sessions, "session"), candidate.written && " · already written"),
+      candidate.headline ?? candidate.text,
+      html("span", { class: "soft" }, candidate.kind ?? counted(candidate.sessions, "session"), candidate.written && " · already written"),
     ),
   );
-  const hint = soft(html("kbd", {}, "j"), html("kbd", {}, "k"), `${counted(items.length, "candidate")}, likeliest first`);
+  const hint = soft(html("kbd", {}, "j"), html("kbd", {}, "k"), `${counted(items.length, "question")}, likeliest first`);
   const list = html("ol", { class: "candidates" }, items.map((item) => html("li", {}, item)));
   element.append(html("div", {}, hint, list), html("article"));
 
@@ -156,7 +161,8 @@ export async function review({ project, act }) {
     position = Math.max(0, Math.min(index, candidates.length - 1));
     items.forEach((item, each) => (item.ariaCurrent = each === position ? "true" : null));
     items[position].scrollIntoView({ block: "nearest" });
-    const shown = question(candidates[position], candidates, act, undo);
+    const item = candidates[position];
+    const shown = item.kind ? otherQuestion(item, act, undo) : question(item, found, act, undo);
     element.lastChild.replaceWith(shown.element);
     for (const key of Object.keys(keys)) delete keys[key];
     Object.assign(keys, shown.keys, moves);

@@ -1,0 +1,198 @@
+"""The questions about candidates: is this a rule, and which of two opposites is."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from consolidate.core.context import Context
+from consolidate.core.questions import Answer, Line, Outcome, Question
+from consolidate.errors import TargetError, UsageError
+from consolidate.lessons import verdicts
+from consolidate.lessons.editing import HOME_PATH_NOTE
+from consolidate.lessons.files.audience import sounds_personal
+from consolidate.lessons.files.block import render_line
+from consolidate.lessons.recurring import recurrence
+from consolidate.lessons.replies import outcome_of
+from consolidate.lessons.secret_warnings import secret_warning
+from consolidate.lessons.writing import files_for
+from consolidate.records.base import digest
+from consolidate.records.candidates import Candidate, CandidateStatus
+from consolidate.store import candidates
+from consolidate.text.headline import is_fragment
+from consolidate.text.terminal import counted, shorten
+
+SHOWN_QUOTES = 4
+
+
+class CandidateQuestion(Question):
+    kind = "candidate"
+
+    def __init__(self, context: Context, candidate: Candidate, opposites: Sequence[Candidate] = ()) -> None:
+        self.context, self.candidate, self._opposites = context, candidate, opposites
+        self.id, self.project = candidate.id, candidate.project
+
+    @classmethod
+    def waiting(cls, context: Context, project: str | None) -> Iterator[Question]:
+        """A candidate that has an opposite is asked together with it."""
+        found = candidates.find(context.store, project, status=CandidateStatus.OPEN)
+        by_id = {(each.project, each.id): each for each in found}
+        left = {
+            key: cls(
+                context,
+                each,
+                [by_id[k] for other in each.standing.opposites if (k := (key[0], other)) in by_id],
+            )
+            for key, each in by_id.items()
+        }
+        while left:
+            first = left.pop(next(iter(left)))
+            rival = next((key for key in left if by_id[key] in first._opposites), None)
+            yield first if rival is None else ConflictQuestion(first, left.pop(rival))
+
+    @property
+    def title(self) -> str:
+        return self.candidate.question
+
+    def details(self) -> Iterator[Line]:
+        standing = self.candidate.standing
+        yield from self.quotes()
+        for other in self._opposites:
+            yield Line(
+                f'In {counted(other.sessions, "session")} you said the reverse: "{other.headline}" ({other.id})'
+            )
+        if (old := standing.contradicts) and old.replaces:
+            yield Line(f"Yes retires lesson {old.lesson}, which you have stopped repeating.", "warning")
+        if standing.written:
+            yield Line(f"Already written, still repeated. {standing.written.path} says:", "warning")
+            yield Line(f"  {standing.written.text}")
+            yield Line("Yes tracks it as a lesson, and writes nothing.", "hint")
+            return
+        yield from self.offer[0]
+        if self.wording("yes"):
+            yield Line(
+                "That may not read as a rule on its own, so yes in a review lets you reword it first.", "hint"
+            )
+
+    def quotes(self) -> Iterator[Line]:
+        """Pick quotes from different sessions, from the first to the latest."""
+        evidence = self.candidate.evidence
+        shown = list({entry.moment.session: entry for entry in evidence}.values())
+        if len(shown) > SHOWN_QUOTES:
+            shown = [shown[step * (len(shown) - 1) // (SHOWN_QUOTES - 1)] for step in range(SHOWN_QUOTES)]
+        for entry in shown:
+            yield Line(f"  {(entry.moment.ts or 'undated')[:10]:10}  {shorten(entry.quote, 160)}")
+        if more := len(evidence) - len(shown):
+            yield Line(f"  and {counted(more, 'more quote')}", "hint")
+
+    @cached_property
+    def offer(self) -> tuple[list[Line], tuple[str, ...]]:
+        """The exact line and file that a yes would write, and the other audiences that it could have."""
+        try:
+            lesson = verdicts.lesson_from(self.context, self.candidate)
+            files = " and ".join(map(str, files_for(self.context, lesson)))
+        except (TargetError, UsageError) as error:
+            return [Line(str(error), "warning")], ("personal",)
+        lines = [
+            Line(
+                f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:",
+                "hint",
+            ),
+            Line(f"  {render_line(lesson.id, lesson.text)}", "added"),
+        ]
+        if warning := secret_warning(lesson):
+            lines.append(Line(f"{warning} Edit it first, or keep it personal.", "warning"))
+        if lesson.personal:
+            lines.append(Line(HOME_PATH_NOTE, "hint"))
+        elif sounds_personal(lesson.text):
+            lines.append(
+                Line(
+                    "This sounds like a rule for you alone. Answer personal to keep it from the team.", "hint"
+                )
+            )
+        audiences = () if lesson.personal else ("personal",)
+        if not (elsewhere := recurrence(self.context, lesson.project, self.candidate.headline).wordings):
+            return lines, audiences
+        lines.append(Line(f"You say this in {counted(len(elsewhere), 'other project')} too:", "hint"))
+        lines += [Line(f"  {project}: {shorten(text, 100)}") for project, text in elsewhere.items()]
+        lines.append(
+            Line("All projects (accept --user) settles it everywhere, in your user-level file.", "hint")
+        )
+        return lines, (*audiences, "all projects")
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return ("yes", "no", "edit", *(() if self.candidate.standing.written else self.offer[1]))
+
+    def wording(self, choice: str) -> str | None:
+        """An exception has to say when it applies, and a fragment what to do."""
+        standing = self.candidate.standing
+        is_exception = standing.contradicts is not None and not standing.contradicts.replaces
+        is_unfit = standing.written is None and (is_exception or is_fragment(self.candidate.headline))
+        return self.candidate.rule if choice == "edit" or (is_unfit and choice != "no") else None
+
+    @property
+    def command(self) -> str:
+        return f"consolidate accept|reject {self.id}"
+
+    def answer(self, answer: Answer) -> Outcome:
+        if answer.choice == "no":
+            verdicts.reject(self.context, self.id, project=self.project)
+            return Outcome()
+        written = verdicts.accept(
+            self.context,
+            self.id,
+            project=self.project,
+            text=answer.wording,
+            personal=answer.choice == "personal",
+            user=answer.choice == "all projects",
+            commit=answer.commit,
+        )
+        return outcome_of(self.context, written)
+
+
+class ConflictQuestion(Question):
+    """Two opposite candidates as one choice. The one that is not chosen is rejected."""
+
+    kind = "conflict"
+
+    def __init__(self, one: CandidateQuestion, other: CandidateQuestion) -> None:
+        self.context, self.id, self.project = one.context, digest(one.id, other.id), one.project
+        self._sides = {"1": one, "2": other}
+
+    @classmethod
+    def waiting(cls, context: Context, project: str | None) -> Iterator[Question]:
+        return (each for each in CandidateQuestion.waiting(context, project) if isinstance(each, cls))
+
+    @property
+    def title(self) -> str:
+        return "You have said both. Which is the rule?"
+
+    def details(self) -> Iterator[Line]:
+        for number, side in self._sides.items():
+            yield Line(
+                f'{number}. "{side.candidate.headline}", in {counted(side.candidate.sessions, "session")}'
+            )
+            yield from side.quotes()
+            yield from side.offer[0]
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return (*self._sides, "neither", "ask each")
+
+    def wording(self, choice: str) -> str | None:
+        return self._sides[choice].wording("yes") if choice in self._sides else None
+
+    @property
+    def parts(self) -> Sequence[Question]:
+        return list(self._sides.values())
+
+    def answer(self, answer: Answer) -> Outcome:
+        if answer.choice == "ask each":
+            return Outcome(ask_next=self.parts)
+        outcome = Outcome()
+        if chosen := self._sides.get(answer.choice):
+            outcome = chosen.answer(answer._replace(choice="yes"))
+        with self.context.store.transaction():
+            for side in self._sides.values():
+                if side is not chosen:
+                    side.answer(Answer("no"))
+        return outcome

@@ -1,0 +1,91 @@
+"""Every kind of question for the person: listing them, and acting on an answer."""
+
+from collections.abc import Iterator
+
+from consolidate.core import journal
+from consolidate.core.context import Context
+from consolidate.core.questions import Answer, Outcome, Question
+from consolidate.core.referral_question import ReferralQuestion
+from consolidate.core.results import Reply
+from consolidate.core.workspace import current_project
+from consolidate.errors import ConsolidateError, NotFoundError, UsageError
+from consolidate.lessons.missing_line_question import MissingLineQuestion
+from consolidate.memory.questions import ContradictionQuestion, CorrectionQuestion, MergeQuestion
+from consolidate.mining.passage_questions import PassageQuestion
+from consolidate.projects.questions import SameProjectQuestion
+from consolidate.rewrite.questions import BadRuleQuestion, IgnoredLessonQuestion, RemindableCandidateQuestion
+
+# In the order of asking: a yes to the first two brings candidates. Of two kinds that claim an issue, the first has it.
+KINDS: tuple[type[Question], ...] = (
+    SameProjectQuestion,
+    PassageQuestion,
+    RemindableCandidateQuestion,
+    MissingLineQuestion,
+    IgnoredLessonQuestion,
+    BadRuleQuestion,
+    CorrectionQuestion,
+    ContradictionQuestion,
+    MergeQuestion,
+    ReferralQuestion,
+)
+
+
+def waiting(context: Context, *, everywhere: bool = False, of: type = Question) -> list[Question]:
+    """Return the open questions of the current project, or of all. `of` narrows them to a class of kinds."""
+    return list(_waiting(context, None if everywhere else current_project(context), of))
+
+
+def find(context: Context, key: str) -> Question:
+    """Return an open question by its id, looking in the current project first."""
+    for project in dict.fromkeys((current_project(context), None)):
+        for question in _waiting(context, project):
+            for each in (question, *question.parts):
+                if each.id == key:
+                    return each
+    raise NotFoundError(f"{key} is not an open question. `consolidate review` shows them.")
+
+
+def answer(question: Question, given: Answer) -> Outcome:
+    """Act on an answer, so that one `undo` takes all of it back. The first word of a choice will do."""
+    wanted = given.choice.strip().lower()
+    chosen = next((choice for choice in question.choices if wanted in (choice, choice.split()[0])), None)
+    if chosen is None:
+        raise UsageError(
+            f"{given.choice!r} does not answer {question.id}. Give {' or '.join(question.choices)}."
+        )
+    context = journal.as_one_entry(question.context)
+    for each in (question, *question.parts):
+        each.context = context
+    return question.answer(given._replace(choice=chosen))
+
+
+def question_reply(question: Question) -> Reply:
+    return {
+        "id": question.id,
+        "kind": question.kind,
+        "text": question.text,
+        "choices": list(question.choices),
+        "project": question.project,
+        "details": [line._asdict() for line in question.details()],
+        "wordings": {choice: text for choice in question.choices if (text := question.wording(choice))},
+    }
+
+
+def answer_reply(context: Context, key: str, given: Answer) -> Reply:
+    """Answer for a caller that has no exit code to learn of a failure from."""
+    outcome = answer(find(context, key), given)
+    said = [line.text for line in outcome.lines]
+    for report in outcome.reports:
+        said += [*(failure.cause for failure in report.failures), *report.notes]
+    if outcome.failed:
+        raise ConsolidateError(" ".join(said))
+    return {"id": key, "outcome": "\n".join(said), "ask_next": list(map(question_reply, outcome.ask_next))}
+
+
+def _waiting(context: Context, project: str | None, of: type = Question) -> Iterator[Question]:
+    seen = set()
+    for kind in (kind for kind in KINDS if issubclass(kind, of)):
+        for question in kind.waiting(context, project):
+            if (question.project, question.id) not in seen:
+                seen.add((question.project, question.id))
+                yield question
