@@ -15,10 +15,11 @@ from pathlib import Path
 from consolidate.core.context import Context
 from consolidate.core.issues import run_agents
 from consolidate.core.workspace import project_here
-from consolidate.memory import questions
 from consolidate.memory.notes import remember
+from consolidate.memory.questions import MemoryQuestion
 from consolidate.memory.search.queries import cosines, search
 from consolidate.service.pipeline import AGENTS
+from consolidate.service.questions import waiting
 from consolidate.store import memories
 from consolidate.store.database import Store
 from consolidate.text import terms
@@ -70,8 +71,8 @@ def upkeep_scores(name, explain=False):
 
         unasked = {pair for m in memories.each(store) if m.merged for pair in pairs([m.id])}
         asked = {"merge": set(), "contradiction": set()}
-        for question in questions.open_questions(context):
-            asked[question.kind] |= pairs(m.id for m in question.memories) - unasked
+        for question in waiting(context, of=MemoryQuestion):
+            asked[question.kind] |= pairs(m.id for m in question.notes) - unasked
         ends = store.execute(
             "SELECT from_memory_id, to_memory_id FROM relations WHERE relation_type = 'related'"
         )

@@ -5,14 +5,16 @@ from hypothesis import strategies as st
 
 from consolidate.core import workspace
 from consolidate.core.issues import run_agents
+from consolidate.core.questions import Answer
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.lessons import editing
 from consolidate.memory import notes as memories
-from consolidate.memory import questions as memory_questions
 from consolidate.memory import undo
 from consolidate.memory.documents.ingesting import reindex
+from consolidate.memory.questions import MemoryQuestion
 from consolidate.memory.upkeep.merging import comparable
 from consolidate.queue import queries
+from consolidate.service.questions import answer, waiting
 from consolidate.store import memories as stored
 from consolidate.store.database import Store
 from consolidate.store.upkeep import MarkClustered
@@ -39,7 +41,7 @@ def issues_of(context, agent):
 
 
 def questions(context):
-    return list(memory_questions.open_questions(context))
+    return waiting(context, of=MemoryQuestion)
 
 
 def undo_last(context, action):
@@ -249,8 +251,8 @@ def test_a_contradiction_goes_to_the_person_once(context, clock, choice, left):
     remember_all(context, LONG)
     upkeep(context)
     [question] = questions(context)
-    assert [memory.content for memory in question.memories] == [SHORT, LONG]
-    memory_questions.answer(context, question.issue.id, choice)
+    assert [memory.content for memory in question.notes] == [SHORT, LONG]
+    answer(question, Answer(choice))
     upkeep(context)
     assert (sorted(memory.content for memory in live(context)), questions(context)) == (left, [])
 
@@ -303,7 +305,7 @@ def test_an_unsure_merge_waits_for_the_person(store):
     upkeep(context)
     [question] = questions(context)
     assert (question.kind, len(live(context))) == ("merge", 2)
-    assert memory_questions.answer(context, question.issue.id, "yes").startswith("Merged")
+    assert answer(question, Answer("yes")).lines[0].text.startswith("Merged")
     assert len(live(context)) == 1
 
 

@@ -97,7 +97,7 @@ def test_a_rule_that_is_already_written_says_so_and_is_attached_with_one_key(sho
         expect(page.locator(".standing")).to_contain_text("Already written, still repeated")
         expect(page.get_by_label("The rule's wording")).to_have_value(written)
         page.keyboard.press("r")
-        expect(page.get_by_role("status")).to_contain_text("goes with the prompts")
+        expect(page.get_by_role("status")).to_contain_text("added to the prompts")
     assert ask("rewrite", stdin="add httpx as a dependency")["sent"].endswith(written)
     assert (shop / "AGENTS.md").read_text() == f"- {written}\n"
 

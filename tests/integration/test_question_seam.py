@@ -57,7 +57,7 @@ def test_one_undo_takes_back_any_answer(many_kinds):
     with Workspace.open() as workspace:
         before = workspace.questions()
         for kind, choice in ((each["kind"], choice) for each in before for choice in each["choices"]):
-            if choice in ("ask each", "write it again") or (kind, choice) == ("passage", "yes"):
+            if choice in ("ask each", "write it again", "retire") or (kind, choice) == ("passage", "yes"):
                 continue
             [question] = [each for each in workspace.questions() if each["kind"] == kind]
             workspace.answer(question["id"], choice)
@@ -103,9 +103,9 @@ def test_yes_and_attach_is_one_undo(shop):
     (shop / "AGENTS.md").write_text(f"- {RULE}\n")
     read(shop, said(RULE))
     at_terminal("review", answers=[("[q]uit: ", "r")])
-    assert ask("rewrite", "mode")["reminders"]
+    assert ask("rewrite", "mode")[0]["reminders"]
     assert ask("undo")["undone"] == "accept"
-    assert (statuses(), ask("rewrite", "mode")["reminders"]) == (["open"], [])
+    assert (statuses(), ask("rewrite", "mode")[0]["reminders"]) == (["open"], [])
 
 
 def test_a_failed_accept_leaves_the_mirror_file_as_it_was(shop):

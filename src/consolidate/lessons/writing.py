@@ -1,7 +1,7 @@
 """Getting a changed lesson into its files: staged with the change, then written by lesson-writer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from consolidate.core import names, views
@@ -18,6 +18,9 @@ from consolidate.records.issues import Priority, Work
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState, TargetName
 from consolidate.store import lessons, projects
 from consolidate.system import git
+
+_TRIES = 3
+"""Other processes may change the same lesson while it is being written."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Written:
 
     @property
     def failed(self) -> bool:
-        return bool(self.unwritten or self.report.failures or self.report.deferred)
+        return bool(self.unwritten or self.report.failures)
 
 
 def stage(
@@ -87,18 +90,14 @@ def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
     owner = lessons.original(store, lesson)
     staged = lessons.placements(store, owner.project, owner.id)
     with views.held(store):
-        report = file_and_process(context, _writing(owner.project))
+        report, waiting = _write_pending(context, owner)
         # The other projects' compiled rules follow now too. What fails there stays in their own issues.
         for other in set(projects.names(store)) - {owner.project} if lesson.user_line else ():
             file_and_process(context, _writing(other))
     [lesson] = lessons.find(store, lesson.project, id_prefix=lesson.id)
-    placed = lessons.placements(store, owner.project, owner.id)
-    if waiting := [each for each in placed if each.state is PlacementState.PENDING]:
-        if not report.failures:
-            obstacles = plan_project(context, owner.project).obstacles
-            causes = {obstacles.get((each.lesson, each.worktree)) for each in waiting}
-            report.failures += [Failure(None, owner.project, cause) for cause in causes if cause]
+    if waiting:
         return Written(lesson, report, unwritten=True)
+    placed = lessons.placements(store, owner.project, owner.id)
     site = answering_site(context, lesson, staged)
     if site is None:
         return Written(lesson, report)
@@ -115,6 +114,28 @@ def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
     if commit:
         _commit(written, site, [*paths, *_files_at(site, staged), *(c.path for c in report.files)])
     return written
+
+
+def _write_pending(context: Context, lesson: Lesson) -> tuple[Report, bool]:
+    """Return lesson-writer's report, and whether a line of the lesson is still to be written. The report says why."""
+    for _ in range(_TRIES):
+        report = file_and_process(context, _writing(lesson.project))
+        placed = lessons.placements(context.store, lesson.project, lesson.id)
+        if not (waiting := [each for each in placed if each.state is PlacementState.PENDING]):
+            # Another process may have done the work, and hold the issue for a change of its own.
+            return replace(report, deferred=0), False
+        if not report.failures:
+            obstacles = plan_project(context, lesson.project).obstacles
+            causes = {obstacles.get((each.lesson, each.worktree)) for each in waiting}
+            report.failures += [Failure(None, lesson.project, cause) for cause in causes if cause]
+        if report.failures:
+            return report, True
+        if context.store.scratch:
+            break
+    report.failures.append(
+        Failure(None, lesson.project, "Another process is writing this project's lessons.")
+    )
+    return report, True
 
 
 def answering_site(context: Context, lesson: Lesson, placed: Sequence[Placement] = ()) -> Site | None:

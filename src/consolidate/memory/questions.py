@@ -28,7 +28,7 @@ class MemoryQuestion(IssueQuestion):
         return self.payload
 
     @cached_property
-    def _notes(self) -> list[Memory]:
+    def notes(self) -> list[Memory]:
         """Oldest first."""
         found = memories.current(
             self.context.store, self._subject["project"], self._subject.get("memory_ids", ())
@@ -36,11 +36,11 @@ class MemoryQuestion(IssueQuestion):
         return [memory for memory in found if memory.live]
 
     def is_moot(self) -> bool:
-        return len(self._notes) < 2
+        return len(self.notes) < 2
 
     def details(self) -> Iterator[Line]:
-        ages = ["older, ", "newer, "] if self.kind == CONTRADICTION else [""] * len(self._notes)
-        for age, note in zip(ages, self._notes, strict=False):
+        ages = ["older, ", "newer, "] if self.kind == CONTRADICTION else [""] * len(self.notes)
+        for age, note in zip(ages, self.notes, strict=False):
             yield Line(f"  {age}{timestamp(note.created_at)[:10]}: {shorten(note.content, 600)}")
 
     @property
@@ -56,7 +56,7 @@ class MemoryQuestion(IssueQuestion):
             "choices": list(self.choices),
         }
         return named | {
-            "memories": [memory_reply(self.context, note) for note in self._notes],
+            "memories": [memory_reply(self.context, note) for note in self.notes],
             "correction": None,
         }
 
@@ -70,7 +70,7 @@ class ContradictionQuestion(MemoryQuestion):
     def answer(self, answer: Answer) -> Outcome:
         if answer.choice == "both":
             return self.leave("both are right")
-        kept, dropped = self._notes if answer.choice == "older" else self._notes[::-1]
+        kept, dropped = self.notes if answer.choice == "older" else self.notes[::-1]
         with journalled(self.context, "resolve", issue=self.issue.id):
             self.context.store.apply(superseding(self.context, kept, [dropped], action="resolve"))
             self.close(f"kept the {answer.choice}")
