@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from consolidate import tools
 from consolidate.core import workspace
 from consolidate.hooks import main
 from consolidate.store.database import Store
@@ -114,8 +115,10 @@ def test_other_events_and_usual_prompts_get_no_reply_and_leave_no_trace(project)
     assert [path.name for path in (store_folder() / "hooks").iterdir()] == ["projects.snapshot"]
 
 
-@pytest.mark.parametrize("name", ["SessionStart", "UserPromptSubmit"])
-def test_it_imports_nothing_heavy(project, name):
+@pytest.mark.parametrize("tool", tools.with_hooks())
+@pytest.mark.parametrize("occasion", ["start_event", "prompt_event"])
+def test_it_imports_nothing_heavy(project, tool, occasion):
+    name = getattr(tools.named(tool), occasion)
     command = [
         sys.executable,
         "-S",
@@ -126,10 +129,10 @@ def test_it_imports_nothing_heavy(project, name):
     ]
     env = os.environ | {"PYTHONPATH": str(Path(main.__file__).parents[2])}
     content = json.dumps(event(name, project, prompt="Add a package"))
-    done = subprocess.run([*command, "codex"], input=content, env=env, capture_output=True, text=True)
+    done = subprocess.run([*command, tool], input=content, env=env, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     ours = {module.split(".")[1] for module in imported if module.startswith("consolidate.")}
-    assert {"hooks", "handoff"} <= ours <= {"errors", "handoff", "hooks", "rewrite", "text"}
+    assert {"hooks", "hook_files"} <= ours <= {"errors", "hook_files", "hooks", "rewrite", "text", "tools"}
     assert not imported & {"pathlib", "typing", "dataclasses", "subprocess", "sqlite3", "logging"}
     assert causes() == ""
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 
+from consolidate import tools
 from consolidate.errors import StoreError, UsageError
 from consolidate.hook_files.snapshot import Snapshot
-from consolidate.hook_files.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
 from consolidate.hooks.event import Event, Reply
 from consolidate.text import repositories
 
@@ -24,19 +24,18 @@ _SMALLEST_PAGE = 512
 
 def respond(tool: str, store: str, content: bytes) -> bytes:
     """Return the reply to an event, which is empty if there is nothing to say."""
-    if tool not in PROMPT_EVENTS:
-        raise UsageError(
-            f"consolidate-hook needs one of {', '.join(PROMPT_EVENTS)}. `consolidate install` sets it up."
-        )
+    if tool not in tools.NAMES or not (known := tools.named(tool)).prompt_event:
+        names = ", ".join(tools.with_hooks())
+        raise UsageError(f"consolidate-hook needs one of {names}. `consolidate install` sets it up.")
     event = Event(tool, store, content)
-    if event.name == SESSION_END:
+    if event.name == known.end_event:
         from consolidate.hooks.waking import wake
 
         wake(store, event.transcript)
-    elif event.name not in (SESSION_START, PROMPT_EVENTS[tool]):
+    elif event.name not in (known.start_event, known.prompt_event):
         return b""
     _check_store(store)
-    if event.name == SESSION_END:
+    if event.name == known.end_event:
         return b""
     reply = Reply()
     project = find_project(Snapshot(store), event.folder)
@@ -86,7 +85,7 @@ def _has_other_stamps(project: ProjectSnapshot, stamp: str) -> bool:
 
 def _steps(event: Event, project: ProjectSnapshot) -> list[Callable[[Event, ProjectSnapshot, Reply], None]]:
     """Return what there is to do. A usual prompt imports none of the modules that it has no use for."""
-    if event.name == SESSION_START:
+    if event.name == tools.named(event.tool).start_event:
         from consolidate.hooks import personal, question, waking
 
         return [personal.deliver, question.show_receipts, question.ask, waking.catch_up]

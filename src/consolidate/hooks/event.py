@@ -1,4 +1,4 @@
-"""A tool's event and our reply, which all three tools spell alike."""
+"""A tool's event and our reply, which all the tools spell alike."""
 
 from __future__ import annotations
 

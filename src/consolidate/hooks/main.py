@@ -9,7 +9,7 @@ import sys
 
 DEADLINE_SECONDS = 2.0
 MAX_EVENT_BYTES = 16 * 2**20
-USAGE = """Usage: consolidate-hook claude-code|codex|gemini [--store DIR] < EVENT
+USAGE = """Usage: consolidate-hook {} [--store DIR] < EVENT
 
 Coding tools call this with a hook event as JSON. `consolidate install` sets that up."""
 
@@ -21,7 +21,9 @@ class _LateError(BaseException):
 def main() -> None:
     arguments = sys.argv[1:]
     if {"-h", "--help"} & set(arguments) or (sys.stdin and sys.stdin.isatty()):
-        print(USAGE)
+        from consolidate import tools
+
+        print(USAGE.format("|".join(tools.with_hooks())))
         return
     if os.environ.get("CONSOLIDATE_OWN_CALL"):
         # The tool is answering a drafting prompt of ours. That session must not start a run or get lessons.

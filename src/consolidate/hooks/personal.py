@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from consolidate import tools
 from consolidate.text import repositories
 from consolidate.text.markers import CONTEXT_MARKER
 
@@ -16,7 +17,6 @@ MAX_BYTES = 7000
 """Codex cuts context at about 2,500 tokens, and Claude Code at 10,000 characters."""
 # Worded as a fact, because text that sounds like a system command can be taken for an injection.
 _HEADING = f"{CONTEXT_MARKER} The person has confirmed these rules of their own for this project:"
-_CLAUDE_FILES = (os.path.join(".claude", "rules", "consolidate.local.md"), "CLAUDE.local.md")
 
 
 def deliver(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
@@ -40,9 +40,10 @@ def deliver(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
 
 def _loaded_files(event: Event) -> set[str]:
     """Return the files of personal lessons that the tool reads by itself in this worktree."""
-    if event.tool != "claude-code":
+    names = {name for files in tools.named(event.tool).personal_files.values() for name in files}
+    if not names:
         return set()
     folder = repositories.resolve(event.folder)
     top = repositories.top_of(folder) or folder
-    paths = (repositories.resolve(os.path.join(top, name)) for name in _CLAUDE_FILES)
+    paths = (repositories.resolve(os.path.join(top, name)) for name in names)
     return set(filter(os.path.isfile, paths))

@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping
 
+from consolidate import tools
 from consolidate.errors import UsageError
 from consolidate.inference.chat import ChatModel
-from consolidate.inference.commands import TOOLS, CommandChat
+from consolidate.inference.commands import CommandChat, ToolChat, find_program
 from consolidate.settings import DraftingSettings
 
-CHOICES = "claude, codex, gemini, ollama:MODEL, openai:MODEL or 'command:CMD'"
+_PRESETS = {tool.program: tool for tool in tools.every() if tool.program}
+CHOICES = f"{', '.join(_PRESETS)}, ollama:MODEL, openai:MODEL or 'command:CMD'"
 
 
 def choose_chat(named: str, settings: DraftingSettings, env: Mapping[str, str]) -> ChatModel:
     """Return the model that `named` stands for. Nothing is started or sent until it is asked."""
     backend, _, rest = (part.strip() for part in named.partition(":"))
-    if backend in TOOLS:
-        return TOOLS[backend](rest, env=env, timeout=settings.timeout)
+    if backend in _PRESETS:
+        return ToolChat(_PRESETS[backend], rest, env=env, timeout=settings.timeout)
     if backend == "command" and rest:
         return CommandChat(rest, env=env, timeout=settings.timeout)
     if backend == "ollama" and rest:
@@ -29,4 +31,4 @@ def choose_chat(named: str, settings: DraftingSettings, env: Mapping[str, str]) 
 
 
 def installed_tools(env: Mapping[str, str]) -> list[str]:
-    return [name for name, tool in TOOLS.items() if tool.find(env)]
+    return [program for program in _PRESETS if find_program(program, env)]

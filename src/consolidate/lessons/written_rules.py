@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from consolidate import tools
 from consolidate.errors import TargetError
 from consolidate.lessons.files.instructions import possible_files
 from consolidate.records.candidates import WrittenRule
@@ -10,7 +11,7 @@ from consolidate.store import projects
 from consolidate.store.database import Store
 from consolidate.system.files import peek
 
-_PATTERNS = (".claude/rules/*.md", ".cursor/rules/*.mdc")
+_PATTERNS = [pattern for tool in tools.every() for pattern in tool.rule_files]
 _LEAST_CONFIDENCE = 0.2
 _LONGEST_FILE = 200_000
 

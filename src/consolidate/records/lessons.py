@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pydantic import Field, computed_field
 
+from consolidate import tools
 from consolidate.records.base import Record
 
 ANCHOR_PREFIX = "lesson:"
@@ -11,16 +12,9 @@ ANCHOR_PREFIX = "lesson:"
 USER_SITE = "~"
 """Stands for the worktree of a line in a user-level file."""
 
-
-class TargetName(StrEnum):
-    """An instruction file that the person can ask for."""
-
-    AGENTS = "agents"
-    CLAUDE = "claude"
-    CLAUDE_RULES = "claude-rules"
-    GEMINI = "gemini"
-    CURSOR = "cursor"
-    COPILOT = "copilot"
+_TARGETS = ["agents", *(name for tool in tools.every() for name in tool.shared_files)]
+TargetName = StrEnum("TargetName", {name.upper().replace("-", "_"): name for name in _TARGETS})  # type: ignore[misc]
+"""An instruction file that the person can ask for."""
 
 
 class LessonStatus(StrEnum):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from consolidate import tools
 from consolidate.sources.discovery import Location, fingerprint
 
 LONGEST_WAIT_SECONDS = 60
@@ -14,7 +15,7 @@ LONGEST_WAIT_SECONDS = 60
 POLL_SECONDS = 2
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".zst", ".md", ".txt", ".db", ".db-wal")
 # Its location is a whole project, of which one file matters.
-_ONE_FILE = {"aider": ".aider.chat.history.md"}
+_ONE_FILE = {tool.name: tool.transcripts[0] for tool in tools.every() if tool.project_folder == ""}
 
 log = logging.getLogger(__name__)
 

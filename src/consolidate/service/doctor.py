@@ -11,6 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from consolidate import tools
 from consolidate.agents.moment_extractor import locations
 from consolidate.core import views
 from consolidate.core.context import Context
@@ -71,7 +72,8 @@ def examine(folder: Path, opener: Callable[[], AbstractContextManager[Context]])
         check("hooks", _hooks(setup, folder))
     if not chosen:
         remedy = "Use `consolidate watch`, or `consolidate run --all --if-due` from cron."
-        found.append(("hooks", Finding(State.WARNING, "Found no Claude Code, Codex or Gemini CLI.", remedy)))
+        *others, last = (tool.title for tool in tools.with_hooks().values())
+        found.append(("hooks", Finding(State.WARNING, f"Found no {', '.join(others)} or {last}.", remedy)))
     check("faults", _faults(folder))
     return found
 
@@ -152,10 +154,10 @@ def _drafter(context: Context) -> Iterator[Finding]:
         yield Finding(State.OK, "No chat model is set, and none is needed.")
         return
     from consolidate.inference.chat_choice import choose_chat
-    from consolidate.inference.commands import ToolChat
+    from consolidate.inference.commands import ToolChat, find_program
 
     model = choose_chat(settings.model, settings, context.env)
-    if isinstance(model, ToolChat) and not model.find(context.env):
+    if isinstance(model, ToolChat) and not find_program(model.program, context.env):
         yield Finding(
             State.FAILED, f"There is no {model.program} on PATH.", "Install it, or change drafting.model."
         )
@@ -194,7 +196,7 @@ def _snapshot(context: Context) -> Iterator[Finding]:
 
 
 def _hooks(setup: install.Setup, store: Path) -> Iterator[Finding]:
-    tool, commands = setup.tool, tool_settings.hook_commands(setup.hooks)
+    tool, commands = setup.tool.name, tool_settings.hook_commands(setup.hooks)
     remedy = f"Run `consolidate install {tool}`."
     if not commands:
         yield Finding(State.WARNING, f"{tool}: not installed.", remedy)

@@ -9,18 +9,20 @@ import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from consolidate import tools
 from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import files
-from consolidate.hook_files.tools import PROMPT_EVENTS, SESSION_END, SESSION_START
 from consolidate.records.files import FileChange
 from consolidate.system import tool_settings
 from consolidate.system.files import read_file, replace_private, write_file
 from consolidate.system.tool_settings import HOOK_PROGRAM, SettingsEdits
-from consolidate.text.paths import located, tool_folder
+from consolidate.text.paths import located
+from consolidate.tools.tool import Tool
 
 _MADE = Path(files.FOLDER, "made.jsonl")
 """The files and folders that `install` created, which `uninstall` removes if nothing else is in them."""
@@ -30,13 +32,10 @@ _MADE = Path(files.FOLDER, "made.jsonl")
 class Setup:
     """Where one tool keeps the settings that concern us."""
 
-    tool: str
+    tool: Tool
     folder: Path
     hooks: Path
     servers: Path
-    timeout: int
-    """For each hook, in the tool's own unit. The hook gives up sooner by itself."""
-    note: str = ""
 
 
 @dataclass
@@ -48,27 +47,12 @@ class SetupResult:
 
 
 def setups(home: Path, env: Mapping[str, str]) -> dict[str, Setup]:
-    claude, codex, gemini = (tool_folder(tool, env, home) for tool in ("claude-code", "codex", "gemini"))
-    found = (
-        Setup(
-            "claude-code",
-            claude,
-            claude / "settings.json",
-            located(env, home, "CLAUDE_CONFIG_DIR", home) / ".claude.json",
-            5,
-        ),
-        # Codex allows a session's end 3 seconds at most.
-        Setup(
-            "codex",
-            codex,
-            codex / "hooks.json",
-            codex / "config.toml",
-            3,
-            note="Codex skips new hooks until you trust them: type /hooks in your next session.",
-        ),
-        Setup("gemini", gemini, gemini / "settings.json", gemini / "settings.json", 5000),
-    )
-    return {setup.tool: setup for setup in found}
+    at = partial(located, env=env, home=home)
+    return {
+        name: Setup(tool, at(tool.folder), at(tool.hooks_file), at(tool.servers_file))
+        for name, tool in tools.with_hooks().items()
+        if tool.folder
+    }
 
 
 def choose(tool: str | None, home: Path, env: Mapping[str, str]) -> list[Setup]:
@@ -105,11 +89,12 @@ def uninstall(chosen: list[Setup], store: Path, *, dry_run: bool) -> list[SetupR
 
 def plan(setup: Setup, store: Path | None) -> list[FileChange]:
     """Return the changes that point a tool at a store, or with None at none. Raises before any is made."""
-    edits = SettingsEdits()
+    edits, tool = SettingsEdits(), setup.tool
     handlers, server = {}, None
     if store is not None:
-        handler = {"type": "command", "command": _hook_command(setup.tool, store), "timeout": setup.timeout}
-        handlers = dict.fromkeys((SESSION_START, PROMPT_EVENTS[setup.tool], SESSION_END), handler)
+        command = _hook_command(tool.name, store)
+        handler = {"type": "command", "command": command, "timeout": tool.hook_timeout}
+        handlers = dict.fromkeys((tool.start_event, tool.prompt_event, tool.end_event), handler)
         server = {"command": str(_program("consolidate")), "args": ["mcp", "--store", str(store)]}
     tool_settings.set_hooks(edits, setup.hooks, handlers)
     tool_settings.set_server(edits, setup.servers, server)
@@ -117,7 +102,7 @@ def plan(setup: Setup, store: Path | None) -> list[FileChange]:
 
 
 def _apply(setup: Setup, store: Path, *, wanted: bool, dry_run: bool) -> SetupResult:
-    outcome, made = SetupResult(setup.tool), _made(store)
+    outcome, made = SetupResult(setup.tool.name), _made(store)
     try:
         for planned in plan(setup, store if wanted else None):
             change = _or_removal(planned, made)
@@ -132,7 +117,7 @@ def _apply(setup: Setup, store: Path, *, wanted: bool, dry_run: bool) -> SetupRe
     except TargetError as error:
         outcome.error = str(error)
     if wanted and any(change.path == setup.hooks for change in outcome.changes):
-        outcome.note = setup.note
+        outcome.note = setup.tool.install_note
     return outcome
 
 

@@ -5,13 +5,14 @@ import stat
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import partial
 from pathlib import Path
 
+from consolidate import tools
 from consolidate.errors import SourceError
-from consolidate.text.paths import located, tool_folder
+from consolidate.text.paths import in_home, located
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".md")
+_ODD_NAMES = [pattern for tool in tools.every() for pattern in tool.odd_transcripts]
 _PRUNED = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", "site-packages"})
 # A parent agent wrote every prompt in these folders.
 _SUBAGENTS = "subagents"
@@ -27,32 +28,21 @@ class Location:
 
 def discover(env: Mapping[str, str], home: Path, roots: Sequence[Path]) -> list[Location]:
     """Look in each tool's own folder, and in the project folders `roots` for tools that write there."""
-    setting, own = partial(located, env, home), partial(tool_folder, env=env, home=home)
-    opencode = setting("XDG_DATA_HOME", home / ".local" / "share") / "opencode"
-    locations = [
-        _look("claude-code", own("claude-code"), "projects/*/*.jsonl", "history.jsonl"),
-        _look("codex", own("codex"), "sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*"),
-        _look("gemini", own("gemini") / "tmp", "*/chats/session-*.json*"),
-        _look("opencode", opencode, "opencode*.db", "storage/session/*/*.json"),
-        _look(
-            "cursor",
-            home / ".cursor" / "projects",
-            "*/agent-transcripts/**/*.jsonl",
-            "*/agent-transcripts/*.txt",
-        ),
-        _look("copilot", own("copilot") / "session-state", "*/events.jsonl", "*.jsonl"),
-    ]
-    for tool, name, base in (
-        ("opencode", "OPENCODE_DB", opencode),
-        ("aider", "AIDER_CHAT_HISTORY_FILE", Path()),
-    ):
-        if env.get(name):
-            file = base / setting(name, base)
-            if not any(file in location.files for location in locations):
-                locations.append(Location(tool, file.parent, (file,) if os.path.isfile(file) else ()))  # noqa: PTH113
+    locations, named = [], []
+    for tool in tools.every():
+        folder = Path()
+        if tool.transcript_folder:
+            folder = located(tool.transcript_folder, env, home)
+            locations.append(_look(tool.name, folder, *tool.transcripts))
+        if value := env.get(tool.transcript_variable):
+            named.append((tool.name, folder / in_home(value, home)))
+    for name, file in named:
+        if not any(file in location.files for location in locations):
+            locations.append(Location(name, file.parent, (file,) if os.path.isfile(file) else ()))  # noqa: PTH113
     for root in dict.fromkeys(roots):
-        locations.append(_look("specstory", root / ".specstory" / "history", "*.md"))
-        locations.append(_look("aider", root, ".aider.chat.history.md"))
+        for tool in tools.every():
+            if tool.project_folder is not None:
+                locations.append(_look(tool.name, root / tool.project_folder, *tool.transcripts))
     return locations
 
 
@@ -114,12 +104,8 @@ def _walk(source: Path) -> Iterator[Path]:
 
 def _is_candidate(file: Path) -> bool:
     name = file.name.lower()
-    is_named_so = (
-        name.endswith(_SUFFIXES)
-        or fnmatchcase(name, "opencode*.db")
-        or (name.endswith(".txt") and file.parent.name == "agent-transcripts")
-    )
-    return is_named_so and file.is_file()
+    is_odd = (fnmatchcase(f"{file.parent.name}/{name}", pattern) for pattern in _ODD_NAMES)
+    return (name.endswith(_SUFFIXES) or any(is_odd)) and file.is_file()
 
 
 def _without_twins(files: list[Path]) -> list[Path]:

@@ -6,15 +6,6 @@ from pathlib import Path
 
 from consolidate.text.repositories import remote_alias
 
-# The variable that moves a tool's folder, its default in the home folder, and what the tool adds to either.
-_TOOL_FOLDERS = {
-    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude", ""),
-    "codex": ("CODEX_HOME", ".codex", ""),
-    "gemini": ("GEMINI_CLI_HOME", "", ".gemini"),
-    "opencode": ("XDG_CONFIG_HOME", ".config", "opencode"),
-    "copilot": ("COPILOT_HOME", ".copilot", ""),
-}
-
 
 def names_project(patterns: Iterable[str], names: Iterable[str], home: Path) -> bool:
     """Whether a pattern matches one of a project's names, its remote, or a folder above it."""
@@ -42,15 +33,10 @@ def in_home(spelled: str, home: Path) -> Path:
     return home / spelled[2:] if spelled[:2] in ("~", "~/", "~\\") else Path(spelled)
 
 
-def located(env: Mapping[str, str], home: Path, variable: str, default: Path) -> Path:
-    """Return the place that a coding tool's variable names, or else its default."""
-    return in_home(env[variable], home) if env.get(variable) else default
-
-
-def tool_folder(tool: str, env: Mapping[str, str], home: Path) -> Path:
-    """Return the folder in which a coding tool keeps its settings."""
-    variable, default, below = _TOOL_FOLDERS[tool]
-    return located(env, home, variable, home / default) / below
+def located(place: tuple[str, str, str], env: Mapping[str, str], home: Path) -> Path:
+    """Return a coding tool's `Place`: below what its variable names, or else below its default."""
+    variable, default, below = place
+    return (in_home(env[variable], home) if env.get(variable) else home / default) / below
 
 
 def store_folder(given: Path | None, env: Mapping[str, str]) -> Path:

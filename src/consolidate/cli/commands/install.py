@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from consolidate import tools
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
 from consolidate.cli.registry import Commands, Panel
@@ -16,10 +17,9 @@ from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
 
-Tool = Annotated[
-    str | None,
-    typer.Argument(help="claude-code, codex or gemini. Without it, all that you use.", show_default=False),
-]
+*_OTHERS, _LAST = tools.with_hooks()
+_HELP = f"{', '.join(_OTHERS)} or {_LAST}. Without it, all that you use."
+Tool = Annotated[str | None, typer.Argument(help=_HELP, show_default=False)]
 
 
 @commands.command("install")

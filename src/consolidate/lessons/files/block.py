@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidate import tools
 from consolidate.errors import TargetError, UsageError
 from consolidate.lessons.files.escaping import escape, unescape
 from consolidate.lessons.files.markdown import MarkdownFile, line_end
@@ -15,11 +16,7 @@ BEGIN = "<!-- consolidate:begin -->"
 END = "<!-- consolidate:end -->"
 # Without a heading of their own, the rules would read as part of the file's last section.
 HEADING = "## Standing rules"
-# Cursor and Copilot pass over a rule file that does not say when it applies.
-_FRONT_MATTER = {
-    ".mdc": ["---\n", "alwaysApply: true\n", "---\n"],
-    ".instructions.md": ["---\n", 'applyTo: "**"\n', "---\n"],
-}
+_FRONT_MATTER = {suffix: line for tool in tools.every() for suffix, line in tool.front_matter.items()}
 
 _MARKER = re.compile(r"\s*<!--\s*consolidate:\s*(begin|end)\b", re.IGNORECASE)
 _CONFLICT = re.compile(r"(<{7}|>{7})(?:\s|$)")
@@ -198,7 +195,8 @@ def _paragraphs(lines: list[str], start: int, end: int) -> list[tuple[int, int]]
 
 
 def _front_matter(path: Path) -> list[str]:
-    return next((lines for suffix, lines in _FRONT_MATTER.items() if path.name.endswith(suffix)), [])
+    line = next((line for suffix, line in _FRONT_MATTER.items() if path.name.endswith(suffix)), "")
+    return ["---\n", f"{line}\n", "---\n"] if line else []
 
 
 def _append_block(file: MarkdownFile) -> tuple[int, int]:

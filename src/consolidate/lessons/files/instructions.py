@@ -1,37 +1,32 @@
 """Choosing the instruction file that the person's tools really load."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+from consolidate import tools
 from consolidate.errors import TargetError, UsageError
-from consolidate.lessons.files.block import has_block
-from consolidate.lessons.files.tools import TOOLS, ClaudeCode, Tool
+from consolidate.lessons.files.block import HEADING, has_block
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import TargetName
-from consolidate.system import git
+from consolidate.system import git, jsonc
 from consolidate.system.files import peek, read_file, resolve
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import encoding_name
+from consolidate.text.paths import located
+from consolidate.tools.loading import FENCED, Loading
 
-# In order of preference, which decides between files that serve the person's tools equally well.
-SHARED_FILES = {
-    TargetName.AGENTS: ("AGENTS.md", "AGENTS.override.md"),
-    TargetName.CLAUDE: ("CLAUDE.md", ".claude/CLAUDE.md"),
-    TargetName.GEMINI: ("GEMINI.md",),
-    TargetName.COPILOT: (".github/copilot-instructions.md",),
-    TargetName.CLAUDE_RULES: (".claude/rules/consolidate.md",),
-    TargetName.CURSOR: (".cursor/rules/consolidate.mdc", ".cursorrules"),
-}
-# Each is loaded in addition to the shared file. CLAUDE.local.md switches AGENTS.md off, so it is never made.
-PERSONAL_FILES = {
-    TargetName.CLAUDE_RULES: (".claude/rules/consolidate.local.md",),
-    TargetName.CURSOR: (".cursor/rules/consolidate.local.mdc",),
-    TargetName.COPILOT: (".github/instructions/consolidate.local.instructions.md",),
-    TargetName.CLAUDE: (".claude/rules/consolidate.local.md", "CLAUDE.local.md"),
-}
+_HEADING = re.compile(r"^#{1,2} +(.+)", re.MULTILINE)
+_SHARED = [each for tool in tools.every() for each in tool.shared_files.items()]
+_PERSONAL = [each for tool in tools.every() for each in tool.personal_files.items()]
+# The order decides between files that serve the person's tools equally well. Main files come before those in a
+# folder of rules, and our own personal files before a target that also has one of the person's.
+SHARED_FILES: dict[str, tuple[str, ...]] = {"agents": ("AGENTS.md", "AGENTS.override.md")}
+SHARED_FILES |= sorted(_SHARED, key=lambda each: "/rules/" in each[1][0])
+PERSONAL_FILES = dict(sorted(_PERSONAL, key=lambda each: len(each[1])))
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ def choose_path(worktree: Path, *, personal: bool, home: Path, env: Mapping[str,
             # An override file that git ignores is one person's own.
             candidates = [p for p in present if p.name != "AGENTS.override.md" or not git.is_ignored(p)]
             candidates.append(_follow(worktree / "AGENTS.md"))
-        path = max(candidates, key=lambda path: _merit(path, _tools(path, worktree, home, env)))
+        path = max(candidates, key=lambda path: _merit(path, _readers(path, worktree, home, env)))
     return _confined(path, worktree)
 
 
@@ -70,8 +65,10 @@ def named_path(worktree: Path, name: TargetName, *, personal: bool) -> Path:
         raise UsageError(
             f"The target {name} has no personal file. Those that do: {', '.join(PERSONAL_FILES)}."
         )
-    files = [_follow(worktree / each) for each in (PERSONAL_FILES if personal else SHARED_FILES)[name]]
-    if name is TargetName.CLAUDE and not personal:
+    names = (PERSONAL_FILES if personal else SHARED_FILES)[name]
+    files = [_follow(worktree / each) for each in names]
+    # Where they are one file in several places, the one in use is meant.
+    if len({Path(each).name for each in names}) == 1:
         files.sort(key=lambda file: not peek(file))
     return _confined(files[0], resolve(worktree))
 
@@ -99,14 +96,14 @@ def check_audience(path: Path, *, personal: bool) -> None:
 
 
 def possible_user_files(home: Path, env: Mapping[str, str]) -> list[Path]:
-    return [path for tool in _tools(home, None, home, env) if (path := tool.user_path())]
+    return [path for reader in _readers(home, None, home, env) if (path := reader.user_path())]
 
 
 def choose_user_files(home: Path, env: Mapping[str, str]) -> list[Path]:
     """Return a user-level file for each of the person's tools, unless it loads another tool's."""
     chosen: list[Path] = []
-    for tool in _tools(home, None, home, env):
-        if tool.installed() and (path := tool.user_path()) and not _loads_any(tool, chosen):
+    for reader in _readers(home, None, home, env):
+        if reader.folder.is_dir() and (path := reader.user_path()) and not reader.loads(chosen):
             chosen.append(path)
     return chosen
 
@@ -120,19 +117,19 @@ def describe_targets(
     """
     targets = []
     for path in paths:
-        tools = _tools(path, worktree and resolve(worktree), home, env)
-        theirs = _theirs(tools)
+        readers = _readers(path, worktree and resolve(worktree), home, env)
+        theirs = _theirs(readers)
         content = read_file(path) or b""
-        loading = [tool for tool in theirs or tools if tool.loads()]
-        missed = [tool for tool in theirs if not _loads_any(tool, paths)] if path == paths[0] else []
-        warnings = [_miss(tool, worktree) for tool in missed]
-        warnings += filter(None, (tool.size_warning(content) for tool in loading))
+        loading = [reader for reader in theirs or readers if reader.loads([path])]
+        missed = [reader for reader in theirs if not reader.loads(paths)] if path == paths[0] else []
+        warnings = [_miss(reader, worktree) for reader in missed]
+        warnings += filter(None, (_size_warning(reader, content) for reader in loading))
         if (encoding := decode(content).encoding) != "utf-8":
             warnings.append(
                 f"{path.name} is not in UTF-8, which is what coding tools expect. "
                 f"It was read as {encoding_name(encoding)}. Save it as UTF-8."
             )
-        targets.append(Target(path, tuple(map(_label, loading)), tuple(warnings)))
+        targets.append(Target(path, tuple(each.tool.label(each) for each in loading), tuple(warnings)))
     return targets
 
 
@@ -169,23 +166,20 @@ def _confined(path: Path, worktree: Path) -> Path:
     return path
 
 
-def _loads_any(tool: Tool, paths: Iterable[Path]) -> bool:
-    return any(replace(tool, path=path).loads() for path in paths)
-
-
-def _miss(tool: Tool, worktree: Path | None) -> str:
+def _miss(reader: Loading, worktree: Path | None) -> str:
+    tool, shown = reader.tool, reader.shown
     if worktree is None:
         remedy = (
-            "`consolidate restore ID` writes one." if tool.user_file else "Teach it in each project instead."
+            "`consolidate restore ID` writes one." if tool.user_files else "Teach it in each project instead."
         )
-        return f"{tool.name} loads no user-level file with this lesson. {remedy}"
-    if tool.shown in _names(True):
+        return f"{tool.title} loads no user-level file with this lesson. {remedy}"
+    if shown in _names(True):
         # Importing it from a shared file would break that file for everybody else.
-        if tool.target in PERSONAL_FILES:
-            return f"{tool.name} will not load {tool.shown}. `--to {tool.target}` writes its personal file."
-        remedy = " `--user` reaches it, in every project." if tool.user_file else ""
-        return f"{tool.name} will not load {tool.shown}, and has no personal file for one project.{remedy}"
-    return f"{tool.name} will not load {tool.shown}. {tool.remedy()}"
+        if target := next(iter(tool.personal_files), None):
+            return f"{tool.title} will not load {shown}. `--to {target}` writes its personal file."
+        remedy = " `--user` reaches it, in every project." if tool.user_files else ""
+        return f"{tool.title} will not load {shown}, and has no personal file for one project.{remedy}"
+    return f"{tool.title} will not load {shown}. {tool.remedy(reader)}"
 
 
 def _follow(path: Path) -> Path:
@@ -201,22 +195,46 @@ def _holds_block(path: Path) -> bool:
     return "consolidate:" in peek(path).lower() and has_block(read_file(path), path)
 
 
-def _tools(path: Path, worktree: Path | None, home: Path, env: Mapping[str, str]) -> list[Tool]:
+def _readers(path: Path, worktree: Path | None, home: Path, env: Mapping[str, str]) -> list[Loading]:
     # A user-level file is one that is loaded even where there is no project at all.
-    return [tool(worktree or Path(os.devnull).absolute(), path, home, env) for tool in TOOLS]
+    top = worktree or Path(os.devnull).absolute()
+    folders = ((tool, located(tool.folder, env, home)) for tool in tools.every() if tool.folder)
+    return [Loading(tool, top, path, home, folder, peek, _json) for tool, folder in folders]
 
 
-def _theirs(tools: list[Tool]) -> list[Tool]:
+def _theirs(readers: list[Loading]) -> list[Loading]:
     """Return the tools that this person has used or, on a fresh machine, those that the project shows."""
-    return [tool for tool in tools if tool.installed()] or [tool for tool in tools if tool.used_here()]
+    shown = (each for each in readers if any((each.worktree / sign).exists() for sign in each.tool.signs))
+    return [each for each in readers if each.folder.is_dir()] or list(shown)
 
 
-def _merit(path: Path, tools: list[Tool]) -> tuple[bool, bool, int]:
+def _merit(path: Path, readers: list[Loading]) -> tuple[bool, bool, int]:
     """A file that is in use beats a new one, which could switch it off; then the more tools the better."""
-    readers = sum(tool.loads() for tool in _theirs(tools))
-    return readers > 0, path.is_file() if readers else path.name == "AGENTS.md", readers
+    count = sum(reader.loads([path]) for reader in _theirs(readers))
+    return count > 0, path.is_file() if count else path.name == "AGENTS.md", count
 
 
-def _label(tool: Tool) -> str:
-    old_versions_miss_it = isinstance(tool, ClaudeCode) and tool.needs_fallback()
-    return f"{tool.name} (2.1.277 or later)" if old_versions_miss_it else tool.name
+def _size_warning(reader: Loading, content: bytes) -> str | None:
+    tool, said = reader.tool, reader.tool.over_limit(reader, len(content))
+    lines = len(decode(content).text.splitlines()) if tool.advised_lines and not said else 0
+    if (most := tool.advised_lines) and lines >= most:
+        said = [f"{reader.shown} has {lines:,} lines, and {tool.title} advises fewer than {most}."]
+    return " ".join([said[0], _advice(content), *said[1:]]) if said else None
+
+
+def _advice(content: bytes) -> str:
+    """Say how to shrink a file, by naming its largest section."""
+    parts = _HEADING.split(FENCED.sub(lambda code: code[0].replace("#", " "), decode(content).text))
+    sections = [(len(body), title.strip()) for title, body in zip(parts[1::2], parts[2::2], strict=True)]
+    size, title = max([(len(parts[0]), ""), *sections])
+    if not title or f"## {title}" == HEADING:
+        return "Merge or retire rules (`consolidate lessons` lists them), or move text to a file of its own."
+    return f'Move the section "{title[:60]}" ({size:,} characters) to a file of its own, or merge or retire rules.'
+
+
+def _json(path: Path) -> object:
+    """Read settings, in which these tools allow comments. Broken ones count as none."""
+    try:
+        return jsonc.loads(peek(path))
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,7 @@
+from consolidate.tools.tool import Tool
+
+
+class Description(Tool):
+    name, title = "specstory", "SpecStory"
+    project_folder = ".specstory/history"
+    transcripts = ("*.md",)

@@ -1,0 +1,77 @@
+"""The description of a coding tool. A plain class, because dataclasses are too slow for the hook to import."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import TypeAlias
+
+    from consolidate.tools.loading import Loading
+
+# Quoted, so that a description can be annotated without the slow imports.
+File: TypeAlias = "Path"
+Here: TypeAlias = "Loading"
+Place = tuple[str, str, str]
+"""The variable that moves a folder, its default in the home folder, and what the tool adds to either."""
+Outcome = tuple[str, int, int] | str
+"""A headless run's reply with the tokens sent and received, or else the tool's complaint."""
+
+
+class Tool:
+    name: str
+    title: str
+    folder: Place | None = None  # It exists once the tool was used. None if it reads no instructions.
+
+    transcript_folder: Place | None = None
+    project_folder: str | None = None  # For a tool that keeps its transcripts inside each project instead.
+    transcripts: tuple[str, ...] = ()  # Globs in either of those folders.
+    transcript_variable = ""  # It names one more transcript.
+    odd_transcripts: tuple[str, ...] = ()  # Patterns of `folder/file`, where the suffix does not tell.
+
+    signs: tuple[str, ...] = ()  # Files in a project which show that someone uses the tool there.
+    user_files: tuple[str, ...] = ()  # In `folder`. The first that has text is written, or else the last.
+    shared_files: dict[str, tuple[str, ...]] = {}  # By the name that `--to` takes.
+    personal_files: dict[str, tuple[str, ...]] = {}  # Likewise. Each is loaded besides the shared file.
+    rule_files: tuple[str, ...] = ()  # Globs for further files in which a project writes rules.
+    front_matter: dict[str, str] = {}  # By suffix, the line without which it passes over a rule file.
+    advised_lines: int | None = None
+
+    prompt_event = ""  # Empty for a tool that `install` does not serve.
+    start_event = "SessionStart"
+    end_event = "SessionEnd"
+    hooks_file: Place
+    servers_file: Place
+    hook_timeout: int  # In the tool's own unit. The hook gives up sooner by itself.
+    install_note = ""
+
+    program = ""  # What `--with` calls it and runs. Empty if it has no preset.
+    variables: dict[str, str] = {}  # For that run's environment.
+
+    def files(self, here: Here) -> list[File]:
+        """Return the instruction files that it looks for."""
+        return []
+
+    def remedy(self, here: Here) -> str:
+        """Say how to make it load the file."""
+        return f"Name `{self.name}` too, with --to or in the setting lessons.targets."
+
+    def label(self, here: Here) -> str:
+        return self.title
+
+    def over_limit(self, here: Here, size: int) -> list[str]:
+        """Say in a sentence that a file of so many bytes is not read whole, and in others how to allow more."""
+        return []
+
+    def arguments(self, scratch: File) -> list[str]:
+        """Return the flags that run it headless and without tools. Files that they name go in `scratch`."""
+        return []
+
+    def read_output(self, event: object, so_far: Outcome) -> Outcome:
+        """Take in one JSON value of a headless run's output."""
+        return so_far
+
+
+def total(usage: object, *keys: str) -> int:
+    counts = [usage.get(key) for key in keys] if isinstance(usage, dict) else []
+    return sum(count for count in counts if isinstance(count, int))
