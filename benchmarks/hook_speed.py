@@ -147,7 +147,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
         store, sessions = home / "store", itertools.count()
-        kept = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
+        kept = {name: os.environ[name] for name in ("PATH", "LANG", "PYTHONPATH") if name in os.environ}
         os.environ.clear()
         os.environ.update(kept, HOME=str(home), CONSOLIDATE_HOME=str(store))
         os.chdir(home)
