@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from consolidate import tools
-from consolidate.core import workspace
 from consolidate.hooks import main
 from consolidate.store.database import Store
+from consolidate.text import paths
 from support.coding_tool import HOOK, call_hook, event, project_with_candidates, reply_to
 from support.command import ask, consolidate
 from support.world import git, repository, store_folder
@@ -142,7 +142,7 @@ def test_it_finds_the_store_that_the_commands_use(monkeypatch, home, variable):
     monkeypatch.delenv("CONSOLIDATE_HOME")
     if variable:
         monkeypatch.setenv(variable, str(home / "data"))
-    assert main.store_folder(None) == str(workspace.store_folder(None, os.environ))
+    assert main.store_folder(None) == str(paths.store_folder(None, os.environ))
 
 
 def test_a_project_is_found_from_its_worktrees_subfolders_and_clones(home):

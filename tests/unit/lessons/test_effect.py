@@ -78,7 +78,7 @@ def test_the_sessions_still_needed_are_exactly_enough(before, after):
 
 
 def test_on_the_corpus_false_verdicts_are_rare_and_real_effects_are_found(shared):
-    script = Path(__file__).parents[2] / "benchmarks" / "effect_errors.py"
+    script = Path(__file__).parents[3] / "benchmarks" / "effect_errors.py"
     table = subprocess.run(
         [sys.executable, script, shared / "corpus"], capture_output=True, text=True, check=True
     )
