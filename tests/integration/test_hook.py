@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from consolidate.core import workspace
+from consolidate import tools
 from consolidate.hooks import main
 from consolidate.store.database import Store
+from consolidate.text import paths
 from support.coding_tool import HOOK, call_hook, event, project_with_candidates, reply_to
 from support.command import ask, consolidate
 from support.world import git, repository, store_folder
@@ -114,8 +115,10 @@ def test_other_events_and_usual_prompts_get_no_reply_and_leave_no_trace(project)
     assert [path.name for path in (store_folder() / "hooks").iterdir()] == ["projects.snapshot"]
 
 
-@pytest.mark.parametrize("name", ["SessionStart", "UserPromptSubmit"])
-def test_it_imports_nothing_heavy(project, name):
+@pytest.mark.parametrize("tool", tools.with_hooks())
+@pytest.mark.parametrize("occasion", ["start_event", "prompt_event"])
+def test_it_imports_nothing_heavy(project, tool, occasion):
+    name = getattr(tools.named(tool), occasion)
     command = [
         sys.executable,
         "-S",
@@ -126,10 +129,10 @@ def test_it_imports_nothing_heavy(project, name):
     ]
     env = os.environ | {"PYTHONPATH": str(Path(main.__file__).parents[2])}
     content = json.dumps(event(name, project, prompt="Add a package"))
-    done = subprocess.run([*command, "codex"], input=content, env=env, capture_output=True, text=True)
+    done = subprocess.run([*command, tool], input=content, env=env, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     ours = {module.split(".")[1] for module in imported if module.startswith("consolidate.")}
-    assert {"hooks", "handoff"} <= ours <= {"errors", "handoff", "hooks", "rewrite", "text"}
+    assert {"hooks", "hook_files"} <= ours <= {"errors", "hook_files", "hooks", "rewrite", "text", "tools"}
     assert not imported & {"pathlib", "typing", "dataclasses", "subprocess", "sqlite3", "logging"}
     assert causes() == ""
 
@@ -139,7 +142,7 @@ def test_it_finds_the_store_that_the_commands_use(monkeypatch, home, variable):
     monkeypatch.delenv("CONSOLIDATE_HOME")
     if variable:
         monkeypatch.setenv(variable, str(home / "data"))
-    assert main.store_folder(None) == str(workspace.store_folder(None, os.environ))
+    assert main.store_folder(None) == str(paths.store_folder(None, os.environ))
 
 
 def test_a_project_is_found_from_its_worktrees_subfolders_and_clones(home):
