@@ -23,8 +23,8 @@ WORKER = """
 import sys, time
 from pathlib import Path
 from consolidate.agents.base import ConsolidationAgent
-from consolidate.agents.context import Context
-from consolidate.agents.results import Result
+from consolidate.core.context import Context
+from consolidate.core.results import Result
 from consolidate.records.issues import Work
 from consolidate.store.database import Store
 

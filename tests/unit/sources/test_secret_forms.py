@@ -39,7 +39,7 @@ def test_a_span_moves_with_its_words():
 
 
 def test_the_librarys_detectors_are_not_imported_for_ordinary_text():
-    script = "import sys, consolidate.sources.redaction as r; r.redact(sys.stdin.read()); print(*sys.modules)"
+    script = "import sys, consolidate.system.redaction as r; r.redact(sys.stdin.read()); print(*sys.modules)"
     done = subprocess.run(
         [sys.executable, "-X", "utf8", "-c", script],
         input="\n".join(ORDINARY),

@@ -31,7 +31,7 @@ def renew_in_a_process(path, preamble):
     script = f"""
 import os, pathlib, resource, signal, sys
 from consolidate.records.files import FileChange
-from consolidate.targets.files import write_file
+from consolidate.system.files import write_file
 {preamble}
 write_file(FileChange(path=pathlib.Path(sys.argv[1]), before=b"old\\n", after=b"new text\\n"))
 """
