@@ -124,6 +124,50 @@ def test_text_between_two_rules_is_not_front_matter():
     assert outline("a.md", "---\nJust words\n\n---\nMore") == [("a", "Just words\n\nMore")]
 
 
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Warning: drain the cluster first.\n\nThen stop the workers.",
+        "Warning: drain the cluster first.\nThen stop the workers.",
+        "Warning: drain the cluster first",
+        "warning: drain the cluster first.",
+        "Before you start: drain the cluster\nNote: it takes an hour",
+        "title: a\n\nDrain the cluster first.",
+        "Drain the cluster first. " * 20 + "Then wait.",
+    ],
+    ids=lambda prose: prose[:50],
+)
+def test_prose_that_looks_like_front_matter_is_indexed(prose):
+    assert outline("a.md", f"---\n{prose}\n---\nMore") == [("a", f"{prose}\n\nMore")]
+
+
+def test_front_matter_without_a_title_is_not_indexed():
+    fields = "description: How to deploy.\nglobs:\n  - '*.py'\nalwaysApply: true"
+    assert outline("a.md", f"---\n{fields}\n---\nText") == [("a", "Text")]
+
+
+@pytest.mark.parametrize(
+    "opening", ["<!-- a ", "<!-- a >", "<a ", '<a b="', "</", "<?a ", "<td>a", "&#1", "<"]
+)
+def test_a_megabyte_of_unclosed_html_loses_no_text(opening):
+    page = f"<p>First</p>{opening * (1_000_000 // len(opening))} last"
+    found = chunks("a.html", page)
+    assert found[0].content.startswith("First")
+    assert found[-1].content.endswith("last")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<p title='a > b'>One</p><!-- <p>Hidden</p> --><p>Two",
+        "<p>One<script>if (a<b) write('<!-- </p>')</SCRIPT><p>Two<!-- -->",
+        "<script src=a.js /><svg/><p>One<p>Two",
+    ],
+)
+def test_markup_is_not_text(page):
+    assert outline("a.html", page) == [("a", "One\n\nTwo")]
+
+
 def test_a_bad_line_is_named_and_the_rest_goes_in():
     document = reading.read(PurePosixPath("a.jsonl"), b'{"a": 1}\n{oops\n{"a": 3}\n')
     assert "a.jsonl, line 2" in document.problems[0]

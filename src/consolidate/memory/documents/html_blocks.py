@@ -1,6 +1,7 @@
 """The text of an HTML page, as headings and blocks."""
 
-from html.parser import HTMLParser
+import re
+from html import unescape
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -10,53 +11,50 @@ _BLOCKS = {
     *("table", "title", "tr", "ul"),
 }
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav"}
+_CELL = "\0"
+_LONG_NUMBER = re.compile(r"&#\d{10,};?")
+"""No character has such a number, and Python refuses to read one of thousands of digits."""
+# `html.parser` reads on to the end of the page for each construct that is left open, which is quadratic.
+# Here whatever starts also matches, so nothing is read twice.
+_PIECE = re.compile(
+    r"""<!--.*?(?:-->|\Z) | <(?:[!?]|/(?![a-z]))[^>]*>?
+      | <(?P<code>script|style)(?:\s[^>]*+)?(?<!/)>.*?(?:</(?P=code)[^>]*>?|\Z)
+      | <(?P<end>/)?(?P<tag>[a-z][^\s/>]*)(?:=\s*+(?:"[^"]*+"|'[^']*+')|[^>])*+>?
+      | (?P<text>.[^<]*)""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
 
 
 def blocks_of(page: str) -> tuple[str | None, list[tuple[int, str]]]:
     """Return the page's title, and each block's text with its heading level, or 0."""
-    parser = _Parser()
-    # Before Python 3.13.4 the parser raises on any marked section that it does not know.
-    parser.feed(page.replace("<![", "<!-["))
-    parser.close()
-    parser.end_block()
-    return parser.title, parser.items
+    blocks: list[tuple[str, list[str]]] = [("", [])]
+    unseen = 0
+    for piece in _PIECE.finditer(_unclosed_as_text(page)):
+        tag, parts = (piece["tag"] or "").lower(), blocks[-1][1]
+        if tag in _UNSEEN and not piece[0].endswith("/>"):
+            unseen = max(0, unseen + (-1 if piece["end"] else 1))
+        elif unseen:
+            continue
+        elif tag in _BLOCKS:
+            blocks.append(("" if piece["end"] else tag, []))
+        elif tag in ("br", "td", "th") and not piece["end"]:
+            parts.append("\n" if tag == "br" else _CELL)
+        elif piece["text"]:
+            parts.append(unescape(_LONG_NUMBER.sub("\ufffd", piece["text"])))
+    texts = [(tag, text) for tag, parts in blocks if (text := _text(tag, "".join(parts)))]
+    items = [(_HEADINGS.get(tag, 0), text.rstrip("¶ ") or text) for tag, text in texts if tag != "title"]
+    return next((text for tag, text in texts if tag == "title"), None), items
 
 
-class _Parser(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.title: str | None = None
-        self.items: list[tuple[int, str]] = []
-        self._block = ""
-        self._text: list[str] = []
-        self._unseen = 0
+def _unclosed_as_text(page: str) -> str:
+    """A browser would hide the rest of the page, but it may be just what someone searches for."""
+    for opening, closing in (("<!--", "-->"), ("<", ">")):
+        closed, last, rest = page.rpartition(closing)
+        page = closed + last + rest.replace(opening, f"&lt;{opening[1:]}")
+    return page
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _UNSEEN:
-            self._unseen += 1
-        elif tag in _BLOCKS and not self._unseen:
-            self.end_block()
-            self._block = tag
-        elif tag == "br":
-            self.handle_data("\n")
-        elif tag in ("td", "th") and "".join(self._text).strip():
-            self.handle_data(" | ")
 
-    def handle_endtag(self, tag: str) -> None:
-        if tag in _UNSEEN:
-            self._unseen = max(0, self._unseen - 1)
-        elif tag in _BLOCKS and not self._unseen:
-            self.end_block()
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self._text.append(data)
-
-    def end_block(self) -> None:
-        raw = "".join(self._text)
-        text = raw.strip("\n").rstrip() if self._block == "pre" else " ".join(raw.split())
-        if self._block == "title":
-            self.title = self.title or text
-        elif text:
-            self.items.append((_HEADINGS.get(self._block, 0), text.rstrip("¶ ") or text))
-        self._block, self._text = "", []
+def _text(tag: str, raw: str) -> str:
+    if tag == "pre":
+        return raw.replace(_CELL, " | ").strip("\n").rstrip()
+    return " ".join(" ".join(raw.split()).lstrip(f" {_CELL}").replace(_CELL, " | ").split())

@@ -23,10 +23,12 @@ TYPES = {
     **dict.fromkeys((".txt", ".text", ".rst", ".adoc"), "text"),
 }
 
-_FRONT_MATTER = re.compile(r"\A\s*---\n(?=[\w\"'#\s-]*?:)(.*?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
+_BETWEEN_RULES = re.compile(r"\s*---\n(.{0,20000}?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
 _NOISE = re.compile(r"\x00|\ufeff|\x1b\[[0-9;]*m")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FIELD = re.compile(r"^(\w+)[ \t]*:[ \t]*(\S.*)$", re.MULTILINE)
+_OWN_FIELDS = ("title", "module", "description")
+_STOPS = tuple(".!?。")
 _CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
@@ -92,9 +94,11 @@ def _read_text(path: PurePath, text: str) -> Document:
 def _read_markdown(path: PurePath, text: str) -> Document:
     from markdown_it import MarkdownIt
 
-    fields = {}
-    if (front := _FRONT_MATTER.match(text)) and (fields := _front_matter(front[1])):
-        text = text[front.end() :]
+    fields: dict[str, str] = {}
+    if front := _BETWEEN_RULES.match(text):
+        fields, prose = _front_matter(front[1])
+        # Without its closing rule, which would make a heading of the last paragraph.
+        text = f"{prose}\n\n{text[front.end() :]}"
     lines = text.split("\n")
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     starts = {
@@ -112,21 +116,30 @@ def _read_markdown(path: PurePath, text: str) -> Document:
     return Document(sections_of([item for item in items if item[1]]), title, fields.get("module"))
 
 
-def _front_matter(text: str) -> dict[str, str]:
+def _front_matter(text: str) -> tuple[dict[str, str], str]:
+    """Return the fields of the block that opens a document, and its text again unless it is only fields."""
     import yaml
 
     try:
         # This loader builds nothing but strings, lists and mappings.
-        loaded = yaml.load(text, yaml.BaseLoader)
+        loaded, rest = yaml.load(text, yaml.BaseLoader), ""
     except yaml.YAMLError:
         # People write `title: Deploys: the order`, which is not YAML and yet is plain enough.
         loaded = {name: value.strip("\"'") for name, value in _FIELD.findall(text)}
+        rest = _FIELD.sub("", text).strip()
     if not isinstance(loaded, dict):
-        return {}
-    return {
+        return {}, text
+    fields = {
         name.lower(): storable(value).strip() if isinstance(value, str) else ""
         for name, value in loaded.items()
     }
+    # "Warning: drain the cluster first." is valid YAML too. Fields have names in lower case, and hold no sentence.
+    is_prose = any(
+        name.lower() not in _OWN_FIELDS
+        and (name[:1].isupper() or " " in name or fields[name.lower()].endswith(_STOPS))
+        for name in loaded
+    )
+    return fields, text if rest or is_prose else ""
 
 
 def _read_html(path: PurePath, text: str) -> Document:
