@@ -12,11 +12,13 @@ from consolidate.text.clauses import split_clauses
 from consolidate.text.headline import headline_of
 from consolidate.text.spans import Span
 
-MINER_VERSION = 7
+MINER_VERSION = 8
 """Raise this with any change that gives other moments for the same turn: stored ones are then rebuilt."""
 LEAST_CONFIDENCE = 0.06
 """Low, because a hint that is weak alone can be strong in company. Ranking judges the company."""
 LONGEST_CLAUSE = 300
+CLAUSES_AT_EACH_END = 500
+"""Only so many of a prompt are scored. Nobody types more, and what they add to a paste is before or after it."""
 
 
 def find_moments(turns: Sequence[Turn], miner: Miner | None = None) -> list[Moment]:
@@ -43,7 +45,7 @@ def _moments(turn: Turn, miner: Miner) -> Iterator[Moment]:
     first = task_start(turn.text)
     spans = [span for span in clauses_of(turn, joints=miner.uses("joints")) if span[0] >= first]
     for index, (start, end) in enumerate(spans):
-        if end - start > LONGEST_CLAUSE:
+        if end - start > LONGEST_CLAUSE or CLAUSES_AT_EACH_END <= index < len(spans) - CLAUSES_AT_EACH_END:
             continue
         clause = turn.text[start:end]
         confidence = score_clause(clause, miner).confidence

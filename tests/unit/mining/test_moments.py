@@ -1,7 +1,7 @@
 import pytest
 
 from consolidate.mining.miner import Miner
-from consolidate.mining.moments import find_moments, may_be_rule
+from consolidate.mining.moments import CLAUSES_AT_EACH_END, find_moments, may_be_rule
 from consolidate.mining.scorer import score_clause
 from consolidate.records.turns import Via
 from support.mining import turn
@@ -93,3 +93,10 @@ def test_each_scoring_assist_moves_the_confidence_and_says_so(assist, clause, ra
 def test_hostile_text_is_no_trouble(text):
     hostile = turn("").model_copy(update={"text": text})
     assert all(moment.end <= len(text) for moment in find_moments([hostile]))
+
+
+def test_only_the_ends_of_a_huge_prompt_are_mined():
+    middle = "Always use tabs in Makefiles. " * 35_000
+    moments = find_moments([turn(f"Never push to main. {middle}Never edit the lockfile.")])
+    assert len(moments) == 2 * CLAUSES_AT_EACH_END
+    assert [moments[0].headline, moments[-1].headline] == ["Never push to main", "Never edit the lockfile"]
