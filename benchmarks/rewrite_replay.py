@@ -19,7 +19,7 @@ from consolidate.rewrite.cues import Background, Occasion, Tuning, cues
 from consolidate.rewrite.lessons import lesson_block
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.rewriter import REPEAT_DIVISOR, propose
-from consolidate.rewrite.words import STOP_WORDS, stem, stems, words
+from consolidate.text.words import STOP_WORDS, stem, stems, words
 
 TAUGHT_FROM = 3
 GRID = [Tuning(*values) for values in itertools.product((25, 33), (0.5, 0.75, 1.0), (0.5, 1.0), (0.0, 0.5))]

@@ -6,8 +6,9 @@ from functools import lru_cache
 from consolidate.core.context import Context
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson
-from consolidate.rewrite.stance import Stance
 from consolidate.store import candidates, lessons
+from consolidate.text.negation import Reader
+from consolidate.text.words import STOP_WORDS, stem
 
 MIN_OVERLAP = 2 / 3
 
@@ -55,6 +56,5 @@ def same_rule(first: str, second: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _claims(text: str) -> frozenset[tuple[str, bool]]:
-    stance = Stance(text)
-    refused = {(word, False) for phrase in stance.refused for word in phrase}
-    return frozenset({(word, True) for word in stance.wanted} | refused)
+    wanted, refused = Reader().sides(text, lambda word: "" if word in STOP_WORDS else stem(word))
+    return frozenset({(word, True) for word in wanted} | {(word, False) for each in refused for word in each})

@@ -14,7 +14,7 @@ from consolidate.rewrite.engine import PROMPTED, Engine, Prompt
 from consolidate.rewrite.proposal import Addition, Proposal
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.spool import prompt_checksum
-from consolidate.rewrite.words import content
+from consolidate.text.words import content
 
 SAME_PROMPT_SECONDS = 600
 """How long a prompt may take to reach the transcript after it was rewritten."""

@@ -14,8 +14,8 @@ from consolidate.rewrite.prolog.reader import goals, read
 from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import RuleError, predicate
 from consolidate.rewrite.ruleset import ANY_PROMPT, ASSERTED, WEIGHTS, Packer, RuleSet, kind_trigger
-from consolidate.rewrite.words import stems
 from consolidate.text.permissions import grants_permission
+from consolidate.text.words import stems
 
 if TYPE_CHECKING:
     from consolidate.rewrite.prolog.terms import Clause, Term

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from consolidate.rewrite.request import ANY_WORK, OPENING_WORDS, Request
 from consolidate.rewrite.ruleset import FIRES_AT
 from consolidate.rewrite.stance import Stance
-from consolidate.rewrite.words import content, stem, stems
 from consolidate.text.gloss import gloss, is_english
+from consolidate.text.words import content, stem, stems
 
 Condition = tuple[str, str]
 """`("says", word)` or `("request", kind)`."""

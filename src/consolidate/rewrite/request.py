@@ -4,7 +4,9 @@
 
 from __future__ import annotations
 
-from consolidate.rewrite.words import STOP_WORDS, prose, stem, stems, words
+import re
+
+from consolidate.text.words import STOP_WORDS, stem, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
 OPENING_WORDS = 60
 """A request comes first and its logs after, so only the opening decides the kind."""
 
+_NOT_THE_REQUEST = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*")
+"""Code blocks and quoted lines. They are blanked out, so that positions stay as they were."""
 _KIND_WORDS = {
     "implement": """implement implementation add build create write change update feature support introduce
         code coding develop extend modify wire integrate address apply rewrite replace
@@ -69,7 +73,7 @@ class Request:
     """A prompt as rules see it: `says/1`, `request/1`, `model/1` and `project/1`."""
 
     def __init__(self, prompt: str, *, kinds: Iterable[str] = (), model: str = "", project: str = "") -> None:
-        self.text = prose(prompt)
+        self.text = _NOT_THE_REQUEST.sub(lambda match: " " * len(match[0]), prompt)
         self.words = words(self.text)
         cut = {word: stem(word) for word in {word for word, _ in self.words}}
         self.stems = [cut[word] for word, _ in self.words]

@@ -10,8 +10,8 @@ from consolidate.rewrite.proposal import Addition, Proposal
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.ruleset import FIRES_AT, PLAIN_MATCH, WEIGHTS
 from consolidate.rewrite.stance import Stance
-from consolidate.rewrite.words import content
 from consolidate.text.markers import CONTEXT_MARKER
+from consolidate.text.words import content
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -22,10 +22,10 @@ from consolidate.rewrite.compiler import MAX_TEXT
 from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
 from consolidate.rewrite.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
-from consolidate.rewrite.words import stems
 from consolidate.store import projects, rewrites
 from consolidate.system.files import read_file, replace_private
 from consolidate.text.encoding import decode
+from consolidate.text.words import stems
 
 FACTS_FILE = "facts.pl"
 

@@ -3,10 +3,7 @@
 import re
 from functools import lru_cache
 
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from consolidate.text.vocabulary import FILLER, word_set
 
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -16,16 +13,10 @@ _TOOL = re.compile(
 )
 _ENDING = re.compile(r"(?:ations?|ings?|ies|ied|ers?|ed|es|ly|s|e|y)$")
 # Function words, the words that mark a rule, and verbs so general that they say nothing of its subject.
-_EMPTY = word_set(
-    """a about again all also always am an and another any anything are as at avoid be because been being both
-    but by can could d did didn do does doesn doing don done dont each else ensure ever every everything
-    everywhere feel for free from get go going got had has have here how i if in instead into is isn it its
-    just keep let lets like ll m make makes making may maybe me more much must my need needed needs never no
-    not now of ok okay on once one only onto or other our out over place please prefer put rather re really
-    remember run running runs s shall should shouldn so some something stay stick still stop such sure t than
-    that the their them then there these they thing things think this those through time to too try under up
-    us use used uses using ve very via want wanted was way we were what when whenever where which while who
-    why will with without won would yes yet you your"""
+_EMPTY = FILLER | word_set(
+    """another avoid d didn doesn don done ensure ever everything everywhere feel free go going isn keep ll m
+    makes making needed ok okay onto place prefer put re remember run running runs s shouldn stay stick stop t
+    through time try under ve via wanted whenever won yes yet"""
 )
 
 

@@ -3,12 +3,9 @@
 import re
 import unicodedata
 
-STOP_WORDS = frozenset(
-    """a about after all also am an and any are as at be because been before being but by can could did do does
-    doing each for from get gets had has have how i if in into is it its just me must my of on onto or our ours
-    over please s shall should so some than that the their them then there these they this those to us via was we
-    were what when whenever where which while who whom whose why will with would you your""".split()  # noqa: SIM905
-)
+from consolidate.text.vocabulary import FUNCTION_WORDS, word_set
+
+STOP_WORDS = FUNCTION_WORDS | word_set("after before gets onto ours s via whenever whom whose")
 MAX_TERMS = 48
 
 # Scripts that put no space between words, and Hangul, which joins particles to them.

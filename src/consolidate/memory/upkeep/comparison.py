@@ -8,13 +8,13 @@ from enum import Enum, auto
 
 from consolidate.memory.upkeep import vocabulary
 from consolidate.memory.upkeep.statements import Statement, stem
+from consolidate.text.vocabulary import OPPOSITES, RIVALS, Choices
 
 MIN_OVERLAP = 0.5
 _MAX_ALIGNED = 400
-_SUBJECTS, _VALUES = (
-    [frozenset(map(stem, group)) for group in groups] for groups in (vocabulary.SUBJECTS, vocabulary.VALUES)
-)
-_PARTICLES = [frozenset(group) for group in vocabulary.PARTICLES]
+_SUBJECTS = Choices(stem, vocabulary.SUBJECTS)
+_VALUES = Choices(stem, RIVALS, OPPOSITES, vocabulary.VALUES)
+_PARTICLES = Choices(str, vocabulary.PARTICLES)
 _REVERSALS = frozenset(map(stem, vocabulary.REVERSALS))
 
 
@@ -30,11 +30,11 @@ def compare(a: Statement, b: Statement) -> Likeness:
     if len(shared) < MIN_OVERLAP * min(len(a.stems), len(b.stems)):
         return Likeness.DISTINCT
     only_a, only_b = a.stems - shared, b.stems - shared
-    if _contrasted(only_a, only_b, _SUBJECTS):
+    if _SUBJECTS.clashing(only_a, only_b):
         return Likeness.DISTINCT
     opposed = (
-        _contrasted(only_a, only_b, _VALUES)
-        | _contrasted(a.particles - b.particles, b.particles - a.particles, _PARTICLES)
+        _VALUES.clashing(only_a, only_b)
+        | _PARTICLES.clashing(set(a.words) - set(b.words), set(b.words) - set(a.words))
         | _prefixed(only_a, only_b)
         | ((only_a | only_b) & _REVERSALS)
     )
@@ -49,6 +49,9 @@ def compare(a: Statement, b: Statement) -> Likeness:
     # A name at the start of a sentence looks like any word, so a name on one side is enough.
     if only_a and only_b and (only_a & a.names or only_b & b.names):
         return Likeness.DISTINCT
+    # A word that looks empty is not when it alone stands in the place of another: "the us site", "the eu site".
+    if (only_a or only_b) and len(a.words) == len(b.words) and sum(map(str.__ne__, a.words, b.words)) == 1:
+        return Likeness.DISTINCT
     return Likeness.COMPATIBLE
 
 
@@ -59,10 +62,6 @@ def share_a_subject(a: Statement, b: Statement) -> bool:
         one.subject and (one.subject[0] in shared or (len(shared) > 2 and one.subject[-1] in shared))
         for one in (a, b)
     )
-
-
-def _contrasted(only_a: frozenset[str], only_b: frozenset[str], groups: list[frozenset[str]]) -> set[str]:
-    return {word for group in groups if group & only_a and group & only_b for word in group}
 
 
 def _prefixed(only_a: frozenset[str], only_b: frozenset[str]) -> set[str]:

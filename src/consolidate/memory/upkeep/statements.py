@@ -9,12 +9,14 @@ from itertools import islice
 from consolidate.memory.upkeep import vocabulary
 from consolidate.memory.upkeep.merging import SHORT_FLAG
 from consolidate.text import terms
+from consolidate.text.negation import UNSPACED_NEGATORS, Reader
 
 _TOKEN = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*|!=|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")
 _DIGITS = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*")
-_PARTICLES = frozenset(word for group in vocabulary.PARTICLES for word in group)
+_READER = Reader(subjects=True)
+_UNSPACED_NEGATOR = re.compile(UNSPACED_NEGATORS)
 _VERSION = re.compile(r"\bv(?=\d)|(?<=\d),(?=\d{3}\b)")
-_BREAKS = frozenset([*",;!?():。、.", "but", "because", "so"])
+_BREAKS = frozenset(",;!?():。、.")
 _COMPOUND = re.compile(r"\w[_./@=]\w|[a-z][A-Z]|[+#]$|^--?\w|^[./~$]\w|[A-Za-z]-?\d")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ments?|ing|ed|ly|(?<!s)s)$")
 _ENDING = re.compile(r"(?<=\w\w)(?:ie|e|y|i)$|(?<=(\w))\1$")
@@ -29,7 +31,8 @@ class Statement:
     numbers: tuple[str, ...]
     affirmed: frozenset[str]
     denied: frozenset[str]
-    particles: frozenset[str]
+    words: tuple[str, ...]
+    """All of them, in lower case."""
 
     @property
     def subject(self) -> tuple[str, ...]:
@@ -48,43 +51,30 @@ def read(text: str) -> Statement:
     names: set[str] = set()
     numbers: list[str] = []
     sides: tuple[set[str], set[str]] = (set(), set())
-    clauses = _clauses(text)
-    for clause in clauses:
-        # "Never" or "is not" denies its whole clause. "Without" and a bare "not" deny what follows them.
-        whole, onward, previous = False, False, ""
-        preferring = any(token.casefold().startswith(("prefer", "favo")) for token in clause)
-        found: list[tuple[str, bool]] = []
-        for token in clause:
-            word = token.casefold()
-            if (
-                word in vocabulary.DENIALS
-                or word.endswith("n't")
-                or (word == "not" and previous in vocabulary.AUXILIARIES)
-            ):
-                whole = not whole
-            elif word in vocabulary.EXCLUSIONS or (word == "over" and preferring):
-                onward = True
-            elif number := vocabulary.NUMBERS.get(word) or (word if _DIGITS.fullmatch(word) else None):
-                numbers.append(number)
-                sequence.append("#")
-            elif word == "k" and previous[-1:].isdigit() and numbers:
-                numbers[-1] += "000"
-            elif word in vocabulary.COPULAS:
-                sequence.append("=")
-            else:
-                plain = token if token.isascii() else vocabulary.UNSPACED_DENIAL.sub("", token)
-                whole ^= plain != token
-                stems = _stems(plain, after_number=previous[-1:].isdigit())
-                if previous and token.istitle() and word in vocabulary.LIGHT_WORDS and word != "i":
-                    stems = (word,)  # A name such as Go, Make or plan A.
-                if _COMPOUND.search(token) or (token[0].isupper() and (previous or token.isupper())):
-                    names.update(stems)
-                numbers += _DIGITS.findall(word.replace("-", " "))
-                sequence += stems
-                found += [(each, onward) for each in stems]
-            previous = word
-        for each, excluded in found:
-            sides[whole != excluded].add(each)
+    tokens = _tokens(text)
+    words = tuple(token.casefold().replace("'", "") for token in tokens)
+    is_denied = {at: phrase.denied for phrase in _READER.phrases(words) for at in phrase.places}
+    has_case = not text.isupper()
+    for at, (token, word) in enumerate(zip(tokens, words, strict=True)):
+        if at not in is_denied or token == ",":
+            continue
+        previous = words[at - 1].strip(",") if at else ""
+        # A name can be spelt like a word that says nothing: US, IT, Go, Make, plan A.
+        is_name = word != "i" and has_case and ((token.istitle() and bool(previous)) or token[1:].isupper())
+        if number := vocabulary.NUMBERS.get(word) or (word if _DIGITS.fullmatch(word) else None):
+            numbers.append(number)
+            sequence.append("#")
+        elif word == "k" and previous[-1:].isdigit() and numbers:
+            numbers[-1] += "000"
+        elif word in vocabulary.COPULAS and not (is_name and token.isupper()):
+            sequence.append("=")
+        else:
+            stems = _stems(token, after_number=previous[-1:].isdigit()) or ((word,) if is_name else ())
+            if is_name or _COMPOUND.search(token) or (token[0].isupper() and (previous or token.isupper())):
+                names.update(stems)
+            numbers += _DIGITS.findall(word.replace("-", " "))
+            sequence += stems
+            sides[is_denied[at]].update(stems)
     affirmed, denied = sides
     return Statement(
         tuple(sequence),
@@ -93,19 +83,23 @@ def read(text: str) -> Statement:
         tuple(numbers),
         frozenset(affirmed),
         frozenset(denied),
-        _PARTICLES.intersection(token.casefold() for clause in clauses for token in clause),
+        words,
     )
 
 
-def _clauses(text: str) -> list[list[str]]:
-    clauses: list[list[str]] = [[]]
+def _tokens(text: str) -> list[str]:
+    """Split a note into words as they were written, with "," for every pause."""
+    found: list[str] = []
     plain = _VERSION.sub("", unicodedata.normalize("NFKC", text).replace("’", "'").replace("\n", ";"))
     for token in _TOKEN.findall(plain):
-        if (word := token.rstrip(".").strip("'*")) and word not in _BREAKS:
-            clauses[-1].append(word)
+        word, negators = _UNSPACED_NEGATOR.subn("", token.rstrip(".").strip("'*"))
+        if negators:
+            found.append("never")
+        if word and word not in _BREAKS:
+            found.append(word)
         if token in _BREAKS or token.endswith("."):
-            clauses.append([])
-    return clauses
+            found.append(",")
+    return found[:-1] if found[-1:] == [","] else found
 
 
 @lru_cache(maxsize=2**16)
@@ -117,4 +111,8 @@ def _stems(token: str, *, after_number: bool) -> tuple[str, ...]:
         return (token,)
     if token.isascii() and _COMPOUND.search(token):
         return (word.strip("/"),)
-    return tuple(stem(part) for part in terms.words(word) if part not in vocabulary.LIGHT_WORDS)
+    # Each part of a word such as "US-based" may be a name.
+    names = {part.casefold() for part in token.split("-") if "-" in token and part.isupper()}
+    return tuple(
+        stem(part) for part in terms.words(word) if part in names or part not in vocabulary.LIGHT_WORDS
+    )

@@ -1,31 +1,14 @@
-"""Word lists for comparing notes. They are English, apart from the commonest negations of other languages."""
+"""The word lists that only the comparison of notes needs. They are English."""
 
-import re
-
-from consolidate.text.stems import word_set
 from consolidate.text.terms import STOP_WORDS
-
-
-def _groups(text: str) -> list[list[str]]:
-    return [group.split() for group in text.split(",")]
+from consolidate.text.vocabulary import word_set
 
 
 def _by_first(text: str) -> dict[str, str]:
-    return {word: group[0] for group in _groups(text) for word in group}
+    return {word: group.split()[0] for group in text.split(",") for word in group.split()}
 
 
-AUXILIARIES = word_set(
-    "do does did is are was were be must should shall will would can could may has have need"
-)
 COPULAS = word_set("is are was were be use uses used using prefer prefers")
-DENIALS = word_set(
-    """never no cannot dont doesnt none nobody nothing neither avoid avoids forbidden prohibited banned disallowed
-    dislike dislikes hate hates lack lacks unable
-    nicht kein keine keinen nie niemals pas jamais aucun nunca não nao non niet geen inte не нет никогда нельзя ні
-    안 못 नहीं मत لا ليس לא"""
-)
-EXCLUSIONS = word_set("not without instead rather except unless ohne sans sin без")
-UNSPACED_DENIAL = re.compile("不|没|沒|勿|禁止|ない|ません|않|없|ไม่")
 
 # They carry so little that two wordings of one fact swap them freely.
 LIGHT_WORDS = STOP_WORDS - {"before", "after"} | word_set(
@@ -52,26 +35,18 @@ NUMBERS = _by_first(
 )
 
 # Two notes that differ by words of one group speak of different things.
-SUBJECTS = _groups(
-    """staging production development local sandbox preview, frontend backend, client server, ios android,
+SUBJECTS = """staging production development local sandbox preview, frontend backend, client server, ios android,
     linux macos windows, mobile desktop web, upload download, import export, read write, input output,
     request response, unit integration, inbound outbound, primary replica, login logout, push pull"""
-)
 # Two notes that differ by words of one group disagree.
-VALUES = _groups(
-    """monday tuesday wednesday thursday friday saturday sunday,
+VALUES = """monday tuesday wednesday thursday friday saturday sunday,
     january february march april june july august september october november december,
     millisecond second minute hour day week month year night, kilobyte megabyte gigabyte terabyte,
-    forenoon afternoon, before after, enable disable, allow deny block reject, accept reject, true false,
-    public private, include exclude, increase decrease, add delete, open closed, first last, minimum maximum,
-    least most, more less fewer, above below, ascending descending, synchronous asynchronous, sync async,
-    manual automatic automatically, mandatory optional, tabs spaces, uppercase lowercase, light dark, pass fail,
-    start stop, quick slow, large small, high low, single double, left right"""
-)
+    forenoon afternoon, true false, increase decrease, add delete, open closed, minimum maximum,
+    least most, more less fewer, above below, ascending descending, mandatory optional, pass fail,
+    start stop, quick slow, high low, left right"""
 # These words and signs say little alone, and yet one in place of another is a disagreement.
-PARTICLES = _groups(
-    "up down, in out, inside outside, within outside, under over, all some, < >, <= >=, == !="
-)
+PARTICLES = "up down, in out, inside outside, within outside, under over, all some, < >, <= >=, == !="
 NEGATING_PREFIXES = ("un", "in", "im", "dis", "non")
 # Each of these reverses a note that lacks it: "caching is on" and "caching is off".
 REVERSALS = word_set("off disabled optional deprecated rarely seldom non stopped")

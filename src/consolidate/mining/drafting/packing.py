@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from consolidate.hook_files.answers import task_start
 from consolidate.records.turns import Turn
 from consolidate.text.pasted import typed_lines
-from consolidate.text.stems import word_set
+from consolidate.text.vocabulary import word_set
 
 HEAD = 280
 TAIL = 140

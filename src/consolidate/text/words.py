@@ -1,13 +1,10 @@
-"""Words and their stems. A prompt meets the rules only in this form, and never as Prolog text."""
-
-# ruff: noqa: SIM905  (word lists read best as text)
-
-from __future__ import annotations
+"""Words and their stems as compiled rules hold them, so a change here changes a stored format."""
 
 import re
 
+from consolidate.text.vocabulary import FILLER, word_set
+
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
-_CODE_BLOCK = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*")
 _SAME = {
     "documentation": "doc",
     "repository": "repo",
@@ -22,21 +19,10 @@ _SAME = {
 _ENDINGS = "аеёиоуыэюяйьвмхaeos"
 """The letters that Russian and Romance inflections are made of."""
 
-STOP_WORDS = frozenset(
-    """a about after again all also always am an and any anything are as at be because been before being both
-    but by can cannot cant could did didnt do does doesnt doing dont each else even every few for from get
-    got had has have here how i id if ill im in instead into is isnt it its ive just let lets like make many
-    may maybe me might more most much must my need needs never no nor not now of off on once one only or
-    other our out over own please rather really same see shall should so some something still such sure than
-    that thats the their them then there these they thing things think this those to too until up us use used
-    uses using very want was way we were weve what whats when where whether which while who why will with
-    without wont would you your youre""".split()
+STOP_WORDS = FILLER | word_set(
+    """after before cannot cant didnt doesnt even few id ill im isnt ive many might most nor off own same see
+    thats until weve whats whether wont youre"""
 )
-
-
-def prose(text: str) -> str:
-    """Blank out code blocks and quoted lines, which are not the request. Positions stay as they were."""
-    return _CODE_BLOCK.sub(lambda match: " " * len(match[0]), text)
 
 
 def words(text: str) -> list[tuple[str, int]]:

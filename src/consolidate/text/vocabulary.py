@@ -1,0 +1,60 @@
+"""The words that mining, rewriting and memory share: those that say nothing, and those that exclude each other."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FUNCTION_WORDS = word_set(
+    """a about all also am an and any are as at be because been being but by can could did do does doing each
+    for from get had has have how i if in into is it its just me must my of on or our over please shall should
+    so some than that the their them then there these they this those to us was we were what when where which
+    while who why will with would you your"""
+)
+FILLER = FUNCTION_WORDS | word_set(
+    """again always anything both dont else every got here instead let lets like make may maybe more much need
+    needs never no not now once one only other out rather really something still such sure thing things think
+    too up use used uses using very want way without"""
+)
+"""What says nothing of an instruction's subject. Search drops less, since any word may be what is looked for."""
+
+RIVALS = """npm pnpm yarn bun, pip uv poetry conda pipenv, pytest unittest, jest vitest mocha, docker podman,
+    postgres/postgresql mysql sqlite, tabs spaces, rebase squash,
+    snake/snakecase camel/camelcase kebab pascal/pascalcase,
+    english russian chinese japanese korean spanish portuguese german french"""
+"""Tools and conventions of which a person picks one. Naming another is enough to disagree."""
+OPPOSITES = """single double, before/first after/last/afterwards, short/brief/concise/terse long/detailed/verbose,
+    small/atomic large/big, british/uk american, absolute relative, sync/synchronous async/asynchronous,
+    lowercase uppercase, light dark, public private, allow/enable/accept forbid/block/deny/reject/disable,
+    parallel sequential/serially, manually/manual automatically/automatic, include exclude"""
+"""Everyday words, which disagree only in sentences that are otherwise alike."""
+
+
+class Choices:
+    """Groups of words that exclude each other. A comma ends a group, and a slash joins words for one option."""
+
+    def __init__(self, stem: Callable[[str], str], *tables: str) -> None:
+        self._places: dict[str, set[tuple[int, int]]] = {}
+        for group, options in enumerate(",".join(tables).split(",")):
+            for option, spellings in enumerate(options.split()):
+                for word in spellings.split("/"):
+                    self._places.setdefault(stem(word), set()).add((group, option))
+
+    def among(self, stems: Iterable[str]) -> set[str]:
+        return self._places.keys() & stems
+
+    def clashing(self, ours: Iterable[str], theirs: Iterable[str]) -> set[str]:
+        """Return the stems on either side that one on the other side excludes."""
+        return {
+            word
+            for one in self.among(ours)
+            for other in self.among(theirs)
+            if any(a[0] == b[0] and a != b for a in self._places[one] for b in self._places[other])
+            for word in (one, other)
+        }
