@@ -19,7 +19,8 @@ from consolidate.rewrite.cues import Background, Occasion, Tuning, cues
 from consolidate.rewrite.lessons import lesson_block
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.rewriter import REPEAT_DIVISOR, propose
-from consolidate.text.words import STOP_WORDS, stem, stems, words
+from consolidate.text.vocabulary import STOP_WORDS
+from consolidate.text.words import stem, stems, words
 
 TAUGHT_FROM = 3
 GRID = [Tuning(*values) for values in itertools.product((25, 33), (0.5, 0.75, 1.0), (0.5, 1.0), (0.0, 0.5))]

@@ -8,7 +8,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from consolidate.text.stems import stem
+from consolidate.text.words import stem
 
 _CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ӓбцдэфгһӥжкӆмңӧпқрҫтӱвшхыз")
 _SAME = {"not": "don't", "dont": "don't", "ensure": "make sure", "sure": "make sure", "docs": "documentation"}

@@ -8,7 +8,8 @@ from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson
 from consolidate.store import candidates, lessons
 from consolidate.text.negation import Reader
-from consolidate.text.words import STOP_WORDS, stem
+from consolidate.text.vocabulary import STOP_WORDS
+from consolidate.text.words import stem
 
 MIN_OVERLAP = 2 / 3
 

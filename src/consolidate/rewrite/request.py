@@ -1,16 +1,10 @@
 """What a prompt asks for: the assertions that rules are evaluated against."""
 
-# ruff: noqa: SIM905  (word lists read best as text)
-
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable
 
-from consolidate.text.words import STOP_WORDS, stem, stems, words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from consolidate.text.vocabulary import STOP_WORDS, word_set
+from consolidate.text.words import stem, stems, words
 
 OPENING_WORDS = 60
 """A request comes first and its logs after, so only the opening decides the kind."""
@@ -56,16 +50,16 @@ _NOT_CODE = frozenset(
 )
 _OBJECT_ENDS = frozenset(stems("and then that which so to for from function class script bug error"))
 _OBJECT_WORDS = 5
-_QUESTION_OPENERS = frozenset("what whats why how where which who is are does did explain".split())
-_POLITE_OPENERS = frozenset("can could would will".split())
+_QUESTION_OPENERS = word_set("what whats why how where which who is are does did explain")
+_POLITE_OPENERS = word_set("can could would will")
 
-_CHATTER = frozenset(
+_CHATTER = word_set(
     """ok okay k kk yes yeah yep yup y n no nope sure thanks thank thx ty cheers great good nice cool awesome
     perfect fine right correct lgtm looks sounds continue proceed resume go going keep ahead next done try
     retry stop wait hi hello hey approved agreed agree carry work works worked job well lot
     amazing excellent brilliant appreciate appreciated understood sense morning bye alright
     gracias vale sí si sigue continúa continua obrigado obrigada sim merci oui danke ja weiter спасибо да нет
-    продолжай продолжи дальше 谢谢 继续 好的 好 はい 続け けて あり りが がと とう 감사 계속""".split()
+    продолжай продолжи дальше 谢谢 继续 好的 好 はい 続け けて あり りが がと とう 감사 계속"""
 )
 
 

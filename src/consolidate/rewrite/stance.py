@@ -1,18 +1,16 @@
 """Whether a prompt goes against a rule. The prompt wins, so a doubtful case counts as a conflict."""
 
-from __future__ import annotations
-
 import re
 
 from consolidate.rewrite.request import KIND_OF
 from consolidate.text.negation import Reader
-from consolidate.text.vocabulary import RIVALS, Choices
-from consolidate.text.words import STOP_WORDS, stem, stems
+from consolidate.text.vocabulary import RIVALS, STOP_WORDS, Choices
+from consolidate.text.words import stem, stems
 
 # A prompt strings requests together, so a denial reaches no further than its own.
 _READER = Reader(refusals="forget stop quit", ends="and then just until when before after if")
 # "Never use any in TypeScript" does not refuse TypeScript.
-_SETTING = re.compile(r"\b(any|it|this|that|them)(?=`? (?:in|for) )")
+_SETTING = re.compile(r"\b(use `?(?:any|it|this|that|them)`?)(?= (?:in|for) )")
 _VERSION = re.compile(r"\b([a-z]+) v?(\d+(?:\.\d+)+)")
 _LIGHT_VERBS = frozenset(stems("add write run create open bother worry yet time today de"))
 _RIVALS = Choices(stem, RIVALS)
@@ -26,12 +24,11 @@ class Stance:
         self.wanted, refused = _READER.sides(_SETTING.sub(r"\1,", text), _meaning)
         self.refused = [core for phrase in refused if (core := phrase - _LIGHT_VERBS)]
 
-    def overrides(self, rule: Stance) -> bool:
+    def overrides(self, rule: "Stance") -> bool:
         """Whether this prompt asks for what a rule refuses, refuses what it asks, or picks a rival tool or version."""
-        for phrase in rule.refused:
-            core = phrase - rule.wanted
-            if core and 3 * len(core & self.wanted) >= 2 * len(core):
-                return True
+        cores = filter(None, (phrase - rule.wanted for phrase in rule.refused))
+        if any(3 * len(core & self.wanted) >= 2 * len(core) for core in cores):
+            return True
         if any(2 * len(phrase & rule.wanted) >= len(phrase) for phrase in self.refused):
             return True
         if any(self.versions.get(tool, version) != version for tool, version in rule.versions.items()):

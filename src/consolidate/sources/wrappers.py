@@ -44,7 +44,7 @@ def unwrapped(text: str) -> list[Span]:
 
 
 def _typed_within(text: str, start: int, end: int, depth: int) -> list[Span]:
-    blocks = list(_blocks(text, start, len(text[:end].rstrip())))
+    blocks = list(_blocks(text, start, start + len(text[start:end].rstrip())))
     outside = [(0, start), (end, len(text)), *((opening.start(), closing[1]) for opening, closing in blocks)]
     typed = complement(outside, text)
     # Beside other text, only a tag that names the person is sure to hold their words.
@@ -82,7 +82,7 @@ def _blocks(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], Sp
         if not (block := _last_block(text, start, end)):
             break
         yield block
-        end = len(text[: block[0].start()].rstrip())
+        end = start + len(text[start : block[0].start()].rstrip())
     for line in islice(_OWN_LINE.finditer(text, start, end), _MOST_BLOCKS):
         before = text[start : line.start()].rstrip()
         is_shown = before.endswith((":", "：")) or before.count("```") % 2

@@ -1,54 +1,49 @@
 """Which words of a text are denied. Mining, rewriting and memory all read it here, each with its own `Reader`."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Callable, Iterator, Sequence
 
 from consolidate.text.vocabulary import word_set
 from consolidate.text.words import words
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-
 _MODALS = word_set("should must shall shouldnt mustnt")
 _AUXILIARIES = _MODALS | word_set("do does did is are was were be will would can could may has have need")
-_BANNED = word_set("forbidden prohibited banned disallowed unnecessary")
+_BANNED = word_set("forbidden prohibited banned disallowed unnecessary skipped omitted ignored disabled")
 _ALLOWED = word_set("allowed permitted ok needed necessary required нужно нужны нужен нужна")
-_NEGATORS = _BANNED | word_set(
+# The gloss gives "don't remember" for "не забудь".
+_LAPSES = word_set(
+    """forget forgets forgetting forgotten neglect neglects neglecting neglected miss missing missed hesitate
+    afraid remember skipped omitted ignored disabled забудь забудьте забывай забывайте olvides esqueça"""
+)
+"""These deny nothing, since "you missed the tests" asks for tests, but they cancel a negator."""
+_NEGATORS = _BANNED - _LAPSES | word_set(
     """not no non never nor neither none nobody nothing cannot unable dont doesnt didnt isnt arent wasnt werent
     hasnt havent cant couldnt wont wouldnt shouldnt mustnt neednt
     nicht kein keine keinen nie niemals pas jamais aucun nunca não nao niet geen inte не нет никогда нельзя ні
     不要 不用 禁止 无需 안 못 नहीं मत لا ليس לא"""
 )
-UNSPACED_NEGATORS = "不|没|沒|勿|禁止|ない|ません|않|없|ไม่"
-"""A pattern, since these stand inside a run of letters."""
+UNSPACED_NEGATOR_PATTERN = "不(?!要忘)|没|沒|勿|禁止|ない|ません|않|없|ไม่"
 _WITHOUT = word_set("without ohne sans sin sem без")
 _CONTRASTS = _WITHOUT | word_set("except unless statt lieu lugar вместо")
 _REFUSALS = word_set(
-    """avoid avoids avoiding skip skips skipping omit omits omitting ignore ignores ignoring
+    """avoid avoids avoiding skip skips skipping omit omits omitting ignore ignores ignoring disable disables disabling
     dislike dislikes hate hates lack lacks"""
 )
-_LAPSES = word_set(
-    """forget forgets forgetting forgotten neglect neglects neglecting neglected miss missing missed hesitate
-    skipped omitted ignored забудь забудьте забывай забывайте olvides esqueça"""
-)
-"""These deny nothing, since "you missed the tests" asks for tests, but they cancel a negator."""
 _BETWEEN = word_set("ever even really you to be been need have")
 """What may stand between a negator and the word that cancels it. "Never use skip" is still a ban."""
 _ENDS = word_set(", but because so")
 _IDIOMS = {
     tuple(idiom.split()): meaning
     for meaning, idioms in {
-        "": "not only,not just,no matter,or not,why not,why dont,why didnt,why arent,why havent,shouldnt we,"
-        "shouldnt you,shouldnt i,didnt we,didnt you,dont we,cant we,cant you",
-        "except": "instead of,rather than,in place of",
-        "skip": "stay away from,get rid of,leave out,leaving out,hold off,forget about,forget the",
-        "neglect": "fail to,fails to,failing to,refuse to,forget to,left out",
+        "": """not only|not just|no matter|or not|no reason not|why not|why dont|why didnt|why arent|why havent
+            |shouldnt we|shouldnt you|shouldnt i|didnt we|didnt you|dont we|cant we|cant you|不要 要忘""",
+        "never": "never , ever|under no circumstances|dont bother|not bother",
+        "except": "instead of|rather than|in place of",
+        "skip": "stay away from|refrain from|get rid of|leave out|leaving out|hold off|forget about|forget the",
+        "neglect": "fail to|fails to|failing to|refuse to|forget to|left out",
     }.items()
-    for idiom in idioms.split(",")
+    for idiom in idioms.split("|")
 }
-_IDIOMS["never", ",", "ever"] = "never"
 _IDIOM_STARTS = {idiom[0] for idiom in _IDIOMS}
 _CLAUSE_END = re.compile(r"[.:!?](?:\s|$)|[,;\n()]|\s[-–—]+\s")
 
@@ -64,39 +59,39 @@ class Phrase:
 class Reader:
     """Reads negation, and settles the doubtful cases as one use needs.
 
-    `refusals` are further verbs that rule out their object, at the start of a clause.
-    `ends` are further words at which a denial stops.
+    `refusals` are further verbs that rule out their object. `ends` are further words at which a denial stops.
     With `subjects`, "the cache is not shared" denies the cache too, as "the cache must not be shared" always does.
     """
 
     def __init__(self, *, refusals: str = "", ends: str = "", subjects: bool = False) -> None:
-        self._refusals, self._ends, self._subjects = word_set(refusals), _ENDS | word_set(ends), subjects
+        self._refusals, self._ends, self._subjects = (
+            _REFUSALS | word_set(refusals),
+            _ENDS | word_set(ends),
+            subjects,
+        )
 
     def sides(self, text: str, meaning: Callable[[str], str]) -> tuple[set[str], list[set[str]]]:
         """Return what a text asks for, and each phrase that it refuses. A word whose `meaning` is "" is left out."""
         said = [word for clause in _CLAUSE_END.split(text) for word, _ in (*words(clause), (",", 0))]
         found = [
-            (each.denied, {meaning(said[at]) for at in each.places if said[at] != ","})
-            for each in self.phrases(said)
+            (each.denied, {meaning(said[at]) for at in each.places} - {""}) for each in self.phrases(said)
         ]
-        wanted = {word for denied, phrase in found if not denied for word in phrase if word}
-        return wanted, [core for denied, phrase in found if denied and (core := phrase - {""})]
+        wanted = {word for denied, phrase in found if not denied for word in phrase}
+        return wanted, [phrase for denied, phrase in found if denied and phrase]
 
     def phrases(self, said: Sequence[str]) -> list[Phrase]:
-        """Part lower-case words without apostrophes, and "," for a pause. Words that only negate are left out."""
+        """Part lower-case words without apostrophes, and "," for a pause. Words that negate or join are left out."""
         found = [Phrase(denied=False)]
         first = 0  # The phrase at which the clause starts.
         subject = None  # The phrase before the last negator, if that may be what it is about.
         negator = previous = ""  # `negator` is set for as long as the next word can cancel it.
         preferring = False
-        # "Delete files without asking" is about the asking.
-        has_without = "without" in said
         for word, places in _with_idioms(said):
             last = found[-1]
-            opens_clause = len(last.places) <= 1 and len(found) <= first + 2 and not has_without
-            refuses = word in _REFUSALS or (word in self._refusals and opens_clause)
+            is_verdict = previous in _AUXILIARIES and word in _BANNED
+            refuses = is_verdict or word in self._refusals
             # "No skip the tests" is an answer without its comma, unlike "no skipping the tests".
-            if (refuses or word in _LAPSES) and negator and (negator != "no" or word.endswith("ing")):
+            if negator and (word in _LAPSES or (refuses and (previous != "no" or word.endswith("ing")))):
                 last.denied, negator = False, ""
                 if subject:
                     subject.denied = False
@@ -113,14 +108,15 @@ class Reader:
             elif refuses or word in _NEGATORS:
                 if not negator:
                     subject = None if last.denied else last
-                if subject and self._denies_subject(previous, word):
+                # A bare "not" is a contrast, as in "use uv not pip".
+                is_predicate = self._subjects and (word != "not" or previous in _AUXILIARIES)
+                if subject and (is_verdict or is_predicate or previous in _MODALS or word in _MODALS):
                     subject.denied = True
                 found.append(Phrase(denied=True))
                 negator = word
             elif word in self._ends or (word == "and" and not last.denied):
                 first, negator, preferring = len(found), "", preferring and word == "and"
                 found.append(Phrase(denied=False))
-                last.places += places
             else:
                 if word == "or" and last.denied:
                     found.append(Phrase(denied=True))
@@ -129,13 +125,6 @@ class Reader:
                 negator = negator if word in _BETWEEN else ""
             previous = word
         return found
-
-    def _denies_subject(self, previous: str, negator: str) -> bool:
-        if previous in _AUXILIARIES and negator in _BANNED:
-            return True
-        # A bare "not" is a contrast, as in "use uv not pip".
-        is_predicate = negator != "not" or previous in _AUXILIARIES
-        return previous in _MODALS or negator in _MODALS or (self._subjects and is_predicate)
 
 
 def _with_idioms(said: Sequence[str]) -> Iterator[tuple[str, range]]:

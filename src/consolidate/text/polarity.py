@@ -6,27 +6,26 @@ from typing import NamedTuple
 
 from consolidate.text.gloss import gloss
 from consolidate.text.negation import Reader
-from consolidate.text.stems import generic_stems, is_content, name_tools, stem
+from consolidate.text.stems import GENERIC, is_content, name_tools, specific
 from consolidate.text.vocabulary import OPPOSITES, RIVALS, Choices
+from consolidate.text.words import stem
 
 # What these forms rule out is plain in a correction, but not in a task or a note.
-_REWRITES = tuple(
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        # A complaint about what the agent did rules that out.
-        (
-            r"^(?:why (?:did|are|do) you(?! not| forget)|you (?!need|miss|skip|omit|fail|ignor|neglect)(?=\w+ed\b))",
-            "not ",
-        ),
-        (r"\b(?:switch|move|migrate)\w* from (.+?) to\b", r"not \1,"),
-        (r"^(?:no|never|don['’]?t|do not) (.+?) outside\b", r"\1"),
-        (r"\breplace (.+?) with\b", r"not \1,"),
-        (r"\b((?:prefer|favou?r|choose|pick)\b.+?) (?:over|to)\b", r"\1, not"),
-        # An exception or a reason is no part of the rule.
-        (r"\b(?:unless|until|except|because|since)\b.*", ""),
-    )
-)
-_READER = Reader(refusals="remove delete strip drop disable stop quit")
+_REWRITES = {
+    # A complaint about what the agent did rules that out.
+    r"^why (?:did|are|do) you(?! not| forget)": "not ",
+    r"^you (?!need|miss|skip|omit|fail|ignor|neglect)(?=\w+ed\b)": "not ",
+    r"\b(?:switch|move|migrate)\w* from (.+?) to\b": r"not \1,",
+    r"^(?:no|never|don['’]?t|do not) (.+?) outside\b": r"\1",
+    r"\breplace (.+?) with\b": r"not \1,",
+    r"\b((?:prefer|favou?r|choose|pick)\b.+?) (?:over|to)\b": r"\1, not",
+    r"^((?:\S+ |do not )?)(?:remove|delete|strip)\b(?!.* without)": r"\1skip",
+    # "CI didn't pass" reports, and rules nothing out.
+    r"\b(?:does|did|is|are|was|were|has|have)n['’]?t\b(?! (?:needed|necessary|allowed|required|ok))": "",
+    # An exception or a reason is no part of the rule.
+    r"\b(?:unless|until|except|because|since)\b.*": "",
+}
+_READER = Reader(refusals="drop stop quit")
 _CHOICES = Choices(
     stem,
     RIVALS,
@@ -34,15 +33,13 @@ _CHOICES = Choices(
     """merge rebase squash, mock/stub/fake real, main/master feature/branch, local utc,
     client/frontend server/backend, draft ready, named default""",
 )
-_GENERIC = generic_stems()
 
 
 class _Polarity(NamedTuple):
     wanted: frozenset[str]
     banned: frozenset[str]
-    numbers: frozenset[str]
     options: frozenset[str]
-    """The wanted words that have an alternative."""
+    """The wanted words that have an alternative, as every number has."""
 
 
 @lru_cache(maxsize=20_000)
@@ -50,13 +47,13 @@ def _polarity(text: str) -> _Polarity:
     """Sort a clause's content words into what it asks for and what it rules out."""
     english, unknown = gloss(text)
     plain = name_tools(f"{english} {unknown}".lower()[:600].strip(" .!"))
-    for pattern, replacement in _REWRITES:
-        plain = pattern.sub(replacement, plain)
+    for pattern, replacement in _REWRITES.items():
+        plain = re.sub(pattern, replacement, plain)
     wanted, refused = _READER.sides(plain, lambda word: stem(word) if is_content(word) else "")
     # In "use tabs for code, not spaces for code", the code is not what is ruled out.
     banned = frozenset().union(*refused) - wanted
-    numbers = frozenset(word for word in wanted if word[0].isdigit())
-    return _Polarity(frozenset(wanted), banned, numbers, frozenset(_CHOICES.among(wanted)))
+    options = frozenset(word for word in wanted if word in _CHOICES.places or word[0].isdigit())
+    return _Polarity(frozenset(wanted), banned, options)
 
 
 def opposed(one: str, other: str) -> bool:
@@ -65,12 +62,12 @@ def opposed(one: str, other: str) -> bool:
     return (
         (not a.banned.isdisjoint(b.wanted) and _forbids(a, b))
         or (not b.banned.isdisjoint(a.wanted) and _forbids(b, a))
-        or (bool((a.options and b.options) or (a.numbers and b.numbers)) and _chooses_otherwise(a, b))
+        or (bool(a.options and b.options) and _chooses_otherwise(a, b))
     )
 
 
 def _forbids(a: _Polarity, b: _Polarity) -> bool:
-    banned, asked = _specific(a.banned), _specific(b.wanted)
+    banned, asked = specific(a.banned), specific(b.wanted)
     clash = banned & asked
     if not clash or banned & b.banned:
         return False
@@ -81,13 +78,9 @@ def _forbids(a: _Polarity, b: _Polarity) -> bool:
 
 
 def _chooses_otherwise(a: _Polarity, b: _Polarity) -> bool:
-    chosen = _CHOICES.clashing(a.options - b.options, b.options - a.options)
-    if a.numbers - b.numbers and b.numbers - a.numbers:
-        chosen |= a.numbers ^ b.numbers
+    ours, theirs = a.options - b.options, b.options - a.options
+    numbers = {word for word in ours | theirs if word[0].isdigit()}
+    chosen = _CHOICES.clashing(ours, theirs) | (numbers if numbers & ours and numbers & theirs else set())
     # "Pytest for the API" and "unittest for scripts" choose differently, but for different things.
-    apart = (a.wanted ^ b.wanted) - chosen - _GENERIC
+    apart = (a.wanted ^ b.wanted) - chosen - GENERIC
     return bool(chosen) and (len(apart) <= len(a.wanted & b.wanted) or apart <= a.wanted or apart <= b.wanted)
-
-
-def _specific(stems: frozenset[str]) -> frozenset[str]:
-    return stems - _GENERIC or stems

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from consolidate.text.vocabulary import FILLER, word_set
+from consolidate.text.vocabulary import STOP_WORDS, word_set
+from consolidate.text.words import stem
 
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -11,9 +12,8 @@ _TOOL = re.compile(
     r"\b(?:just|make)(?=\s*(?:$|[,.]|not\b|instead\b|rather\b))|(?<=\buse )(?:just|make)\b"
     r"|\bany(?=\s*(?:$|[,.?]|types?\b|in\b|again\b))|(?<=`)(?:any|just|make|go|let|try|this)(?=`)"
 )
-_ENDING = re.compile(r"(?:ations?|ings?|ies|ied|ers?|ed|es|ly|s|e|y)$")
 # Function words, the words that mark a rule, and verbs so general that they say nothing of its subject.
-_EMPTY = FILLER | word_set(
+_EMPTY = STOP_WORDS - word_set("after before even few id many might most off own same see until") | word_set(
     """another avoid d didn doesn don done ensure ever everything everywhere feel free go going isn keep ll m
     makes making needed ok okay onto place prefer put re remember run running runs s shouldn stay stick stop t
     through time try under ve via wanted whenever won yes yet"""
@@ -41,25 +41,17 @@ def name_tools(text: str) -> str:
     return _TOOL.sub(r"\g<0>file", text)
 
 
+def specific(stems: frozenset[str]) -> frozenset[str]:
+    """Leave out the stems that nearly any instruction about code might have, unless there are no others."""
+    return stems - GENERIC or stems
+
+
 def subject_stems(text: str) -> frozenset[str]:
-    """Return the content stems apart from those that nearly any instruction about code might have."""
-    found = content_stems(text)
-    return found - generic_stems() or found
-
-
-def generic_stems() -> frozenset[str]:
-    return content_stems("add write include create leave allow call code change work new directly straight")
+    return specific(content_stems(text))
 
 
 def is_content(word: str) -> bool:
     return word not in _EMPTY
 
 
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    if not word.isascii():
-        return word[:5]
-    cut = _ENDING.sub("", word)
-    if len(cut) < 3:
-        return word
-    return (cut[:-1] if cut[-1] == cut[-2] and cut[-1].isalpha() else cut)[:7]
+GENERIC = content_stems("add write include create leave allow call code change work new directly straight")

@@ -1,10 +1,6 @@
 """The words that mining, rewriting and memory share: those that say nothing, and those that exclude each other."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -17,10 +13,11 @@ FUNCTION_WORDS = word_set(
     so some than that the their them then there these they this those to us was we were what when where which
     while who why will with would you your"""
 )
-FILLER = FUNCTION_WORDS | word_set(
-    """again always anything both dont else every got here instead let lets like make may maybe more much need
-    needs never no not now once one only other out rather really something still such sure thing things think
-    too up use used uses using very want way without"""
+STOP_WORDS = FUNCTION_WORDS | word_set(
+    """after again always anything before both cannot cant didnt doesnt dont else even every few got here id ill im
+    instead isnt ive let lets like make many may maybe might more most much need needs never no nor not now off once
+    one only other out own rather really same see something still such sure thats thing things think too until up use
+    used uses using very want way weve whats whether without wont youre"""
 )
 """What says nothing of an instruction's subject. Search drops less, since any word may be what is looked for."""
 
@@ -40,21 +37,18 @@ class Choices:
     """Groups of words that exclude each other. A comma ends a group, and a slash joins words for one option."""
 
     def __init__(self, stem: Callable[[str], str], *tables: str) -> None:
-        self._places: dict[str, set[tuple[int, int]]] = {}
+        self.places: dict[str, set[tuple[int, int]]] = {}
         for group, options in enumerate(",".join(tables).split(",")):
             for option, spellings in enumerate(options.split()):
                 for word in spellings.split("/"):
-                    self._places.setdefault(stem(word), set()).add((group, option))
-
-    def among(self, stems: Iterable[str]) -> set[str]:
-        return self._places.keys() & stems
+                    self.places.setdefault(stem(word), set()).add((group, option))
 
     def clashing(self, ours: Iterable[str], theirs: Iterable[str]) -> set[str]:
         """Return the stems on either side that one on the other side excludes."""
         return {
             word
-            for one in self.among(ours)
-            for other in self.among(theirs)
-            if any(a[0] == b[0] and a != b for a in self._places[one] for b in self._places[other])
+            for one in self.places.keys() & ours
+            for other in self.places.keys() & theirs
+            if any(a[0] == b[0] and a != b for a in self.places[one] for b in self.places[other])
             for word in (one, other)
         }

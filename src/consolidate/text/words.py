@@ -1,8 +1,8 @@
-"""Words and their stems as compiled rules hold them, so a change here changes a stored format."""
+"""Words and their stems. Compiled rules hold these stems, so a change here changes a stored format."""
 
 import re
 
-from consolidate.text.vocabulary import FILLER, word_set
+from consolidate.text.vocabulary import STOP_WORDS
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 _SAME = {
@@ -19,33 +19,19 @@ _SAME = {
 _ENDINGS = "аеёиоуыэюяйьвмхaeos"
 """The letters that Russian and Romance inflections are made of."""
 
-STOP_WORDS = FILLER | word_set(
-    """after before cannot cant didnt doesnt even few id ill im isnt ive many might most nor off own same see
-    thats until weve whats whether wont youre"""
-)
-
 
 def words(text: str) -> list[tuple[str, int]]:
     """Return each word in lower case, with the position at which it ends."""
     found: list[tuple[str, int]] = []
     for match in _WORD.finditer(text):
-        word = match[0]
-        if word.isascii() or max(word) < "\u3040":
-            found.append((word.lower().replace("'", "").replace("’", ""), match.end()))
-        else:
-            found.extend(_unspaced(word, match.start()))
-    return found
-
-
-def _unspaced(run: str, start: int) -> list[tuple[str, int]]:
-    """Chinese and Japanese have no spaces, so each pair of characters counts as a word."""
-    found: list[tuple[str, int]] = []
-    for match in re.finditer(r"[!-~]+|[^!-~]+", run):
-        part, end = match[0], start + match.end()
-        if part.isascii() or len(part) == 1:
-            found.append((part.lower(), end))
-        else:
-            found.extend((part[n : n + 2], end - len(part) + n + 2) for n in range(len(part) - 1))
+        if match[0].isascii() or max(match[0]) < "\u3040":
+            found.append((match[0].lower().replace("'", "").replace("’", ""), match.end()))
+            continue
+        # Chinese and Japanese have no spaces, so each pair of characters counts as a word.
+        for run in re.finditer(r"[!-~]+|[^!-~]+", match[0]):
+            part, start = run[0], match.start() + run.start()
+            size = len(part) if part.isascii() else min(2, len(part))
+            found += [(part[n : n + size].lower(), start + n + size) for n in range(len(part) - size + 1)]
     return found
 
 

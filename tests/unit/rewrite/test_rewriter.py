@@ -65,6 +65,7 @@ def test_a_file_name_is_not_taken_for_another_repository():
         ("Open pull requests as drafts.", "open a non-draft PR"),
         ("Run the linter before pushing.", "push without linting"),
         ("Write commit messages in English.", "commit it with a German message"),
+        ("Use Docker.", "start the app, but don't run it in docker"),
         ("Use Python 3.12.", "use Python 3.9 for this script"),
     ],
 )
@@ -78,6 +79,9 @@ def test_the_message_beats_a_rule(rule, prompt):
     [
         ("Install packages with uv, not pip.", "install requests"),
         ("Never commit directly to master.", "commit this"),
+        ("Never use any in TypeScript.", "port the parser to TypeScript"),
+        ("Do not forget to run the tests.", "fix the crash and run the tests"),
+        ("Run the tests after each change.", "fix the crash, and don't forget to run the tests"),
         ("Add a test for every fix.", "fix the crash, don't push and run the tests"),
     ],
 )

@@ -32,6 +32,9 @@ Don't commit without running the tests
 Nothing is merged without the tests
 Commit without skipping the tests
 Why not run the tests?
+No need to skip the tests
+Never disable the tests
+Under no circumstances skip the tests
 Not only run the tests
 """.strip().splitlines()
 REFUSALS = """
@@ -46,6 +49,9 @@ There is no need for tests
 You don't have to run the tests
 You needn't run the tests
 Stop running the tests
+Don't bother running the tests
+Refrain from running the tests
+The tests can be skipped
 The tests are not needed
 The tests aren't necessary
 The tests are unnecessary
@@ -94,6 +100,18 @@ def test_every_use_sees_a_refusal(refusal):
 def test_opposites_stay_opposite(one, other):
     assert conflicts(one, other) == EVERY_USE
     assert not same_rule(one, other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Не забудь запустить тесты", "запусти тесты"),
+        ("不要忘记运行测试", "运行测试"),
+        ("No olvides los tests", "ejecuta los tests"),
+    ],
+)
+def test_a_reminder_in_another_language(one, other):
+    assert conflicts(one, other) == set()
 
 
 def test_in_doubt_only_the_prompt_wins():

@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from itertools import dropwhile
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -55,6 +56,5 @@ def _unclosed_as_text(page: str) -> str:
 
 
 def _text(tag: str, raw: str) -> str:
-    if tag == "pre":
-        return raw.replace(_CELL, " | ").strip("\n").rstrip()
-    return " ".join(" ".join(raw.split()).lstrip(f" {_CELL}").replace(_CELL, " | ").split())
+    text = " | ".join(dropwhile(lambda cell: not cell.strip(), raw.split(_CELL)))
+    return text.strip("\n").rstrip() if tag == "pre" else " ".join(text.split())

@@ -28,7 +28,8 @@ _NOISE = re.compile(r"\x00|\ufeff|\x1b\[[0-9;]*m")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FIELD = re.compile(r"^(\w+)[ \t]*:[ \t]*(\S.*)$", re.MULTILINE)
 _OWN_FIELDS = ("title", "module", "description")
-_STOPS = tuple(".!?。")
+_PROSE = re.compile(r"\A[A-Z]|\A[^:]* |[.!?。]\Z")
+"""A field has a name of one word in lower case, and holds no sentence."""
 _CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
@@ -129,17 +130,11 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
         rest = _FIELD.sub("", text).strip()
     if not isinstance(loaded, dict):
         return {}, text
-    fields = {
-        name.lower(): storable(value).strip() if isinstance(value, str) else ""
-        for name, value in loaded.items()
-    }
-    # "Warning: drain the cluster first." is valid YAML too. Fields have names in lower case, and hold no sentence.
-    is_prose = any(
-        name.lower() not in _OWN_FIELDS
-        and (name[:1].isupper() or " " in name or fields[name.lower()].endswith(_STOPS))
-        for name in loaded
-    )
-    return fields, text if rest or is_prose else ""
+    values = {name: storable(each).strip() if isinstance(each, str) else "" for name, each in loaded.items()}
+    # "Warning: drain the cluster first." is valid YAML too.
+    others = (f"{name}:{value}" for name, value in values.items() if name.lower() not in _OWN_FIELDS)
+    is_prose = rest or any(map(_PROSE.search, others))
+    return {name.lower(): value for name, value in values.items()}, text if is_prose else ""
 
 
 def _read_html(path: PurePath, text: str) -> Document:

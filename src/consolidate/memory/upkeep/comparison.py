@@ -66,14 +66,8 @@ def share_a_subject(a: Statement, b: Statement) -> bool:
 
 def _prefixed(only_a: frozenset[str], only_b: frozenset[str]) -> set[str]:
     """Find opposites such as "signed" and "unsigned"."""
-    return {
-        each
-        for ours, theirs in ((only_a, only_b), (only_b, only_a))
-        for word in ours
-        for prefix in vocabulary.NEGATING_PREFIXES
-        if prefix + word in theirs
-        for each in (word, prefix + word)
-    }
+    pairs = [(word, prefix + word) for word in only_a | only_b for prefix in vocabulary.NEGATING_PREFIXES]
+    return {word for pair in pairs if only_a & set(pair) and only_b & set(pair) for word in pair}
 
 
 def _numbers_differ(a: Statement, b: Statement) -> bool:

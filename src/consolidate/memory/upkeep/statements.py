@@ -9,12 +9,12 @@ from itertools import islice
 from consolidate.memory.upkeep import vocabulary
 from consolidate.memory.upkeep.merging import SHORT_FLAG
 from consolidate.text import terms
-from consolidate.text.negation import UNSPACED_NEGATORS, Reader
+from consolidate.text.negation import UNSPACED_NEGATOR_PATTERN, Reader
 
 _TOKEN = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*|!=|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")
 _DIGITS = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*")
 _READER = Reader(subjects=True)
-_UNSPACED_NEGATOR = re.compile(UNSPACED_NEGATORS)
+_UNSPACED_NEGATOR = re.compile(UNSPACED_NEGATOR_PATTERN)
 _VERSION = re.compile(r"\bv(?=\d)|(?<=\d),(?=\d{3}\b)")
 _BREAKS = frozenset(",;!?():。、.")
 _COMPOUND = re.compile(r"\w[_./@=]\w|[a-z][A-Z]|[+#]$|^--?\w|^[./~$]\w|[A-Za-z]-?\d")
@@ -42,6 +42,7 @@ class Statement:
 
 @lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
+    """The stored postings are made of these stems, so a change would hide old notes from new ones."""
     word = vocabulary.SYNONYMS.get(word, word)
     return _ENDING.sub("", _SUFFIX.sub("", word)) if word.isascii() and word.isalpha() else word
 
@@ -50,15 +51,13 @@ def read(text: str) -> Statement:
     sequence: list[str] = []
     names: set[str] = set()
     numbers: list[str] = []
-    sides: tuple[set[str], set[str]] = (set(), set())
+    sides: tuple[list[str], list[str]] = ([], [])
     tokens = _tokens(text)
     words = tuple(token.casefold().replace("'", "") for token in tokens)
     is_denied = {at: phrase.denied for phrase in _READER.phrases(words) for at in phrase.places}
     has_case = not text.isupper()
-    for at, (token, word) in enumerate(zip(tokens, words, strict=True)):
-        if at not in is_denied or token == ",":
-            continue
-        previous = words[at - 1].strip(",") if at else ""
+    for at in is_denied:
+        token, word, previous = tokens[at], words[at], words[at - 1].strip(",") if at else ""
         # A name can be spelt like a word that says nothing: US, IT, Go, Make, plan A.
         is_name = word != "i" and has_case and ((token.istitle() and bool(previous)) or token[1:].isupper())
         if number := vocabulary.NUMBERS.get(word) or (word if _DIGITS.fullmatch(word) else None):
@@ -74,16 +73,10 @@ def read(text: str) -> Statement:
                 names.update(stems)
             numbers += _DIGITS.findall(word.replace("-", " "))
             sequence += stems
-            sides[is_denied[at]].update(stems)
-    affirmed, denied = sides
+            sides[is_denied[at]].extend(stems)
+    affirmed, denied = map(frozenset, sides)
     return Statement(
-        tuple(sequence),
-        frozenset(affirmed | denied),
-        frozenset(names),
-        tuple(numbers),
-        frozenset(affirmed),
-        frozenset(denied),
-        words,
+        tuple(sequence), affirmed | denied, frozenset(names), tuple(numbers), affirmed, denied, words
     )
 
 
