@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from consolidate.text.vocabulary import word_set
 from consolidate.text.words import words
 
-_MODALS = word_set("should must shall shouldnt mustnt")
-_AUXILIARIES = _MODALS | word_set("do does did is are was were be will would can could may has have need")
+_AUXILIARIES = word_set("do does did is are was were be should must shall will would can could may has have")
 _BANNED = word_set("forbidden prohibited banned disallowed unnecessary skipped omitted ignored disabled")
 _ALLOWED = word_set("allowed permitted ok needed necessary required нужно нужны нужен нужна")
 # The gloss gives "don't remember" for "не забудь".
@@ -16,9 +15,9 @@ _LAPSES = word_set(
     afraid remember skipped omitted ignored disabled забудь забудьте забывай забывайте olvides esqueça"""
 )
 """These deny nothing, since "you missed the tests" asks for tests, but they cancel a negator."""
-_NEGATORS = _BANNED - _LAPSES | word_set(
-    """not no non never nor neither none nobody nothing cannot unable dont doesnt didnt isnt arent wasnt werent
-    hasnt havent cant couldnt wont wouldnt shouldnt mustnt neednt
+_REPORTS = word_set("doesnt didnt isnt arent wasnt werent hasnt havent couldnt wont wouldnt none unable")
+_NEGATORS = _REPORTS | word_set(
+    """not no non never nor neither nothing nobody dont cannot cant shouldnt mustnt neednt
     nicht kein keine keinen nie niemals pas jamais aucun nunca não nao niet geen inte не нет никогда нельзя ні
     不要 不用 禁止 无需 안 못 नहीं मत لا ليس לא"""
 )
@@ -27,7 +26,7 @@ _WITHOUT = word_set("without ohne sans sin sem без")
 _CONTRASTS = _WITHOUT | word_set("except unless statt lieu lugar вместо")
 _REFUSALS = word_set(
     """avoid avoids avoiding skip skips skipping omit omits omitting ignore ignores ignoring disable disables disabling
-    dislike dislikes hate hates lack lacks"""
+    dislike dislikes hate hates lack lacks forbidden prohibited banned disallowed"""
 )
 _BETWEEN = word_set("ever even really you to be been need have")
 """What may stand between a negator and the word that cancels it. "Never use skip" is still a ban."""
@@ -60,15 +59,13 @@ class Reader:
     """Reads negation, and settles the doubtful cases as one use needs.
 
     `refusals` are further verbs that rule out their object. `ends` are further words at which a denial stops.
-    With `subjects`, "the cache is not shared" denies the cache too, as "the cache must not be shared" always does.
+    With `facts`, a report such as "the cache isn't shared" is a denial too, and takes in its subject.
     """
 
-    def __init__(self, *, refusals: str = "", ends: str = "", subjects: bool = False) -> None:
-        self._refusals, self._ends, self._subjects = (
-            _REFUSALS | word_set(refusals),
-            _ENDS | word_set(ends),
-            subjects,
-        )
+    def __init__(self, *, refusals: str = "", ends: str = "", facts: bool = False) -> None:
+        self._refusals = _REFUSALS | word_set(refusals)
+        self._ends = _ENDS | word_set(ends)
+        self._facts = facts
 
     def sides(self, text: str, meaning: Callable[[str], str]) -> tuple[set[str], list[set[str]]]:
         """Return what a text asks for, and each phrase that it refuses. A word whose `meaning` is "" is left out."""
@@ -95,7 +92,8 @@ class Reader:
                 last.denied, negator = False, ""
                 if subject:
                     subject.denied = False
-            elif word in _ALLOWED and negator and subject:
+            elif negator and subject and (word in _ALLOWED or (word == "be" and last.denied)):
+                # "Tests are not needed" and "tests must not be run" are about the tests.
                 subject.denied = True
             elif word in _WITHOUT and last.denied:
                 # "Never commit without tests" asks for tests, and has nothing against committing.
@@ -109,10 +107,9 @@ class Reader:
                 if not negator:
                     subject = None if last.denied else last
                 # A bare "not" is a contrast, as in "use uv not pip".
-                is_predicate = self._subjects and (word != "not" or previous in _AUXILIARIES)
-                if subject and (is_verdict or is_predicate or previous in _MODALS or word in _MODALS):
+                if subject and (is_verdict or (self._facts and (word != "not" or previous in _AUXILIARIES))):
                     subject.denied = True
-                found.append(Phrase(denied=True))
+                found.append(Phrase(denied=self._facts or word not in _REPORTS))
                 negator = word
             elif word in self._ends or (word == "and" and not last.denied):
                 first, negator, preferring = len(found), "", preferring and word == "and"

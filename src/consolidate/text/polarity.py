@@ -20,8 +20,6 @@ _REWRITES = {
     r"\breplace (.+?) with\b": r"not \1,",
     r"\b((?:prefer|favou?r|choose|pick)\b.+?) (?:over|to)\b": r"\1, not",
     r"^((?:\S+ |do not )?)(?:remove|delete|strip)\b(?!.* without)": r"\1skip",
-    # "CI didn't pass" reports, and rules nothing out.
-    r"\b(?:does|did|is|are|was|were|has|have)n['’]?t\b(?! (?:needed|necessary|allowed|required|ok))": "",
     # An exception or a reason is no part of the rule.
     r"\b(?:unless|until|except|because|since)\b.*": "",
 }

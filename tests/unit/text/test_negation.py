@@ -114,6 +114,10 @@ def test_a_reminder_in_another_language(one, other):
     assert conflicts(one, other) == set()
 
 
+def test_a_report_denies_a_fact_and_overrides_no_rule():
+    assert conflicts("The build doesn't work", "The build works") == {"memory"}
+
+
 def test_in_doubt_only_the_prompt_wins():
     one, other = "use pytest for the API", "use unittest for old scripts"
     assert conflicts(one, other) == {"prompt", "rule"}

@@ -13,7 +13,7 @@ from consolidate.text.negation import UNSPACED_NEGATOR_PATTERN, Reader
 
 _TOKEN = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*|!=|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")
 _DIGITS = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*")
-_READER = Reader(subjects=True)
+_READER = Reader(facts=True)
 _UNSPACED_NEGATOR = re.compile(UNSPACED_NEGATOR_PATTERN)
 _VERSION = re.compile(r"\bv(?=\d)|(?<=\d),(?=\d{3}\b)")
 _BREAKS = frozenset(",;!?():。、.")
