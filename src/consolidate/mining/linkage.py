@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
+from consolidate.mining import dendrogram
 from consolidate.mining.miner import Miner
 from consolidate.mining.ranking import chance, signals
 from consolidate.mining.similarity import OPPOSED, Matrix
@@ -58,12 +57,7 @@ class Block:
         return Group(list(rows), signals(self.members(rows), min(cohesion, _VERBATIM_COHESION), self.miner))
 
     def cut(self, level: float) -> list[list[int]]:
-        if len(self.wordings) == 1:
-            return [[0]]
-        groups: dict[int, list[int]] = {}
-        for row, label in enumerate(fcluster(self._tree, 1 - level + 1e-6, "distance").tolist()):
-            groups.setdefault(label, []).append(row)
-        return list(groups.values())
+        return dendrogram.cut(self._tree, len(self.wordings), 1 - level + 1e-6)
 
     def proposals(self) -> Iterator[Group]:
         """Yield each group of enough sessions that some level gives."""
@@ -79,8 +73,8 @@ class Block:
                 yield group
 
     @cached_property
-    def _tree(self) -> np.ndarray:
-        return np.asarray(linkage(np.maximum(squareform(1 - self.pairs, checks=False), 0), "average"))
+    def _tree(self) -> list[dendrogram.Merge]:
+        return dendrogram.average_linkage(np.maximum(1 - self.pairs, 0))
 
 
 def choose_groups(block: Block, miner: Miner, level: float) -> list[Group]:

@@ -1,10 +1,10 @@
 """How alike two wordings are: in meaning, by the embedder, and in spelling, which catches names and typos."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from consolidate.mining.miner import Miner
 from consolidate.mining.scorer import spelling
@@ -19,7 +19,7 @@ OPPOSED = -1e7
 
 _PRIOR_WORDINGS = 50
 _MOST_GAIN, _MOST_LOSS = 0.15, 0.4
-_STRIP = 256
+_RARE = 16
 _MAY_OPPOSE = 0.3
 
 
@@ -36,12 +36,11 @@ def centre_of(unit: Matrix) -> Matrix:
 
 def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
     """Return the similarity of every pair of wordings. `unit` holds their centred vectors."""
-    english = list(map(miner.readable, texts))
     pairs = unit @ unit.T
     if miner.uses("spelling"):
-        for rows, alike in _products(_weighted(_incidence(_runs(text) for text in english))):
-            # Spelling may add to what the embedder sees or take from it, but cannot overrule it.
-            pairs[rows] += np.clip((alike - pairs[rows]) / 2, -_MOST_LOSS, _MOST_GAIN)
+        alike = spelling_cosines(list(map(miner.readable, texts)))
+        # Spelling may add to what the embedder sees or take from it, but cannot overrule it.
+        pairs += np.clip((alike - pairs) / 2, -_MOST_LOSS, _MOST_GAIN)
     np.fill_diagonal(pairs, 1)
     return pairs
 
@@ -54,31 +53,25 @@ def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
                 pairs[one, other] = pairs[other, one] = OPPOSED
 
 
-def _products(matrix: sparse.csr_matrix) -> Iterator[tuple[slice, Matrix]]:
-    """Yield the matrix times its transpose, a strip at a time. The product is dense, and costly as a sparse one."""
-    transposed = matrix.T.tocsr()
-    for first in range(0, matrix.shape[0], _STRIP):
-        yield slice(first, first + _STRIP), (matrix[first : first + _STRIP] @ transposed).toarray()
-
-
-def _runs(text: str) -> set[int]:
-    return {column for word in words(text) for column in spelling(word)}
-
-
-def _incidence(rows: Iterable[Iterable[object]]) -> sparse.csr_matrix:
-    columns: dict[object, int] = {}
-    indices, ends = [], [0]
-    for row in rows:
-        indices += [columns.setdefault(item, len(columns)) for item in row]
-        ends.append(len(indices))
-    values = np.ones(len(indices), dtype=np.float32)
-    return sparse.csr_matrix((values, indices, ends), shape=(len(ends) - 1, max(len(columns), 1)))
-
-
-def _weighted(incidence: sparse.csr_matrix) -> sparse.csr_matrix:
-    """Weigh rare columns up, such as those of a command's name, and scale each row to length 1."""
-    counts = np.bincount(incidence.indices, minlength=incidence.shape[1])
-    rarity = 1 + np.log((incidence.shape[0] + _PRIOR_WORDINGS) / (1 + counts))
-    weighted = incidence @ sparse.diags(rarity.astype(np.float32))
-    lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1)).A1
-    return sparse.diags((1 / np.maximum(lengths, 1e-12)).astype(np.float32)) @ weighted
+def spelling_cosines(texts: Sequence[str]) -> Matrix:
+    """Compare texts by their runs of characters. Rare runs, such as those of a command's name, weigh more."""
+    size = len(texts)
+    runs = [set(chain.from_iterable(map(spelling, words(text)))) for text in texts]
+    columns = np.fromiter(chain.from_iterable(runs), dtype=np.intp)
+    order = np.argsort(columns)
+    rows, columns = np.repeat(np.arange(size), list(map(len, runs)))[order], columns[order]
+    counts = np.bincount(columns)[columns]
+    rarity = (1 + np.log((size + _PRIOR_WORDINGS) / (1 + np.arange(size + 1)))).astype(np.float32)
+    # The few common runs fit a dense matrix. The many rare ones would not, but each joins only a few pairs.
+    common = counts > _RARE
+    kept, places = np.unique(columns[common], return_inverse=True)
+    dense = np.zeros((size, len(kept)), dtype=np.float32)
+    dense[rows[common], places] = rarity[counts[common]]
+    shared: Matrix = dense @ dense.T
+    for count in range(1, min(_RARE, size) + 1):
+        holders = rows[counts == count].reshape(-1, count)
+        cells = holders[:, :, None] * size + holders[:, None, :]
+        np.add.at(shared.reshape(-1), cells.ravel(), rarity[count] ** 2)
+    lengths = np.maximum(np.sqrt(shared.diagonal()), 1e-12)
+    shared /= np.outer(lengths, lengths)
+    return shared
