@@ -20,7 +20,6 @@ from consolidate.queue.queue import Queue
 from consolidate.records.issues import Work
 from consolidate.store.database import Store
 
-BATCH = 100
 BACKLOG = 100_000
 STEPS = ("create", "claim", "close")
 
@@ -29,7 +28,7 @@ def work(number, name="item"):
     return Work(agent="worker", item=f"{name}-{number:07}", payload={"number": number})
 
 
-def ours_singly(folder, count, backlog=0):
+def ours(folder, count, backlog=0):
     with Store.open(folder) as store:
         queue = Queue(store)
         queue.create_many(work(number, "backlog") for number in range(backlog))
@@ -38,29 +37,15 @@ def ours_singly(folder, count, backlog=0):
         for number in range(count):
             queue.create(work(number))
         yield
-        claims = [queue.claim("worker")[0] for _ in range(count)]
+        claims = [queue.claim("worker") for _ in range(count)]
         yield
         for claim in claims:
             queue.close(claim, {"done": True})
         yield
 
 
-def ours_in_batches(folder, count):
-    with Store.open(folder) as store:
-        queue = Queue(store)
-        yield
-        for start in range(0, count, BATCH):
-            queue.create_many(work(number) for number in range(start, start + BATCH))
-        yield
-        batches = [queue.claim("worker", BATCH) for _ in range(count // BATCH)]
-        yield
-        for batch in batches:
-            queue.close_many(batch, {"done": True})
-        yield
-
-
 def ours_with_backlog(folder, count):
-    return ours_singly(folder, count, BACKLOG)
+    return ours(folder, count, BACKLOG)
 
 
 def huey(folder, count):
@@ -109,14 +94,14 @@ def time_steps(contender, count, disk):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--issues", type=int, default=1000, help=f"a multiple of {BATCH}")
+    parser.add_argument("--issues", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--disk", help="a folder on the disk to measure")
     options = parser.parse_args()
 
     rounds = defaultdict(list)
     for _ in range(options.rounds):
-        for contender in (huey, bare_sqlite, ours_singly, ours_in_batches, ours_with_backlog):
+        for contender in (huey, bare_sqlite, ours, ours_with_backlog):
             rounds[contender].append(time_steps(contender, options.issues, options.disk))
     best = {
         contender: [min(step) for step in zip(*times, strict=True)] for contender, times in rounds.items()
@@ -126,9 +111,7 @@ def main():
     for contender, seconds in best.items():
         rates = "".join(f"{options.issues / step:10,.0f}" for step in (*seconds, sum(seconds)))
         print(f"{contender.__name__:18}{rates}{sum(best[huey]) / sum(seconds):10.2f}")
-    print(
-        f"With {BACKLOG:,} waiting: {sum(best[ours_singly]) / sum(best[ours_with_backlog]):.2f} of our own rate"
-    )
+    print(f"With {BACKLOG:,} waiting: {sum(best[ours]) / sum(best[ours_with_backlog]):.2f} of our own rate")
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def test_a_migration_that_fails_changes_nothing(file, tmp_path, monkeypatch):
 def test_a_scratch_copy_has_the_data_and_leaves_no_trace(file):
     before = snapshot(store_folder())
     with Store.open_scratch(store_folder()) as copy:
-        assert [claim.item for claim in Queue(copy).claim("worker")] == ["kept"]
+        assert Queue(copy).claim("worker").item == "kept"
     assert snapshot(store_folder()) == before
 
 
@@ -121,5 +121,5 @@ def test_a_scratch_copy_does_not_fold_in_the_log_of_a_killed_process(file, tmp_p
         shutil.copytree(store_folder(), left)
     before = (left / FILE_NAME).read_bytes()
     with Store.open_scratch(left) as copy:
-        assert [claim.item for claim in Queue(copy).claim("worker", 2)] == ["kept", "logged"]
+        assert [Queue(copy).claim("worker").item for _ in range(2)] == ["kept", "logged"]
     assert (left / FILE_NAME).read_bytes() == before

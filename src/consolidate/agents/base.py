@@ -123,7 +123,7 @@ class ConsolidationAgent(ABC):
             self.context.queue.create_many(found, renew=False)
 
     def _claim(self, per_minute: int, skip: set[int]) -> Claim | None:
-        claims = self.context.queue.claim(
+        return self.context.queue.claim(
             self.name,
             per_minute=per_minute,
             after=self.after,
@@ -131,7 +131,6 @@ class ConsolidationAgent(ABC):
             withheld=self.context.withheld(),
             lease_seconds=self.lease_seconds,
         )
-        return claims[0] if claims else None
 
     def _count_left(self, report: Report, per_minute: int) -> None:
         waiting = queries.find(self.store, self.context.clock(), agent=self.name, unfinished=True)

@@ -14,6 +14,6 @@ def allowance(store: Store, agent: str, per_minute: int, now: float) -> int:
     return max(0, per_minute - int(used))
 
 
-def admit(store: Store, agent: str, count: int, now: float) -> None:
+def admit(store: Store, agent: str, now: float) -> None:
     store.execute("DELETE FROM admissions WHERE agent = ? AND at <= ?", (agent, now - WINDOW_SECONDS))
-    store.execute_many("INSERT INTO admissions VALUES (?, ?)", [(agent, now)] * count)
+    store.execute("INSERT INTO admissions VALUES (?, ?)", (agent, now))

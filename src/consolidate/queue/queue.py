@@ -80,7 +80,6 @@ class Queue:
     def claim(
         self,
         agent: str,
-        limit: int = 1,
         *,
         per_minute: int = 0,
         after: Collection[str] = (),
@@ -88,8 +87,8 @@ class Queue:
         withheld: Collection[str] = (),
         lease_seconds: float = LEASE_SECONDS,
         detached: bool = False,
-    ) -> list[Claim]:
-        """Lease up to `limit` of the agent's ready issues, first in line first.
+    ) -> Claim | None:
+        """Lease the first in line of the agent's ready issues.
 
         Nothing is claimed while an agent named in `after` has work under way or not yet tried.
         The issues of `withheld` projects are neither claimed nor waited for.
@@ -97,31 +96,29 @@ class Queue:
         """
         now = self._clock()
         with self._store.transaction():
-            if per_minute:
-                limit = min(limit, limits.allowance(self._store, agent, per_minute, now))
+            if per_minute and not limits.allowance(self._store, agent, per_minute, now):
+                return None
             # Recovery looks at every claim, which is too slow to do for each item of a long run.
             recovered_lately = 0 <= now - self._recovered_at.get(agent, 0) < RECOVERY_SECONDS
-            ready = self._ready(agent, limit, after, skip, withheld, now) if recovered_lately else []
-            if not ready:
+            ready = self._first_ready(agent, after, skip, withheld, now) if recovered_lately else None
+            if ready is None:
                 self._recovered_at[agent] = now
                 for name in (agent, *after):
-                    self._recover(name, now)
-                ready = self._ready(agent, limit, after, skip, withheld, now)
-            if per_minute and ready:
-                limits.admit(self._store, agent, len(ready), now)
-            return self._lease(ready, now, lease_seconds, detached)
+                    self.recover(name)
+                ready = self._first_ready(agent, after, skip, withheld, now)
+            if ready is None:
+                return None
+            if per_minute:
+                limits.admit(self._store, agent, now)
+            return self._lease(ready, lease_seconds, None if detached else this_worker())
 
     def claim_issue(self, issue_id: int, *, lease_seconds: float = LEASE_SECONDS) -> Claim | None:
         """Lease one open issue at the person's request, ahead of its turn, back-off and rate limit."""
-        now = self._clock()
         with self._store.transaction():
-            self._recover(self.get(issue_id).agent, now)
-            ready = self._store.execute(
-                f"""SELECT id, lease + 1, item, payload, labels FROM issues
-                WHERE id = ? AND status = 'open' AND {queries.NEEDS_MET}""",
-                (issue_id,),
-            )
-            return next(iter(self._lease(ready, now, lease_seconds, detached=False)), None)
+            self.recover(self.get(issue_id).agent)
+            sql = f"SELECT 1 FROM issues WHERE id = ? AND status = 'open' AND {queries.NEEDS_MET}"
+            ready = self._store.value(sql, (issue_id,))
+            return self._lease(issue_id, lease_seconds, this_worker()) if ready else None
 
     def detached_claim(self, issue_id: int) -> Claim | None:
         """Pick up a claim that another process made with `detached=True`, if it still stands."""
@@ -141,11 +138,6 @@ class Queue:
             "done",
             result=None if result is None else _encode(result),
         )
-
-    def close_many(self, claims: Iterable[Claim], result: Mapping[str, Any] | None = None) -> None:
-        with self._store.transaction():
-            for claim in claims:
-                self.close(claim, result)
 
     def fail(self, claim: Claim, cause: str) -> None:
         """Count a failure. The issue waits before it is tried again, or is blocked by its third."""
@@ -173,7 +165,7 @@ class Queue:
         with self._store.transaction():
             issue = self.get(issue_id)
             if issue.status is Status.IN_PROGRESS:
-                self._recover(issue.agent, self._clock())
+                self.recover(issue.agent)
                 if self.get(issue_id).status is Status.IN_PROGRESS:
                     raise UsageError(f"Issue {issue_id} is being worked on. Wait for that to end.")
             if (current := self.unfinished(issue.agent, issue.item)) not in (None, issue_id):
@@ -185,6 +177,24 @@ class Queue:
         with self._store.transaction():
             if self.get(issue_id).status is not Status.CLOSED:
                 self._update(issue_id, f"status = 'closed', {_UNCLAIM}", "closed", reason)
+
+    def recover(self, agent: str) -> None:
+        """Return to the queue the issues whose worker has died or overstayed. The caller holds a transaction."""
+        now = self._clock()
+        for issue_id, worker, until, lapses, priority in self._store.execute(
+            """SELECT id, worker, lease_until, lapses, priority FROM issues
+            WHERE agent = ? AND status = 'in_progress' AND status != 'closed'""",
+            (agent,),
+        ):
+            if until > now and not (worker and is_dead(worker)):
+                continue
+            if lapses + 1 < MAX_LAPSES:
+                # To the back of the line, so that an item that kills workers does not starve the rest.
+                changes = f"status = 'open', lapses = lapses + 1, due = :due, {_UNCLAIM}"
+                self._update(issue_id, changes, "lapsed", worker, due=due(priority, now))
+            else:
+                cause = f"{MAX_LAPSES} workers in a row died or hung on this item."
+                self._update(issue_id, f"status = 'blocked', error = :detail, {_UNCLAIM}", "blocked", cause)
 
     def unfinished(self, agent: str, item: str) -> int | None:
         sql = "SELECT id FROM issues WHERE agent = ? AND item = ? AND status != 'closed'"
@@ -241,53 +251,29 @@ class Queue:
             raise UsageError(f"Issue {issue_id} cannot wait for issue {needed}, which waits for it.")
         self._store.execute("INSERT OR IGNORE INTO dependencies VALUES (?, ?)", (issue_id, needed))
 
-    def _ready(
-        self,
-        agent: str,
-        limit: int,
-        after: Collection[str],
-        skip: Collection[int],
-        withheld: Collection[str],
-        now: float,
-    ) -> list[tuple[Any, ...]]:
+    def _first_ready(
+        self, agent: str, after: Collection[str], skip: Collection[int], withheld: Collection[str], now: float
+    ) -> int | None:
         if any(self._is_busy(name, withheld) for name in after):
-            return []
+            return None
         unskipped = "AND id NOT IN (SELECT value FROM json_each(:skip))" if skip else ""
-        # A bound LIMIT would make SQLite prepare the statement again on every call.
-        return self._store.execute(
-            f"""SELECT id, lease + 1, item, payload, labels FROM issues
+        issue_id: int | None = self._store.value(
+            f"""SELECT id FROM issues
             WHERE agent = :agent AND status = 'open' AND status != 'closed' AND ready_at <= :now
                 AND {queries.NEEDS_MET} AND {queries.not_of(withheld)} {unskipped}
-            ORDER BY due, id LIMIT {int(limit)}""",
+            ORDER BY due, id LIMIT 1""",
             {"agent": agent, "now": now, "skip": _encode(list(skip)), "withheld": _encode(list(withheld))},
         )
+        return issue_id
 
-    def _lease(self, ready: list[tuple[Any, ...]], now: float, seconds: float, detached: bool) -> list[Claim]:
-        worker = None if detached else this_worker()
-        self._store.execute_many(
-            """UPDATE issues SET status = 'in_progress', lease = lease + 1, lease_until = ?2, worker = ?3,
-                history = history || char(10) || json_array(?4, 'claimed', ?3)
-            WHERE id = ?1""",
-            [(row[0], now + seconds, worker, now) for row in ready],
+    def _lease(self, issue_id: int, seconds: float, worker: str | None) -> Claim:
+        [row] = self._store.execute(
+            """UPDATE issues SET status = 'in_progress', lease = lease + 1, lease_until = ?2 + ?3, worker = ?4,
+                history = history || char(10) || json_array(?2, 'claimed', ?4)
+            WHERE id = ?1 RETURNING id, lease, item, payload, labels""",
+            (issue_id, self._clock(), seconds, worker),
         )
-        return [_claim(row) for row in ready]
-
-    def _recover(self, agent: str, now: float) -> None:
-        """Return to the queue the issues whose worker has died or overstayed."""
-        for issue_id, worker, until, lapses, priority in self._store.execute(
-            """SELECT id, worker, lease_until, lapses, priority FROM issues
-            WHERE agent = ? AND status = 'in_progress' AND status != 'closed'""",
-            (agent,),
-        ):
-            if until > now and not (worker and is_dead(worker)):
-                continue
-            if lapses + 1 < MAX_LAPSES:
-                # To the back of the line, so that an item that kills workers does not starve the rest.
-                changes = f"status = 'open', lapses = lapses + 1, due = :due, {_UNCLAIM}"
-                self._update(issue_id, changes, "lapsed", worker, due=due(priority, now))
-            else:
-                cause = f"{MAX_LAPSES} workers in a row died or hung on this item."
-                self._update(issue_id, f"status = 'blocked', error = :detail, {_UNCLAIM}", "blocked", cause)
+        return _claim(row)
 
     def _is_busy(self, agent: str, withheld: Collection[str]) -> bool:
         # An item that keeps failing must not hold up the stages after it.

@@ -54,13 +54,12 @@ def next_packet(context: Context) -> Leased | None:
     scope = [name for name in context.projects() if here in (None, name)]
     recipient = packets.Recipient("", context.settings.drafting.packet_bytes or BUDGET)
     packets.file_packets(context, recipient, scope)
-    while claims := context.queue.claim(
+    while claim := context.queue.claim(
         names.RULE_DRAFTER,
         skip=packets.outside(context, recipient, scope),
         lease_seconds=LEASE_SECONDS,
         detached=True,
     ):
-        [claim] = claims
         packet = packets.fill(context.store, claim.payload)
         if packet.messages:
             fault = _last_fault(context.queue.get(claim.id))

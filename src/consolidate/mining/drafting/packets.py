@@ -78,8 +78,7 @@ def file_packets(context: Context, recipient: Recipient, scope: Sequence[str]) -
     """File the new packets. Those that wait for another model or size are packed afresh, even if blocked."""
     store, queue = context.store, context.queue
     with store.transaction():
-        # Claiming nothing returns the packets of dead workers to the queue.
-        queue.claim(names.RULE_DRAFTER, 0)
+        queue.recover(names.RULE_DRAFTER)
         existing = set(projects.names(store))
         for issue in unfinished(context):
             if issue.payload["project"] not in existing:
