@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from consolidate.agents import cluster_detector
+from consolidate.agents import moment_clusterer
 from consolidate.mining.heuristics import ASSISTS
 from support.command import EXECUTABLE, ask, consolidate
 from support.mining import REDIRECTS
@@ -95,15 +95,15 @@ def test_the_corpus_score_does_not_fall_and_agrees_with_the_reference_script(sha
 
 
 def test_one_more_session_does_not_redo_a_large_project(home, monkeypatch):
-    monkeypatch.setattr(cluster_detector, "LARGE_PROJECT", 20)
+    monkeypatch.setattr(moment_clusterer, "LARGE_PROJECT", 20)
     clustered = []
-    process = cluster_detector.ClusterDetector.process_project
+    process = moment_clusterer.MomentClusterer.process_project
 
     def watch(self, project):
         clustered.append((result := process(self, project)).summary)
         return result
 
-    monkeypatch.setattr(cluster_detector.ClusterDetector, "process_project", watch)
+    monkeypatch.setattr(moment_clusterer.MomentClusterer, "process_project", watch)
 
     def run(rows):
         consolidate("run", "--all", "--source", write_rows(home / "shop.jsonl", rows, "a"))

@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import ClassVar
 
 from consolidate.core import confidence
@@ -21,6 +21,10 @@ STALE_TRIES = 5
 
 
 log = logging.getLogger(__name__)
+
+
+def never() -> bool:
+    return False
 
 
 class ConsolidationAgent(ABC):
@@ -45,7 +49,18 @@ class ConsolidationAgent(ABC):
     def process_item(self, work: Work) -> Result:
         """Work out what one item calls for, changing nothing. No transaction is open meanwhile."""
 
-    def run(self, progress: Progress | None = None, stop: Callable[[], bool] = bool) -> Report:
+    def withdraw_outdated(self) -> None:  # noqa: B027 - most agents have nothing to withdraw
+        """Close the waiting issues that the coming scan is to replace."""
+
+    def still_wanted(self, found: Sequence[Work]) -> Iterable[Work]:
+        """Choose, under the write lock, what to file of a scan that another process may have overtaken."""
+        return found
+
+    def off_limits(self) -> Collection[int]:
+        """Return the issues that this run must not claim."""
+        return ()
+
+    def run(self, progress: Progress | None = None, stop: Callable[[], bool] = never) -> Report:
         """File what `scan` names, then work through the queue. `stop` is asked between items."""
         report = Report(self.name)
         limit = self.context.settings.queue.rate_limit
@@ -112,6 +127,7 @@ class ConsolidationAgent(ABC):
 
     def _file_scanned(self, report: Report) -> None:
         try:
+            self.withdraw_outdated()
             found = [work for work in self.scan() if not confidence.was_referred(self.store, work)]
         except StoreError:
             raise
@@ -120,14 +136,15 @@ class ConsolidationAgent(ABC):
             report.failures.append(Failure(None, "scan", _cause(error)))
             return
         if found:
-            self.context.queue.create_many(found, renew=False)
+            with self.store.transaction():
+                self.context.queue.create_many(self.still_wanted(found), renew=False)
 
     def _claim(self, per_minute: int, skip: set[int]) -> Claim | None:
         return self.context.queue.claim(
             self.name,
             per_minute=per_minute,
             after=self.after,
-            skip=skip,
+            skip={*skip, *self.off_limits()},
             withheld=self.context.withheld(),
             lease_seconds=self.lease_seconds,
         )
@@ -152,7 +169,7 @@ class ConsolidationAgent(ABC):
 
 
 def _cause(error: Exception) -> str:
-    """Spell a failure for the queue and the terminal. A library's message may quote its input."""
+    """Format a failure for the queue and the terminal. A library's message may quote its input."""
     from consolidate.system.redaction import redact
 
     message = str(error) if isinstance(error, ConsolidateError) else f"{type(error).__name__}: {error}"

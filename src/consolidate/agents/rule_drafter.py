@@ -1,10 +1,10 @@
 """rule-drafter: has the person's own model read packets of turns and word the rules in them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
+from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent, never
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Progress, Report, Result
@@ -68,6 +68,15 @@ class RuleDrafter(ConsolidationAgent):
             return ()
         return packets.new_packets(self.context, self._recipient, self.context.projects())
 
+    def withdraw_outdated(self) -> None:
+        packets.withdraw_misfits(self.context, self._recipient, self.context.projects())
+
+    def still_wanted(self, found: Sequence[Work]) -> Iterable[Work]:
+        return packets.not_held(self.context, found)
+
+    def off_limits(self) -> set[int]:
+        return packets.outside(self.context, self._recipient, self.context.projects())
+
     def process_item(self, work: Work) -> Result:
         if not self._settings.model:
             raise DeferredError("A packet needs a model: use `run --all --with MODEL`, or `draft next`.")
@@ -95,7 +104,7 @@ class RuleDrafter(ConsolidationAgent):
         used = {"calls": self._meter.calls - calls, "tokens": self._meter.tokens - tokens}
         return packets.result_of(self.store, packet, reply, **used)
 
-    def run(self, progress: Progress | None = None, stop: Callable[[], bool] = bool) -> Report:
+    def run(self, progress: Progress | None = None, stop: Callable[[], bool] = never) -> Report:
         """Draft within the caps. Without a model there is no work, and so none is left over either."""
         if not self._settings.model:
             return Report(self.name)
@@ -118,13 +127,6 @@ class RuleDrafter(ConsolidationAgent):
         if self._outage:
             report.failures.append(Failure(claim.id, claim.item, redact(str(self._outage))))
         return done
-
-    def _file_scanned(self, report: Report) -> None:
-        packets.file_packets(self.context, self._recipient, self.context.projects())
-
-    def _claim(self, per_minute: int, skip: set[int]) -> Claim | None:
-        others = packets.outside(self.context, self._recipient, self.context.projects())
-        return super()._claim(per_minute, skip | others)
 
     def _draft(self, packet: Packet) -> Validated:
         prompt = render(packet)

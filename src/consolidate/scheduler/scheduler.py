@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from consolidate.agents.base import ConsolidationAgent
+from consolidate.agents.base import ConsolidationAgent, never
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Report
@@ -73,7 +73,7 @@ class Scheduler:
         timetable: Timetable,
         *,
         alarms: Mapping[str, Alarm] | None = None,
-        stop: Callable[[], bool] = bool,
+        stop: Callable[[], bool] = never,
         early: bool = False,
     ) -> None:
         """`agents` are in the order of a run. With `early`, a timer that is nearly due counts as due."""

@@ -53,7 +53,10 @@ def next_packet(context: Context) -> Leased | None:
     here = current_project(context)
     scope = [name for name in context.projects() if here in (None, name)]
     recipient = packets.Recipient("", context.settings.drafting.packet_bytes or BUDGET)
-    packets.file_packets(context, recipient, scope)
+    packets.withdraw_misfits(context, recipient, scope)
+    found = list(packets.new_packets(context, recipient, scope))
+    with context.store.transaction():
+        context.queue.create_many(packets.not_held(context, found))
     while claim := context.queue.claim(
         names.RULE_DRAFTER,
         skip=packets.outside(context, recipient, scope),

@@ -74,8 +74,8 @@ def new_packets(context: Context, recipient: Recipient, scope: Sequence[str]) ->
             )
 
 
-def file_packets(context: Context, recipient: Recipient, scope: Sequence[str]) -> None:
-    """File the new packets. Those that wait for another model or size are packed afresh, even if blocked."""
+def withdraw_misfits(context: Context, recipient: Recipient, scope: Sequence[str]) -> None:
+    """Close the packets that wait for another model or size, even if blocked, so that they are packed afresh."""
     store, queue = context.store, context.queue
     with store.transaction():
         queue.recover(names.RULE_DRAFTER)
@@ -86,11 +86,12 @@ def file_packets(context: Context, recipient: Recipient, scope: Sequence[str]) -
             misfit = issue.payload["project"] in scope and issue.payload["recipient"] != recipient.key
             if misfit and issue.status is not Status.IN_PROGRESS:
                 queue.dismiss(issue.id, "packed again for another model")
-    found = list(new_packets(context, recipient, scope))
-    with store.transaction():
-        # Another process may have packed some of the same turns meanwhile.
-        held = _held(context)
-        queue.create_many(w for w in found if held[w.payload["project"]].isdisjoint(w.payload["turns"]))
+
+
+def not_held(context: Context, found: Sequence[Work]) -> list[Work]:
+    """Leave out the packets with turns that another process has packed meanwhile."""
+    held = _held(context)
+    return [work for work in found if held[work.payload["project"]].isdisjoint(work.payload["turns"])]
 
 
 def outside(context: Context, recipient: Recipient, scope: Sequence[str]) -> set[int]:
