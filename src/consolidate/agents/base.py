@@ -10,7 +10,7 @@ from consolidate.core.commit import commit
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Progress, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, GiveUpError, StoreError
-from consolidate.queue import limits, queries
+from consolidate.queue import limits, pruning, queries
 from consolidate.queue.queue import LEASE_SECONDS, Claim, LeaseLostError
 from consolidate.records.issues import Status, Work
 from consolidate.store.projects import StaleError
@@ -79,6 +79,7 @@ class ConsolidationAgent(ABC):
             if not report.processed:
                 break
         self._count_left(report, per_minute)
+        pruning.prune(self.store, self.context.clock())
         return report
 
     def work_on(self, claim: Claim, report: Report) -> bool:

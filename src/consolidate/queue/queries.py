@@ -7,6 +7,7 @@ from typing import Any
 
 from consolidate.errors import NotFoundError
 from consolidate.queue.ordering import aged
+from consolidate.queue.pruning import KEPT_DAYS, was_pruned
 from consolidate.records.base import timestamp
 from consolidate.records.issues import Event, Issue, Status
 from consolidate.store.database import Store
@@ -30,6 +31,10 @@ def not_of(withheld: Collection[str]) -> str:
 
 def get(store: Store, issue_id: int, now: float) -> Issue:
     rows = store.rows(f"{_SELECT} WHERE id = ?", (issue_id,)) if 0 <= issue_id <= _LARGEST_ID else []
+    if not rows and was_pruned(store, issue_id):
+        raise NotFoundError(
+            f"Issue {issue_id} was closed more than {KEPT_DAYS} days ago, and is no longer kept."
+        )
     if not rows:
         raise NotFoundError(f"There is no issue {issue_id}. `consolidate issues list` shows them.")
     return _issue(rows[0], now)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.queue import limits, queries
 from consolidate.queue.ordering import due
+from consolidate.queue.pruning import was_pruned
 from consolidate.queue.workers import is_dead, this_worker
 from consolidate.records.issues import Issue, Status, Work
 from consolidate.store.database import Store
@@ -240,6 +241,8 @@ class Queue:
         return int(issue_id)
 
     def _depend(self, issue_id: int, needed: int) -> None:
+        if was_pruned(self._store, needed):
+            return
         self.get(needed)
         circular = self._store.value(
             """WITH RECURSIVE chain(id) AS (
