@@ -128,7 +128,7 @@ def test_a_detached_claim_can_be_picked_up_by_id(queue):
     assert (queue.detached_claim(attached), queue.detached_claim(detached)) == (None, claim)
 
 
-def test_a_batch_comes_by_priority_and_then_by_age(queue):
+def test_issues_are_claimed_by_priority_and_then_by_age(queue):
     queue.create_many(
         [
             work("low", priority=Priority.LOW),
@@ -137,7 +137,7 @@ def test_a_batch_comes_by_priority_and_then_by_age(queue):
             work("urgent", priority=Priority.URGENT),
         ]
     )
-    assert claim_all(queue) == ["urgent", "first", "second"]
+    assert claim_all(queue) == ["urgent", "first", "second", "low"]
 
 
 def test_a_week_of_waiting_raises_the_priority_but_not_to_urgent(queue, clock):
@@ -190,7 +190,7 @@ def test_queries_filter_by_agent_status_and_label(queue, store, clock):
     queue.close(queue.claim("worker"))
 
     def found(**filters):
-        return items(queries.find(store, clock(), **filters))
+        return [issue.item for issue in queries.find(store, clock(), **filters)]
 
     assert found(label="red") == ["c", "a"]
     assert found(agent="worker", unfinished=True) == ["b"]
