@@ -23,12 +23,21 @@ from consolidate.mining.miner import Miner
 from consolidate.mining.moments import find_moments
 from consolidate.mining.scorer import FEATURES, features
 from consolidate.mining.weights import Weights
+from consolidate.text.headline import headline_of
 
 SCORER_C, RANKER_C = 2.0, 0.01
 SAMPLES, SAMPLE_SHARE = 4, 0.6
 
 embed = StaticEmbedder().embed
-cached_features = cache(features)
+
+
+@cache
+def cached_features(clause: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns and the values of a clause's row."""
+    groups = features(clause, headline_of(clause))
+    columns = np.array([column for group in groups for column in sorted(group)], dtype=np.intp)
+    sizes = [len(group) for group in groups]
+    return columns, np.repeat([max(size, 1) ** -0.5 for size in sizes], sizes).astype(np.float32)
 
 
 def family(project: LabelledProject) -> str:

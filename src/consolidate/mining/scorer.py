@@ -7,9 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
-import numpy as np
-from numpy.typing import NDArray
-
 from consolidate.mining.miner import Miner
 from consolidate.text.clauses import length_in_words
 from consolidate.text.gloss import gloss
@@ -53,9 +50,11 @@ def score_clause(clause: str, miner: Miner) -> Score:
         return Score(0.0, ("stock-reply: not scored",))
     if _REPORTED.search(clause) and not _PLAIN_RULE.match(headline):
         return Score(0.0, ("own-words: quotes what something else said",))
-    columns, values = features(clause, glossed=miner.uses("gloss"))
-    weights = miner.weights.scorer
-    confidence = round(logistic(float(weights[columns] @ values + weights[-1])), 4)
+    weights = miner.weights.scorer_list
+    odds = weights[-1]
+    for columns in features(clause, headline, glossed=miner.uses("gloss")):
+        odds += sum(map(weights.__getitem__, columns)) / math.sqrt(len(columns) or 1)
+    confidence = round(logistic(odds), 4)
     trace = [f"scorer: {confidence:.2f}"]
     english = gloss(headline)[0] if miner.uses("gloss") else headline
     if english != headline:
@@ -71,21 +70,21 @@ def score_clause(clause: str, miner: Miner) -> Score:
     return Score(confidence, tuple(trace))
 
 
-def features(clause: str, *, glossed: bool = True) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """Return the columns and values of a clause's hashed features: words and pairs, then spelling."""
+def features(clause: str, headline: str, *, glossed: bool = True) -> tuple[set[int], set[int]]:
+    """Return the columns of a clause's hashed features: words and pairs, then spelling.
+
+    Each set counts as a vector of length 1.
+    """
     english, unknown = gloss(clause) if glossed else (clause, "")
     tokens = _tokens(english)
-    trimmed = _tokens(headline_of(english))
+    trimmed = _tokens(headline if english == clause else headline_of(english))
     length = length_in_words(clause)
     wording = {*tokens, *map(" ".join, pairwise([*tokens, "$"])), f"length {min(length // 4, 8)}"}
     wording.update(f"^{' '.join(trimmed[:count])}" for count in (1, 2))
     if english != clause:
         wording.add(f"glossed {min(4 * len(tokens) // max(length, 1), 3)}")
     spelled = _TOKEN.findall(f"{english} {unknown}".lower())
-    groups = ({_column(name) for name in wording}, {column for word in spelled for column in spelling(word)})
-    columns = np.array([column for group in groups for column in sorted(group)], dtype=np.intp)
-    sizes = [len(group) for group in groups]
-    return columns, np.repeat([max(size, 1) ** -0.5 for size in sizes], sizes).astype(np.float32)
+    return set(map(_column, wording)), set().union(*map(spelling, spelled))
 
 
 @lru_cache(maxsize=50_000)
