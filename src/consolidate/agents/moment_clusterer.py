@@ -23,6 +23,7 @@ LARGE_PROJECT = 2000
 _GROWTH = 1.25
 _MOST_NEW = 500
 _WHOLE_PASS = f"{names.CLUSTER_DETECTOR}:whole"
+_OWN_INPUTS = f"{names.CLUSTER_DETECTOR}:own"
 
 
 class MomentClusterer(ProjectAgent):
@@ -33,12 +34,8 @@ class MomentClusterer(ProjectAgent):
             return None
         # A yes brings no new evidence, so the other questions stay as they are until some arrives.
         accepted = {each.id for each in candidates.find(self.store, project, status=CandidateStatus.ACCEPTED)}
-        taught = [
-            f"{each.id} {each.text}"
-            for each in lessons.find(self.store, project)
-            if each.id not in accepted and each.status is not LessonStatus.UNDONE
-        ]
-        return f"{revision} {digest(*taught)} {self._method()}"
+        taught = [each for each in lessons.find(self.store, project) if each.id not in accepted]
+        return f"{revision} {_wordings(taught)} {self._method()}"
 
     def process_project(self, project: str) -> Result:
         from consolidate.mining.clustering import cluster_moments
@@ -51,14 +48,20 @@ class MomentClusterer(ProjectAgent):
             placed = moments.memberships(store, project)
             revision = projects.revision(store, project, "clusters")
             found = lessons.find(store, project)
+            own = (
+                f"{projects.revision(store, project, 'moments')} {_wordings(lessons.kept_by(store, project))}"
+            )
         anchors = [_anchor(lesson) for lesson in found if lesson.status is not LessonStatus.UNDONE]
         method = f"{MINER_VERSION} {self._method()}"
         size, _, last_method = projects.progress(store, _WHOLE_PASS).get(project, "0").partition(" ")
         part = None
+        # A user-level lesson reaches every project at once, and can change only the clusters near it.
+        only_copies_changed = bool(placed) and projects.progress(store, _OWN_INPUTS).get(project) == own
+        changes.append(projects.SaveProgress(project, _OWN_INPUTS, own))
         if (
             last_method == method
             and settings.strategy == "linkage"
-            and _adds_little(headlines, placed, int(size))
+            and (only_copies_changed or _adds_little(headlines, placed, int(size)))
         ):
             part = self._part_to_redo(headlines, placed, anchors, changes)
             changes.append(projects.ExpectRevision(project, "clusters", revision))
@@ -110,6 +113,10 @@ class MomentClusterer(ProjectAgent):
 
         lesson_texts = [anchor.headline for anchor in anchors]
         return part_to_redo(headlines, placed, lesson_texts, lambda texts: self._embed(texts, changes))
+
+
+def _wordings(found: Sequence[Lesson]) -> str:
+    return digest(*(f"{each.id} {each.text}" for each in found if each.status is not LessonStatus.UNDONE))
 
 
 def _adds_little(headlines: Mapping[str, str], placed: Mapping[str, int], at_whole_pass: int) -> bool:

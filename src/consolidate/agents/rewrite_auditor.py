@@ -1,11 +1,13 @@
 """rewrite-auditor: replays prompts in shadow, checks every rewrite, and links it to what followed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.questions import BAD_RULE
 from consolidate.core.results import Result
+from consolidate.core.workspace import current_project
 from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Work
 from consolidate.records.moments import Kind, Moment
@@ -23,7 +25,7 @@ class RewriteAuditor(ProjectAgent):
 
     def inputs(self, project: str) -> str | None:
         files = RuleFiles(self.context, project)
-        if not files.in_use:
+        if not files.in_use or self._can_wait(project, files):
             return None
         # candidate-promoter adds to a lesson's evidence, which tells where it was restated.
         evidence = projects.progress(self.store, names.CANDIDATE_PROMOTER).get(project, "")
@@ -57,6 +59,20 @@ class RewriteAuditor(ProjectAgent):
             settles=sorted(raised - questions.keys()),
         )
         return joined(synced, result)
+
+    def _can_wait(self, project: str, files: RuleFiles) -> bool:
+        """A user-level lesson reaches every project. The first replay in each waits until the person is back there."""
+        if not (files.hold_only_copies and files.are_compiled) or project in projects.progress(
+            self.store, self.name
+        ):
+            return False
+        taught = min((each.created_at for each in lessons.find(self.store, project)), default="")
+        since = turns.of_project(self.store, project, "(ts IS NULL OR ts >= ?2)", taught)
+        return not since and project != self._current_project
+
+    @cached_property
+    def _current_project(self) -> str | None:
+        return current_project(self.context)
 
     def _audit(
         self, book: Rulebook, stored: Sequence[Audit], evidence: Mapping[str, list[Moment]]

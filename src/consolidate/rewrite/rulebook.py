@@ -4,7 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 
 from consolidate.core.context import Context
@@ -89,6 +90,11 @@ class RuleFiles:
     def are_compiled(self) -> bool:
         return self.digest == self.book.seen and self.files == self._on_disk
 
+    @property
+    def hold_only_copies(self) -> bool:
+        """Whether all the rules come from user-level lessons that were taught in other projects."""
+        return self.files.keys() == {LESSONS_FILE} and self._lessons.keys() <= self._copies
+
     def sync(self) -> tuple[Rulebook, Result]:
         """Return the rulebook that these files call for, and the effects that bring it about."""
         views = [self._lessons_view, snapshot_view(self._project)]
@@ -147,7 +153,19 @@ class RuleFiles:
         occasions = [self._occasion(entry) for entry in evidence]
         text = self._lessons[lesson]
         sessions = len({occasion.session for occasion in occasions})
-        return lesson_block(lesson, text, cues(text, occasions, self._background), sessions)
+        # Every project gets its copy at once, and reading all their prompts for that would take seconds.
+        background = (
+            _across_projects(self._store) if lesson in self._copies and not evidence else self._background
+        )
+        return lesson_block(lesson, text, cues(text, occasions, background), sessions)
+
+    @cached_property
+    def _copies(self) -> set[str]:
+        """The ids of the user-level lessons that were taught in other projects."""
+        known = (lessons.find(self._store, self._project), lessons.missing_copies(self._store, self._project))
+        return {
+            each.id for each in chain(*known) if lessons.original(self._store, each).project != self._project
+        }
 
     @cached_property
     def _turns(self) -> list[Turn]:
@@ -173,6 +191,20 @@ class RuleFiles:
                     next((text for text in earlier if not Request(text[:2000]).is_chatter), ""),
                 )
         return Occasion(moment.session, said, asked)
+
+
+def _across_projects(store: Store) -> Background:
+    """Return the background of the person's latest prompts, with an equal share from each project."""
+    names = projects.names(store)
+    return _pooled(store, tuple((name, projects.revision(store, name, "turns")) for name in names))
+
+
+@lru_cache(maxsize=1)
+def _pooled(store: Store, revisions: tuple[tuple[str, int], ...]) -> Background:
+    latest = "key IN (SELECT key FROM turns WHERE project = ?1 ORDER BY ts DESC, key LIMIT ?2)"
+    share = RECENT_PROMPTS // len(revisions) + 1
+    found = (turn for name, _ in revisions for turn in turns.of_project(store, name, latest, share))
+    return Background((turn.session, turn.typed_text) for turn in found)
 
 
 def _saved_like(content: bytes, text: str) -> bytes:
