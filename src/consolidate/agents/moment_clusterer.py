@@ -1,6 +1,6 @@
 """The part of cluster-detector that groups a project's rulings by the rule that they state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from consolidate.agents.per_project import ProjectAgent
@@ -10,7 +10,7 @@ from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.issues import project_work
 from consolidate.records.lessons import ANCHOR_PREFIX, Lesson, LessonStatus
-from consolidate.records.moments import Kind, Moment
+from consolidate.records.moments import Cluster, Kind, Moment
 from consolidate.store import candidates, lessons, moments, projects
 from consolidate.store.database import Change
 
@@ -23,7 +23,7 @@ LARGE_PROJECT = 2000
 _GROWTH = 1.25
 _MOST_NEW = 500
 _WHOLE_PASS = f"{names.CLUSTER_DETECTOR}:whole"
-_OWN_INPUTS = f"{names.CLUSTER_DETECTOR}:own"
+_CLUSTERED = f"{names.CLUSTER_DETECTOR}:clustered"
 
 
 class MomentClusterer(ProjectAgent):
@@ -38,38 +38,47 @@ class MomentClusterer(ProjectAgent):
         return f"{revision} {_wordings(taught)} {self._method()}"
 
     def process_project(self, project: str) -> Result:
-        from consolidate.mining.clustering import cluster_moments
-        from consolidate.mining.moments import LEAST_CONFIDENCE, MINER_VERSION, may_be_rule
+        from consolidate.mining.moments import LEAST_CONFIDENCE, MINER_VERSION
 
         store, settings = self.store, self.context.settings.clustering
-        changes: list[Change] = []
         with store.transaction(write=False):
             headlines = moments.headlines(store, project, LEAST_CONFIDENCE)
             placed = moments.memberships(store, project)
-            revision = projects.revision(store, project, "clusters")
-            found = lessons.find(store, project)
-            own = (
-                f"{projects.revision(store, project, 'moments')} {_wordings(lessons.kept_by(store, project))}"
+            guard = projects.ExpectRevision(
+                project, "clusters", projects.revision(store, project, "clusters")
             )
-        anchors = [_anchor(lesson) for lesson in found if lesson.status is not LessonStatus.UNDONE]
+            evidence = projects.revision(store, project, "moments")
+            found = [each for each in lessons.find(store, project) if each.status is not LessonStatus.UNDONE]
+            own = lessons.kept_by(store, project)
         method = f"{MINER_VERSION} {self._method()}"
         size, _, last_method = projects.progress(store, _WHOLE_PASS).get(project, "0").partition(" ")
-        part = None
-        # A user-level lesson reaches every project at once, and can change only the clusters near it.
-        only_copies_changed = bool(placed) and projects.progress(store, _OWN_INPUTS).get(project) == own
-        changes.append(projects.SaveProgress(project, _OWN_INPUTS, own))
-        if (
-            last_method == method
-            and settings.strategy == "linkage"
-            and (only_copies_changed or _adds_little(headlines, placed, int(size)))
-        ):
+        can_add = last_method == method and settings.strategy == "linkage"
+        anchors = list(map(_anchor, found))
+        copies = [each for each in found if each not in own and ANCHOR_PREFIX + each.id not in placed]
+        without_copies = f"{evidence} {_wordings([each for each in found if each not in copies])}"
+        only_copies_are_new = copies and projects.progress(store, _CLUSTERED).get(project) == without_copies
+        changes: list[Change] = [projects.SaveProgress(project, _CLUSTERED, f"{evidence} {_wordings(found)}")]
+        if can_add and _adds_little(headlines, placed, int(size)):
             part = self._part_to_redo(headlines, placed, anchors, changes)
-            changes.append(projects.ExpectRevision(project, "clusters", revision))
-        else:
-            changes.append(projects.SaveProgress(project, _WHOLE_PASS, f"{len(headlines)} {method}"))
-        rulings = list(
-            filter(may_be_rule, moments.rulings(store, project, part.moment_ids if part else headlines))
-        )
+            return self._cluster(project, part.moment_ids, anchors, [*changes, guard], part)
+        if can_add and only_copies_are_new and not settings.threshold and 0 < len(placed) < LARGE_PROJECT:
+            return self._place(project, list(map(_anchor, copies)), headlines, placed, [*changes, guard])
+        changes.append(projects.SaveProgress(project, _WHOLE_PASS, f"{len(headlines)} {method}"))
+        return self._cluster(project, headlines, anchors, changes)
+
+    def _cluster(
+        self,
+        project: str,
+        moment_ids: Collection[str],
+        anchors: Sequence[Moment],
+        changes: list[Change],
+        part: "Part | None" = None,
+    ) -> Result:
+        from consolidate.mining.clustering import cluster_moments
+        from consolidate.mining.moments import may_be_rule
+
+        settings = self.context.settings.clustering
+        rulings = list(filter(may_be_rule, moments.rulings(self.store, project, moment_ids)))
         clusters = []
         if rulings or part:
             members = [*rulings, *anchors]
@@ -84,6 +93,47 @@ class MomentClusterer(ProjectAgent):
             summary={"moments": len(rulings), "clusters": len(clusters), "whole": part is None},
             changes=[*changes, moments.ReplaceClusters(project, clusters, part.clusters if part else None)],
             follow_ups=[project_work(names.CANDIDATE_PROMOTER, project)] if rulings else [],
+        )
+
+    def _place(
+        self,
+        project: str,
+        anchors: Sequence[Moment],
+        headlines: Mapping[str, str],
+        placed: Mapping[str, int],
+        changes: list[Change],
+    ) -> Result:
+        """Give each lesson the clusters that restate it. A user-level one reaches every project at once."""
+        from consolidate.mining.restatements import restating
+
+        # A cluster with a member that has no headline belongs to another lesson.
+        taken = {number for key, number in placed.items() if key not in headlines}
+        free: dict[int, dict[str, str]] = {}
+        for key, number in placed.items():
+            if number not in taken:
+                free.setdefault(number, {})[key] = headlines[key]
+        joining = restating(
+            {number: list(members.values()) for number, members in free.items()},
+            [anchor.headline for anchor in anchors],
+            lambda texts: self._embed(texts, changes),
+        )
+        clusters = [
+            Cluster(
+                headline=anchor.headline,
+                moment_ids=(*(k for n in numbers for k in free[n]), anchor.id),
+                rank=0,
+            )
+            for anchor, numbers in zip(anchors, joining, strict=True)
+        ]
+        replaced = [number for numbers in joining for number in numbers]
+        return Result(
+            summary={
+                "moments": sum(len(free[n]) for n in replaced),
+                "clusters": len(clusters),
+                "whole": False,
+            },
+            changes=[*changes, moments.ReplaceClusters(project, clusters, replaced)],
+            follow_ups=[project_work(names.CANDIDATE_PROMOTER, project)],
         )
 
     def _method(self) -> str:

@@ -24,8 +24,8 @@ Wording = Sequence[Moment]
 THRESHOLD = 0.38
 LEVELS = (0.24, 0.28, 0.33, THRESHOLD, 0.45, 0.55)
 RATED_SESSIONS = 3
+RESTATES = 0.45
 
-_RESTATES = 0.45
 _STRAY = 0.35
 _VERBATIM_COHESION = 0.6
 
@@ -116,7 +116,7 @@ def _around_lessons(block: Block, groups: Sequence[Group]) -> list[Group]:
             nearest = anchors[int(nearness.argmax())]
             # Where the lesson's own words were typed, they are evidence of the group like any other.
             typed = nearest in group.rows and len(block.wordings[nearest]) > 1
-            if typed or nearness.max() >= (block.levels[0] if len(block.levels) == 1 else _RESTATES):
+            if typed or nearness.max() >= (block.levels[0] if len(block.levels) == 1 else RESTATES):
                 around[nearest].rows += rows
             else:
                 group.rows = rows
