@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,11 +18,6 @@ class Weights:
     """One weight for each hashed feature of a clause, then the intercept."""
     ranker: Mapping[str, float]
     """One weight for each signal of a cluster, and the `intercept`."""
-
-    @cached_property
-    def scorer_list(self) -> list[float]:
-        """A clause has so few features that adding them up in Python is faster than building an array."""
-        return list(map(float, self.scorer.tolist()))
 
     def save(self, folder: Path) -> None:
         np.savez_compressed(

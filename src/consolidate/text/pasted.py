@@ -33,7 +33,7 @@ _INTRODUCES_PASTE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
-_SYMBOLS = frozenset("{}[]<>=|\\;_$^~│─━═█░")
+_SYMBOL = re.compile(r"[{}\[\]<>=|\\;_$^~│─━═█░]")
 # What makes a line lean towards output, or with a negative weight towards the person. None decides alone.
 _OWN_LABEL = (
     r"NOTE|NB|PS|FYI|BTW|TODO|IMPORTANT|CRITICAL|REMEMBER|REMINDER|RULES?|ALSO|AGAIN|ALWAYS|NEVER|STOP|EDIT"
@@ -93,7 +93,7 @@ def typed_lines(text: str) -> Iterator[Span]:
         elif (announced and not _LIST_ITEM.match(line)) or in_paste:
             announced, in_paste = False, True
         else:
-            announced = bool(_INTRODUCES_PASTE.search(line[-120:]))
+            announced = line.endswith((":", "：")) and bool(_INTRODUCES_PASTE.search(line[-120:]))
             yield start, start + len(line)
 
 
@@ -137,4 +137,4 @@ def _is_machine_line(line: str) -> bool:
     if _MACHINE_START.match(line[:200]) or _CODE_END.search(line[-20:]):
         return True
     prose = re.sub(r"`[^`]{1,200}`|\[redacted\]", "x", line)
-    return sum(character in _SYMBOLS for character in prose) > max(4, 0.12 * len(prose))
+    return len(_SYMBOL.findall(prose)) > max(4, 0.12 * len(prose))
