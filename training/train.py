@@ -6,7 +6,6 @@ usage: python training/train.py CORPUS
 import argparse
 import random
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -29,15 +28,6 @@ SCORER_C, RANKER_C = 2.0, 0.01
 SAMPLES, SAMPLE_SHARE = 4, 0.6
 
 embed = StaticEmbedder().embed
-
-
-@cache
-def cached_features(clause: str) -> tuple[np.ndarray, np.ndarray]:
-    """Return the columns and the values of a clause's row."""
-    groups = features(clause, headline_of(clause))
-    columns = np.array([column for group in groups for column in sorted(group)], dtype=np.intp)
-    sizes = [len(group) for group in groups]
-    return columns, np.repeat([max(size, 1) ** -0.5 for size in sizes], sizes).astype(np.float32)
 
 
 def family(project: LabelledProject) -> str:
@@ -72,12 +62,9 @@ def invented(unlike: Sequence[str] = ()) -> list[Example]:
 
 def fit_scorer(projects: Sequence[LabelledProject], extra: Sequence[Example]) -> np.ndarray:
     examples = [*extra, *(example for project in projects for example in labelled_clauses(project))]
-    columns, values = zip(*(cached_features(example.text) for example in examples), strict=True)
-    ends = np.cumsum([0, *map(len, columns)])
-    matrix = sparse.csr_matrix(
-        (np.concatenate(values), np.concatenate(columns), ends), shape=(len(examples), FEATURES)
-    )
-    matrix.sum_duplicates()
+    clauses = [example.text for example in examples]
+    rows, columns, values = features(clauses, list(map(headline_of, clauses)))
+    matrix = sparse.csr_matrix((values.astype(np.float32), (rows, columns)), shape=(len(examples), FEATURES))
     model = LogisticRegression(C=SCORER_C, solver="liblinear", random_state=0)
     model.fit(matrix, [e.is_rule for e in examples], sample_weight=[e.weight for e in examples])
     weights = np.append(model.coef_[0], model.intercept_)

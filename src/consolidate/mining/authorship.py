@@ -52,7 +52,7 @@ def judge(context: Context, project: str) -> tuple[list[Turn], Result]:
         answered = authorship.answers(store, project)
     known = known_passages(before)
     judged, found = judge_turns(
-        [turn.model_copy(update={"untyped": marked.get(turn.key, ())}) for turn in stored],
+        [_with_parts(turn, marked.get(turn.key, ())) for turn in stored],
         known,
         answered,
         headless=context.settings.sources.headless,
@@ -81,9 +81,13 @@ def judge_turns(
 ) -> tuple[list[Turn], dict[str, tuple[Untyped, ...]]]:
     """Return the turns with what their own text shows to be untyped, and all that was found, passages included."""
     found = {turn.key: untyped_in(turn.text, headless=headless) for turn in given}
-    judged = [turn.model_copy(update={"untyped": (*turn.untyped, *found[turn.key])}) for turn in given]
+    judged = [_with_parts(turn, found[turn.key]) for turn in given]
     # Where two passages turn out to be one, the one that has an answer gives its id.
     preferred = dict(sorted(known.items(), key=lambda pair: pair[1] not in answered))
     for key, parts in find_passages(judged, preferred).items():
         found[key] += parts
     return judged, {key: tuple(sorted(parts)) for key, parts in found.items() if parts}
+
+
+def _with_parts(turn: Turn, parts: Sequence[Untyped]) -> Turn:
+    return turn.model_copy(update={"untyped": (*turn.untyped, *parts)}) if parts else turn

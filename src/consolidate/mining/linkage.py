@@ -63,7 +63,8 @@ class Block:
         """Yield each group of enough sessions that some level gives."""
         highest = {tuple(rows): level for level in sorted(self.levels) for rows in self.cut(level)}
         for rows, level in highest.items():
-            members = self.members(rows)
+            if len(members := self.members(rows)) < RATED_SESSIONS:
+                continue
             # No doubt can hold back a moment log's moments later, so they get no benefit of the doubt here.
             loose = level < min(THRESHOLD, max(self.levels)) and any(m.turn_key is None for m in members)
             if count_sessions(members) >= RATED_SESSIONS and not loose:

@@ -1,15 +1,15 @@
 """Finding the moments in turns."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from consolidate.hook_files.answers import task_start
 from consolidate.mining.miner import Miner
 from consolidate.mining.replies import objects, reply_kind
-from consolidate.mining.scorer import score_clause
+from consolidate.mining.scorer import Score, score_clauses
 from consolidate.records.moments import Kind, Moment, Outcome
 from consolidate.records.turns import Turn
 from consolidate.text.clauses import split_clauses
-from consolidate.text.headline import headline_of
 from consolidate.text.spans import Span
 
 MINER_VERSION = 7
@@ -19,10 +19,21 @@ LEAST_CONFIDENCE = 0.06
 LONGEST_CLAUSE = 300
 
 
+class _Clause(NamedTuple):
+    turn: Turn
+    start: int
+    text: str
+    before: int
+    after: int
+
+
 def find_moments(turns: Sequence[Turn], miner: Miner | None = None) -> list[Moment]:
     """Return the moments of each turn. What a turn gives does not depend on the other turns."""
     miner = miner or Miner()
-    return [moment for turn in turns for moment in _moments(turn, miner)]
+    clauses = [clause for turn in turns for clause in _clauses(turn, miner)]
+    scores = score_clauses([clause.text for clause in clauses], miner)
+    found = (_moment(clause, score) for clause, score in zip(clauses, scores, strict=True))
+    return [moment for moment in found if moment]
 
 
 def may_be_rule(moment: Moment) -> bool:
@@ -39,28 +50,30 @@ def clauses_of(turn: Turn, *, joints: bool = True) -> list[Span]:
     ]
 
 
-def _moments(turn: Turn, miner: Miner) -> Iterator[Moment]:
+def _clauses(turn: Turn, miner: Miner) -> Iterator[_Clause]:
     first = task_start(turn.text)
     spans = [span for span in clauses_of(turn, joints=miner.uses("joints")) if span[0] >= first]
     for index, (start, end) in enumerate(spans):
-        if end - start > LONGEST_CLAUSE:
-            continue
-        clause = turn.text[start:end]
-        confidence = score_clause(clause, miner).confidence
-        kind, outcome = Kind.NONE, Outcome.NONE
-        if confidence >= LEAST_CONFIDENCE:
-            kind = Kind.CORRECTION if objects(turn) else Kind.DIRECTION
-        elif index == 0:
-            kind, outcome = reply_kind(turn, clause)
-        if kind is not Kind.NONE:
-            yield Moment.in_turn(
-                turn,
-                start,
-                end,
-                kind=kind,
-                outcome=outcome,
-                headline=headline_of(clause),
-                confidence=confidence,
-                clauses_before=index,
-                clauses_after=len(spans) - index - 1,
-            )
+        if end - start <= LONGEST_CLAUSE:
+            yield _Clause(turn, start, turn.text[start:end], index, len(spans) - index - 1)
+
+
+def _moment(clause: _Clause, score: Score) -> Moment | None:
+    kind, outcome = Kind.NONE, Outcome.NONE
+    if score.confidence >= LEAST_CONFIDENCE:
+        kind = Kind.CORRECTION if objects(clause.turn) else Kind.DIRECTION
+    elif not clause.before:
+        kind, outcome = reply_kind(clause.turn, clause.text)
+    if kind is Kind.NONE:
+        return None
+    return Moment.in_turn(
+        clause.turn,
+        clause.start,
+        clause.start + len(clause.text),
+        kind=kind,
+        outcome=outcome,
+        headline=score.headline,
+        confidence=score.confidence,
+        clauses_before=clause.before,
+        clauses_after=clause.after,
+    )

@@ -2,15 +2,22 @@
 
 import math
 import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
 
 from consolidate.mining.miner import Miner
 from consolidate.text.clauses import length_in_words
 from consolidate.text.gloss import gloss
 from consolidate.text.headline import headline_of
+
+Indices = NDArray[np.intp]
 
 FEATURES = 2**16
 PLAIN_RULE_CONFIDENCE = 0.6
@@ -36,25 +43,37 @@ _NOT_STANDING = {
     "this-once": re.compile(r".*\b(?:this time|(?:just )?this once|for this one)\b", re.IGNORECASE),
 }
 _DISCOUNT = 0.1
+_BATCH = 256
 _REPORTED = re.compile(r"\b(?:says|said|saying|prints|printed|shows|reads)\s*:?\s*[\"“'`]", re.IGNORECASE)
 
 
 class Score(NamedTuple):
+    headline: str
     confidence: float
     trace: tuple[str, ...]
 
 
 def score_clause(clause: str, miner: Miner) -> Score:
-    headline = headline_of(clause)
+    return next(score_clauses([clause], miner))
+
+
+def score_clauses(clauses: Sequence[str], miner: Miner) -> Iterator[Score]:
+    """Score each clause by itself. Many go together only because a call to numpy costs more than its work."""
+    weights = miner.weights.scorer
+    for first in range(0, len(clauses), _BATCH):
+        batch = clauses[first : first + _BATCH]
+        headlines = list(map(headline_of, batch))
+        rows, columns, values = features(batch, headlines, glossed=miner.uses("gloss"))
+        odds = np.bincount(rows, weights[columns] * values, len(batch)) + weights[-1]
+        for clause, headline, each in zip(batch, headlines, odds.tolist(), strict=True):
+            yield _adjusted(clause, headline, round(logistic(each), 4), miner)
+
+
+def _adjusted(clause: str, headline: str, confidence: float, miner: Miner) -> Score:
     if miner.uses("stock-reply") and _STOCK_REPLY.fullmatch(headline):
-        return Score(0.0, ("stock-reply: not scored",))
+        return Score(headline, 0.0, ("stock-reply: not scored",))
     if _REPORTED.search(clause) and not _PLAIN_RULE.match(headline):
-        return Score(0.0, ("own-words: quotes what something else said",))
-    weights = miner.weights.scorer_list
-    odds = weights[-1]
-    for columns in features(clause, headline, glossed=miner.uses("gloss")):
-        odds += sum(map(weights.__getitem__, columns)) / math.sqrt(len(columns) or 1)
-    confidence = round(logistic(odds), 4)
+        return Score(headline, 0.0, ("own-words: quotes what something else said",))
     trace = [f"scorer: {confidence:.2f}"]
     english = gloss(headline)[0] if miner.uses("gloss") else headline
     if english != headline:
@@ -67,42 +86,66 @@ def score_clause(clause: str, miner: Miner) -> Score:
         if miner.uses(assist) and pattern.match(english):
             confidence = round(confidence * _DISCOUNT, 4)
             trace.append(f"{assist}: lowered to {confidence:.2f}")
-    return Score(confidence, tuple(trace))
+    return Score(headline, confidence, tuple(trace))
 
 
-def features(clause: str, headline: str, *, glossed: bool = True) -> tuple[set[int], set[int]]:
-    """Return the columns of a clause's hashed features: words and pairs, then spelling.
+def features(
+    clauses: Sequence[str], headlines: Sequence[str], *, glossed: bool = True
+) -> tuple[Indices, Indices, NDArray[np.float64]]:
+    """Return the rows, columns and values of a sparse matrix with a row for each clause.
 
-    Each set counts as a vector of length 1.
+    A row is the sum of two vectors of length 1: one for words and pairs, and one for spelling.
     """
+    pairs = zip(clauses, headlines, strict=True)
+    parts, columns = distinct([part for pair in pairs for part in _wording_and_spelling(*pair, glossed)])
+    return parts // 2, columns, 1 / np.sqrt(np.bincount(parts)[parts])
+
+
+def _wording_and_spelling(clause: str, headline: str, glossed: bool) -> tuple[bytes, bytes]:
     english, unknown = gloss(clause) if glossed else (clause, "")
     tokens = _tokens(english)
-    trimmed = _tokens(headline if english == clause else headline_of(english))
+    opening = _tokens(headline if english == clause else headline_of(english), 2)
     length = length_in_words(clause)
     wording = {*tokens, *map(" ".join, pairwise([*tokens, "$"])), f"length {min(length // 4, 8)}"}
-    wording.update(f"^{' '.join(trimmed[:count])}" for count in (1, 2))
+    wording.update(f"^{' '.join(opening[:count])}" for count in (1, 2))
     if english != clause:
         wording.add(f"glossed {min(4 * len(tokens) // max(length, 1), 3)}")
     spelled = _TOKEN.findall(f"{english} {unknown}".lower())
-    return set(map(_column, wording)), set().union(*map(spelling, spelled))
+    return _hashed(wording), spelling(spelled)
 
 
-@lru_cache(maxsize=50_000)
-def spelling(word: str) -> tuple[int, ...]:
-    """Return the columns of a word's runs of characters."""
-    padded = f"<{word[:24]}>"
-    sizes = (1, 2) if word >= "\u3040" else (3, 4, 5)
-    return tuple({_column("~" + padded[i : i + n]) for n in sizes for i in range(len(padded) - n + 1)})
+def spelling(words: Iterable[str]) -> bytes:
+    """Return the packed columns of the runs of characters in these words."""
+    return b"".join(map(_runs, words))
+
+
+def distinct(packed: Sequence[bytes]) -> tuple[Indices, Indices]:
+    """Unpack rows of columns. Return the row and the column of each entry, once."""
+    sizes = [len(row) // 2 for row in packed]
+    starts = np.arange(len(packed), dtype=np.min_scalar_type(len(packed) * FEATURES)) * FEATURES
+    cells = np.repeat(starts, sizes) + np.frombuffer(b"".join(packed), np.uint16)
+    cells.sort()
+    once = np.concatenate([cells[:1], cells[1:][cells[1:] != cells[:-1]]]).astype(np.intp)
+    return once // FEATURES, once & (FEATURES - 1)
 
 
 def logistic(odds: float) -> float:
     return 1 / (1 + math.exp(-max(odds, -50)))
 
 
-def _tokens(text: str) -> list[str]:
-    found = _TOKEN.findall(text.lower().replace("'", "").replace("’", ""))
+def _tokens(text: str, most: int | None = None) -> list[str]:
+    text = text.lower().replace("'", "").replace("’", "")
+    found = [match[0] for match in islice(_TOKEN.finditer(text), most)] if most else _TOKEN.findall(text)
     return ["0" if token.isdigit() else token[:6] for token in found]
 
 
-def _column(name: str) -> int:
-    return crc32(name.encode(errors="replace")) % FEATURES
+@lru_cache(maxsize=50_000)
+def _runs(word: str) -> bytes:
+    padded = f"<{word[:24]}>"
+    sizes = (1, 2) if word >= "\u3040" else (3, 4, 5)
+    return _hashed(["~" + padded[i : i + n] for n in sizes for i in range(len(padded) - n + 1)])
+
+
+def _hashed(names: Iterable[str]) -> bytes:
+    """Return the names' columns, packed: joining bytes is several times faster than uniting sets."""
+    return array("H", [crc32(name.encode()) % FEATURES for name in names]).tobytes()

@@ -1,13 +1,12 @@
 """How alike two wordings are: in meaning, by the embedder, and in spelling, which catches names and typos."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from consolidate.mining.miner import Miner
-from consolidate.mining.scorer import spelling
+from consolidate.mining.scorer import distinct, spelling
 from consolidate.text.polarity import opposed
 from consolidate.text.stems import words
 
@@ -56,10 +55,9 @@ def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
 def spelling_cosines(texts: Sequence[str]) -> Matrix:
     """Compare texts by their runs of characters. Rare runs, such as those of a command's name, weigh more."""
     size = len(texts)
-    runs = [set(chain.from_iterable(map(spelling, words(text)))) for text in texts]
-    columns = np.fromiter(chain.from_iterable(runs), dtype=np.intp)
-    order = np.argsort(columns)
-    rows, columns = np.repeat(np.arange(size), list(map(len, runs)))[order], columns[order]
+    rows, columns = distinct([spelling(words(text)) for text in texts])
+    order = np.argsort(columns.astype(np.uint16), kind="stable")
+    rows, columns = rows[order], columns[order]
     counts = np.bincount(columns)[columns]
     rarity = (1 + np.log((size + _PRIOR_WORDINGS) / (1 + np.arange(size + 1)))).astype(np.float32)
     # The few common runs fit a dense matrix. The many rare ones would not, but each joins only a few pairs.

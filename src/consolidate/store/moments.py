@@ -66,9 +66,9 @@ def save(store: Store, project: str, moments: Sequence[Moment]) -> bool:
     changed = False
     for moment in moments:
         key = moment.id if moment.turn_key else _free_id(store, project, moment)
-        record = moment.model_copy(update={"project": project, "id": key}).model_dump_json(
-            exclude_defaults=True
-        )
+        if (moment.project, moment.id) != (project, key):
+            moment = moment.model_copy(update={"project": project, "id": key})
+        record = moment.model_dump_json(exclude_defaults=True)
         changed |= bool(
             store.execute(
                 """INSERT INTO moments VALUES (?, ?, ?, ?)

@@ -89,24 +89,28 @@ class SaveTurns:
         changed = moments.save(store, name, by_turn[None])
         saved_any = False
         for turn in self.turns:
-            if key := _save_nearest_copy(store, name, turn):
-                saved_any = True
-                store.execute("DELETE FROM left_out WHERE key IN (?, ?)", (key, turn.key))
-                if store.value(
-                    "SELECT text = ? FROM turns WHERE project = ? AND key = ?", (turn.text, name, key)
-                ):
-                    changed |= moments.replace_in_turn(store, name, key, by_turn[turn.key])
-                    changed |= authorship.mark_parts(store, name, key, turn.untyped)
-                else:
-                    changed |= authorship.mark_parts(store, name, key, ())
+            key, is_new = _save_nearest_copy(store, name, turn)
+            if key is None:
+                continue
+            saved_any = True
+            store.execute("DELETE FROM left_out WHERE key IN (?, ?)", (key, turn.key))
+            if is_new and not turn.untyped:
+                changed |= moments.save(store, name, by_turn[key])
+            elif store.value(
+                "SELECT text = ? FROM turns WHERE project = ? AND key = ?", (turn.text, name, key)
+            ):
+                changed |= moments.replace_in_turn(store, name, key, by_turn[turn.key])
+                changed |= authorship.mark_parts(store, name, key, turn.untyped)
+            else:
+                changed |= authorship.mark_parts(store, name, key, ())
         if saved_any:
             projects.revise(store, name, "turns")
         if changed:
             projects.revise(store, name, "moments")
 
 
-def _save_nearest_copy(store: Store, project: str, turn: Turn) -> str | None:
-    """Save the turn unless a nearer copy is there, and return the key that it was saved under.
+def _save_nearest_copy(store: Store, project: str, turn: Turn) -> tuple[str | None, bool]:
+    """Save the turn unless a nearer copy is there. Return the key that it was saved under, and whether it is new.
 
     Copies are ranked by what they hold and not by arrival, so the order of reading does not matter.
     The key stays that of the first copy, because verdicts refer to it.
@@ -135,7 +139,7 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> str | None:
     store.execute_many(
         "INSERT OR IGNORE INTO turn_aliases VALUES (?, ?, ?)", [(project, a, key) for a in aliases]
     )
-    return key if is_nearer else None
+    return key if is_nearer else None, known is None
 
 
 def _by_alias(store: Store, project: str, alias: str) -> tuple[str, int, str, int] | None:

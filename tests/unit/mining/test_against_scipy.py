@@ -1,5 +1,7 @@
 """The linkage and the spelling measure, checked against scipy."""
 
+from array import array
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -40,7 +42,7 @@ def test_spelling_is_the_cosine_of_runs_weighed_by_rarity(size):
     texts = ["", *(" ".join(random.choice(vocabulary, 4)) for _ in range(size))]
     holds = sparse.lil_array((len(texts), FEATURES))
     for row, text in enumerate(texts):
-        holds[row, sorted({column for word in text.split() for column in spelling(word)})] = 1
+        holds[row, sorted(set(array("H", spelling(text.split()))))] = 1
     weighted = holds.tocsr().multiply(1 + np.log((len(texts) + 50) / (1 + holds.sum(axis=0))))
     products = (weighted @ weighted.T).toarray()
     lengths = np.maximum(np.sqrt(products.diagonal()), 1e-12)
