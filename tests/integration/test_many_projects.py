@@ -50,10 +50,10 @@ def test_a_user_lesson_takes_its_restatements_everywhere_and_leaves_other_cluste
 def test_teaching_weighs_the_prompts_of_other_projects_once_for_all(folders, store, monkeypatch):
     made, background = [], rulebook.Background
     monkeypatch.setattr(rulebook, "Background", lambda prompts: made.append(1) or background(prompts))
-    key = teach(RULE, "--user")
+    teach(RULE, "--user")
     assert len(made) == 2
     for folder in folders:
-        assert f"cue('{key}'" in (rulebook.rules_folder(store, str(folder)) / "lessons.pl").read_text()
+        assert ":- says(uv)." in (rulebook.rules_folder(store, str(folder)) / "lessons.pl").read_text()
 
 
 def test_other_projects_are_replayed_once_the_person_is_back_in_them(folders, store, monkeypatch):
