@@ -189,8 +189,8 @@ class Store:
 
     def _prepare(self, *, migrate: bool) -> None:
         self.execute("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-        # A first run changes the same index pages again and again. The defaults, 2 and 4 MB, hold too few of them.
-        self.execute("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000")
+        # A first run changes the same index pages again and again. The default of 2 MB holds too few of them.
+        self.execute("PRAGMA cache_size = -16000")
         if not migrate:
             return
         with self.transaction():
