@@ -38,6 +38,7 @@ MAX_LAPSES = 20
 
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 _LOG = "history = history || char(10) || json_array(:now, :event, :detail)"
+_NEXT_CLAIM = "SELECT id, lease + 1, item, payload, labels FROM issues"
 _UNCLAIM = "lease_until = NULL, worker = NULL, renewed = 0"
 _HELD = "id = :id AND lease = :lease AND status = 'in_progress'"
 
@@ -117,9 +118,9 @@ class Queue:
         """Lease one open issue at the person's request, ahead of its turn, back-off and rate limit."""
         with self._store.transaction():
             self.recover(self.get(issue_id).agent)
-            sql = f"SELECT 1 FROM issues WHERE id = ? AND status = 'open' AND {queries.NEEDS_MET}"
-            ready = self._store.value(sql, (issue_id,))
-            return self._lease(issue_id, lease_seconds, this_worker()) if ready else None
+            sql = f"{_NEXT_CLAIM} WHERE id = ? AND status = 'open' AND {queries.NEEDS_MET}"
+            ready = self._store.execute(sql, (issue_id,))
+            return self._lease(_claim(ready[0]), lease_seconds, this_worker()) if ready else None
 
     def detached_claim(self, issue_id: int) -> Claim | None:
         """Pick up a claim that another process made with `detached=True`, if it still stands."""
@@ -256,27 +257,27 @@ class Queue:
 
     def _first_ready(
         self, agent: str, after: Collection[str], skip: Collection[int], withheld: Collection[str], now: float
-    ) -> int | None:
+    ) -> Claim | None:
         if any(self._is_busy(name, withheld) for name in after):
             return None
         unskipped = "AND id NOT IN (SELECT value FROM json_each(:skip))" if skip else ""
-        issue_id: int | None = self._store.value(
-            f"""SELECT id FROM issues
+        ready = self._store.execute(
+            f"""{_NEXT_CLAIM}
             WHERE agent = :agent AND status = 'open' AND status != 'closed' AND ready_at <= :now
                 AND {queries.NEEDS_MET} AND {queries.not_of(withheld)} {unskipped}
             ORDER BY due, id LIMIT 1""",
             {"agent": agent, "now": now, "skip": _encode(list(skip)), "withheld": _encode(list(withheld))},
         )
-        return issue_id
+        return _claim(ready[0]) if ready else None
 
-    def _lease(self, issue_id: int, seconds: float, worker: str | None) -> Claim:
-        [row] = self._store.execute(
+    def _lease(self, claim: Claim, seconds: float, worker: str | None) -> Claim:
+        self._store.execute(
             """UPDATE issues SET status = 'in_progress', lease = lease + 1, lease_until = ?2 + ?3, worker = ?4,
                 history = history || char(10) || json_array(?2, 'claimed', ?4)
-            WHERE id = ?1 RETURNING id, lease, item, payload, labels""",
-            (issue_id, self._clock(), seconds, worker),
+            WHERE id = ?1""",
+            (claim.id, self._clock(), seconds, worker),
         )
-        return _claim(row)
+        return claim
 
     def _is_busy(self, agent: str, withheld: Collection[str]) -> bool:
         # An item that keeps failing must not hold up the stages after it.
