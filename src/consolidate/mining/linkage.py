@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
+from consolidate.mining import dendrogram
 from consolidate.mining.miner import Miner
 from consolidate.mining.ranking import chance, signals
 from consolidate.mining.similarity import OPPOSED, Matrix
@@ -25,8 +24,8 @@ Wording = Sequence[Moment]
 THRESHOLD = 0.38
 LEVELS = (0.24, 0.28, 0.33, THRESHOLD, 0.45, 0.55)
 RATED_SESSIONS = 3
+RESTATES = 0.45
 
-_RESTATES = 0.45
 _STRAY = 0.35
 _VERBATIM_COHESION = 0.6
 
@@ -58,18 +57,14 @@ class Block:
         return Group(list(rows), signals(self.members(rows), min(cohesion, _VERBATIM_COHESION), self.miner))
 
     def cut(self, level: float) -> list[list[int]]:
-        if len(self.wordings) == 1:
-            return [[0]]
-        groups: dict[int, list[int]] = {}
-        for row, label in enumerate(fcluster(self._tree, 1 - level + 1e-6, "distance").tolist()):
-            groups.setdefault(label, []).append(row)
-        return list(groups.values())
+        return dendrogram.cut(self._tree, len(self.wordings), 1 - level + 1e-6)
 
     def proposals(self) -> Iterator[Group]:
         """Yield each group of enough sessions that some level gives."""
         highest = {tuple(rows): level for level in sorted(self.levels) for rows in self.cut(level)}
         for rows, level in highest.items():
-            members = self.members(rows)
+            if len(members := self.members(rows)) < RATED_SESSIONS:
+                continue
             # No doubt can hold back a moment log's moments later, so they get no benefit of the doubt here.
             loose = level < min(THRESHOLD, max(self.levels)) and any(m.turn_key is None for m in members)
             if count_sessions(members) >= RATED_SESSIONS and not loose:
@@ -79,8 +74,8 @@ class Block:
                 yield group
 
     @cached_property
-    def _tree(self) -> np.ndarray:
-        return np.asarray(linkage(np.maximum(squareform(1 - self.pairs, checks=False), 0), "average"))
+    def _tree(self) -> list[dendrogram.Merge]:
+        return dendrogram.average_linkage(np.maximum(1 - self.pairs, 0))
 
 
 def choose_groups(block: Block, miner: Miner, level: float) -> list[Group]:
@@ -122,7 +117,7 @@ def _around_lessons(block: Block, groups: Sequence[Group]) -> list[Group]:
             nearest = anchors[int(nearness.argmax())]
             # Where the lesson's own words were typed, they are evidence of the group like any other.
             typed = nearest in group.rows and len(block.wordings[nearest]) > 1
-            if typed or nearness.max() >= (block.levels[0] if len(block.levels) == 1 else _RESTATES):
+            if typed or nearness.max() >= (block.levels[0] if len(block.levels) == 1 else RESTATES):
                 around[nearest].rows += rows
             else:
                 group.rows = rows
