@@ -13,13 +13,13 @@ from pathlib import Path
 
 from consolidate.mining.moments import clauses_of
 from consolidate.mining.passages import LONG, find_passages
-from consolidate.records.turns import Turn, Untyped
+from consolidate.records.turns import Turn, UntypedPart
 from consolidate.sources.transcripts import read_transcript
 
 LENGTHS = sorted({15, 20, 30, 40, LONG, 60, 80, 120})
 
 
-def still_counts(turn: Turn, parts: list[Untyped], span: list[int] | None) -> bool:
+def still_counts(turn: Turn, parts: list[UntypedPart], span: list[int] | None) -> bool:
     turn = turn.model_copy(update={"untyped": parts})
     first, last = span or (0, len(turn.text))
     return any(turn.counts(start) and start < last and first < end for start, end in clauses_of(turn))

@@ -185,7 +185,7 @@ def _known_keys() -> list[tuple[str, str]]:
 
 
 def _from_variable(value: str) -> object:
-    """Lists and tables are spelled as JSON. Validation converts everything else from text."""
+    """Lists and tables are written as JSON. Validation converts everything else from text."""
     try:
         return json.loads(value) if value.startswith(("[", "{")) else value
     except ValueError:

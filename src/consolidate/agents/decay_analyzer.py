@@ -11,7 +11,7 @@ from consolidate.memory.upkeep.fading import fading_notes
 from consolidate.records.issues import Work
 from consolidate.records.memories import Memory, Reason
 from consolidate.store import memories
-from consolidate.store.memory_changes import Logged
+from consolidate.store.memory_changes import LoggedChange
 
 
 class DecayAnalyzer(ConsolidationAgent):
@@ -54,7 +54,7 @@ class DecayAnalyzer(ConsolidationAgent):
             summary={"memories": judged, "archived": len(expired)},
             changes=[
                 memories.UpdateState(kept),
-                Logged(project=project, action="expire", at=self.context.now(), changed=expired),
+                LoggedChange(project=project, action="expire", at=self.context.now(), changed=expired),
             ],
             follow_ups=promoted,
         )

@@ -11,7 +11,7 @@ from consolidate.memory.documents import chunking, reading
 from consolidate.memory.documents.changes import changed_files
 from consolidate.records.issues import Work
 from consolidate.records.memories import MemoryKind
-from consolidate.sources.admission import Forgotten
+from consolidate.sources.admission import Tombstones
 from consolidate.sources.projects import project_of
 from consolidate.store import projects, tombstones
 from consolidate.store.documents import SaveDocument
@@ -27,7 +27,7 @@ class Indexer(ConsolidationAgent):
             here = self.context.named_project or project_of(self.context.cwd)
             if not (
                 projects.find(self.store, here)
-                or Forgotten(tombstones.find(self.store)).has("project", here.name)
+                or Tombstones(tombstones.find(self.store)).has("project", here.name)
             ):
                 wanted.append(here.name)
         for project in wanted:
@@ -51,7 +51,7 @@ class Indexer(ConsolidationAgent):
             chunks = chunking.chunks(document, path, project, kind, self.context.clock(), redact)
         except (SourceError, TargetError) as error:
             raise GiveUpError(str(error)) from error
-        forgotten = Forgotten(tombstones.find(self.store))
+        forgotten = Tombstones(tombstones.find(self.store))
         chunks = [chunk for chunk in chunks if not forgotten.is_in(chunk.text)]
         return Result(
             summary={"chunks": len(chunks), "bad_lines": len(document.problems)},

@@ -17,7 +17,7 @@ from consolidate.records.issues import Priority, Work
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.memories import RELATED, Memory, MemoryStatus
 from consolidate.store import lessons, memories, relations, vault
-from consolidate.store.memory_changes import Logged
+from consolidate.store.memory_changes import LoggedChange
 from consolidate.store.vault import VaultNote
 from consolidate.system.files import read_file
 
@@ -124,7 +124,7 @@ class LtmPromoter(ConsolidationAgent):
             changes=[
                 *(replace(old, version=vault.HANDED_ON) for old in standing),
                 *result.changes,
-                Logged(
+                LoggedChange(
                     project=project, action="promote", at=self.context.now(), changed=[(memory, promoted)]
                 ),
             ],

@@ -14,7 +14,7 @@ from consolidate.projects.exclusion import is_left_out, remember_excluded
 from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project
-from consolidate.sources.admission import Forgotten
+from consolidate.sources.admission import Tombstones
 from consolidate.sources.discovery import Location, discover, expand, fingerprint
 from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
@@ -34,8 +34,8 @@ def locations(context: Context) -> list[Location]:
     roots = [Path(known[name]) for name in context.projects() if name in known]
     here = worktree_of(context.project_folder or context.cwd)
     found = discover(context.env, context.home, [here, *(root for root in roots if root.is_absolute())])
-    for spelled in context.settings.sources.also:
-        path = context.home / in_home(spelled, context.home)
+    for written in context.settings.sources.also:
+        path = context.home / in_home(written, context.home)
         found.append(Location("sources.also", path, tuple(expand(path)) if fingerprint(path) else ()))
     return found
 
@@ -49,7 +49,7 @@ def reading_scope(context: Context) -> str:
     return digest(narrowing, str(settings.headless), *sorted(settings.exclude), length=8)
 
 
-def is_read(context: Context, project: Project, only: Project | None, forgotten: Forgotten) -> bool:
+def is_read(context: Context, project: Project, only: Project | None, forgotten: Tombstones) -> bool:
     """Tell whether a project's turns are kept: it is neither forgotten nor excluded, nor another than `only`."""
     if is_left_out(context, project, forgotten):
         return False
@@ -78,12 +78,12 @@ class MomentExtractor(ConsolidationAgent):
         )
         read = transcripts.fingerprints(self.store, scope)
         for path in dict.fromkeys(file for location in locations(self.context) for file in location.files):
-            spelled = _spelled(path)
+            written = _storable(path)
             if read.get(transcripts.file_id(path)) != (state := fingerprint(path)):
                 payload = {"path": str(path), "fingerprint": state, "named": path in self.context.sources}
                 yield Work(
                     agent=self.name,
-                    item=f"{spelled} ({scope})" if scope else spelled,
+                    item=f"{written} ({scope})" if scope else written,
                     payload=payload | common,
                 )
         for name in moments.mined_before(self.store, MINER_VERSION):
@@ -120,7 +120,7 @@ class MomentExtractor(ConsolidationAgent):
             return Result(
                 summary={"transcript": False},
                 changes=[passed_over],
-                notes=[f"Passed over {_spelled(path)}: {error.cause}."],
+                notes=[f"Passed over {_storable(path)}: {error.cause}."],
             )
         mark = transcripts.MarkRead(path, scope, state, reading.cursor)
         return self._keep(reading, narrow, mark)
@@ -128,7 +128,7 @@ class MomentExtractor(ConsolidationAgent):
     def _keep(self, reading: Reading, narrow: Project | None, mark: transcripts.MarkRead) -> Result:
         from consolidate.mining.moments import MINER_VERSION, find_moments
 
-        saves, left_out, forgotten = [], [], Forgotten(tombstones.find(self.store))
+        saves, left_out, forgotten = [], [], Tombstones(tombstones.find(self.store))
         for project in reading.projects:
             if not is_read(self.context, project, narrow, forgotten):
                 continue
@@ -148,8 +148,8 @@ class MomentExtractor(ConsolidationAgent):
             if save.moments:
                 follow_ups.append(project_work(names.CLUSTER_DETECTOR, name))
         changes: list[Change] = [*left_out, *saves, *remember_excluded(self.context, reading.projects), mark]
-        notes = [_skip_note(_spelled(mark.path), reading.skipped)] if reading.skipped else []
-        notes += filter(None, [encoding_note(_spelled(mark.path), reading.encoding)])
+        notes = [_skip_note(_storable(mark.path), reading.skipped)] if reading.skipped else []
+        notes += filter(None, [encoding_note(_storable(mark.path), reading.encoding)])
         # Whoever names a source expects its turns, and would not guess why none came.
         if self.context.sources and not all(
             is_read(self.context, p, None, forgotten) for p in reading.projects
@@ -180,7 +180,7 @@ class MomentExtractor(ConsolidationAgent):
         )
 
 
-def _spelled(path: Path) -> str:
+def _storable(path: Path) -> str:
     """A file's name need not be valid Unicode, but the store's text must be."""
     return str(path).encode("utf-8", "backslashreplace").decode()
 

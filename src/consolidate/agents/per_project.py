@@ -15,7 +15,7 @@ class ProjectAgent(ConsolidationAgent):
 
     @abstractmethod
     def inputs(self, project: str) -> str | None:
-        """Spell the revisions and settings that the result depends on, or return None if there is no data."""
+        """Return the revisions and settings that the result depends on, or return None if there is no data."""
 
     @abstractmethod
     def process_project(self, project: str) -> Result: ...

@@ -57,7 +57,7 @@ class ProjectTracker(ConsolidationAgent):
 
     def _match(self) -> Result:
         context, store = self.context, self.store
-        guard, lost = moves.Unchanged(moves.state(store)), lost_projects(store)
+        guard, lost = moves.ExpectUnchanged(moves.state(store)), lost_projects(store)
         inputs = self._inputs(lost)
         if renames := list(self._renames(lost)):
             return Result(summary={"renamed": len(renames)}, changes=[guard, *renames], views=[render_views])

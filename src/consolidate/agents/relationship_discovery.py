@@ -10,7 +10,7 @@ from consolidate.memory.upkeep import relating
 from consolidate.records.issues import Priority, Work
 from consolidate.records.memories import Memory, Relation
 from consolidate.store import memories, projects, relations, upkeep
-from consolidate.store.memory_changes import Logged
+from consolidate.store.memory_changes import LoggedChange
 
 DEPTH = 8
 NEIGHBOURS = 12
@@ -49,7 +49,9 @@ class RelationshipDiscovery(ConsolidationAgent):
                 projects.ExpectRevision(project, "related", revision),
                 upkeep.Revise(project, "related"),
                 upkeep.Post("related", keys),
-                Logged(project=project, action="link", at=self.context.now(), relations=list(links.values())),
+                LoggedChange(
+                    project=project, action="link", at=self.context.now(), relations=list(links.values())
+                ),
             ],
         )
 

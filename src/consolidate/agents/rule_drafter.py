@@ -9,12 +9,18 @@ from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Progress, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, GiveUpError, ModelError
-from consolidate.inference.chat import ChatModel, Reply, TimedOutError, UnavailableError, UnusableReplyError
+from consolidate.inference.chat import (
+    ChatModel,
+    Completion,
+    TimedOutError,
+    UnavailableError,
+    UnusableReplyError,
+)
 from consolidate.inference.chat_choice import choose_chat
 from consolidate.inference.meter import Meter
 from consolidate.mining.drafting import packets
 from consolidate.mining.drafting.prompt import render
-from consolidate.mining.drafting.reply import Validated, reply_schema
+from consolidate.mining.drafting.reply import CheckedReply, reply_schema
 from consolidate.queue.queue import Claim
 from consolidate.records.drafts import Packet
 from consolidate.records.issues import Priority, Status, Work
@@ -128,14 +134,14 @@ class RuleDrafter(ConsolidationAgent):
             report.failures.append(Failure(claim.id, claim.item, redact(str(self._outage))))
         return done
 
-    def _draft(self, packet: Packet) -> Validated:
+    def _draft(self, packet: Packet) -> CheckedReply:
         prompt = render(packet)
         if cap := self._meter.cap_in_the_way(prompt):
             self._halted = True
             raise DeferredError(f"Drafting stops at its cap, {cap}. Run again, or raise the cap.")
         if self.context.dry_run:
             self._unsent.append(prompt)
-            self._meter.count(Reply.to(prompt, ""))
+            self._meter.count(Completion.to(prompt, ""))
             raise DeferredError("A dry run sends nothing to a model.")
         try:
             return self._ask(packet, prompt)
@@ -150,7 +156,7 @@ class RuleDrafter(ConsolidationAgent):
         except UnusableReplyError as error:
             raise GiveUpError(f"Two replies could not be used. {error} {_REMEDY}") from error
 
-    def _ask(self, packet: Packet, prompt: str) -> Validated:
+    def _ask(self, packet: Packet, prompt: str) -> CheckedReply:
         numbers, ids = tuple(m.n for m in packet.messages), tuple(rule.id for rule in packet.known)
         reply = self._meter.ask(self._model, prompt, reply_schema(numbers, ids, small=self._model.small))
         if reply.cut_off:

@@ -13,7 +13,7 @@ from consolidate.memory.upkeep.batches import merge_work
 from consolidate.records.issues import Work
 from consolidate.records.memories import CONSOLIDATED_FROM, RELATED, Memory, Reason, Relation
 from consolidate.store import memories, relations, upkeep
-from consolidate.store.memory_changes import Logged
+from consolidate.store.memory_changes import LoggedChange
 
 
 class SemanticMerge(ConsolidationAgent):
@@ -45,7 +45,7 @@ class SemanticMerge(ConsolidationAgent):
         lineage = [
             Relation.between(project, merged.id, CONSOLIDATED_FROM, each, created_at=now) for each in ids
         ]
-        change = Logged(
+        change = LoggedChange(
             project=project,
             action="merge",
             at=self.context.now(),

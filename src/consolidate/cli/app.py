@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 from typer.main import get_group
 
 from consolidate.cli.invocation import Invocation, with_invocation
-from consolidate.cli.printing.output import say
+from consolidate.cli.printing.output import echo
 
 # Each module in cli/commands/ with its commands, in the order of --help.
 MODULES = {
@@ -60,7 +60,7 @@ def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        say(f"consolidate {version('consolidate-agents')}")
+        echo(f"consolidate {version('consolidate-agents')}")
         raise typer.Exit
 
 

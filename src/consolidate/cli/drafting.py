@@ -7,7 +7,7 @@ import typer
 
 from consolidate.agents.rule_drafter import DraftReport
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import is_interactive, say, showing_progress, tell
+from consolidate.cli.printing.output import echo, echo_err, is_interactive, showing_progress
 from consolidate.cli.printing.reports import print_asides
 from consolidate.cli.review.asking import Quit, choose
 from consolidate.core import names
@@ -30,7 +30,7 @@ def check_model(context: Context, agent: str | None) -> None:
     if settings.model and agent in (None, names.RULE_DRAFTER):
         choose_chat(settings.model, settings, context.env)
     elif agent == names.RULE_DRAFTER:
-        tell(
+        echo_err(
             f"{agent} sends nothing until you name a model. Add --with and one of {CHOICES}.", color="yellow"
         )
 
@@ -47,7 +47,7 @@ def usage_reply(reports: Sequence[Report]) -> dict[str, object]:
 
 def print_unsent(invocation: Invocation, reports: Sequence[Report]) -> None:
     """Show the prompts that a dry-run would have sent."""
-    out = tell if invocation.json else say
+    out = echo_err if invocation.json else echo
     for report in reports:
         if isinstance(report, DraftReport) and report.unsent:
             for prompt in report.unsent:
@@ -65,7 +65,9 @@ def suggest(invocation: Invocation, context: Context) -> list[Report]:
     offer = first_offer(context) if is_interactive() and not invocation.dry_run else None
     if offer is None:
         model = next(iter(installed_tools(context.env)), "MODEL")
-        say(f"Your own model finds more, and words it better: consolidate run --all --with {model}", dim=True)
+        echo(
+            f"Your own model finds more, and words it better: consolidate run --all --with {model}", dim=True
+        )
         return []
     tool = _ask(offer)
     offer.note()
@@ -74,24 +76,26 @@ def suggest(invocation: Invocation, context: Context) -> list[Report]:
     with showing_progress() as progress:
         reports = offer.take(tool, progress)
     print_asides(invocation, reports)
-    say(f"To draft from new turns next time: consolidate run --all --with {tool}\n")
+    echo(f"To draft from new turns next time: consolidate run --all --with {tool}\n")
     return reports
 
 
 def _ask(offer: Offer) -> str | None:
     where = offer.projects[0] if len(offer.projects) == 1 else counted(len(offer.projects), "project")
     cap = offer.context.settings.drafting.max_tokens
-    say(
+    echo(
         "Your own model can read what you typed and draft the rules. It finds far more than a local run.",
         bold=True,
     )
-    say(
+    echo(
         f"That sends it {counted(offer.turns, 'turn')} from {where}, with secrets removed: "
         f"about {counted(offer.tokens, 'token')}"
         + (f", at most {cap:,} in a run." if offer.tokens > cap else ".")
     )
     if not offer.tools:
-        say(f"Found no coding tool on PATH to do it. `consolidate run --all --with MODEL` takes {CHOICES}.\n")
+        echo(
+            f"Found no coding tool on PATH to do it. `consolidate run --all --with MODEL` takes {CHOICES}.\n"
+        )
         return None
     # By number, because two of the tools start with the same letter.
     choices = {f"{number} {tool}": tool for number, tool in enumerate(offer.tools, 1)}
@@ -104,7 +108,7 @@ def _ask(offer: Offer) -> str | None:
     except Quit:
         chosen = None
     if chosen is None:
-        say(
+        echo(
             f"Nothing was sent. To see what would be: consolidate run --all --with {offer.tools[0]} --dry-run\n"
         )
     return chosen

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from consolidate.cli.printing.encodings import telling_encodings
-from consolidate.cli.printing.output import tell
+from consolidate.cli.printing.output import echo_err
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.text.paths import store_folder
 
@@ -64,7 +64,7 @@ class Invocation:
             dry_run=self.dry_run,
             create=create,
             overrides=overrides,
-            notify=functools.partial(tell, color="yellow"),
+            notify=functools.partial(echo_err, color="yellow"),
         )
 
 
@@ -83,7 +83,7 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
             with telling_encodings(store_folder(invocation.store, os.environ), dry_run=invocation.dry_run):
                 function(invocation, **arguments)
         except ConsolidateError as error:
-            tell(f"Error: {error}", color="red")
+            echo_err(f"Error: {error}", color="red")
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
 
     own = list(inspect.signature(function).parameters.values())[1:]
@@ -97,7 +97,7 @@ class _Teller(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from consolidate.system.redaction import redact
 
-        tell(redact(self.format(record)))
+        echo_err(redact(self.format(record)))
 
 
 def _log_to_stderr(typer_context: typer.Context) -> None:

@@ -27,7 +27,7 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AnswerResult:
     lines: Sequence[Line] = ()
     reports: Sequence[Report] = ()
     """Of the work that the answer set off."""
@@ -81,7 +81,7 @@ class Question(ABC):
         return f"consolidate issues answer {self.id} {'|'.join(each.split()[0] for each in self.choices)}"
 
     @abstractmethod
-    def answer(self, answer: Answer) -> Outcome: ...
+    def answer(self, answer: Answer) -> AnswerResult: ...
 
 
 class IssueQuestion(Question):
@@ -111,13 +111,13 @@ class IssueQuestion(Question):
     def close(self, reason: str) -> None:
         self.context.queue.dismiss(self.issue.id, reason)
 
-    def leave(self, reason: str = "left as it is") -> Outcome:
+    def leave(self, reason: str = "left as it is") -> AnswerResult:
         """Close it as an answer that changes nothing else, and that `undo` can ask again."""
         with self.context.store.transaction():
             self.close(reason)
             if self.project in projects.names(self.context.store):
                 log_action(self.context, str(self.project), "leave", self.id)
-        return Outcome([Line("Left as it is.")])
+        return AnswerResult([Line("Left as it is.")])
 
 
 def ask_again(context: Context, entry: Entry) -> None:

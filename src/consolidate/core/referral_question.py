@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from consolidate.core import issues
 from consolidate.core.confidence import REFERRAL
-from consolidate.core.questions import Answer, IssueQuestion, Line, Outcome
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
 
 
 class ReferralQuestion(IssueQuestion):
@@ -19,8 +19,8 @@ class ReferralQuestion(IssueQuestion):
     def details(self) -> Iterator[Line]:
         yield Line(f"  {json.dumps(self.payload['proposed'], ensure_ascii=False)}")
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "no":
             return self.leave("declined")
         report = issues.approve(self.context, self.issue.id)
-        return Outcome(reports=[report], failed=bool(report.failures))
+        return AnswerResult(reports=[report], failed=bool(report.failures))

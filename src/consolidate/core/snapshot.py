@@ -13,12 +13,12 @@ from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson, PlacementState
 from consolidate.store import candidates, checkouts, hook_answers, lessons, turns
 from consolidate.store.database import Store
-from consolidate.store.hook_answers import Answered, AnswerOutcome
+from consolidate.store.hook_answers import AnswerOutcome, HookAnswer
 from consolidate.text.permissions import grants_permission
 from consolidate.text.terminal import shorten
 
 if TYPE_CHECKING:
-    from consolidate.hook_files.snapshot import ProjectSnapshot, Question, Receipt
+    from consolidate.hook_files.snapshot import HookQuestion, ProjectSnapshot, Receipt
 
 SNAPSHOT = Path(files.FOLDER, snapshot.FILE_NAME)
 QUESTIONS = 20
@@ -27,7 +27,7 @@ RECEIPTS = 3
 
 
 def render_snapshot(
-    store: Store, stamps: Mapping[str, str], questions: Mapping[str, list["Question"]]
+    store: Store, stamps: Mapping[str, str], questions: Mapping[str, list["HookQuestion"]]
 ) -> bytes:
     """`questions` holds those that need not be worked out again, by project."""
     aliases = turns.project_aliases(store)
@@ -39,7 +39,7 @@ def render_snapshot(
     )
 
 
-def reusable_questions(store: Store, stamps: Mapping[str, str]) -> dict[str, list["Question"]]:
+def reusable_questions(store: Store, stamps: Mapping[str, str]) -> dict[str, list["HookQuestion"]]:
     """Return the written snapshot's questions, for each project whose candidates are still as they were then."""
     try:
         written = snapshot.Snapshot(str(store.folder))
@@ -62,7 +62,7 @@ def needs_review(candidate: Candidate, wording: str) -> bool:
 
 
 def _project(
-    store: Store, name: str, aliases: list[str], stamp: str, questions: list["Question"] | None
+    store: Store, name: str, aliases: list[str], stamp: str, questions: list["HookQuestion"] | None
 ) -> "ProjectSnapshot":
     answered = hook_answers.answers(store, name)
     if questions is None:
@@ -91,7 +91,7 @@ def _project(
     }
 
 
-def _question(candidate: Candidate) -> "Question":
+def _question(candidate: Candidate) -> "HookQuestion":
     return {
         "candidate": candidate.id,
         "question": candidate.question,
@@ -102,7 +102,7 @@ def _question(candidate: Candidate) -> "Question":
 
 def _receipts(
     store: Store,
-    answered: list[Answered],
+    answered: list[HookAnswer],
     active: Mapping[str, Lesson],
     written: Mapping[str, list[str]],
     pending: set[str],

@@ -13,7 +13,7 @@ _ANSWER = (
 )
 
 
-class Answer:
+class TypedAnswer:
     def __init__(self, yes: bool, team: bool, wording: str | None, end: int) -> None:
         self.yes = yes
         self.team = team
@@ -22,7 +22,7 @@ class Answer:
         """Where the rest of the turn starts."""
 
 
-def parse(turn: str) -> Answer | None:
+def parse(turn: str) -> TypedAnswer | None:
     """Read an answer from the first line of what was typed. The task may follow on the next."""
     text = turn.lstrip(_OPENING)
     if text[:4].lower() != "rule" or not (match := re.match(_ANSWER, text)):
@@ -30,7 +30,7 @@ def parse(turn: str) -> Answer | None:
     # A quotation mark that opened the line also closes it, and is no part of the wording.
     start, yes = len(turn) - len(text), bool(match["yes"])
     wording = (match["wording"] or "").strip().removesuffix(turn[:start].strip()).strip()
-    return Answer(yes, bool(match["team"]), wording if wording and yes else None, start + match.end())
+    return TypedAnswer(yes, bool(match["team"]), wording if wording and yes else None, start + match.end())
 
 
 def task_start(turn: str) -> int:

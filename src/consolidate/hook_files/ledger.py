@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypedDict, TypeVar
 
-    from consolidate.hook_files.snapshot import Question
+    from consolidate.hook_files.snapshot import HookQuestion
 
-    class Asked(TypedDict):
+    class AskedQuestion(TypedDict):
         time: int
         session: str
         project: str
@@ -40,19 +40,21 @@ _WAIT_SECONDS = 0.25
 
 class Ledger:
     def __init__(self) -> None:
-        self.asked: list[Asked] = []
+        self.asked: list[AskedQuestion] = []
         self.told: list[str] = []
 
-    def asked_in(self, session: str) -> Asked | None:
+    def asked_in(self, session: str) -> AskedQuestion | None:
         return next((entry for entry in self.asked if entry["session"] == session), None)
 
-    def choose(self, questions: list[Question], session: str, now: float, per_day: int) -> Question | None:
+    def choose(
+        self, questions: list[HookQuestion], session: str, now: float, per_day: int
+    ) -> HookQuestion | None:
         """Return the best question that may be asked now. A day is any 24 hours."""
         if self.asked_in(session) or sum(abs(now - entry["time"]) < _DAY for entry in self.asked) >= per_day:
             return None
         return next((question for question in questions if not self._rests(question)), None)
 
-    def _rests(self, question: Question) -> bool:
+    def _rests(self, question: HookQuestion) -> bool:
         ignored = sum(
             entry["candidate"] == question["candidate"] and entry["evidence"] >= question["evidence"]
             for entry in self.asked

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypedDict
 
-    class Question(TypedDict):
+    class HookQuestion(TypedDict):
         candidate: str
         question: str
         wording: str
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     class ProjectSnapshot(TypedDict):
         name: str
         aliases: list[str]
-        questions: list[Question]
+        questions: list[HookQuestion]
         stamp: str
         """How the candidates stood when the questions were chosen."""
         personal: list[PersonalLesson]

@@ -1,1 +1,1 @@
-"""The quick entry point that coding tools call. It imports only handoff/, text/ and the solver."""
+"""The quick entry point that coding tools call. An import contract keeps it light."""

@@ -8,7 +8,7 @@ import os
 from consolidate import tools
 from consolidate.errors import StoreError, UsageError
 from consolidate.hook_files.snapshot import Snapshot
-from consolidate.hooks.event import Event, Reply
+from consolidate.hooks.event import Event, HookOutput
 from consolidate.text import repositories
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def respond(tool: str, store: str, content: bytes) -> bytes:
     _check_store(store)
     if event.name == known.end_event:
         return b""
-    reply = Reply()
+    reply = HookOutput()
     project = find_project(Snapshot(store), event.folder)
     for step in _steps(event, project):
         try:
@@ -83,7 +83,9 @@ def _has_other_stamps(project: ProjectSnapshot, stamp: str) -> bool:
     return bool(stamps) and stamp not in stamps
 
 
-def _steps(event: Event, project: ProjectSnapshot) -> list[Callable[[Event, ProjectSnapshot, Reply], None]]:
+def _steps(
+    event: Event, project: ProjectSnapshot
+) -> list[Callable[[Event, ProjectSnapshot, HookOutput], None]]:
     """Return what there is to do. A usual prompt imports none of the modules that it has no use for."""
     if event.name == tools.named(event.tool).start_event:
         from consolidate.hooks import personal, question, waking
@@ -98,7 +100,7 @@ def _steps(event: Event, project: ProjectSnapshot) -> list[Callable[[Event, Proj
     return [_bring_rules]
 
 
-def _bring_rules(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+def _bring_rules(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     from consolidate.rewrite.hook import context_for
 
     if added := context_for(event.store, project["name"], event.prompt, event.session, event.model):

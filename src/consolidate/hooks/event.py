@@ -1,4 +1,4 @@
-"""A tool's event and our reply, which all the tools spell alike."""
+"""A tool's event and our reply, which all the tools write alike."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Event:
         """False inside a subagent, where no person reads or types."""
 
 
-class Reply:
+class HookOutput:
     def __init__(self) -> None:
         self.context: list[str] = []
         """For the model."""
@@ -38,7 +38,7 @@ class Reply:
         """For the person. The model does not see them, so they cannot divert it."""
 
     def fields(self, event: str) -> dict[str, object]:
-        """Spell the reply. Codex refuses one with any key that it does not know."""
+        """Format the reply. Codex refuses one with any key that it does not know."""
         fields: dict[str, object] = {}
         if self.notices:
             from consolidate.text.terminal import printable

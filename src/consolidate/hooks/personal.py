@@ -11,7 +11,7 @@ from consolidate.text.markers import CONTEXT_MARKER
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.hook_files.snapshot import ProjectSnapshot
-    from consolidate.hooks.event import Event, Reply
+    from consolidate.hooks.event import Event, HookOutput
 
 MAX_BYTES = 7000
 """Codex cuts context at about 2,500 tokens, and Claude Code at 10,000 characters."""
@@ -19,7 +19,7 @@ MAX_BYTES = 7000
 _HEADING = f"{CONTEXT_MARKER} The person has confirmed these rules of their own for this project:"
 
 
-def deliver(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+def deliver(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     if not project["personal"]:
         return
     loaded = _loaded_files(event)

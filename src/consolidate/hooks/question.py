@@ -13,8 +13,8 @@ from consolidate.text.markers import CONTEXT_MARKER
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.hook_files.ledger import Ledger
-    from consolidate.hook_files.snapshot import ProjectSnapshot, Question
-    from consolidate.hooks.event import Event, Reply
+    from consolidate.hook_files.snapshot import HookQuestion, ProjectSnapshot
+    from consolidate.hooks.event import Event, HookOutput
 
 _SEARCHED_BYTES = 1 << 20
 _RECEIPT_SECONDS = 30 * 86400
@@ -24,13 +24,13 @@ _FOR_THE_MODEL = (
 )
 
 
-def ask(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+def ask(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     # After a compaction the person is in the middle of something.
     if not project["questions"] or not event.attended or event.source == "compact":
         return
     now, per_day = int(time.time()), settings.questions_per_day(event.store)
 
-    def put(book: Ledger) -> Question | None:
+    def put(book: Ledger) -> HookQuestion | None:
         if question := book.choose(project["questions"], event.session, now, per_day):
             book.asked.append(
                 {
@@ -57,7 +57,7 @@ def is_answer(event: Event) -> bool:
     return event.attended and answers.parse(event.prompt) is not None
 
 
-def acknowledge(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+def acknowledge(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     """Have the answer read back from the transcript. A prompt event alone does not prove that it was typed."""
     from consolidate.hooks.waking import wake
     from consolidate.text.permissions import grants_permission
@@ -86,7 +86,7 @@ def acknowledge(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
     reply.notices.append(f"consolidate: {notice}")
 
 
-def show_receipts(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+def show_receipts(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     """Say, once, what became of each answer."""
     now = time.time()
     recent = [receipt for receipt in project["receipts"] if now - receipt["time"] < _RECEIPT_SECONDS]

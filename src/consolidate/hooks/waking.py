@@ -11,7 +11,7 @@ from consolidate.hook_files import files, locks, spool
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.hook_files.snapshot import ProjectSnapshot
-    from consolidate.hooks.event import Event, Reply
+    from consolidate.hooks.event import Event, HookOutput
 
 CATCH_UP_SECONDS = 86400
 
@@ -28,7 +28,7 @@ def wake(store: str, transcript: str) -> None:
         os.close(lock)
 
 
-def catch_up(event: Event, project: ProjectSnapshot, reply: Reply) -> None:
+def catch_up(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     """Start a run if a day has passed without one. A terminal that is simply closed reports no session's end."""
     try:
         last = os.path.getmtime(files.path_of(event.store, locks.WORKER))

@@ -29,7 +29,7 @@ class UnusableReplyError(ModelError):
 
 
 @dataclass(frozen=True)
-class Reply:
+class Completion:
     text: str
     input_tokens: int
     output_tokens: int
@@ -47,7 +47,7 @@ class Reply:
         output_tokens: object = None,
         *,
         cut_off: bool = False,
-    ) -> "Reply":
+    ) -> "Completion":
         """Take the back end's counts if it gave any, and estimate them otherwise."""
         if isinstance(input_tokens, int) and isinstance(output_tokens, int) and input_tokens > 0:
             return cls(text, input_tokens, max(output_tokens, 0), estimated=False, cut_off=cut_off)
@@ -60,9 +60,9 @@ class ChatModel(ABC):
     small: bool = False
     """True for a model that is likely to have a short context and to need help."""
 
-    def ask(self, prompt: str, schema: Schema | None = None) -> Reply:
+    def ask(self, prompt: str, schema: Schema | None = None) -> Completion:
         """Send one prompt, or raise a ModelError. Only servers enforce the schema, so describe it in the prompt."""
         return self._send(prompt if prompt.startswith(DRAFT_MARKER) else f"{DRAFT_MARKER}\n{prompt}", schema)
 
     @abstractmethod
-    def _send(self, prompt: str, schema: Schema | None) -> Reply: ...
+    def _send(self, prompt: str, schema: Schema | None) -> Completion: ...

@@ -13,7 +13,7 @@ from typing import Any
 
 from consolidate.errors import ModelError
 from consolidate.inference import process
-from consolidate.inference.chat import ChatModel, Reply, Schema, UnavailableError
+from consolidate.inference.chat import ChatModel, Completion, Schema, UnavailableError
 from consolidate.text.terminal import shorten
 from consolidate.tools.tool import Outcome, Tool
 
@@ -33,7 +33,7 @@ class CommandChat(ChatModel):
         self._env = env
         self._timeout = timeout
 
-    def _send(self, prompt: str, schema: Schema | None) -> Reply:
+    def _send(self, prompt: str, schema: Schema | None) -> Completion:
         shell = [os.environ["COMSPEC"], "/c"] if sys.platform == "win32" else ["/bin/sh", "-c"]
         finished = process.run(
             "The command", [*shell, self._command], prompt, env=self._env, cwd=None, timeout=self._timeout
@@ -41,7 +41,7 @@ class CommandChat(ChatModel):
         if finished.code:
             kind = UnavailableError if finished.code in _NOT_RUNNABLE else ModelError
             raise kind(f"The command {_ended(finished, prompt)} Check that it runs by itself.")
-        return Reply.to(prompt, finished.out)
+        return Completion.to(prompt, finished.out)
 
 
 class ToolChat(ChatModel):
@@ -55,7 +55,7 @@ class ToolChat(ChatModel):
         self._env = env
         self._timeout = timeout
 
-    def _send(self, prompt: str, schema: Schema | None) -> Reply:
+    def _send(self, prompt: str, schema: Schema | None) -> Completion:
         if not (executable := find_program(self.program, self._env)):
             raise UnavailableError(f"There is no {self.program} on PATH. Install it, or name another model.")
         prompt = _MENTION.sub(_INERT_AT, prompt)
@@ -78,7 +78,7 @@ class ToolChat(ChatModel):
             raise ModelError(f"{self.program} failed: {shorten(outcome, 200).rstrip('.')}. {remedy}")
         if finished.code:
             raise ModelError(f"{self.program} {_ended(finished, prompt)} {remedy}")
-        reply = Reply.to(prompt, *outcome)
+        reply = Completion.to(prompt, *outcome)
         return replace(reply, text=reply.text.replace(_INERT_AT, "@"))
 
 
@@ -99,7 +99,7 @@ def _events(output: str) -> Iterator[Any]:
             yield from value if isinstance(value, list) else [value]
 
 
-def _ended(finished: process.Finished, prompt: str) -> str:
+def _ended(finished: process.ProcessResult, prompt: str) -> str:
     """Say how a program failed. The queue keeps this, so an echo of the person's words is left out."""
     lines = [line.strip() for line in (finished.err.strip() or finished.out).splitlines()[-20:]]
     own = [line for line in lines if line not in prompt]

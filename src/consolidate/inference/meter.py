@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from consolidate.inference.chat import ChatModel, Reply, Schema, UnavailableError
+from consolidate.inference.chat import ChatModel, Completion, Schema, UnavailableError
 from consolidate.text.tokens import estimate_tokens
 
 
@@ -23,19 +23,19 @@ class Meter:
             return f"drafting.max_tokens ({self.max_tokens:,})"
         return None
 
-    def ask(self, model: ChatModel, prompt: str, schema: Schema | None = None) -> Reply:
+    def ask(self, model: ChatModel, prompt: str, schema: Schema | None = None) -> Completion:
         """Ask, and count the call. One that fails may still be billed, unless it never reached the model."""
         try:
             reply = model.ask(prompt, schema)
         except UnavailableError:
             raise
         except BaseException:
-            self.count(Reply.to(prompt, ""))
+            self.count(Completion.to(prompt, ""))
             raise
         self.count(reply)
         return reply
 
-    def count(self, reply: Reply) -> None:
+    def count(self, reply: Completion) -> None:
         self.calls += 1
         self.tokens += reply.input_tokens + reply.output_tokens
         self.estimated |= reply.estimated

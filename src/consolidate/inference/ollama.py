@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from consolidate.errors import SettingsError
-from consolidate.inference.chat import MAX_REPLY_BYTES, SMALL_REPLY_TOKENS, ChatModel, Reply, Schema
+from consolidate.inference.chat import MAX_REPLY_BYTES, SMALL_REPLY_TOKENS, ChatModel, Completion, Schema
 from consolidate.inference.server import MAX_VECTOR_BYTES, Server
 from consolidate.text.tokens import estimate_tokens
 
@@ -59,7 +59,7 @@ class OllamaChat(ChatModel):
         self._model = model
         self._server = _server(model, url, timeout)
 
-    def _send(self, prompt: str, schema: Schema | None) -> Reply:
+    def _send(self, prompt: str, schema: Schema | None) -> Completion:
         # Ollama cuts a prompt that overflows its context without a word, and reloads the model for each new size.
         needed = estimate_tokens(prompt) * 3 // 2 + SMALL_REPLY_TOKENS
         context = (needed // CONTEXT_STEP + 1) * CONTEXT_STEP
@@ -73,7 +73,7 @@ class OllamaChat(ChatModel):
         }
         match answer := self._server.post("api/chat", body, max_bytes=MAX_REPLY_BYTES):
             case {"message": {"content": str(text)}}:
-                return Reply.to(
+                return Completion.to(
                     prompt,
                     text,
                     answer.get("prompt_eval_count"),

@@ -6,7 +6,7 @@ from typing import Any
 import httpx
 
 from consolidate.errors import SettingsError
-from consolidate.inference.chat import MAX_REPLY_BYTES, SMALL_REPLY_TOKENS, ChatModel, Reply, Schema
+from consolidate.inference.chat import MAX_REPLY_BYTES, SMALL_REPLY_TOKENS, ChatModel, Completion, Schema
 from consolidate.inference.server import MAX_VECTOR_BYTES, BadRequestError, Server, is_local
 
 HOSTED_URL = "https://api.openai.com/v1"
@@ -74,12 +74,12 @@ class OpenAIChat(ChatModel):
         self._server = server
         self._takes_schemas = True
 
-    def _send(self, prompt: str, schema: Schema | None) -> Reply:
+    def _send(self, prompt: str, schema: Schema | None) -> Completion:
         match answer := self._post(prompt, schema):
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 text = message.get("content")
                 usage = answer["usage"] if isinstance(answer.get("usage"), dict) else {}
-                return Reply.to(
+                return Completion.to(
                     prompt,
                     text if isinstance(text, str) else "",
                     usage.get("prompt_tokens"),

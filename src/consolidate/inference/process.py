@@ -26,7 +26,7 @@ _WATCHED = '(read -r _ <"/dev/fd/$0"; kill -s KILL 0) </dev/null >/dev/null 2>&1
 
 
 @dataclass(frozen=True)
-class Finished:
+class ProcessResult:
     code: int
     out: str
     err: str
@@ -40,7 +40,7 @@ def run(
     env: Mapping[str, str],
     cwd: Path | None,
     timeout: float,
-) -> Finished:
+) -> ProcessResult:
     """Run a program with `text` on its stdin. `name` stands for it in errors."""
     deadline = time.monotonic() + timeout
     # A file, unlike a pipe, cannot hold us up when the program does not read it.
@@ -58,7 +58,7 @@ def run(
     printed, complained = out.finish(), err.finish()
     if out.overflowed:
         raise UnusableReplyError("The reply is over the limit of 1 MiB.")
-    return Finished(process.returncode, printed, complained)
+    return ProcessResult(process.returncode, printed, complained)
 
 
 @contextlib.contextmanager

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, Line, Outcome, Question
+from consolidate.core.questions import Answer, AnswerResult, Line, Question
 from consolidate.errors import TargetError, UsageError
 from consolidate.lessons import verdicts
 from consolidate.lessons.editing import HOME_PATH_NOTE
 from consolidate.lessons.files.audience import sounds_personal
 from consolidate.lessons.files.block import render_line
 from consolidate.lessons.recurring import recurrence
-from consolidate.lessons.replies import outcome_of
+from consolidate.lessons.replies import result_of
 from consolidate.lessons.secret_warnings import secret_warning
 from consolidate.lessons.writing import files_for
 from consolidate.records.base import digest
@@ -133,10 +133,10 @@ class CandidateQuestion(Question):
     def command(self) -> str:
         return f"consolidate accept|reject {self.id}"
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "no":
             verdicts.reject(self.context, self.id, project=self.project)
-            return Outcome()
+            return AnswerResult()
         written = verdicts.accept(
             self.context,
             self.id,
@@ -146,7 +146,7 @@ class CandidateQuestion(Question):
             user=answer.choice == "all projects",
             commit=answer.commit,
         )
-        return outcome_of(self.context, written)
+        return result_of(self.context, written)
 
 
 class ConflictQuestion(Question):
@@ -185,10 +185,10 @@ class ConflictQuestion(Question):
     def parts(self) -> Sequence[Question]:
         return list(self._sides.values())
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "ask each":
-            return Outcome(ask_next=self.parts)
-        outcome = Outcome()
+            return AnswerResult(ask_next=self.parts)
+        outcome = AnswerResult()
         if chosen := self._sides.get(answer.choice):
             outcome = chosen.answer(answer._replace(choice="yes"))
         with self.context.store.transaction():

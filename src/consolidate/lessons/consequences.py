@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from consolidate.core.context import Context
-from consolidate.lessons.editing import places_of, wording
+from consolidate.lessons.editing import wording, written_in
 from consolidate.lessons.writing import stage
 from consolidate.lessons.written_rules import sentences_in
 from consolidate.mining.standing import after_verdicts
@@ -41,7 +41,7 @@ def retire_replaced(context: Context, candidate: Candidate) -> dict[str, Any]:
     """Retire the lesson that a candidate replaces, and return what `undo` needs to bring it back."""
     if (lesson := replaced_by(context, candidate)) is None:
         return {}
-    replaced = {"id": lesson.id, "places": places_of(context, lesson)}
+    replaced = {"id": lesson.id, "places": written_in(context, lesson)}
     stage(context, lesson.model_copy(update={"status": LessonStatus.RETIRED}))
     return {"replaced": replaced}
 

@@ -12,7 +12,7 @@ from consolidate.lessons.files.audience import holds_home_path
 from consolidate.lessons.files.block import clean_rule
 from consolidate.lessons.files.sites import Site
 from consolidate.lessons.secret_warnings import lines_with_secrets, secret_warning
-from consolidate.lessons.writing import Written, answering_site, refresh, stage, write
+from consolidate.lessons.writing import WriteResult, answering_site, refresh, stage, write
 from consolidate.records.base import digest
 from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
 from consolidate.records.turns import Project
@@ -51,7 +51,7 @@ def teach(
     user: bool = False,
     to: Sequence[TargetName] = (),
     commit: bool = False,
-) -> Written:
+) -> WriteResult:
     """Add a lesson directly. Teaching the same words again adds nothing, but can change whom they are for."""
     text = wording(text)
     if here := current_project(context):
@@ -76,7 +76,7 @@ def teach(
 
 def reword(
     context: Context, wanted: str, text: str, *, project: str | None = None, commit: bool = False
-) -> Written:
+) -> WriteResult:
     """Give a lesson a new wording, which becomes its next version."""
     text = wording(text)
     _refresh(context, wanted, project)
@@ -90,7 +90,7 @@ def reword(
     return write_and_explain(context, lesson, asked_to_share=not old.personal, commit=commit)
 
 
-def retire(context: Context, wanted: str, *, project: str | None = None, commit: bool = False) -> Written:
+def retire(context: Context, wanted: str, *, project: str | None = None, commit: bool = False) -> WriteResult:
     _refresh(context, wanted, project)
     with context.store.transaction():
         lesson = find_lesson(context, wanted, project)
@@ -101,7 +101,7 @@ def retire(context: Context, wanted: str, *, project: str | None = None, commit:
                 "retire",
                 lesson.id,
                 status=lesson.status,
-                places=places_of(context, lesson),
+                places=written_in(context, lesson),
             )
             lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED})
         stage(context, lesson)
@@ -115,7 +115,7 @@ def restore(
     project: str | None = None,
     to: Sequence[TargetName] = (),
     commit: bool = False,
-) -> Written:
+) -> WriteResult:
     """Put a lesson into this worktree's file: a retired one, one whose line has gone, or one for a new tool."""
     with context.store.transaction():
         old = find_lesson(context, wanted, project)
@@ -143,7 +143,7 @@ def for_audience(
     return lesson.model_copy(update={"personal": personal or holds_home_path(lesson.text, context.home)})
 
 
-def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool, commit: bool) -> Written:
+def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool, commit: bool) -> WriteResult:
     written = write(context, lesson, commit=commit)
     if asked_to_share and lesson.audience == "personal":
         written.report.notes.append(HOME_PATH_NOTE)
@@ -175,7 +175,7 @@ def log_change(context: Context, old: Lesson, new: Lesson) -> None:
     if new != old:
         action = "reword" if new.text != old.text else "move"
         before = {"text": old.text, "personal": old.personal, "user_line": old.user_line}
-        log_action(context, old.project, action, old.id, **before, places=places_of(context, old))
+        log_action(context, old.project, action, old.id, **before, places=written_in(context, old))
 
 
 def _refresh(context: Context, wanted: str, project: str | None) -> None:
@@ -186,7 +186,7 @@ def _same_audience(context: Context, lesson: Lesson, to: Sequence[TargetName] = 
     return for_audience(context, lesson, personal=lesson.personal, user=bool(lesson.user_line), to=to)
 
 
-def places_of(context: Context, lesson: Lesson) -> list[tuple[str, str]]:
+def written_in(context: Context, lesson: Lesson) -> list[tuple[str, str]]:
     placed = lessons.placements(context.store, lesson.project, lesson.id)
     here = answering_site(context, lesson, placed)
     return [

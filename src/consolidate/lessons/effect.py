@@ -20,7 +20,7 @@ _MOST_PRESSING_FIRST = (EffectVerdict.IGNORED, EffectVerdict.WORKING, EffectVerd
 
 
 @dataclass(frozen=True)
-class Measured:
+class LessonEffect:
     lesson: Lesson
     effect: Effect
     evidence: Sequence[Evidence]
@@ -39,7 +39,7 @@ class Measured:
 
 @dataclass(frozen=True)
 class EffectReport:
-    lessons: list[Measured]
+    lessons: list[LessonEffect]
     """Active lessons, the ignored ones first."""
     block_tokens: dict[str, int]
     """For each instruction file, an estimate of what its block adds to every session."""
@@ -49,7 +49,7 @@ class EffectReport:
         return sum(each.effect.avoidable for each in self.lessons)
 
 
-def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[Measured]:
+def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[LessonEffect]:
     store, gate_sessions = context.store, context.settings.gate.min_sessions
     held = {project: sessions.of_project(store, project) for project in {lesson.project for lesson in found}}
     measured = []
@@ -57,7 +57,7 @@ def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[Measured]
         evidence = candidates.evidence_of(store, lesson.project, lesson.id, typed=True)
         moments = [entry.moment for entry in evidence]
         effect = measure(held[lesson.project], moments, lesson.created_at, gate_sessions=gate_sessions)
-        measured.append(Measured(lesson, effect, evidence, held[lesson.project]))
+        measured.append(LessonEffect(lesson, effect, evidence, held[lesson.project]))
     return measured
 
 

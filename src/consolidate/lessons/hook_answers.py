@@ -10,15 +10,15 @@ from consolidate.core.results import Report
 from consolidate.core.snapshot import needs_review
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import ledger
-from consolidate.hook_files.answers import Answer, parse
+from consolidate.hook_files.answers import TypedAnswer, parse
 from consolidate.lessons import verdicts
 from consolidate.records.base import digest, timestamp
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates, hook_answers
-from consolidate.store.hook_answers import Answered, AnswerOutcome
+from consolidate.store.hook_answers import AnswerOutcome, HookAnswer
 
 if TYPE_CHECKING:
-    from consolidate.hook_files.ledger import Asked
+    from consolidate.hook_files.ledger import AskedQuestion
 
 ANSWERS = "answers"
 
@@ -40,14 +40,14 @@ def read_answers(context: Context) -> Report:
             }
             now = context.clock()
             store.apply(
-                *(Answered(project, key, asked["candidate"], each, now) for key, each in outcomes.items())
+                *(HookAnswer(project, key, asked["candidate"], each, now) for key, each in outcomes.items())
             )
             report.processed += 1
     views.render(store, views.overview)
     return report
 
 
-def _act(context: Context, asked: "Asked", answer: Answer, report: Report) -> AnswerOutcome:
+def _act(context: Context, asked: "AskedQuestion", answer: TypedAnswer, report: Report) -> AnswerOutcome:
     project, key = asked["project"], asked["candidate"]
     candidate = next(iter(candidates.find(context.store, project, id_prefix=key)), None)
     if candidate is None or candidate.status is not CandidateStatus.OPEN:

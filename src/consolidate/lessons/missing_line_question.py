@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from consolidate.core.question_issues import MISSING_LINE
-from consolidate.core.questions import Answer, IssueQuestion, Line, Outcome
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
 from consolidate.lessons import editing
-from consolidate.lessons.replies import outcome_of
+from consolidate.lessons.replies import result_of
 from consolidate.lessons.writing import refresh
 
 
@@ -28,7 +28,7 @@ class MissingLineQuestion(IssueQuestion):
     def details(self) -> Iterator[Line]:
         yield Line(f"  {editing.find_lesson(self.context, self.payload['lesson'], self.project).text}")
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "leave it":
             return self.leave()
         context, worktree = self.context, Path(self.payload["worktree"])
@@ -36,6 +36,6 @@ class MissingLineQuestion(IssueQuestion):
         if worktree.is_absolute() and worktree.is_dir():
             context = replace(context, project_folder=worktree)
         change = editing.retire if answer.choice == "retire" else editing.restore
-        return outcome_of(
+        return result_of(
             context, change(context, self.payload["lesson"], project=self.project, commit=answer.commit)
         )

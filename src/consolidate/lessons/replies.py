@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from consolidate.core.context import Context
-from consolidate.core.questions import Line, Outcome
+from consolidate.core.questions import AnswerResult, Line
 from consolidate.core.results import Reply
 from consolidate.errors import TargetError
-from consolidate.lessons.effect import EffectReport, Measured, measure_lessons
-from consolidate.lessons.writing import Written
+from consolidate.lessons.effect import EffectReport, LessonEffect, measure_lessons
+from consolidate.lessons.writing import WriteResult
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import lessons, sessions
@@ -41,14 +41,14 @@ def lesson_reply(context: Context, lesson: Lesson) -> Reply:
     return lesson_replies(context, [lesson])[0]
 
 
-def written_reply(context: Context, written: Written) -> Reply:
+def written_reply(context: Context, written: WriteResult) -> Reply:
     """Describe a changed lesson to a caller that has no exit code to learn of a failure from."""
     require_written(written)
     warnings = [warning for target in written.targets for warning in target.warnings]
     return lesson_reply(context, written.lesson) | {"notes": [*written.report.notes, *warnings]}
 
 
-def require_written(written: Written) -> None:
+def require_written(written: WriteResult) -> None:
     if written.failed:
         causes = " ".join([*(failure.cause for failure in written.report.failures), *written.report.notes])
         raise TargetError(
@@ -74,7 +74,7 @@ def effect_reply(context: Context, report: EffectReport) -> Reply:
     }
 
 
-def _measured_reply(context: Context, measured: Measured) -> Reply:
+def _measured_reply(context: Context, measured: LessonEffect) -> Reply:
     lesson = measured.lesson
     placed = lessons.placements(context.store, lesson.project, lesson.id)
     files = [each.path for each in placed if each.path and each.state == "written"]
@@ -84,17 +84,17 @@ def _measured_reply(context: Context, measured: Measured) -> Reply:
     }
 
 
-def outcome_of(context: Context, written: Written) -> Outcome:
+def result_of(context: Context, written: WriteResult) -> AnswerResult:
     """Say where a lesson's line went and which tools will load it."""
     lines = list(_what_became(context, written))
     lines += [
         Line(f"Warning: {warning}", "warning") for target in written.targets for warning in target.warnings
     ]
     lines += [Line(f"Committed as {commit[:10]}.") for commit in written.commits]
-    return Outcome(lines, [written.report], written.failed)
+    return AnswerResult(lines, [written.report], written.failed)
 
 
-def _what_became(context: Context, written: Written) -> Iterator[Line]:
+def _what_became(context: Context, written: WriteResult) -> Iterator[Line]:
     lesson = written.lesson
     if context.dry_run:
         yield Line("Dry run: nothing was changed.")

@@ -13,11 +13,11 @@ from consolidate.core.question_issues import review_question
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.lessons.consequences import already_in, replaced_by, retire_replaced, weigh_rejections
-from consolidate.lessons.editing import for_audience, log_change, places_of, wording, write_and_explain
+from consolidate.lessons.editing import for_audience, log_change, wording, write_and_explain, written_in
 from consolidate.lessons.files.block_edits import BlockEdits
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.secret_warnings import secret_warning
-from consolidate.lessons.writing import Written, files_for, refresh, stage, write
+from consolidate.lessons.writing import WriteResult, files_for, refresh, stage, write
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
@@ -45,7 +45,7 @@ def accept(
     user: bool = False,
     to: Sequence[TargetName] = (),
     commit: bool = False,
-) -> Written:
+) -> WriteResult:
     """Make a candidate a lesson and write it. Accepting again can reword it, or take it from the team.
 
     With `user` it is for all the person's projects, and the same question in the others is settled too.
@@ -98,7 +98,7 @@ def preview_accept(
     if personal or not already_in(context, candidate, lesson):
         blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
     if old := replaced_by(context, candidate):
-        blocks.place(old.id, old.text, (), {Path(path): old.text for _, path in places_of(context, old)})
+        blocks.place(old.id, old.text, (), {Path(path): old.text for _, path in written_in(context, old)})
     return blocks.changes()
 
 

@@ -24,7 +24,7 @@ _TRIES = 3
 
 
 @dataclass(frozen=True)
-class Written:
+class WriteResult:
     """A lesson after a change, and what became of its line."""
 
     lesson: Lesson
@@ -84,7 +84,7 @@ def refresh(context: Context, project: str) -> None:
         file_and_process(context, _writing(project))
 
 
-def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
+def write(context: Context, lesson: Lesson, *, commit: bool = False) -> WriteResult:
     """Have lesson-writer write what was staged, now."""
     store = context.store
     owner = lessons.original(store, lesson)
@@ -96,13 +96,13 @@ def write(context: Context, lesson: Lesson, *, commit: bool = False) -> Written:
             file_and_process(context, _writing(other))
     [lesson] = lessons.find(store, lesson.project, id_prefix=lesson.id)
     if waiting:
-        return Written(lesson, report, unwritten=True)
+        return WriteResult(lesson, report, unwritten=True)
     placed = lessons.placements(store, owner.project, owner.id)
     site = answering_site(context, lesson, staged)
     if site is None:
-        return Written(lesson, report)
+        return WriteResult(lesson, report)
     paths = _files_at(site, placed) if lesson.status is LessonStatus.ACTIVE else []
-    written = Written(lesson, report, site.describe(paths))
+    written = WriteResult(lesson, report, site.describe(paths))
     if context.dry_run:
         return written
     if lesson.audience == "personal":
@@ -175,7 +175,7 @@ def _files_at(site: Site, placed: Sequence[Placement]) -> list[Path]:
     return [Path(each.path) for each in placed if each.path and each.worktree == site.name]
 
 
-def _commit(written: Written, site: Site, touched: Sequence[Path]) -> None:
+def _commit(written: WriteResult, site: Site, touched: Sequence[Path]) -> None:
     """Commit the shared files in the worktree where the person answered, and in no other."""
     lesson, report, worktree = written.lesson, written.report, Path(site.name)
     shared = [] if site.name == USER_SITE else instructions.possible_files(worktree, personal=False)

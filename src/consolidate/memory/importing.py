@@ -21,7 +21,7 @@ from consolidate.records.issues import Priority
 from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
 from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.store import memories, relations
-from consolidate.store.memory_changes import Logged
+from consolidate.store.memory_changes import LoggedChange
 from consolidate.text.encoding_notes import report_encoding
 from consolidate.text.secrets.values import MASK
 
@@ -32,7 +32,7 @@ _T = TypeVar("_T")
 
 
 @dataclass
-class Imported:
+class ImportResult:
     memories: int = 0
     relations: int = 0
     unchanged: int = 0
@@ -40,9 +40,9 @@ class Imported:
     problems: list[str] = field(default_factory=list)
 
 
-def import_files(context: Context, paths: Sequence[Path]) -> Imported:
+def import_files(context: Context, paths: Sequence[Path]) -> ImportResult:
     """Import into the current project. The last line for an id wins, and importing again adds nothing."""
-    context, result = as_one_entry(context), Imported()
+    context, result = as_one_entry(context), ImportResult()
     notes: dict[str, Memory] = {}
     links: dict[object, tuple[str, RelationRow]] = {}
     deleted: set[str] = set()
@@ -154,7 +154,7 @@ def _cleaned_json(value: Any, name: str = "", depth: int = 0) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _save_memories(context: Context, project: str, batch: list[Memory], result: Imported) -> None:
+def _save_memories(context: Context, project: str, batch: list[Memory], result: ImportResult) -> None:
     store, model = context.store, context.settings.memory.decay_model
     with store.transaction():
         known = memories.by_id(store, project, [memory.id for memory in batch])
@@ -179,23 +179,25 @@ def _save_memories(context: Context, project: str, batch: list[Memory], result: 
             elif memory.id not in edits and memory.use_count > old.use_count and old.live:
                 use = {"use_count": memory.use_count, "last_used": max(old.last_used, memory.last_used)}
                 store.apply(memories.UpdateState([(old, decay.timed(old.model_copy(update=use), model))]))
-        store.apply(Logged(project=project, action="import", at=context.now(), added=added, changed=changed))
+        store.apply(
+            LoggedChange(project=project, action="import", at=context.now(), added=added, changed=changed)
+        )
         for key in {memory.key for memory in added if memory.key}:
             keep_newest(context, project, key)
     result.memories += len(added)
     result.unchanged += len(batch) - len(added)
 
 
-def _withdraw(context: Context, project: str, ids: set[str], result: Imported) -> None:
+def _withdraw(context: Context, project: str, ids: set[str], result: ImportResult) -> None:
     with context.store.transaction():
         live = [memory for memory in memories.by_id(context.store, project, ids).values() if memory.live]
         changed = [(memory, memory.archived(Reason.WITHDRAWN)) for memory in live]
-        context.store.apply(Logged(project=project, action="import", at=context.now(), changed=changed))
+        context.store.apply(LoggedChange(project=project, action="import", at=context.now(), changed=changed))
     result.deleted += len(live)
 
 
 def _save_relations(
-    context: Context, project: str, rows: list[tuple[str, RelationRow]], result: Imported
+    context: Context, project: str, rows: list[tuple[str, RelationRow]], result: ImportResult
 ) -> None:
     store, fresh = context.store, {}
     with store.transaction():
@@ -214,7 +216,7 @@ def _save_relations(
             if relation.link not in existing:
                 fresh[relation.link] = relation
         store.apply(
-            Logged(project=project, action="import", at=context.now(), relations=list(fresh.values()))
+            LoggedChange(project=project, action="import", at=context.now(), relations=list(fresh.values()))
         )
     result.relations += len(fresh)
 

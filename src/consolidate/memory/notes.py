@@ -13,7 +13,7 @@ from consolidate.memory import decay
 from consolidate.records.base import digest, timestamp
 from consolidate.records.memories import SUPERSEDES, Memory, MemoryChange, MemoryKind, Reason, Relation
 from consolidate.store import memories, memory_changes, relations
-from consolidate.store.memory_changes import Logged
+from consolidate.store.memory_changes import LoggedChange
 from consolidate.text.terms import storable
 
 MAX_CHARACTERS = 100_000
@@ -87,8 +87,8 @@ def relations_of(context: Context, memory: Memory) -> list[Relation]:
 
 def superseding(
     context: Context, newer: Memory, older: Sequence[Memory], *, action: str, added: Sequence[Memory] = ()
-) -> Logged:
-    return Logged(
+) -> LoggedChange:
+    return LoggedChange(
         project=newer.project,
         action=action,
         at=context.now(),
@@ -144,7 +144,9 @@ def archive(context: Context, wanted: str) -> Memory:
             raise UsageError(f"Memory {memory.id} is already archived: it was {memory.reason}.")
         after = memory.archived(Reason.WITHDRAWN)
         context.store.apply(
-            Logged(project=memory.project, action="archive", at=context.now(), changed=[(memory, after)])
+            LoggedChange(
+                project=memory.project, action="archive", at=context.now(), changed=[(memory, after)]
+            )
         )
     return after
 

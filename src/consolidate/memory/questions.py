@@ -8,7 +8,7 @@ from consolidate.core import issues, names
 from consolidate.core.confidence import REFERRAL
 from consolidate.core.journal import log_action
 from consolidate.core.question_issues import CONTRADICTION, CORRECTION
-from consolidate.core.questions import Answer, IssueQuestion, Line, Outcome
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
 from consolidate.core.results import Reply
 from consolidate.errors import ConsolidateError
 from consolidate.memory.documents.ingesting import index_file
@@ -67,14 +67,14 @@ class ContradictionQuestion(MemoryQuestion):
     prompt = "Which is right?"
     choices = ("older", "newer", "both")
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "both":
             return self.leave("both are right")
         kept, dropped = self.notes if answer.choice == "older" else self.notes[::-1]
         with journalled(self.context, "resolve", issue=self.issue.id):
             self.context.store.apply(superseding(self.context, kept, [dropped], action="resolve"))
             self.close(f"kept the {answer.choice}")
-        return Outcome([Line(f"Kept {kept.id}, and archived {dropped.id}.")])
+        return AnswerResult([Line(f"Kept {kept.id}, and archived {dropped.id}.")])
 
 
 class MergeQuestion(MemoryQuestion):
@@ -97,7 +97,7 @@ class MergeQuestion(MemoryQuestion):
                 upkeep.SettleMerge(self._subject["project"], self.payload["work"]["item"])
             )
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "no":
             return self.leave("declined")
         with journalled(self.context, "merge") as merges:
@@ -108,7 +108,7 @@ class MergeQuestion(MemoryQuestion):
             if merges
             else "They were not merged: they have changed since."
         )
-        return Outcome([Line(said)])
+        return AnswerResult([Line(said)])
 
 
 class CorrectionQuestion(MemoryQuestion):
@@ -137,7 +137,7 @@ class CorrectionQuestion(MemoryQuestion):
             "correction": {"question": self._found[0].question, "text": self._found[0].text}
         }
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "no":
             return self.leave("declined")
         context, [proposed] = self.context, self._found
@@ -154,4 +154,4 @@ class CorrectionQuestion(MemoryQuestion):
             if not context.dry_run and not path.exists():
                 replace_private(path, content)
         index_file(context, proposed.project, path)
-        return Outcome([Line(f"The correction is in {path}.")])
+        return AnswerResult([Line(f"The correction is in {path}.")])

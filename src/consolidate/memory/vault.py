@@ -40,7 +40,7 @@ def front_matter(fields: Mapping[str, Any]) -> str:
 
 
 def render(fields: Mapping[str, Any], content: str, links: Mapping[str, Sequence[str]]) -> bytes:
-    """Spell a note: front matter, its content, and a section of wiki links under each heading."""
+    """Format a note: front matter, its content, and a section of wiki links under each heading."""
     parts = [front_matter(fields), "## Content", content]
     for heading, targets in links.items():
         if names := list(dict.fromkeys(filter(None, map(safe_name, targets)))):

@@ -8,7 +8,7 @@ from consolidate.core.question_issues import passage_question
 from consolidate.core.results import Result
 from consolidate.mining.passages import LONG, find_passages
 from consolidate.records.issues import Work
-from consolidate.records.turns import Turn, Untyped
+from consolidate.records.turns import Turn, UntypedPart
 from consolidate.sources.injected import untyped_in
 from consolidate.store import authorship, projects, turns
 from consolidate.store.database import Change
@@ -71,14 +71,14 @@ def judge(context: Context, project: str) -> tuple[list[Turn], Result]:
     )
 
 
-def known_passages(parts: Mapping[str, Sequence[Untyped]]) -> dict[str, str]:
+def known_passages(parts: Mapping[str, Sequence[UntypedPart]]) -> dict[str, str]:
     """Return the id of each turn's passage, by the turn's key."""
     return {key: part.passage for key, found in parts.items() for part in found if part.passage}
 
 
 def judge_turns(
     given: Sequence[Turn], known: dict[str, str], answered: set[str], *, headless: bool
-) -> tuple[list[Turn], dict[str, tuple[Untyped, ...]]]:
+) -> tuple[list[Turn], dict[str, tuple[UntypedPart, ...]]]:
     """Return the turns with what their own text shows to be untyped, and all that was found, passages included."""
     found = {turn.key: untyped_in(turn.text, headless=headless) for turn in given}
     judged = [_with_parts(turn, found[turn.key]) for turn in given]
@@ -89,5 +89,5 @@ def judge_turns(
     return judged, {key: tuple(sorted(parts)) for key, parts in found.items() if parts}
 
 
-def _with_parts(turn: Turn, parts: Sequence[Untyped]) -> Turn:
+def _with_parts(turn: Turn, parts: Sequence[UntypedPart]) -> Turn:
     return turn.model_copy(update={"untyped": (*turn.untyped, *parts)}) if parts else turn

@@ -28,7 +28,7 @@ from consolidate.text.terminal import counted
 GREEDY_THRESHOLD = 0.85
 _MEASURES = {
     "centring": "compared without what all of the project's wordings share",
-    "spelling": "compared by their runs of characters too",
+    "form": "compared by their runs of characters too",
 }
 
 

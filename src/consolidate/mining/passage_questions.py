@@ -8,7 +8,7 @@ from consolidate.core.context import Context
 from consolidate.core.issues import file_and_process
 from consolidate.core.journal import log_action
 from consolidate.core.question_issues import PASSAGE, passage_question
-from consolidate.core.questions import Answer, IssueQuestion, Line, Outcome
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
 from consolidate.records.issues import project_work
 from consolidate.records.journal import Entry
 from consolidate.records.turns import Passage
@@ -38,7 +38,7 @@ class PassageQuestion(IssueQuestion):
         yield Line(f"  {shorten(self._found[0].text, SHOWN_CHARS)}")
         yield Line("Yes looks for rules in it. No leaves it out, as the text of a script or a tool.", "hint")
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         """The rules in a passage that is the person's own become candidates at once."""
         context, [passage], owned = self.context, self._found, answer.choice == "yes"
         with context.store.transaction():
@@ -48,7 +48,7 @@ class PassageQuestion(IssueQuestion):
         stages = (names.CLUSTER_DETECTOR, names.CANDIDATE_PROMOTER) if owned else ()
         reports = [file_and_process(context, project_work(agent, passage.project)) for agent in stages]
         said = "It counts as yours from now on." if owned else "It is left out."
-        return Outcome([Line(said)], reports, any(report.failures for report in reports))
+        return AnswerResult([Line(said)], reports, any(report.failures for report in reports))
 
 
 def revert(context: Context, entry: Entry) -> None:

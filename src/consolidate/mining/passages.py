@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from statistics import median
 
-from consolidate.records.turns import Reason, Turn, Untyped
+from consolidate.records.turns import Omission, Turn, UntypedPart
 from consolidate.text.pasted import typed_lines
 from consolidate.text.spans import Span
 
@@ -48,7 +48,7 @@ class _Text:
             if len(words) >= _MOST_WORDS:
                 break
             if not any(
-                part.reason is not Reason.PASTED and part.start <= match.start() < part.end
+                part.reason is not Omission.PASTED and part.start <= match.start() < part.end
                 for part in turn.untyped
             ):
                 first = len(words)
@@ -60,7 +60,7 @@ class _Text:
 
 def find_passages(
     turns: Sequence[Turn], known: Mapping[str, str], long: int = LONG
-) -> dict[str, list[Untyped]]:
+) -> dict[str, list[UntypedPart]]:
     """Return the stored parts of one project's turns, by key. The turns come oldest first.
 
     `known` is the passage that each turn was last found to hold. A passage keeps the first of its ids there.
@@ -79,7 +79,7 @@ def find_passages(
         # A log that recurs is left out by its shape, and the words that recur with it are the person's.
         if _is_prose(text.turn.text, spans, long):
             passage = ids.setdefault(first, texts[first].turn.key) if sessions == SESSIONS else None
-            found[text.turn.key] = [Untyped(start, end, Reason.STORED, passage) for start, end in spans]
+            found[text.turn.key] = [UntypedPart(start, end, Omission.STORED, passage) for start, end in spans]
     return found
 
 

@@ -35,7 +35,7 @@ _PLAIN_RULE = re.compile(
     r"|(?:we )?use (?!the |a |an |this |that )[a-z][\w.+-]*,? (?:not|instead of|rather than) [a-z]",
     re.IGNORECASE,
 )
-_NOT_STANDING = {
+_ONE_OFF = {
     "report": re.compile(
         r"no (?:\w+ ){1,3}(?:came|got|ran|(?:was|were|is|are) (?!allowed|needed)|(?!needed|allowed|required)\w+ed\b)",
         re.IGNORECASE,
@@ -82,7 +82,7 @@ def _adjusted(clause: str, headline: str, confidence: float, miner: Miner) -> Sc
         # In a gloss, "always returns null" and "always return null" look alike, so the scorer has a say.
         confidence = min(1 if english == headline else 2 * confidence, PLAIN_RULE_CONFIDENCE)
         trace.append(f"plain-rule: raised to {confidence:.2f}")
-    for assist, pattern in _NOT_STANDING.items():
+    for assist, pattern in _ONE_OFF.items():
         if miner.uses(assist) and pattern.match(english):
             confidence = round(confidence * _DISCOUNT, 4)
             trace.append(f"{assist}: lowered to {confidence:.2f}")
@@ -94,7 +94,7 @@ def features(
 ) -> tuple[Indices, Indices, NDArray[np.float64]]:
     """Return the rows, columns and values of a sparse matrix with a row for each clause.
 
-    A row is the sum of two vectors of length 1: one for words and pairs, and one for spelling.
+    A row is the sum of two vectors of length 1: one for words and pairs, and one for form.
     """
     pairs = zip(clauses, headlines, strict=True)
     parts, columns = distinct([part for pair in pairs for part in _wording_and_spelling(*pair, glossed)])
@@ -110,11 +110,11 @@ def _wording_and_spelling(clause: str, headline: str, glossed: bool) -> tuple[by
     wording.update(f"^{' '.join(opening[:count])}" for count in (1, 2))
     if english != clause:
         wording.add(f"glossed {min(4 * len(tokens) // max(length, 1), 3)}")
-    spelled = _TOKEN.findall(f"{english} {unknown}".lower())
-    return _hashed(wording), spelling(spelled)
+    written = _TOKEN.findall(f"{english} {unknown}".lower())
+    return _hashed(wording), form(written)
 
 
-def spelling(words: Iterable[str]) -> bytes:
+def form(words: Iterable[str]) -> bytes:
     """Return the packed columns of the runs of characters in these words."""
     return b"".join(map(_runs, words))
 

@@ -8,14 +8,14 @@ from consolidate.core.context import Context
 from consolidate.records.base import digest
 from consolidate.records.turns import Project
 from consolidate.sources import layouts
-from consolidate.sources.admission import Forgotten
+from consolidate.sources.admission import Tombstones
 from consolidate.sources.projects import repository_at
 from consolidate.store import checkouts, projects
 from consolidate.store.database import Store
 from consolidate.text.paths import in_home, names_project
 
 
-def is_left_out(context: Context, project: Project, forgotten: Forgotten) -> bool:
+def is_left_out(context: Context, project: Project, forgotten: Tombstones) -> bool:
     if not (context.settings.sources.exclude or forgotten):
         return False
     return (
@@ -71,7 +71,7 @@ def _names(store: Store, project: Project) -> list[str]:
     return [project.name, *project.aliases, *stored, *filter(None, [stamp])]
 
 
-def _is_worktree_of_left_out(context: Context, project: Project, forgotten: Forgotten) -> bool:
+def _is_worktree_of_left_out(context: Context, project: Project, forgotten: Tombstones) -> bool:
     """This asks for less proof than a join does: a transcript that was left out can still be read later."""
     store, patterns, path = context.store, context.settings.sources.exclude, project.root
     if path is None or os.path.isdir(path) or projects.find(store, project):  # noqa: PTH112

@@ -12,12 +12,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from consolidate.core.context import Context
-from consolidate.projects.evidence import Evidence, Folder, Strength
+from consolidate.projects.clues import Clues, Folder, Strength
 from consolidate.projects.exclusion import is_excluded, is_left_out
 from consolidate.projects.moves import may_join
 from consolidate.records.turns import Project
 from consolidate.sources import layouts
-from consolidate.sources.admission import Forgotten
+from consolidate.sources.admission import Tombstones
 from consolidate.sources.projects import repositories_in, repository_around, repository_at
 from consolidate.store import checkouts, projects, tombstones, turns
 from consolidate.store.database import Store
@@ -110,7 +110,7 @@ def _nearby_folders(context: Context, lost: Sequence[Folder]) -> Iterator[Folder
         *map(repository_at, sorted({sibling.owner for each in lost for sibling in each.siblings})),
         *(repository for folder in sorted(parents) for repository in repositories_in(folder)),
     ]
-    forgotten = Forgotten(tombstones.find(context.store))
+    forgotten = Tombstones(tombstones.find(context.store))
     for repository in dict.fromkeys(filter(None, found)):
         root, remotes = repository.root, tuple(filter(None, [repository.origin]))
         project = Project(name=root, root=root, aliases=remotes)
@@ -132,7 +132,7 @@ class _Matcher:
         }
         for each in self._lost:
             each.pool = None if each.was_repository else layouts.pool_of(each.name, self._names)
-        self._evidence = Evidence(context, {commit for each in self._lost for commit in each.commits})
+        self._evidence = Clues(context, {commit for each in self._lost for commit in each.commits})
 
     def matches(self) -> dict[str, _Match]:
         own = {each.name: found for each in self._lost if (found := self._best(each))}

@@ -98,7 +98,7 @@ def changed_folders(store: Store) -> list[str]:
 def plan(context: Context, root: str) -> Result:
     """Work out the next step for one folder. There are no changes if it needs none."""
     store = context.store
-    guard = Unchanged(state(store))
+    guard = ExpectUnchanged(state(store))
     step = _Folder(context, root).next_step()
     if step is None:
         return Result(summary={})
@@ -116,7 +116,7 @@ def state(store: Store) -> str:
 
 
 @dataclass(frozen=True)
-class Unchanged:
+class ExpectUnchanged:
     """Stops a decision from being applied once a project has come, gone or moved."""
 
     state: str

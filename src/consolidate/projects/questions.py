@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from consolidate.core.question_issues import SAME_PROJECT
-from consolidate.core.questions import Answer, IssueQuestion, Line, Outcome
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
 from consolidate.projects.listing import merge_projects, sources_of
 from consolidate.store import projects
 
@@ -34,10 +34,10 @@ class SameProjectQuestion(IssueQuestion):
         merge = shlex.join([*self._sources, self.payload["project"]])
         return f"consolidate projects merge {merge}\nIf not: consolidate issues close {self.id}"
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "yes":
             merge_projects(self.context, self._sources, self.payload["project"])
-            return Outcome([Line("Merged. `consolidate run --all` looks for rules in the whole.")])
+            return AnswerResult([Line("Merged. `consolidate run --all` looks for rules in the whole.")])
         with self.context.store.transaction():
             for name in self._sources:
                 projects.keep_apart(self.context.store, name, self.payload["project"])

@@ -18,5 +18,5 @@ def digest(*parts: str, length: int = 12) -> str:
 
 
 def timestamp(seconds: float) -> str:
-    """Spell a time as records hold it: UTC, to the second, so that text order is time order."""
+    """Format a time as records hold it: UTC, to the second, so that text order is time order."""
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

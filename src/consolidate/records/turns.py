@@ -46,7 +46,7 @@ class Distance(IntEnum):
     """An entry of a prompt history that names no session."""
 
 
-class Reason(StrEnum):
+class Omission(StrEnum):
     """Why text in the person's role does not count as typed."""
 
     HEADLESS = "headless"
@@ -59,17 +59,17 @@ class Reason(StrEnum):
     NOTICE = "notice"
 
 
-class Untyped(NamedTuple):
+class UntypedPart(NamedTuple):
     """A part of a turn that the person did not type."""
 
     start: int
     end: int
-    reason: Reason
+    reason: Omission
     passage: str | None = None
     """The id of the recurring passage of which this is a copy."""
 
 
-class Unmasked(NamedTuple):
+class UnmaskedTurn(NamedTuple):
     """A turn with its secrets, as a version that missed them knew it. It is never stored."""
 
     text: str
@@ -97,8 +97,8 @@ class Turn(Record):
     """Keys that the utterance has in other formats. Turns that share a key or an alias are one."""
     distance: int = 0
     """A `Distance`. Among copies, the nearest is kept."""
-    untyped: tuple[Untyped, ...] = ()
-    unmasked: Unmasked | None = Field(default=None, exclude=True, repr=False)
+    untyped: tuple[UntypedPart, ...] = ()
+    unmasked: UnmaskedTurn | None = Field(default=None, exclude=True, repr=False)
 
     @property
     def typed_parts(self) -> list[Span]:
@@ -125,7 +125,7 @@ class LeftOut(Record):
 
     turn: Turn
     """What it would have been, under the keys that it would have had."""
-    reason: Reason
+    reason: Omission
 
 
 class Passage(Record):

@@ -28,7 +28,7 @@ _ENGINES_OWN = (*ASSERTED, "member/2", "append/3", "needed/4")
 _ALL_ATOMS = ("rule/3", "fact/4", "private/1", "source/2")
 
 
-class Compiled(NamedTuple):
+class CompiledRules(NamedTuple):
     ruleset: RuleSet
     rules: list[Rule]
     facts: list[Fact]
@@ -41,7 +41,9 @@ def prelude() -> str:
     return resources.files(__package__).joinpath("prelude.pl").read_text(encoding="utf-8")
 
 
-def compile_rules(files: Mapping[str, str], earlier: Mapping[str, tuple[int, str]] | None = None) -> Compiled:
+def compile_rules(
+    files: Mapping[str, str], earlier: Mapping[str, tuple[int, str]] | None = None
+) -> CompiledRules:
     """Compile rule files, given by name. Raises `RuleError`, with file and line, at the first fault."""
     clauses = _load(files)
     about: dict[str, list[Clause]] = defaultdict(list)
@@ -99,7 +101,7 @@ def compile_rules(files: Mapping[str, str], earlier: Mapping[str, tuple[int, str
         {word: packer.add(entries) for word, entries in named.items()},
         {rule.id: rule.version for rule in rules},
     )
-    return Compiled(RuleSet(packer.finish(index)), rules, facts, revisions, warnings)
+    return CompiledRules(RuleSet(packer.finish(index)), rules, facts, revisions, warnings)
 
 
 def _load(files: Mapping[str, str]) -> dict[str, list[Clause]]:

@@ -111,14 +111,14 @@ def cues(
     evidence = {each: -math.log(background.rate(each, telling=each in telling)) for each in own}
     for kind in related:
         evidence["request", kind] = evidence.get(("request", kind), 0) + 1.5
-    spelling = dict(own)
+    form = dict(own)
     asked = _recurring((occasion.session, occasion.asked) for occasion in occasions)
     said = _recurring((occasion.session, occasion.said) for occasion in occasions)
     # The words of a correction describe the fault, not the request that led to it.
     for condition, count, word in (*asked, *(item for item in said if item[0][0] == "request")):
         lift = math.log(count / max(sessions, 3) / background.rate(condition))
         evidence[condition] = evidence.get(condition, 0) + tuning.history * max(lift, 0)
-        spelling.setdefault(condition, word)
+        form.setdefault(condition, word)
     share = sessions / max(background.sessions, sessions) if sessions else 0.15
     scale = tuning.scale * (max(math.log(share) + 3, 0.3) / 1.2) ** tuning.habit
     # A lesson always reaches the kinds of request that it names, and related ones if no history says better.
@@ -129,7 +129,7 @@ def cues(
             kinds.append(((name, key), max(round(nats * scale), FIRES_AT if key in certain else 0)))
         else:
             worth = tuning.words if (name, key) in telling else 0.5
-            said_words.append(((name, spelling[name, key]), round(nats * scale * worth)))
+            said_words.append(((name, form[name, key]), round(nats * scale * worth)))
     heaviest = sorted(said_words, key=_by_weight)[:MAX_WORD_CUES]
     return sorted((cue for cue in kinds + heaviest if cue[1] >= FIRES_AT / 10), key=_by_weight)
 
@@ -159,7 +159,7 @@ def _by_weight(cue: tuple[Condition, int]) -> tuple[int, Condition]:
 
 
 def _conditions(text: str) -> dict[Condition, str]:
-    """Map what holds of a text's opening to a spelling of it. Words are given by their stems."""
+    """Map what holds of a text's opening to a form of it. Words are given by their stems."""
     request = Request(text[:2000])
     if request.is_chatter:
         return {}
@@ -170,11 +170,11 @@ def _conditions(text: str) -> dict[Condition, str]:
 
 
 def _recurring(texts: Iterable[tuple[str, str]]) -> list[tuple[Condition, int, str]]:
-    """Return each condition that holds in two or more sessions, with their number and a spelling."""
+    """Return each condition that holds in two or more sessions, with their number and a form."""
     sessions: dict[Condition, set[str]] = {}
-    spelling: dict[Condition, str] = {}
+    form: dict[Condition, str] = {}
     for session, text in texts:
         for condition, word in _conditions(text).items():
             sessions.setdefault(condition, set()).add(session)
-            spelling.setdefault(condition, word)
-    return [(key, len(found), spelling[key]) for key, found in sessions.items() if len(found) >= 2]
+            form.setdefault(condition, word)
+    return [(key, len(found), form[key]) for key, found in sessions.items() if len(found) >= 2]

@@ -21,7 +21,7 @@ MAX_STORED_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Rewritten:
+class RewriteResult:
     rewrite: Rewrite
     """`sent` is what to send on, whatever went wrong. `error` says if apply was refused or anything failed."""
     notes: Sequence[str] = ()
@@ -37,7 +37,7 @@ def rewrite_prompt(
     session: str = "",
     model: str = "",
     kinds: Sequence[str] = (),
-) -> Rewritten:
+) -> RewriteResult:
     """Rewrite a prompt in `mode`, or else in the project's own, and store it with its secrets masked.
 
     The workspace is opened here, so that a store that does not open cannot cost the person a prompt either.
@@ -48,10 +48,10 @@ def rewrite_prompt(
             return _rewrite(context, replace(prompt, ts=context.now()), mode)
     except Exception as error:  # noqa: BLE001  (the record reports it)
         untouched = Engine.of(Rulebook(project="")).rewrite(prompt, Mode.OFF)
-        return Rewritten(failed(untouched, cause_of(error)), fault=error)
+        return RewriteResult(failed(untouched, cause_of(error)), fault=error)
 
 
-def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> Rewritten:
+def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> RewriteResult:
     session = prompt.session
     project = own_project(context)
     book = current_rulebook(context, project) if project else Rulebook(project="")
@@ -81,7 +81,7 @@ def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> Rewritten:
         except StoreError as error:
             # A change that is not on record could be neither audited nor traced.
             rewrite = failed(rewrite, str(error))
-    return Rewritten(rewrite.model_copy(update={"error": refused}) if refused else rewrite, notes)
+    return RewriteResult(rewrite.model_copy(update={"error": refused}) if refused else rewrite, notes)
 
 
 def _masked(rewrite: Rewrite) -> Rewrite:

@@ -5,12 +5,12 @@ from functools import cached_property
 
 from consolidate.core.context import Context
 from consolidate.core.question_issues import BAD_RULE, IGNORED
-from consolidate.core.questions import Answer, IssueQuestion, Line, Outcome
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
 from consolidate.errors import UsageError
 from consolidate.lessons import editing
 from consolidate.lessons.candidate_questions import CandidateQuestion
-from consolidate.lessons.effect import Measured, measure_lessons
-from consolidate.lessons.replies import outcome_of
+from consolidate.lessons.effect import LessonEffect, measure_lessons
+from consolidate.lessons.replies import result_of
 from consolidate.rewrite import rules
 from consolidate.rewrite.rulebook import rules_folder
 from consolidate.text.terminal import counted, shorten
@@ -30,12 +30,12 @@ class RemindableCandidateQuestion(CandidateQuestion):
     def choices(self) -> tuple[str, ...]:
         return (*super().choices, *(["remind"] if self.candidate.standing.written else []))
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         outcome = super().answer(answer)
         if answer.choice != "remind" or outcome.failed:
             return outcome
         attached = _attach(self.context, self.id, self.project)
-        return Outcome([*outcome.lines, *attached.lines], outcome.reports, attached.failed)
+        return AnswerResult([*outcome.lines, *attached.lines], outcome.reports, attached.failed)
 
 
 class IgnoredLessonQuestion(IssueQuestion):
@@ -43,7 +43,7 @@ class IgnoredLessonQuestion(IssueQuestion):
     choices = ("attach it to the prompts it concerns", "reword it", "leave it")
 
     @cached_property
-    def _measured(self) -> Measured:
+    def _measured(self) -> LessonEffect:
         lesson = editing.find_lesson(self.context, self.payload["lesson"], self.project)
         return measure_lessons(self.context, [lesson])[0]
 
@@ -63,7 +63,7 @@ class IgnoredLessonQuestion(IssueQuestion):
     def wording(self, choice: str) -> str | None:
         return self._measured.lesson.text if choice == "reword it" else None
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         lesson = self._measured.lesson
         if answer.choice == "leave it":
             return self.leave()
@@ -72,7 +72,7 @@ class IgnoredLessonQuestion(IssueQuestion):
             written = editing.reword(
                 self.context, lesson.id, text, project=self.project, commit=answer.commit
             )
-            outcome = outcome_of(self.context, written)
+            outcome = result_of(self.context, written)
         else:
             outcome = _attach(self.context, lesson.id, self.project)
         if not outcome.failed:
@@ -98,15 +98,15 @@ class BadRuleQuestion(IssueQuestion):
         else:
             yield Line("`consolidate rewrite gate` names the place.")
 
-    def answer(self, answer: Answer) -> Outcome:
+    def answer(self, answer: Answer) -> AnswerResult:
         return self.leave()
 
 
-def _attach(context: Context, lesson: str, project: str | None) -> Outcome:
+def _attach(context: Context, lesson: str, project: str | None) -> AnswerResult:
     try:
         said = rules.describe_reminder(
             *rules.remind(context, lesson, project=project), dry_run=context.dry_run
         )
     except (rules.GateError, UsageError) as error:
-        return Outcome([Line(str(error), "warning")], failed=True)
-    return Outcome([Line(text) for text in said])
+        return AnswerResult([Line(str(error), "warning")], failed=True)
+    return AnswerResult([Line(text) for text in said])

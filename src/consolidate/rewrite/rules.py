@@ -19,7 +19,7 @@ from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import Fact, Mode, Rule, Rulebook, RuleSetChange
 from consolidate.rewrite.compiler import MAX_TEXT
-from consolidate.rewrite.prolog.terms import RuleError, quote, spell_clause
+from consolidate.rewrite.prolog.terms import RuleError, format_clause, quote
 from consolidate.rewrite.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.store import projects, rewrites
@@ -63,7 +63,7 @@ def clauses_of(book: Rulebook, rule: Rule) -> list[str]:
     """Return the clauses that bear on a rule, as Prolog, each with its file and line."""
     ruleset = RuleSet(book.packed)
     found = (ruleset.clauses(name, rule.id) for name in ("rule/3", "source/2", *WEIGHTS, "harms/1"))
-    return [f"{spell_clause(clause)}  % {clause[3]}" for clauses in found for clause in clauses]
+    return [f"{format_clause(clause)}  % {clause[3]}" for clauses in found for clause in clauses]
 
 
 def current_rulebook(context: Context, project: str, *, rebuild: bool = False) -> Rulebook:

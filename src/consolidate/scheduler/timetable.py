@@ -14,15 +14,15 @@ from consolidate.settings import ScheduleSettings
 
 OFF = "off"
 _UNITS = {
-    spelling: seconds
-    for seconds, spellings in {
+    form: seconds
+    for seconds, forms in {
         1: "s sec secs second seconds",
         60: "m min mins minute minutes",
         3600: "h hr hrs hour hours",
         86400: "d day days",
         604800: "w week weeks",
     }.items()
-    for spelling in spellings.split()
+    for form in forms.split()
 }
 _SPAN = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([a-z]+) ?(?=\d|\Z)")
 _LONGEST_SECONDS = 366 * 86400
@@ -38,7 +38,7 @@ class Timetable:
                 f"The setting schedule.agents names {unknown[0]}, which is no agent. They are {', '.join(agents)}."
             )
         usual = _trigger("every", settings.every)
-        own = {name: _trigger(f"agents.{name}", spelled) for name, spelled in settings.agents.items()}
+        own = {name: _trigger(f"agents.{name}", written) for name, written in settings.agents.items()}
         self._triggers = {name: own.get(name, usual) for name in agents}
 
     def next_run(self, agent: str, last: float | None, now: float) -> float | None:
@@ -57,10 +57,10 @@ class Timetable:
         return min(60.0, float(getattr(self._triggers[agent], "interval_length", 0)) / 20)
 
 
-def _trigger(key: str, spelled: str) -> Any:
+def _trigger(key: str, written: str) -> Any:
     from apscheduler.triggers.interval import IntervalTrigger
 
-    text = " ".join(spelled.lower().split())
+    text = " ".join(written.lower().split())
     try:
         if text == OFF:
             return None
@@ -73,7 +73,7 @@ def _trigger(key: str, spelled: str) -> Any:
     except (ValueError, KeyError) as error:
         cause = f"{error} is no unit of time" if isinstance(error, KeyError) else error
         raise SettingsError(
-            f'The setting schedule.{key} = "{spelled}" is wrong: {cause}. '
+            f'The setting schedule.{key} = "{written}" is wrong: {cause}. '
             'Give an interval such as "30m", a cron expression such as "0 3 * * *", or "off".'
         ) from error
 
@@ -103,7 +103,7 @@ def _local_zone() -> Any:
 
 
 def _weekdays(field: str) -> str:
-    """Spell the days by name, because cron counts from Sunday and APScheduler from Monday."""
+    """Format the days by name, because cron counts from Sunday and APScheduler from Monday."""
     days: list[int] = []
     for number, name in enumerate(_WEEKDAYS):
         field = field.replace(name, str(number))

@@ -226,6 +226,6 @@ def _faults(folder: Path) -> Iterator[Finding]:
     faults = health.fault_replies(str(folder), time.time())
     for fault in faults:
         remedy = "Once mended, `consolidate doctor --clear` forgets them." if fault is faults[-1] else ""
-        yield Finding(State.WARNING, health.spell_fault(fault), remedy)
+        yield Finding(State.WARNING, health.format_fault(fault), remedy)
     if not faults:
         yield Finding(State.OK, "No hook or background run has failed in the last week.")

@@ -19,7 +19,7 @@ from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project
 from consolidate.rewrite.rulebook import RuleFiles
 from consolidate.service import forget_files
-from consolidate.sources.admission import Forgotten, fold, mark, tombstone
+from consolidate.sources.admission import Tombstones, fold, mark, tombstone
 from consolidate.sources.projects import project_of, repository_at
 from consolidate.store import candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
@@ -32,7 +32,7 @@ _QUOTED_ID = re.compile(r'"([0-9a-f]{12})"')
 
 
 @dataclass(frozen=True)
-class Erased:
+class Erasure:
     name: str
     """The session or project in full. It is empty for a phrase."""
     turns: int
@@ -51,7 +51,7 @@ class _Plan:
     """Tells the lines of logs, and the records of work, that have to go."""
 
 
-def forget(context: Context, subject: Forgettable, wanted: str) -> Erased:
+def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
     """Erase it and keep it from being read again. Doing so twice is harmless, and finishes a cut-off attempt."""
     store = context.store
     with store.transaction():
@@ -69,7 +69,7 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erased:
     return erased
 
 
-def preview(context: Context, subject: Forgettable, wanted: str) -> Erased:
+def preview(context: Context, subject: Forgettable, wanted: str) -> Erasure:
     with Store.open_scratch(context.store.folder) as copy:
         return forget(replace(context, store=copy, dry_run=True), subject, wanted)
 
@@ -81,7 +81,7 @@ def allow(context: Context, subject: Forgettable, wanted: str) -> None:
         raise NotFoundError(f"No such {subject} was forgotten. Give it in full, as it was then.")
 
 
-def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
+def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erasure:
     store = context.store
     turn_count, sizes = turns.count(store)[0], erasure.sizes(store)
     asked = {(each.project, each.id): len(each.evidence) for each in candidates.find(store)}
@@ -105,7 +105,7 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erased:
     lost_lessons = taught - {(each.project, each.id) for each in lessons.find(store)}
     erasure.drop_history_of(store, lost_candidates | lost_lessons)
     left = {each.path for each in written if each.path and (each.project, each.lesson) in lost_lessons}
-    return Erased(
+    return Erasure(
         plan.name, turn_count - turns.count(store)[0], len(lost_candidates), len(lost_lessons), sorted(left)
     )
 
@@ -124,7 +124,7 @@ def render_again(context: Context) -> None:
 def _plan_session(context: Context, wanted: str) -> _Plan:
     store = context.store
     known = erasure.sessions(store)
-    if wanted in known or Forgotten(tombstones.find(store)).has("session", wanted):
+    if wanted in known or Tombstones(tombstones.find(store)).has("session", wanted):
         matches = [wanted]
     else:
         matches = [name for name in known if len(wanted) >= _DISTINCTIVE_CHARS and name.startswith(wanted)]
@@ -142,7 +142,7 @@ def _plan_session(context: Context, wanted: str) -> _Plan:
 def _plan_project(context: Context, wanted: str) -> _Plan:
     store, names = context.store, _project_names(wanted)
     project = projects.find(store, Project(name=names[0], aliases=tuple(names[1:])))
-    if project is None and not Forgotten(tombstones.find(store)).has("project", *names):
+    if project is None and not Tombstones(tombstones.find(store)).has("project", *names):
         raise NotFoundError(
             f"The store has no project {wanted}. `consolidate projects` lists them, and the setting "
             "sources.exclude keeps one from being read in the first place."
@@ -173,7 +173,7 @@ def _plan_phrase(context: Context, phrase: str) -> _Plan:
 
     def holds(text: str) -> bool:
         text = fold(text)
-        return any(spelling in text for spelling in (folded, *escaped))
+        return any(form in text for form in (folded, *escaped))
 
     return _Plan("", [tombstone("phrase", phrase)], lambda: erasure.erase_phrase(context.store, holds), holds)
 
@@ -192,10 +192,10 @@ def _project_names(wanted: str) -> list[str]:
 
 def _mentioning(*names: str) -> erasure.Test:
     """A short name could be part of anything, so it counts only as a whole JSON string."""
-    spellings = {
-        rf"{re.escape(spelling)}(?![\w-])" if len(name) >= _DISTINCTIVE_CHARS else re.escape(f'"{spelling}"')
+    forms = {
+        rf"{re.escape(form)}(?![\w-])" if len(name) >= _DISTINCTIVE_CHARS else re.escape(f'"{form}"')
         for name in names
-        for spelling in (name, json.dumps(name)[1:-1], json.dumps(name, ensure_ascii=False)[1:-1])
+        for form in (name, json.dumps(name)[1:-1], json.dumps(name, ensure_ascii=False)[1:-1])
     }
-    pattern = re.compile("|".join(sorted(spellings)))
+    pattern = re.compile("|".join(sorted(forms)))
     return lambda text: bool(pattern.search(text))

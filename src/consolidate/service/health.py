@@ -22,6 +22,6 @@ def fault_replies(folder: str, now: float) -> list[Reply]:
     ]
 
 
-def spell_fault(fault: Reply) -> str:
+def format_fault(fault: Reply) -> str:
     times = f", {fault['count']:,} times" if fault["count"] > 1 else ""
     return f"Fault in {fault['where']} ({fault['last']}{times}): {fault['cause']}"

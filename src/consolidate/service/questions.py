@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from consolidate.core import journal
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, Outcome, Question
+from consolidate.core.questions import Answer, AnswerResult, Question
 from consolidate.core.referral_question import ReferralQuestion
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
@@ -45,7 +45,7 @@ def find(context: Context, key: str) -> Question:
     raise NotFoundError(f"{key} is not an open question. `consolidate review` shows them.")
 
 
-def answer(question: Question, given: Answer) -> Outcome:
+def answer(question: Question, given: Answer) -> AnswerResult:
     """Act on an answer, so that one `undo` takes all of it back. The first word of a choice will do."""
     wanted = given.choice.strip().lower()
     chosen = next((choice for choice in question.choices if wanted in (choice, choice.split()[0])), None)

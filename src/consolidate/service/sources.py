@@ -9,8 +9,8 @@ from consolidate.agents.moment_extractor import is_read, locations, reading_scop
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
 from consolidate.mining.authorship import judge_turns, known_passages
-from consolidate.records.turns import LeftOut, Reason, Turn
-from consolidate.sources.admission import Forgotten
+from consolidate.records.turns import LeftOut, Omission, Turn
+from consolidate.sources.admission import Tombstones
 from consolidate.sources.discovery import fingerprint
 from consolidate.sources.left_out import mostly_left_out
 from consolidate.sources.reading import Reading
@@ -36,7 +36,7 @@ def list_sources(context: Context) -> list[Reply]:
     ]
 
 
-def left_out_by_tool(context: Context) -> dict[str, dict[Reason, int]]:
+def left_out_by_tool(context: Context) -> dict[str, dict[Omission, int]]:
     """Count the messages that runs have left out, the commonest reason first."""
     return {
         tool: counts
@@ -60,7 +60,7 @@ def left_out_of(
 
     Projects that a run does not cover are passed over, unless `everywhere` is set.
     """
-    store, forgotten = context.store, Forgotten(tombstones.find(context.store))
+    store, forgotten = context.store, Tombstones(tombstones.find(context.store))
     found: dict[str, LeftOut] = {}
     by_project: dict[str, dict[str, Turn]] = defaultdict(dict)
     for reading in readings:

@@ -12,7 +12,7 @@ from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
 from consolidate.lessons.consequences import restore_replaced
 from consolidate.lessons.verdicts import set_verdict, withdraw_copies
-from consolidate.lessons.writing import Written, stage, write
+from consolidate.lessons.writing import WriteResult, stage, write
 from consolidate.memory import undo as memory_undo
 from consolidate.mining import passage_questions
 from consolidate.projects import merge
@@ -25,12 +25,12 @@ from consolidate.text.terminal import shorten
 
 
 @dataclass(frozen=True)
-class Undone:
+class UndoResult:
     entry: Entry
     """The first change of the answer."""
     text: str
     """What was taken back, in words."""
-    written: list[Written]
+    written: list[WriteResult]
 
     def reply(self) -> Reply:
         return {
@@ -41,7 +41,7 @@ class Undone:
         }
 
 
-def undo(context: Context) -> Undone:
+def undo(context: Context) -> UndoResult:
     """Take back the latest answer that still stands. Calling it again goes further back."""
     with context.store.transaction():
         if not (entries := journal.pop(context.store, current_project(context))):
@@ -51,7 +51,7 @@ def undo(context: Context) -> Undone:
         told = [entry for entry in entries if entry.action != "leave"] or entries
         words = ", and ".join(dict.fromkeys(_describe(context, entry) for entry in told))
         changed = [_ACTIONS[entry.action][0](context, entry) for entry in reversed(entries)]
-    return Undone(told[0], words, [write(context, lesson) for lesson in changed if lesson])
+    return UndoResult(told[0], words, [write(context, lesson) for lesson in changed if lesson])
 
 
 def _describe(context: Context, entry: Entry) -> str:

@@ -19,7 +19,7 @@ def is_excluded(project: Project, patterns: Sequence[str], home: Path) -> bool:
 
 
 def fold(text: str) -> str:
-    """Spell a text so that a phrase is found in it whatever the case and the spacing."""
+    """Format a text so that a phrase is found in it whatever the case and the spacing."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
@@ -34,7 +34,7 @@ def tombstone(subject: Subject, name: str, origin: str | None = None) -> Tombsto
     return Tombstone(subject=subject, digest=own, origin=origin or own, length=len(phrase), checksum=checksum)
 
 
-class Forgotten:
+class Tombstones:
     def __init__(self, tombstones: Iterable[Tombstone]) -> None:
         stones = list(tombstones)
         self._digests = {stone.digest for stone in stones}

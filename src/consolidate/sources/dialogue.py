@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from consolidate.records.base import digest
 from consolidate.records.moments import Moment
-from consolidate.records.turns import Distance, Project, Reason, Turn, Unmasked, Untyped, Via
+from consolidate.records.turns import Distance, Omission, Project, Turn, UnmaskedTurn, UntypedPart, Via
 from consolidate.sources.injected import INTERRUPT_MARKER, Message, pasted_spans, take_apart
 from consolidate.sources.projects import project_of
 from consolidate.system.redaction import redact
@@ -55,8 +55,8 @@ class OpenTurn:
     aliases: tuple[str, ...] = ()
     text: str = ""
     agent_said: str = ""
-    untyped: tuple[Untyped, ...] = ()
-    unmasked: Unmasked | None = None
+    untyped: tuple[UntypedPart, ...] = ()
+    unmasked: UnmaskedTurn | None = None
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
@@ -92,7 +92,7 @@ class _Thread:
     replies: dict[object, tuple[int, int]] = field(default_factory=dict)
 
 
-class Wanted(NamedTuple):
+class ReadOptions(NamedTuple):
     """What a reading is to give."""
 
     project: Project | None = None
@@ -108,13 +108,13 @@ class Wanted(NamedTuple):
 class Dialogue:
     """Collects one file's turns. A reader sets `session` and `project`, then reports events in order."""
 
-    def __init__(self, session: str, project: Project, wanted: Wanted) -> None:
-        self.wanted = wanted
+    def __init__(self, session: str, project: Project, options: ReadOptions) -> None:
+        self.options = options
         self.session = session
         self.project = project
         self.distance = Distance.ORIGINAL
         self.turns: list[OpenTurn] = []
-        self.left_out: list[tuple[OpenTurn, Reason]] = []
+        self.left_out: list[tuple[OpenTurn, Omission]] = []
         self.moments: list[Moment] = []
         self.projects: dict[str, Project] = {}
         self.skipped: list[tuple[int | None, str]] = []
@@ -134,7 +134,7 @@ class Dialogue:
         self.counts, self.marks, self._repeats = Counter(counts), list(marks), Counter(marks)
 
     def work_in(self, folder: str, remote: str | None = None) -> None:
-        """Set the project from a folder as the transcript spells it.
+        """Set the project from a folder as the transcript writes it.
 
         A recorded `remote` is what still ties a deleted worktree to its repository.
         """
@@ -150,14 +150,14 @@ class Dialogue:
     def work_on(self, branch: str, commit: str = "") -> None:
         """Report a branch and a commit that the transcript recorded in the current folder."""
         seen = (self.project.name, branch, commit)
-        if self.wanted.project is None and seen not in self._checkouts:
+        if self.options.project is None and seen not in self._checkouts:
             self._checkouts.add(seen)
             project = self.projects[self.project_name()]
             known = {"branches": _with(project.branches, branch), "commits": _with(project.commits, commit)}
             self.projects[project.name] = project.model_copy(update=known)
 
     def project_name(self) -> str:
-        project = self.wanted.project or self.project
+        project = self.options.project or self.project
         name = clean(project.name)
         if name not in self.projects:
             self.projects[name] = project if name == project.name else Project(name=name)
@@ -173,7 +173,7 @@ class Dialogue:
         turn: int | None = None,
         asked: str = "",
         pastes: tuple[str, ...] = (),
-        reason: Reason | None = None,
+        reason: Omission | None = None,
     ) -> str | None:
         """Report a message in the person's role, or its parts. Return its key if they typed some of it.
 
@@ -184,13 +184,13 @@ class Dialogue:
         thread, parts = self._thread(), [text] if isinstance(text, str) else text
         if any(part.lstrip().startswith(INTERRUPT_MARKER) for part in parts):
             thread.interrupted = True
-        if reason is Reason.HEADLESS and self.wanted.headless:
+        if reason is Omission.HEADLESS and self.options.headless:
             reason = None
-        if reason and not self.wanted.left_out:
+        if reason and not self.options.left_out:
             return None
-        message = take_apart(list(map(clean, parts)), headless=self.wanted.headless)
+        message = take_apart(list(map(clean, parts)), headless=self.options.headless)
         reason = message.reason or reason
-        if not message.whole or (reason and not self.wanted.left_out):
+        if not message.whole or (reason and not self.options.left_out):
             return None
         session = clean(self.session)
         opened = OpenTurn(
@@ -212,7 +212,7 @@ class Dialogue:
         if (session, opened.key) in self._keys:
             return None
         self._keys.add((session, opened.key))
-        opened.agent_said = _tail(asked or thread.said) if self.wanted.replies else ""
+        opened.agent_said = _tail(asked or thread.said) if self.options.replies else ""
         self.turns.append(opened)
         self.marks.append(mark)
         self._repeats[mark] += 1
@@ -268,7 +268,7 @@ def _fill(opened: OpenTurn, message: Message, identity: str | None, repeats: Cou
     opened.key, *aliases = keys(text) if whole == text else keys(text, whole)
     opened.aliases = tuple(aliases)
     if whole != message.whole:
-        opened.unmasked = Unmasked(message.whole, tuple(keys(message.whole)))
+        opened.unmasked = UnmaskedTurn(message.whole, tuple(keys(message.whole)))
     if message.pastes:
         opened.untyped = tuple(pasted_spans(text, Message(whole, text, tuple(map(redact, message.pastes)))))
     return mark

@@ -30,17 +30,17 @@ class BadRecordError(ValueError):
 
 
 @dataclass
-class Noted:
+class EncodingNote:
     encoding: str = "utf-8"
 
 
-_noted: ContextVar[Noted] = ContextVar("noted")
+_noted: ContextVar[EncodingNote] = ContextVar("noted")
 
 
 @contextmanager
-def noting_encodings(noted: Noted | None = None) -> Iterator[Noted]:
+def noting_encodings(noted: EncodingNote | None = None) -> Iterator[EncodingNote]:
     """Learn whether anything that is read meanwhile is not UTF-8, without a pass of its own over the file."""
-    token = _noted.set(noted := noted or Noted())
+    token = _noted.set(noted := noted or EncodingNote())
     try:
         yield noted
     finally:
@@ -49,7 +49,7 @@ def noting_encodings(noted: Noted | None = None) -> Iterator[Noted]:
 
 def _note(encoding: str) -> None:
     if encoding != "utf-8":
-        _noted.get(Noted()).encoding = encoding
+        _noted.get(EncodingNote()).encoding = encoding
 
 
 def parse_json(data: bytes) -> Any:

@@ -4,7 +4,7 @@ import re
 from itertools import chain
 from typing import NamedTuple
 
-from consolidate.records.turns import Reason, Untyped
+from consolidate.records.turns import Omission, UntypedPart
 from consolidate.sources.wrappers import unwrapped
 from consolidate.text.markers import CONTEXT_MARKER
 from consolidate.text.spans import complement
@@ -29,7 +29,7 @@ COMMAND_TAGS = ("<command-name>", "<command-message>")
 # How the tools start what they write themselves. Exports and logs made from a tool's transcript lose its flags,
 # so every format gets every tool's tests. Whatever is missing here is left to `wrappers` and `mining.passages`.
 _OPENINGS = {
-    Reason.COMMAND: (
+    Omission.COMMAND: (
         *COMMAND_TAGS,
         "<bash-input>",
         "<user_shell_command>",
@@ -37,8 +37,8 @@ _OPENINGS = {
         "Please analyze this codebase and create an AGENTS.md file containing:",
         "Create or update `AGENTS.md` for this repository.",
     ),
-    Reason.PLAN: ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:"),
-    Reason.NOTICE: (
+    Omission.PLAN: ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:"),
+    Omission.NOTICE: (
         *_OWN_PREFIXES,
         INTERRUPT_MARKER,
         "This session is being continued from a previous conversation",
@@ -86,7 +86,7 @@ class Message(NamedTuple):
     typed: str = ""
     pastes: tuple[str, ...] = ()
     """The parts of `typed` that the tool marks as pasted."""
-    reason: Reason | None = None
+    reason: Omission | None = None
     """Why none of it counts."""
 
 
@@ -103,34 +103,37 @@ def take_apart(parts: list[str], *, headless: bool = False) -> Message:
     elif headless:
         bare, pastes = _SCHEDULE_TAG.sub("", whole), ()
     else:
-        return Message(whole, reason=Reason.HEADLESS)
+        return Message(whole, reason=Omission.HEADLESS)
     # What is pasted may be markup, and what a front end wraps may be a command or a plan.
     kept = complement([], bare) if bare.lstrip().startswith(pastes) else unwrapped(bare)
     typed = "\n".join(bare[start:end] for start, end in kept)
-    reason = (_opens_as(typed) if typed != whole else None) if typed else Reason.WRAPPER
+    reason = (_opens_as(typed) if typed != whole else None) if typed else Omission.WRAPPER
     return Message(whole, typed, pastes, reason)
 
 
-def untyped_in(text: str, *, headless: bool = False) -> list[Untyped]:
+def untyped_in(text: str, *, headless: bool = False) -> list[UntypedPart]:
     """Judge a stored turn by today's tests. An older reader may have stored more than the person typed."""
     message = take_apart([text], headless=headless)
     if message.reason:
-        return [Untyped(0, len(text), message.reason)]
+        return [UntypedPart(0, len(text), message.reason)]
     if message.typed == text or _SCHEDULED.match(text):
         return []
     tags = [tag.span() for tag in _PASTE_TAG.finditer(text)]
     wrappers = tags if message.pastes else complement(unwrapped(text), text)
-    return [*pasted_spans(text, message), *(Untyped(start, end, Reason.WRAPPER) for start, end in wrappers)]
+    return [
+        *pasted_spans(text, message),
+        *(UntypedPart(start, end, Omission.WRAPPER) for start, end in wrappers),
+    ]
 
 
-def pasted_spans(text: str, message: Message) -> list[Untyped]:
+def pasted_spans(text: str, message: Message) -> list[UntypedPart]:
     """Find a message's pastes in a text. One that is the whole prompt is how some people dictate or edit theirs."""
     if "".join("".join(message.pastes).split()) == "".join(message.typed.split()):
         return []
     found, done = [], 0
     for paste in message.pastes:
         if (start := text.find(paste, done)) >= 0:
-            found.append(Untyped(start, done := start + len(paste), Reason.PASTED))
+            found.append(UntypedPart(start, done := start + len(paste), Omission.PASTED))
     return found
 
 
@@ -157,9 +160,9 @@ def _without_marked(text: str) -> str:
     return _OWN_CONTEXT.split(text, 1)[0].rstrip() if CONTEXT_MARKER in text else text
 
 
-def _opens_as(text: str) -> Reason | None:
+def _opens_as(text: str) -> Omission | None:
     if text in _CANNED:
-        return Reason.NOTICE
+        return Omission.NOTICE
     if not text.startswith(_ANY_OPENING):
         return None
     return next((reason for reason, openings in _OPENINGS.items() if text.startswith(openings)), None)

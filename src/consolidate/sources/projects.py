@@ -25,7 +25,7 @@ class Repository:
 def project_of(folder: Path | str) -> Project:
     """Return the project that holds a folder.
 
-    A string is a folder as a transcript spells it: it may be gone, or belong to another system.
+    A string is a folder as a transcript writes it: it may be gone, or belong to another system.
     """
     root: str | None
     if isinstance(folder, str) and not Path(folder).is_absolute():

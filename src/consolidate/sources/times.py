@@ -1,4 +1,4 @@
-"""The many spellings of a time."""
+"""The many forms of a time."""
 
 import re
 from datetime import UTC, datetime

@@ -8,7 +8,7 @@ from pathlib import Path
 from consolidate.errors import SourceError
 from consolidate.records.turns import LeftOut, Project
 from consolidate.sources.cursors import Cursor, seal, tally
-from consolidate.sources.dialogue import Dialogue, Wanted, clean
+from consolidate.sources.dialogue import Dialogue, ReadOptions, clean
 from consolidate.sources.files import noting_encodings
 from consolidate.sources.formats.registry import recognise
 from consolidate.sources.reading import Reading
@@ -26,12 +26,12 @@ def read_transcript(
     """Read what the person typed, with secrets removed.
 
     With the `cursor` of an earlier reading, only what is new comes back, unless the file was rewritten.
-    `Wanted` explains the other options.
+    `ReadOptions` explains the other options.
     """
-    wanted = Wanted(project, headless, left_out, replies)
+    options = ReadOptions(project, headless, left_out, replies)
     try:
         if not stat.S_ISFIFO(path.stat().st_mode):
-            return _read(path, Cursor.load(cursor), wanted)
+            return _read(path, Cursor.load(cursor), options)
         import shutil
         import tempfile
 
@@ -40,14 +40,14 @@ def read_transcript(
             copy = Path(folder, path.name)
             with copy.open("wb") as file:
                 shutil.copyfileobj(pipe, file)
-            return _read(copy, Cursor(), wanted)
+            return _read(copy, Cursor(), options)
     except OSError as error:
         raise SourceError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from error
 
 
-def _read(path: Path, before: Cursor, wanted: Wanted) -> Reading:
+def _read(path: Path, before: Cursor, options: ReadOptions) -> Reading:
     status = path.stat()
     known = before.checkpoint.notes.get("encoding", "utf-8")
     with noting_encodings() as noted:
@@ -55,11 +55,11 @@ def _read(path: Path, before: Cursor, wanted: Wanted) -> Reading:
     if found is None:
         return Reading()
     reader_class, head = found
-    name = wanted.project.name if wanted.project else None
+    name = options.project.name if options.project else None
     is_same_reading = (before.reader, before.project) == (reader_class.__name__, name)
     if not is_same_reading or (reader_class.appends and not before.still_fits(path)):
         before = Cursor()
-    dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), wanted)
+    dialogue = Dialogue(path.stem, Project(name=clean(path.stem)), options)
     dialogue.resume(before.counts, before.marks)
     reader = reader_class(path, head, dialogue, before.checkpoint)
     with noting_encodings(noted):

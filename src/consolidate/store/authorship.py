@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from consolidate.records.turns import LeftOut, Passage, Reason, Untyped
+from consolidate.records.turns import LeftOut, Omission, Passage, UntypedPart
 from consolidate.store import projects
 from consolidate.store.database import Store
 
@@ -19,17 +19,17 @@ def counts_as_typed(table: str, column: str) -> str:
         AND part.turn_key = {table}.turn_key AND part.start <= {start} AND {start} < part.end)"""
 
 
-def uncounted(store: Store, project: str) -> dict[str, tuple[Untyped, ...]]:
+def uncounted(store: Store, project: str) -> dict[str, tuple[UntypedPart, ...]]:
     """Return the parts that do not count, by their turn's key."""
     return _by_turn(store, _PARTS.format("uncounted_parts", ""), project)
 
 
-def found_parts(store: Store, project: str, *, marked: bool) -> dict[str, tuple[Untyped, ...]]:
+def found_parts(store: Store, project: str, *, marked: bool) -> dict[str, tuple[UntypedPart, ...]]:
     """Return what the transcripts marked, or else what was worked out, whoever has owned it since."""
     return _by_turn(store, _PARTS.format("untyped_parts", f"AND marked = {marked:d}"), project)
 
 
-def mark_parts(store: Store, project: str, key: str, parts: Sequence[Untyped]) -> bool:
+def mark_parts(store: Store, project: str, key: str, parts: Sequence[UntypedPart]) -> bool:
     """Make these what the transcript says of a turn, and tell whether that is news."""
     before = store.execute(
         "DELETE FROM untyped_parts WHERE project = ? AND turn_key = ? AND marked RETURNING start, end, reason, passage",
@@ -82,9 +82,9 @@ def set_owner(store: Store, project: str, passage: str, owned: bool | None) -> N
     _revise(store, project)
 
 
-def tally(store: Store) -> dict[str, Counter[Reason | None]]:
+def tally(store: Store) -> dict[str, Counter[Omission | None]]:
     """Count each tool's messages by why they were left out. Those that count stand under None."""
-    counts: dict[str, Counter[Reason | None]] = defaultdict(Counter)
+    counts: dict[str, Counter[Omission | None]] = defaultdict(Counter)
     for tool, reason, count in store.execute(
         """SELECT tool, reason, count(*) FROM left_out GROUP BY 1, 2
         UNION ALL
@@ -93,7 +93,7 @@ def tally(store: Store) -> dict[str, Counter[Reason | None]]:
                     AND (reason = 'stored' OR start = 0 AND end >= length(text))), count(*)
         FROM turns WHERE key NOT IN (SELECT key FROM left_out) GROUP BY 1, 2"""
     ):
-        counts[tool][reason and Reason(reason)] += count
+        counts[tool][reason and Omission(reason)] += count
     return dict(counts)
 
 
@@ -126,7 +126,7 @@ class SaveLeftOut:
             if (
                 self.project
                 and copies
-                and mark_parts(store, self.project, key, [Untyped(0, copies[0][1], message.reason)])
+                and mark_parts(store, self.project, key, [UntypedPart(0, copies[0][1], message.reason)])
             ):
                 _revise(store, self.project)
 
@@ -136,7 +136,7 @@ class SaveUntypedParts:
     """Replace what was worked out about a project's turns. Turns that were forgotten meanwhile are passed over."""
 
     project: str
-    parts: Mapping[str, Sequence[Untyped]]
+    parts: Mapping[str, Sequence[UntypedPart]]
 
     def apply(self, store: Store) -> None:
         store.execute("DELETE FROM untyped_parts WHERE project = ? AND NOT marked", (self.project,))
@@ -148,10 +148,10 @@ class SaveUntypedParts:
         _revise(store, self.project)
 
 
-def _by_turn(store: Store, sql: str, project: str) -> dict[str, tuple[Untyped, ...]]:
+def _by_turn(store: Store, sql: str, project: str) -> dict[str, tuple[UntypedPart, ...]]:
     parts = defaultdict(list)
     for key, start, end, reason, passage in store.execute(sql, (project,)):
-        parts[key].append(Untyped(start, end, Reason(reason), passage))
+        parts[key].append(UntypedPart(start, end, Omission(reason), passage))
     return {key: tuple(found) for key, found in parts.items()}
 
 

@@ -17,7 +17,7 @@ class AnswerOutcome(StrEnum):
     """A later turn of the session answered again."""
 
 
-class Answered(NamedTuple):
+class HookAnswer(NamedTuple):
     project: str
     turn_key: str
     candidate: str
@@ -32,11 +32,11 @@ class Answered(NamedTuple):
         )
 
 
-def answers(store: Store, project: str) -> list[Answered]:
+def answers(store: Store, project: str) -> list[HookAnswer]:
     """Return a project's answers, oldest first."""
     rows = store.execute("SELECT * FROM hook_answers WHERE project = ? ORDER BY at, turn_key", (project,))
     return [
-        Answered(project, key, candidate, AnswerOutcome(outcome), at)
+        HookAnswer(project, key, candidate, AnswerOutcome(outcome), at)
         for _, key, candidate, outcome, at in rows
     ]
 

@@ -27,11 +27,11 @@ def last_id(store: Store) -> int:
 def pop(store: Store, project: str | None) -> list[Entry]:
     """Mark the changes of the latest answer that still stands as undone, and return them, the first one first."""
     rows = store.rows(
-        """WITH standing AS (SELECT id, answer FROM journal WHERE NOT undone AND (?1 IS NULL OR project = ?1)),
-            latest AS (SELECT * FROM standing ORDER BY id DESC LIMIT 1)
+        """WITH kept AS (SELECT id, answer FROM journal WHERE NOT undone AND (?1 IS NULL OR project = ?1)),
+            latest AS (SELECT * FROM kept ORDER BY id DESC LIMIT 1)
         UPDATE journal SET undone = 1
         WHERE id IN (
-            SELECT standing.id FROM standing JOIN latest ON standing.id = latest.id OR standing.answer = latest.answer)
+            SELECT kept.id FROM kept JOIN latest ON kept.id = latest.id OR kept.answer = latest.answer)
         RETURNING id, project, action, subject, detail, at""",
         (project,),
     )

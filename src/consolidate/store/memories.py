@@ -157,9 +157,9 @@ class DropMemories:
 def _memory(row: tuple[Any, ...]) -> Memory:
     fields = dict(zip(_FIELDS, row, strict=True))
     for name in _JSON:
-        spelled = fields.pop(name)
-        if len(spelled) > 2:
-            fields[name] = json.loads(spelled)
+        written = fields.pop(name)
+        if len(written) > 2:
+            fields[name] = json.loads(written)
     return Memory(**fields)
 
 

@@ -12,7 +12,7 @@ from consolidate.store.relations import SaveRelations
 
 
 @dataclass(frozen=True, kw_only=True)
-class Logged:
+class LoggedChange:
     project: str
     action: str
     at: str

@@ -168,7 +168,7 @@ def _masked_again(store: Store, project: str, turn: Turn) -> tuple[str, int, str
 
 def _by_time(store: Store, project: str, turn: Turn) -> tuple[str, int, str, int] | None:
     """Pair an entry that names no session with the turn that has its words and is nearest in time."""
-    # Spelled out, so that the index of sessionless turns is used.
+    # Written out, so that the index of sessionless turns is used.
     other = f"distance {'<' if turn.distance == Distance.SESSIONLESS else '='} {Distance.SESSIONLESS:d}"
     found = store.execute(
         f"""SELECT text, key, distance, session, turn FROM turns WHERE project = ?1 AND {other}

@@ -45,7 +45,7 @@ def put(text: str, path: Path, value: object) -> str:
             return _insert(text, opening, closing, items, key, value)
         opening = item.value
     return (
-        text[:opening] + _spell(text, value, _indent_at(text, opening)) + text[_decode(plain, opening)[1] :]
+        text[:opening] + _format(text, value, _indent_at(text, opening)) + text[_decode(plain, opening)[1] :]
     )
 
 
@@ -104,14 +104,14 @@ def _insert(text: str, opening: int, closing: int, items: list[_Item], key: str 
     indent = _indent_at(text, items[0].start) if items and "\n" in text[opening : items[0].start] else ""
     indent = indent or outer + _step(text)
     label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
-    member = newline + indent + label + _spell(text, value, indent)
+    member = newline + indent + label + _format(text, value, indent)
     if not items:
         after = "" if "\n" in text[opening:closing] else newline + outer
         return text[: opening + 1] + member + after + text[opening + 1 :]
     return f"{text[: items[-1].end]},{member}{text[items[-1].end :]}"
 
 
-def _spell(text: str, value: object, indent: str) -> str:
+def _format(text: str, value: object, indent: str) -> str:
     return json.dumps(value, indent=_step(text)).replace("\n", _newline(text) + indent)
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from consolidate.text.secrets.masking import find_secrets, masking_passes
-from consolidate.text.secrets.values import MASK, Span
+from consolidate.text.secrets.values import MASK
+from consolidate.text.spans import Span
 
 # The library takes 250 ms to import, so a detector is loaded only for a word that may be what it looks for.
 # Those whose finds are random strings, or follow a label, are left out: `find_secrets` has those.

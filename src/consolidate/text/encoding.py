@@ -9,7 +9,7 @@ from typing import NamedTuple
 logging.getLogger("bs4.dammit").disabled = True
 
 
-class Decoded(NamedTuple):
+class DecodedText(NamedTuple):
     text: str
     encoding: str
     """As `codecs` names it."""
@@ -21,7 +21,7 @@ class Decoded(NamedTuple):
         return self.mark + text.encode(self.encoding, "surrogateescape")
 
 
-def decode(data: bytes, *, legacy: str = "cp1252", unicode: str | None = None) -> Decoded:
+def decode(data: bytes, *, legacy: str = "cp1252", unicode: str | None = None) -> DecodedText:
     """Read by the byte order mark, or else in the first of the candidates that fits every byte.
 
     Latin-1 fits any bytes, so the library never comes to guess. Guessing misreads short texts.
@@ -31,4 +31,4 @@ def decode(data: bytes, *, legacy: str = "cp1252", unicode: str | None = None) -
     candidates = [unicode or json.detect_encoding(data), "utf-8", legacy, "cp1252", "latin-1"]
     found = UnicodeDammit(data, user_encodings=candidates)
     mark = data[: len(data) - len(found.markup)]
-    return Decoded(str(found.unicode_markup), codecs.lookup(str(found.original_encoding)).name, mark)
+    return DecodedText(str(found.unicode_markup), codecs.lookup(str(found.original_encoding)).name, mark)

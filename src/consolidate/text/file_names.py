@@ -7,5 +7,5 @@ def file_stem(project: str) -> str:
     """Return the end of a project's name, for people, and a checksum that tells projects apart."""
     last = project.replace("\\", "/").rstrip("/").rpartition("/")[2][:40]
     label = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in last.lower())
-    spelled = project.encode("utf-8", "surrogatepass")
-    return f"{label.strip('-') or 'project'}-{zlib.crc32(spelled):08x}"
+    written = project.encode("utf-8", "surrogatepass")
+    return f"{label.strip('-') or 'project'}-{zlib.crc32(written):08x}"

@@ -11,26 +11,24 @@ def names_project(patterns: Iterable[str], names: Iterable[str], home: Path) -> 
     """Whether a pattern matches one of a project's names, its remote, or a folder above it."""
     names = [name.replace("\\", "/") for name in names]
     for pattern in patterns:
-        spellings = {pattern, remote_alias(pattern) or pattern}
+        forms = {pattern, remote_alias(pattern) or pattern}
         if (path := in_home(pattern, home)).is_absolute():
-            spellings |= {str(path), str(path.resolve())}
+            forms |= {str(path), str(path.resolve())}
         elif "/" not in pattern:
-            spellings.add(f"*/{pattern}")
-        for spelling in (each.replace("\\", "/").rstrip("/") for each in spellings):
+            forms.add(f"*/{pattern}")
+        for form in (each.replace("\\", "/").rstrip("/") for each in forms):
             # Compared as plain text too, because a real folder's name can hold brackets.
             if any(
-                f"{name}/".startswith(f"{spelling}/")
-                or fnmatch(name, spelling)
-                or fnmatch(name, f"{spelling}/*")
+                f"{name}/".startswith(f"{form}/") or fnmatch(name, form) or fnmatch(name, f"{form}/*")
                 for name in names
             ):
                 return True
     return False
 
 
-def in_home(spelled: str, home: Path) -> Path:
+def in_home(written: str, home: Path) -> Path:
     """Expand a leading `~`, as no shell has done for a path from a settings file."""
-    return home / spelled[2:] if spelled[:2] in ("~", "~/", "~\\") else Path(spelled)
+    return home / written[2:] if written[:2] in ("~", "~/", "~\\") else Path(written)
 
 
 def located(place: tuple[str, str, str], env: Mapping[str, str], home: Path) -> Path:

@@ -39,7 +39,7 @@ def origin_alias(main: str, git_folder: str | None) -> str | None:
 
 
 def remote_alias(url: str, base: str | os.PathLike[str] | None = None) -> str | None:
-    """Spell a remote the same way over SSH and HTTPS, without credentials. A local one is its folder."""
+    """Format a remote the same way over SSH and HTTPS, without credentials. A local one is its folder."""
     if match := re.match(_URL, url) or re.match(_SCP, url):
         return f"{match[1].lower()}/{match[2].rstrip('/').removesuffix('.git')}"
     url = url.removeprefix("file://")
@@ -98,7 +98,7 @@ def lineage(path: str) -> list[str]:
 def resolve(path: str) -> str:
     try:
         return os.path.realpath(path)
-    except ValueError:  # The file system cannot spell this name, so it is not a link.
+    except ValueError:  # The file system cannot write this name, so it is not a link.
         return path
 
 

@@ -37,7 +37,7 @@ def content_stems(text: str) -> frozenset[str]:
 
 
 def name_tools(text: str) -> str:
-    """Respell filler words that name a tool or a keyword, as in "use just, not make", so that they are content."""
+    """Rewrite filler words that name a tool or a keyword, as in "use just, not make", so that they are content."""
     return _TOOL.sub(r"\g<0>file", text)
 
 

@@ -22,7 +22,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
-    """Replace what SQLite cannot hold as text, and spell line ends one way."""
+    """Replace what SQLite cannot hold as text, and write line ends one way."""
     return _UNSTORABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -45,7 +45,7 @@ def words(text: str) -> list[str]:
 
 
 def indexed(text: str) -> str:
-    """Spell text for the index: unspaced scripts letter by letter, and camelCase also in its parts."""
+    """Format text for the index: unspaced scripts letter by letter, and camelCase also in its parts."""
     humps = [_HUMP.sub(" ", word) for word in _CAMEL_WORD.findall(text)]
     return _spaced(fold(" ".join([text, *humps])))
 

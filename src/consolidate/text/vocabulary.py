@@ -39,8 +39,8 @@ class Choices:
     def __init__(self, stem: Callable[[str], str], *tables: str) -> None:
         self.places: dict[str, set[tuple[int, int]]] = {}
         for group, options in enumerate(",".join(tables).split(",")):
-            for option, spellings in enumerate(options.split()):
-                for word in spellings.split("/"):
+            for option, forms in enumerate(options.split()):
+                for word in forms.split("/"):
                     self.places.setdefault(stem(word), set()).add((group, option))
 
     def clashing(self, ours: Iterable[str], theirs: Iterable[str]) -> set[str]:

@@ -58,7 +58,7 @@ def stems(text: str) -> list[str]:
 
 
 def content(text: str) -> dict[str, str]:
-    """Map the stem of each word that carries meaning to its first spelling."""
+    """Map the stem of each word that carries meaning to its first form."""
     found: dict[str, str] = {}
     for word, _ in words(text):
         if word not in STOP_WORDS and len(word) > 1 and not word[0].isdigit():

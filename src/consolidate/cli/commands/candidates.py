@@ -7,7 +7,7 @@ import typer
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import CandidateId, Commit, Personal, To, User
 from consolidate.cli.printing.lessons import finish_writing
-from consolidate.cli.printing.output import print_json, print_table, say
+from consolidate.cli.printing.output import echo, print_json, print_table
 from consolidate.cli.registry import Commands, Panel
 from consolidate.core.totals import totals
 from consolidate.lessons import verdicts
@@ -30,14 +30,14 @@ def candidates(
     if invocation.json:
         print_json([candidate_reply(candidate) for candidate in found])
     elif not found and elsewhere:
-        say(
+        echo(
             f"No open candidates in this project. --all lists the {counted(elsewhere, 'candidate')} of others."
         )
     elif not found:
-        say("No candidates. `consolidate run --all` looks for new ones.")
+        echo("No candidates. `consolidate run --all` looks for new ones.")
     else:
         for project in dict.fromkeys(candidate.project for candidate in found):
-            say(project, bold=True)
+            echo(project, bold=True)
             print_table(
                 ("id", "status", "sessions", "headline"),
                 (
@@ -46,8 +46,8 @@ def candidates(
                     if c.project == project
                 ),
             )
-            say()
-        say("Answer with `consolidate review`, or `consolidate accept ID` and `consolidate reject ID`.")
+            echo()
+        echo("Answer with `consolidate review`, or `consolidate accept ID` and `consolidate reject ID`.")
 
 
 @commands.command("accept")
@@ -87,4 +87,4 @@ def _print_verdict(invocation: Invocation, candidate: Candidate) -> None:
         print_json(candidate_reply(candidate))
     else:
         verb = "would be" if invocation.dry_run else "is"
-        say(f"Candidate {candidate.id} {verb} {candidate.status}: {shorten(candidate.headline, 120)}")
+        echo(f"Candidate {candidate.id} {verb} {candidate.status}: {shorten(candidate.headline, 120)}")

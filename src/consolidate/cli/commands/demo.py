@@ -3,7 +3,7 @@
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import print_json, say
+from consolidate.cli.printing.output import echo, print_json
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.questions import show
@@ -28,10 +28,10 @@ def demo(invocation: Invocation) -> None:
         found = verdicts.list_candidates(context)
         if not invocation.json:
             turn_count, sessions, *_ = totals(context)
-            say(
+            echo(
                 f"An invented project has {counted(turn_count, 'typed turn')} in {counted(sessions, 'session')}."
             )
-            say(
+            echo(
                 f"`consolidate run --all` finds {counted(len(found), 'possible rule')}, and `consolidate review` asks:"
             )
             for candidate in found:
@@ -42,9 +42,9 @@ def demo(invocation: Invocation) -> None:
     if invocation.json:
         print_json({"candidates": [candidate_reply(candidate) for candidate in found], "agents_md": content})
     else:
-        say("\nAfter a yes to each, AGENTS.md reads:\n", bold=True)
-        say(content)
-        say(
+        echo("\nAfter a yes to each, AGENTS.md reads:\n", bold=True)
+        echo(content)
+        echo(
             "The scratch folder is gone again. Now try it on your own transcripts: consolidate run --all",
             bold=True,
         )

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import print_json, say
+from consolidate.cli.printing.output import echo, print_json
 from consolidate.cli.registry import Commands, Panel
 from consolidate.hook_files import faults
 from consolidate.text.paths import store_folder
@@ -33,8 +33,8 @@ def doctor(
         print_json({"ok": sound, "checks": [{"name": part} | finding._asdict() for part, finding in found]})
     else:
         for part, (state, detail, remedy) in found:
-            say(f"{state:8} {part:10} {detail}", color=_COLORS.get(state))
+            echo(f"{state:8} {part:10} {detail}", color=_COLORS.get(state))
             if remedy:
-                say(f"{'':20}{remedy}")
+                echo(f"{'':20}{remedy}")
     if not sound:
         raise typer.Exit(1)

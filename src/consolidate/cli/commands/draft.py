@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
 from consolidate.core.totals import totals
@@ -38,19 +38,19 @@ def next_(
         if invocation.json:
             print_json(leased and leased.as_json())
         elif leased:
-            say(leased.prompt)
+            echo(leased.prompt)
         if leased:
             if not invocation.json:
-                tell(f"Pass the answer on stdin to: consolidate draft submit {leased.issue}")
+                echo_err(f"Pass the answer on stdin to: consolidate draft submit {leased.issue}")
         elif not totals(context).turns:
-            tell("No turns have been read yet. Start with `consolidate run --all`.")
+            echo_err("No turns have been read yet. Start with `consolidate run --all`.")
         elif waiting := unfinished(context):
-            tell(
+            echo_err(
                 f"No packet is free here. `consolidate issues list` shows {counted(len(waiting), 'packet')} "
                 "leased, blocked or in other projects."
             )
         elif not invocation.json:
-            tell("No packet is left. Next: consolidate review")
+            echo_err("No packet is left. Next: consolidate review")
 
 
 @draft.command("submit")
@@ -71,12 +71,12 @@ def submit(
         reports = [submitted.promotion] if submitted.promotion else []
         print_asides(invocation, reports)
         if submitted.note:
-            tell(submitted.note, color="yellow")
+            echo_err(submitted.note, color="yellow")
         if invocation.json:
             print_json(submitted.as_json())
         else:
-            say(f"Took {counted(submitted.accepted, 'rule')} and dropped {submitted.dropped}.")
-            say(
+            echo(f"Took {counted(submitted.accepted, 'rule')} and dropped {submitted.dropped}.")
+            echo(
                 NOTHING_CHANGED
                 if invocation.dry_run
                 else f"{counted(totals(context).candidates, 'possible rule')} to review. "

@@ -8,7 +8,7 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import CandidateId
-from consolidate.cli.printing.output import print_json, print_table, say, tell
+from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons.verdicts import find_candidate
 from consolidate.text.terminal import shorten
@@ -28,12 +28,12 @@ def explain(invocation: Invocation, candidate_id: CandidateId) -> None:
     if invocation.json:
         print_json(report)
         return
-    say(f"{report['id']}  rank {report['rank']:.2f}  {report['headline']}", bold=True)
+    echo(f"{report['id']}  rank {report['rank']:.2f}  {report['headline']}", bold=True)
     for line in report["trace"]:
-        say(f"  {line}")
+        echo(f"  {line}")
     for entry in report["evidence"]:
-        say(f"\n  {shorten(entry['quote'], 160)}")
-        say(f"    {'; '.join(entry['trace'])}", dim=True)
+        echo(f"\n  {shorten(entry['quote'], 160)}")
+        echo(f"    {'; '.join(entry['trace'])}", dim=True)
 
 
 @commands.command("eval")
@@ -52,7 +52,7 @@ def evaluate(
     from consolidate.mining.evaluation import explaining
 
     if ablate:
-        tell("Mining the corpus once for each assist. This takes a while.")
+        echo_err("Mining the corpus once for each assist. This takes a while.")
     with invocation.workspace() as context:
         report = explaining.evaluate(context, corpus, ablate=ablate, failures=failures)
     if invocation.json:
@@ -63,12 +63,12 @@ def evaluate(
     top, found = (
         "{:.0%} to {:.0%}".format(*report["all"][key]["interval"]) for key in ("top_5", "found_in_20")
     )
-    say(f"95% intervals: top-5 {top}, found in 20 {found}.")
+    echo(f"95% intervals: top-5 {top}, found in 20 {found}.")
     if failures:
         _print_failures("Missed rules, by where they were lost", report["projects"], "missed")
         _print_failures("Wrong questions in the top 5", report["projects"], "wrong")
     if ablate:
-        say()
+        echo()
         changes = ((name, *_changes(row, report["all"])) for name, row in report["without"].items())
         print_table(("without", *_COLUMNS), changes)
 
@@ -90,9 +90,9 @@ def _changes(row: dict[str, Any], base: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _print_failures(title: str, projects: list[dict[str, Any]], key: str) -> None:
-    say(f"\n{title}", bold=True)
+    echo(f"\n{title}", bold=True)
     found = [(each["cause"], row["project"], each["text"]) for row in projects for each in row[key]]
     for cause, count in Counter(cause for cause, _, _ in found).most_common():
-        say(f"{cause}: {count}")
+        echo(f"{cause}: {count}")
         for _, project, text in (each for each in found if each[0] == cause):
-            say(f"  {project}: {shorten(text, 100)}", dim=True)
+            echo(f"  {project}: {shorten(text, 100)}", dim=True)

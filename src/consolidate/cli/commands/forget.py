@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import NOTHING_CHANGED, is_interactive, print_json, say, tell
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, is_interactive, print_json
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.asking import Quit, choose
 from consolidate.text.terminal import counted
 
 if TYPE_CHECKING:
-    from consolidate.service.forget import Erased
+    from consolidate.service.forget import Erasure
 
 commands = Commands(Panel.QUEUE)
 
@@ -46,35 +46,35 @@ def forget(
             if invocation.json:
                 print_json({"dry_run": invocation.dry_run, "lifted": True})
             else:
-                say(NOTHING_CHANGED if invocation.dry_run else "The next run reads it again.")
+                echo(NOTHING_CHANGED if invocation.dry_run else "The next run reads it again.")
             return
         should_ask = is_interactive() and not (yes or invocation.json or invocation.dry_run)
         if should_ask and not _confirmed(service.preview(context, what.value, name)):
-            say("Nothing was erased.")
+            echo("Nothing was erased.")
             return
         erased = service.forget(context, what.value, name)
     if invocation.json:
         print_json({"dry_run": invocation.dry_run, **asdict(erased)})
     elif invocation.dry_run:
-        say(f"Would erase {_amounts(erased)}. Dry run: nothing was changed.")
+        echo(f"Would erase {_amounts(erased)}. Dry run: nothing was changed.")
     else:
-        say(f"Erased {_amounts(erased)}. The {what} will not be read again.")
-        say("Your coding tools' own transcripts are not touched.", dim=True)
+        echo(f"Erased {_amounts(erased)}. The {what} will not be read again.")
+        echo("Your coding tools' own transcripts are not touched.", dim=True)
     for path in erased.left:
-        tell(
+        echo_err(
             f"{path} is yours and is left as it is. Edit it if it should lose those lines too.",
             color="yellow",
         )
 
 
-def _confirmed(erased: "Erased") -> bool:
+def _confirmed(erased: "Erasure") -> bool:
     try:
         return choose(f"Erase {_amounts(erased)}? This cannot be undone.", "yes", "no") == "yes"
     except Quit:
         return False
 
 
-def _amounts(erased: "Erased") -> str:
+def _amounts(erased: "Erasure") -> str:
     amounts = f"{counted(erased.turns, 'turn')}, {counted(erased.candidates, 'candidate')}"
     amounts += f" and {counted(erased.lessons, 'lesson')}"
     return f"{amounts} of {erased.name}" if erased.name else amounts

@@ -9,7 +9,7 @@ import typer
 
 from consolidate import tools
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service import install as service
 from consolidate.system.files import diff
@@ -30,10 +30,10 @@ def install(invocation: Invocation, tool: Tool = None) -> None:
         outcomes = service.install(context, chosen)
     _print(invocation, outcomes, done="hooks and MCP server added to", idle="already installed")
     if not (invocation.json or invocation.dry_run):
-        say(
+        echo(
             "From your next session on, transcripts are read when a session ends, and one may open with a question."
         )
-        say("`consolidate doctor` checks the set-up, and `consolidate uninstall` takes it out.")
+        echo("`consolidate doctor` checks the set-up, and `consolidate uninstall` takes it out.")
 
 
 @commands.command("uninstall")
@@ -50,7 +50,7 @@ def uninstall(invocation: Invocation, tool: Tool = None) -> None:
 def _print(invocation: Invocation, outcomes: Sequence[service.SetupResult], *, done: str, idle: str) -> None:
     from consolidate.system.redaction import redact
 
-    out = tell if invocation.json else say
+    out = echo_err if invocation.json else echo
     for outcome in outcomes:
         if invocation.dry_run:
             for change in outcome.changes:
@@ -59,11 +59,11 @@ def _print(invocation: Invocation, outcomes: Sequence[service.SetupResult], *, d
         elif outcome.changes:
             out(f"{outcome.tool}: {done} {' and '.join(str(change.path) for change in outcome.changes)}.")
         if outcome.error:
-            tell(f"Error: {outcome.tool}: {outcome.error}", color="red")
+            echo_err(f"Error: {outcome.tool}: {outcome.error}", color="red")
         elif not outcome.changes:
             out(f"{outcome.tool}: {idle}.")
         if outcome.note:
-            tell(outcome.note, color="yellow")
+            echo_err(outcome.note, color="yellow")
     if invocation.dry_run:
         out(NOTHING_CHANGED)
     if invocation.json:

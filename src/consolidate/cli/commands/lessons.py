@@ -7,11 +7,11 @@ import typer
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Commit, Personal, To, User
 from consolidate.cli.printing.lessons import finish_writing
-from consolidate.cli.printing.output import print_json, print_table, say, tell
-from consolidate.cli.printing.reports import print_outcome
+from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
+from consolidate.cli.printing.reports import print_result
 from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons import editing as service
-from consolidate.lessons.replies import lesson_replies, outcome_of
+from consolidate.lessons.replies import lesson_replies, result_of
 from consolidate.service.undo import undo as undo_last
 
 commands = Commands(Panel.LESSONS)
@@ -33,11 +33,11 @@ def lessons(
         print_json(found)
         return
     if not found:
-        say(
+        echo(
             "No lessons yet. Confirm one with `consolidate review`, or add one with `consolidate teach RULE`."
         )
     for project in dict.fromkeys(lesson["project"] for lesson in found):
-        say(project, bold=True)
+        echo(project, bold=True)
         print_table(
             ("id", "status", "for", "effect", "repeats since", "rule"),
             (
@@ -54,7 +54,7 @@ def lessons(
             ),
         )
     for warning in warnings:
-        tell(warning, color="yellow")
+        echo_err(warning, color="yellow")
 
 
 @commands.command("teach")
@@ -103,12 +103,12 @@ def undo(invocation: Invocation) -> None:
     """Take back the last change. Repeat it to go further back."""
     with invocation.workspace() as context:
         undone = undo_last(context)
-        outcomes = [outcome_of(context, written) for written in undone.written]
+        outcomes = [result_of(context, written) for written in undone.written]
     if invocation.json:
         print_json(undone.reply())
     else:
-        say(f"{'Would undo' if invocation.dry_run else 'Undid'} {undone.text}.")
+        echo(f"{'Would undo' if invocation.dry_run else 'Undid'} {undone.text}.")
     for outcome in outcomes:
-        print_outcome(invocation, outcome)
+        print_result(invocation, outcome)
     if any(outcome.failed for outcome in outcomes):
         raise typer.Exit(1)

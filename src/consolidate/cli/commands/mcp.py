@@ -1,7 +1,7 @@
 """`mcp`: serve a coding agent over stdin and stdout."""
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import is_interactive, tell
+from consolidate.cli.printing.output import echo_err, is_interactive
 from consolidate.cli.registry import Commands, Panel
 
 commands = Commands(Panel.BACKGROUND)
@@ -13,5 +13,7 @@ def mcp(invocation: Invocation) -> None:
     from consolidate.mcp.server import build_server
 
     if is_interactive():
-        tell("This is an MCP server, for a coding tool to start: see `consolidate install`. Ctrl-D ends it.")
+        echo_err(
+            "This is an MCP server, for a coding tool to start: see `consolidate install`. Ctrl-D ends it."
+        )
     build_server(invocation.workspace).run("stdio")

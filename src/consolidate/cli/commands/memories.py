@@ -11,7 +11,7 @@ import typer
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Everywhere
 from consolidate.cli.printing.memories import finish
-from consolidate.cli.printing.output import print_json, print_table, say
+from consolidate.cli.printing.output import echo, print_json, print_table
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.questions import show_with_command
 from consolidate.core.questions import Answer
@@ -91,9 +91,9 @@ def list_memories(
             ),
         )
     if chunks := len(found) - len(shown):
-        say(f"{counted(chunks, 'chunk')} of documents: `consolidate memories --kind document` lists them.")
+        echo(f"{counted(chunks, 'chunk')} of documents: `consolidate memories --kind document` lists them.")
     if not found:
-        say("No memories yet. Add one with `consolidate remember TEXT`, or `consolidate ingest PATH`.")
+        echo("No memories yet. Add one with `consolidate remember TEXT`, or `consolidate ingest PATH`.")
 
 
 group = commands.group("memories", "List memories, and see or undo their upkeep.", default=list_memories)
@@ -111,13 +111,13 @@ def show(invocation: Invocation, memory_id: MemoryId) -> None:
             reply | {"relations": [link.model_dump(exclude={"project", "created_at"}) for link in links]}
         )
         return
-    say(f"{reply.pop('content')}\n")
+    echo(f"{reply.pop('content')}\n")
     for name, value in reply.items():
         if value not in (None, []):
-            say(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
+            echo(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
     for link in links:
         relation = f"{link.from_memory_id} {link.relation_type} {link.to_memory_id}"
-        say(f"{relation} ({link.strength:.2f}) {link.reasoning}".strip())
+        echo(f"{relation} ({link.strength:.2f}) {link.reasoning}".strip())
 
 
 @group.command("use")
@@ -151,7 +151,7 @@ def log(
         rows = ((c.id, c.at, c.action + (" (undone)" if c.undone else ""), _described(c)) for c in changes)
         print_table(("change", "at", "action", "what"), rows)
     else:
-        say("No memory has changed yet.")
+        echo("No memory has changed yet.")
 
 
 @group.command("undo")
@@ -176,7 +176,7 @@ def questions(invocation: Invocation) -> None:
         for question in found:
             show_with_command(question)
     if not found:
-        say("No questions about memories.")
+        echo("No questions about memories.")
 
 
 @group.command("answer")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, print_table, say
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, print_json, print_table
 from consolidate.cli.registry import Commands, Panel
 from consolidate.projects.listing import list_projects, merge_projects
 from consolidate.settings import FILE_NAME
@@ -36,11 +36,11 @@ def projects(invocation: Invocation) -> None:
             ),
         )
     else:
-        say("No projects yet. `consolidate run --all` reads your transcripts.")
+        echo("No projects yet. `consolidate run --all` reads your transcripts.")
     if excluded:
-        say(f"\nExcluded by sources.exclude: {', '.join(excluded)}", dim=True)
+        echo(f"\nExcluded by sources.exclude: {', '.join(excluded)}", dim=True)
     elif found:
-        say(f'\nTo leave one out, put exclude = ["FOLDER"] under [sources] in {settings_file}', dim=True)
+        echo(f'\nTo leave one out, put exclude = ["FOLDER"] under [sources] in {settings_file}', dim=True)
 
 
 group = commands.group("projects", "List the projects in the store, or merge them.", default=projects)
@@ -62,7 +62,7 @@ def merge(
         return
     held = f"{counted(merged['sessions'], 'session')} and {counted(merged['lessons'], 'lesson')}"
     if invocation.dry_run:
-        say(f"{merged['name']} would have {held}. {NOTHING_CHANGED}")
+        echo(f"{merged['name']} would have {held}. {NOTHING_CHANGED}")
     else:
-        say(f"{merged['name']} now has {held}. `consolidate undo` takes the merge back.")
-        say("Next: consolidate run --all", bold=True)
+        echo(f"{merged['name']} now has {held}. `consolidate undo` takes the merge back.")
+        echo("Next: consolidate run --all", bold=True)

@@ -8,7 +8,7 @@ import typer
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.background import print_health
 from consolidate.cli.printing.memories import print_upkeep
-from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, print_table, say
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, print_json, print_table
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.printing.rewrites import print_mode
 from consolidate.cli.registry import Commands, Panel
@@ -39,14 +39,14 @@ def status(
             print_json({"agents": counts} | ({} if agent else {"rewriting": modes} | status_reply(context)))
             return
         print_table(("agent", *Status), ((name, *each.values()) for name, each in counts.items()))
-        say(f"\nStore: {context.store.folder}")
+        echo(f"\nStore: {context.store.folder}")
         print_health(status_reply(context))
         for state in modes:
             print_mode(state, "Rewriting in ")
         if waiting := totals(context).candidates:
-            say(f"{counted(waiting, 'possible rule')} to review: consolidate review")
+            echo(f"{counted(waiting, 'possible rule')} to review: consolidate review")
         if blocked := sum(each[Status.BLOCKED] for each in counts.values()):
-            say(
+            echo(
                 f"{counted(blocked, 'blocked issue')}: consolidate issues list --status blocked",
                 color="yellow",
             )
@@ -93,7 +93,7 @@ def list_issues(
             ),
         )
     else:
-        say("No unfinished issues. --all lists closed ones too." if unfinished else "No such issues.")
+        echo("No unfinished issues. --all lists closed ones too." if unfinished else "No such issues.")
 
 
 issues = commands.group("issues", "List, inspect, retry and close issues.", default=list_issues)
@@ -122,9 +122,11 @@ def show(invocation: Invocation, issue_id: IssueId) -> None:
         return
     for key, value in issue.model_dump(mode="json", exclude={"history"}).items():
         if value not in (None, [], {}):
-            say(f"{key + ':':12}{value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
+            echo(
+                f"{key + ':':12}{value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+            )
     for event in issue.history:
-        say(f"{event.at}  {event.event}  {event.detail or ''}".rstrip(), dim=True)
+        echo(f"{event.at}  {event.event}  {event.detail or ''}".rstrip(), dim=True)
 
 
 @issues.command("retry")
@@ -167,7 +169,7 @@ def answer(
     if invocation.json:
         print_json(reply)
     else:
-        say(NOTHING_CHANGED if invocation.dry_run else reply["outcome"])
+        echo(NOTHING_CHANGED if invocation.dry_run else reply["outcome"])
 
 
 def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> None:
@@ -175,5 +177,5 @@ def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> No
     if invocation.json:
         print_json(issue.model_dump(mode="json"))
     else:
-        say(f"Issue {issue.id} {'would be' if invocation.dry_run else 'is'} {issue.status}.")
+        echo(f"Issue {issue.id} {'would be' if invocation.dry_run else 'is'} {issue.status}.")
     exit_on_failure(reports)

@@ -4,10 +4,10 @@ from itertools import groupby
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Everywhere
-from consolidate.cli.printing.output import print_json, say
+from consolidate.cli.printing.output import echo, print_json
 from consolidate.cli.registry import Commands, Panel
 from consolidate.core.workspace import current_project
-from consolidate.lessons.effect import Measured, effect_report
+from consolidate.lessons.effect import LessonEffect, effect_report
 from consolidate.lessons.replies import effect_reply
 from consolidate.records.effect import EffectVerdict, Share
 from consolidate.text.terminal import counted
@@ -30,47 +30,47 @@ def report(invocation: Invocation, every: Everywhere = False) -> None:
             print_json(effect_reply(context, found))
             return
     if not found.lessons:
-        say("No lessons yet, so nothing to measure. Confirm one with `consolidate review`.")
+        echo("No lessons yet, so nothing to measure. Confirm one with `consolidate review`.")
         return
     several = len({each.lesson.project for each in found.lessons}) > 1
     for verdict, group in groupby(found.lessons, key=lambda each: each.effect.verdict):
         heading, color = _HEADINGS[verdict]
-        say(heading, bold=True, color=color)
+        echo(heading, bold=True, color=color)
         for each in group:
             _print_lesson(each, with_project=several)
         if verdict is EffectVerdict.IGNORED:
-            say("  To attach one to the prompts that it concerns: consolidate remind ID")
-            say("  To put it more sharply: consolidate reword ID RULE\n")
+            echo("  To attach one to the prompts that it concerns: consolidate remind ID")
+            echo("  To put it more sharply: consolidate reword ID RULE\n")
     if found.avoidable:
-        say(f"An earlier yes could have saved up to {counted(found.avoidable, 'repeat')}.")
+        echo(f"An earlier yes could have saved up to {counted(found.avoidable, 'repeat')}.")
     for path, tokens in found.block_tokens.items():
-        say(f"The block in {path} costs each session about {counted(tokens, 'token')}.")
+        echo(f"The block in {path} costs each session about {counted(tokens, 'token')}.")
 
 
-def _print_lesson(measured: Measured, *, with_project: bool) -> None:
+def _print_lesson(measured: LessonEffect, *, with_project: bool) -> None:
     lesson, effect = measured.lesson, measured.effect
-    say(f"  {lesson.text}")
-    say(
+    echo(f"  {lesson.text}")
+    echo(
         f"    {lesson.id}, adopted {lesson.created_at[:10]}"
         + (f" in {lesson.project}" if with_project else ""),
         dim=True,
     )
-    say(f"    before: {_spell(effect.before)}")
-    since = f"    since:  {_spell(effect.after)}"
+    echo(f"    before: {_format(effect.before)}")
+    since = f"    since:  {_format(effect.after)}"
     if effect.repeats_since:
         since += (
             f": {counted(effect.complaints_since, 'complaint')}, {counted(effect.requests_since, 'request')}"
         )
-    say(since)
+    echo(since)
     if effect.verdict is EffectVerdict.TOO_EARLY:
         if effect.sessions_needed is not None:
-            say(f"    needs {counted(effect.sessions_needed, 'more session')} without a repeat")
+            echo(f"    needs {counted(effect.sessions_needed, 'more session')} without a repeat")
         else:
-            say("    said too seldom before for a fall to show, but repeats will")
-    say()
+            echo("    said too seldom before for a fall to show, but repeats will")
+    echo()
 
 
-def _spell(share: Share) -> str:
+def _format(share: Share) -> str:
     if not share.sessions:
         return "no sessions"
     return (

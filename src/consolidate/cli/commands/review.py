@@ -7,7 +7,7 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.options import Commit
-from consolidate.cli.printing.output import is_interactive, print_json, say
+from consolidate.cli.printing.output import echo, is_interactive, print_json
 from consolidate.cli.registry import Commands, Panel
 from consolidate.cli.review.asking import Quit, choose
 from consolidate.cli.review.questions import ask, show, show_with_command
@@ -41,13 +41,13 @@ def review(
         elif not (questions := waiting(context, everywhere=every)):
             others = totals(context).candidates
             hint = f"--all asks about {counted(others, 'candidate')} of other projects" if others else None
-            say(f"Nothing to review. {hint or '`consolidate run --all` looks for new rules'}.")
+            echo(f"Nothing to review. {hint or '`consolidate run --all` looks for new rules'}.")
         elif not is_interactive():
             _list(questions)
         else:
             fine = _ask_all(invocation, context, every=every, commit=commit)
             left = totals(context, None if every else current_project(context)).candidates
-            say(f"\n{counted(left, 'candidate')} left. `consolidate undo` takes back the last answer.")
+            echo(f"\n{counted(left, 'candidate')} left. `consolidate undo` takes back the last answer.")
             if not fine:
                 raise typer.Exit(1)
 
@@ -60,9 +60,9 @@ def _list(questions: list[Question]) -> None:
     for question in others[:REVIEWED_AT_ONCE]:
         show_with_command(question)
     if more := others[REVIEWED_AT_ONCE:]:
-        say(f"\n{counted(len(more), 'more question')}: consolidate issues list --agent person")
+        echo(f"\n{counted(len(more), 'more question')}: consolidate issues list --agent person")
     how = " Answer with `consolidate accept ID` or `reject ID`." if candidates else ""
-    say(f"\nThis is no terminal, so nothing is asked.{how}")
+    echo(f"\nThis is no terminal, so nothing is asked.{how}")
 
 
 def _ask_all(invocation: Invocation, context: Context, *, every: bool, commit: bool) -> bool:

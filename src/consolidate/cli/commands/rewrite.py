@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import NOTHING_CHANGED, print_json, say, tell
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
 from consolidate.cli.printing.rewrites import (
     print_gate,
     print_mode,
@@ -38,7 +38,7 @@ def rewrite(
 ) -> None:
     kinds = [_kind(each) for each in asserted or ()]
     if sys.stdin.isatty():
-        tell("Type a prompt, and end it with Ctrl-D.")
+        echo_err("Type a prompt, and end it with Ctrl-D.")
     data = sys.stdin.buffer.read()
     text, encoding, _ = editable(data)
     done = prompts.rewrite_prompt(
@@ -48,8 +48,8 @@ def rewrite(
     if isinstance(done.fault, ConsolidateError):
         raise done.fault
     for note in done.notes:
-        tell(note)
-    print_reasons(done.rewrite, tell, proofs=invocation.verbose)
+        echo_err(note)
+    print_reasons(done.rewrite, echo_err, proofs=invocation.verbose)
     if done.rewrite.error:
         raise ConsolidateError(f"{done.rewrite.error.rstrip('.')}. The prompt was passed on unchanged.")
 
@@ -85,7 +85,7 @@ def gate(invocation: Invocation) -> None:
         print_json({"passed": passed, "projects": verdicts})
     for book in books:
         if book.error:
-            tell(f"{book.error}. The gate tried the last good rules, which stay in force.", color="red")
+            echo_err(f"{book.error}. The gate tried the last good rules, which stay in force.", color="red")
         if not invocation.json:
             print_gate(book)
     if not passed:
@@ -109,7 +109,7 @@ def choose_mode(
     for state in states:
         print_mode(state)
     if invocation.dry_run:
-        say(NOTHING_CHANGED)
+        echo(NOTHING_CHANGED)
 
 
 @group.command("show")
@@ -124,12 +124,12 @@ def show(
         print_json(prompts.audit_reply(audit))
         return
     found = audit.rewrite
-    say(
+    echo(
         f"{found.rewrite_id}  {found.mode}, by {audit.via}, rule set {found.rule_set}  {found.ts or ''}",
         bold=True,
     )
-    say(found.original.rstrip() + "\n")
-    print_reasons(found, say, proofs=True)
+    echo(found.original.rstrip() + "\n")
+    print_reasons(found, echo, proofs=True)
 
 
 @group.command("report")
@@ -149,7 +149,7 @@ def report(
     if invocation.json:
         print_json({"projects": reports})
     elif not any(each["frequency"]["n"] for each in reports):
-        say(
+        echo(
             "No rewrites yet. Once there is a lesson, `consolidate run --all` replays your prompts against it."
         )
     else:
@@ -171,4 +171,4 @@ def remind(
     if invocation.json:
         print_json(rules.mode_reply(book))
     else:
-        say("\n".join(rules.describe_reminder(lesson, book, dry_run=invocation.dry_run)))
+        echo("\n".join(rules.describe_reminder(lesson, book, dry_run=invocation.dry_run)))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import print_json, print_table, say, tell
+from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
 from consolidate.cli.registry import Commands, Panel
 from consolidate.records.rewrites import Rulebook
 from consolidate.rewrite import rules as service
@@ -24,7 +24,7 @@ def list_rules(invocation: Invocation) -> None:
         print_json([rule.model_dump() | _place(book, rule.id) for book in books for rule in book.rules])
         return
     for book in books:
-        say(book.project, bold=True)
+        echo(book.project, bold=True)
         if book.rules:
             print_table(
                 ("id", "version", "applied", "where", "rule"),
@@ -33,9 +33,9 @@ def list_rules(invocation: Invocation) -> None:
                     for r in book.rules
                 ),
             )
-        say(f"Rule files go in {rules_folder(context.store, book.project)}", dim=True)
+        echo(f"Rule files go in {rules_folder(context.store, book.project)}", dim=True)
     if not any(book.rules for book in books):
-        say("No rules yet. Each lesson becomes one.")
+        echo("No rules yet. Each lesson becomes one.")
 
 
 def list_facts(invocation: Invocation) -> None:
@@ -46,10 +46,10 @@ def list_facts(invocation: Invocation) -> None:
         print_json([fact.model_dump() | {"project": book.project} for book in books for fact in book.facts])
         return
     if not any(book.facts for book in books):
-        say('No facts yet. Add one: consolidate facts add "billing service" repository acme/ledger')
+        echo('No facts yet. Add one: consolidate facts add "billing service" repository acme/ledger')
     for book in books:
         if book.facts:
-            say(book.project, bold=True)
+            echo(book.project, bold=True)
             print_table(
                 ("id", "subject", "relation", "value", "private", "source"),
                 (
@@ -79,10 +79,10 @@ def show(
     if invocation.json:
         print_json(rule.model_dump() | _place(book, rule.id) | {"clauses": clauses})
         return
-    say(rule.text, bold=True)
-    say(f"version {rule.version}, from {rule.source}, in {rules_folder(context.store, book.project)}\n")
+    echo(rule.text, bold=True)
+    echo(f"version {rule.version}, from {rule.source}, in {rules_folder(context.store, book.project)}\n")
     for clause in clauses:
-        say(clause)
+        echo(clause)
 
 
 @rules.command("check")
@@ -95,10 +95,10 @@ def check(invocation: Invocation) -> None:
         print_json([book.model_dump(include=keys) for book in books])
     for book in books:
         for warning in (*book.warnings, *filter(None, [service.mode_reply(book)["held_back"]])):
-            tell(warning, color="yellow")
+            echo_err(warning, color="yellow")
         if not invocation.json:
             sizes = f"{counted(len(book.rules), 'rule')} and {counted(len(book.facts), 'fact')}"
-            say(f"{book.project}: version {book.version} is in force, with {sizes}.")
+            echo(f"{book.project}: version {book.version} is in force, with {sizes}.")
     if any(book.error for book in books):
         raise typer.Exit(1)
 
@@ -122,10 +122,10 @@ def history(
         print_json([change.model_dump() | {"project": project} for project, change in changes])
         return
     if not changes:
-        say(f"No version has changed {rule_id or 'anything yet'}.")
+        echo(f"No version has changed {rule_id or 'anything yet'}.")
     for project, change in changes:
-        say(f"version {change.version}  {change.ts}  {project}", bold=True)
-        say(change.diff + "\n")
+        echo(f"version {change.version}  {change.ts}  {project}", bold=True)
+        echo(change.diff + "\n")
 
 
 @facts.command("add")
@@ -147,13 +147,13 @@ def add(
     if invocation.json:
         print_json(fact.model_dump())
     else:
-        say(diff(change) if invocation.dry_run else f"Fact {fact.id} is in {change.path}.")
+        echo(diff(change) if invocation.dry_run else f"Fact {fact.id} is in {change.path}.")
 
 
 def _warned(books: list[Rulebook]) -> list[Rulebook]:
     for book in books:
         if book.error:
-            tell(f"{book.error}. The last good rules stay in force.", color="red")
+            echo_err(f"{book.error}. The last good rules stay in force.", color="red")
     return books
 
 

@@ -10,7 +10,7 @@ from consolidate.agents.moment_extractor import locations
 from consolidate.cli import drafting
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.memories import print_upkeep
-from consolidate.cli.printing.output import print_json, print_table, say, showing_progress, tell
+from consolidate.cli.printing.output import echo, echo_err, print_json, print_table, showing_progress
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
 from consolidate.cli.registry import Commands, Panel
 from consolidate.core.context import Context
@@ -67,12 +67,12 @@ def run(
             reports, answers = runs.run(context, agent, if_due=if_due, progress=progress)
         print_upkeep(context, upkeep)
         if asked := waiting(context, of=MemoryQuestion):
-            tell(f"Memory: {counted(len(asked), 'question')} for `consolidate review`.")
+            echo_err(f"Memory: {counted(len(asked), 'question')} for `consolidate review`.")
         drafting.print_unsent(invocation, reports)
         print_asides(invocation, [*reports, answers])
         if any(report.name == MOMENT_EXTRACTOR and report.processed for report in reports) and not if_due:
             for warning in left_out_warnings(context):
-                tell(warning, color="yellow")
+                echo_err(warning, color="yellow")
         if invocation.json:
             print_json(runs.run_reply(context, reports) | drafting.usage_reply(reports))
         else:
@@ -89,9 +89,9 @@ def _print_work(reports: Sequence[Report], *, quiet: bool) -> None:
         print_table(
             ("agent", "processed", "failed", "deferred"), (tuple(report_reply(r).values()) for r in busy)
         )
-        say()
+        echo()
     elif not quiet:
-        say("Nothing new.")
+        echo("Nothing new.")
 
 
 def _scope(context: Context) -> str | None:
@@ -105,7 +105,7 @@ def _has_read_nothing(context: Context) -> bool:
 
 def _print_findings(invocation: Invocation, context: Context) -> None:
     """End with what the store now holds and what to type next."""
-    out = tell if invocation.json else say
+    out = echo_err if invocation.json else echo
     turn_count, sessions, _, open_candidates = totals(context, _scope(context))
     if _has_read_nothing(context):
         out("Found no transcripts with anything that you typed. Looked in:")
@@ -117,26 +117,26 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
     if invocation.json:
         return
     if turn_count:
-        say(f"Read so far: {counted(turn_count, 'turn')} in {counted(sessions, 'session')}.")
+        echo(f"Read so far: {counted(turn_count, 'turn')} in {counted(sessions, 'session')}.")
     here = list_candidates(context)
     elsewhere = open_candidates - len(here)
     if here:
-        say(
+        echo(
             f"{counted(len(here), 'possible rule')} to review"
             + (", the likeliest first:" if len(here) > 1 else ":")
         )
         for candidate in here[:PREVIEWED]:
-            say(f"  {shorten(candidate.headline, 90)} ({counted(candidate.sessions, 'session')})")
+            echo(f"  {shorten(candidate.headline, 90)} ({counted(candidate.sessions, 'session')})")
     if elsewhere:
-        say(f"{counted(elsewhere, 'possible rule')} in other projects.")
+        echo(f"{counted(elsewhere, 'possible rule')} in other projects.")
     if passages := len(waiting(context, of=PassageQuestion)):
-        say(f"{counted(passages, 'long passage')} came again word for word, and will count only if yours.")
+        echo(f"{counted(passages, 'long passage')} came again word for word, and will count only if yours.")
     if invocation.dry_run:
-        say("Dry run: nothing was changed. Run it without --dry-run to keep this.")
+        echo("Dry run: nothing was changed. Run it without --dry-run to keep this.")
     elif here or elsewhere or passages:
-        say("Next: consolidate review" + ("" if here or passages else " --all"), bold=True)
+        echo("Next: consolidate review" + ("" if here or passages else " --all"), bold=True)
     else:
         needed = context.settings.gate.min_sessions
-        say(
+        echo(
             f"Nothing to ask. A rule must come up in {counted(needed, 'session')}, so run this again in a few days."
         )

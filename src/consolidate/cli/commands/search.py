@@ -7,7 +7,7 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.memories import finish
-from consolidate.cli.printing.output import print_json, print_table, say, showing_progress, tell
+from consolidate.cli.printing.output import echo, echo_err, print_json, print_table, showing_progress
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import UsageError
 from consolidate.memory.documents import ingesting
@@ -15,7 +15,7 @@ from consolidate.memory.search import answering
 from consolidate.memory.search import queries as service
 from consolidate.memory.search.feedback import feedback_reply, rate
 from consolidate.records.memories import Memory, MemoryKind
-from consolidate.service.places import places
+from consolidate.service.store_paths import store_paths
 from consolidate.text.terminal import counted, shorten
 from consolidate.text.terms import excerpt
 
@@ -71,17 +71,17 @@ def search(
     with invocation.workspace() as context:
         answer = service.search(context, " ".join(query), limit=limit)
     for note in answer.notes:
-        tell(note, color="yellow")
+        echo_err(note, color="yellow")
     if invocation.json:
         print_json(service.answer_reply(answer))
         return
     for memory, _ in answer.hits:
-        say(f"{memory.id}  {_origin(memory)}", bold=True)
-        say(f"  {shorten(excerpt(memory.content, answer.question, _PREVIEW), _PREVIEW)}")
+        echo(f"{memory.id}  {_origin(memory)}", bold=True)
+        echo(f"  {shorten(excerpt(memory.content, answer.question, _PREVIEW), _PREVIEW)}")
     if answer.hits:
-        say(f"\nRate it: consolidate feedback {answer.id} up|down [--chunk ID]", dim=True)
+        echo(f"\nRate it: consolidate feedback {answer.id} up|down [--chunk ID]", dim=True)
     else:
-        say("Nothing found. `consolidate memories` lists what there is to find.")
+        echo("Nothing found. `consolidate memories` lists what there is to find.")
 
 
 @commands.command("feedback")
@@ -119,34 +119,34 @@ def ask(
     with invocation.workspace(overrides={"drafting": {"model": model}}) as context:
         asked = answering.ask(context, " ".join(question))
     for note in asked.found.notes:
-        tell(note, color="yellow")
+        echo_err(note, color="yellow")
     if asked.unsent:
-        tell(f"Dry run: a real run would send this.\n\n{asked.unsent}")
+        echo_err(f"Dry run: a real run would send this.\n\n{asked.unsent}")
     if invocation.json:
         print_json(answering.asked_reply(asked))
     elif not asked.unsent:
-        say(asked.text)
+        echo(asked.text)
         for number in sorted(asked.cited):
             memory = asked.found.hits[number - 1].memory
-            say(f"  [{number}] {memory.id}  {_origin(memory)}", dim=True)
-        say(f"Rate it: consolidate feedback {asked.found.id} up|down", dim=True)
+            echo(f"  [{number}] {memory.id}  {_origin(memory)}", dim=True)
+        echo(f"Rate it: consolidate feedback {asked.found.id} up|down", dim=True)
 
 
 @commands.command("where")
 def where(invocation: Invocation) -> None:
     """Print where each kind of data is saved."""
     with invocation.workspace() as context:
-        found = places(context)
+        found = store_paths(context)
     if invocation.json:
         print_json({name: path and str(path) for name, path in found.items()})
         return
     print_table(
         ("what", "where"), ((name.replace("_", " "), path or "not set") for name, path in found.items())
     )
-    say("The database holds the turns, lessons, issues, memories, vectors and search index.", dim=True)
+    echo("The database holds the turns, lessons, issues, memories, vectors and search index.", dim=True)
 
 
-def _finish_indexing(invocation: Invocation, done: ingesting.Ingested) -> None:
+def _finish_indexing(invocation: Invocation, done: ingesting.IngestResult) -> None:
     message = (
         f"Read {counted(done.read, 'file')} ({done.unchanged:,} unchanged, {done.removed:,} removed). "
         f"The index has {counted(done.chunks, 'chunk')}."

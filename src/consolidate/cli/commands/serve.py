@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import say, tell
+from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.registry import Commands, Panel
 
 commands = Commands(Panel.LESSONS)
@@ -29,6 +29,6 @@ def serve(
     with web.listen(settings.port) as listener, suppress(KeyboardInterrupt):
         url = f"http://{web.LOOPBACK}:{listener.getsockname()[1]}"
         # One line, so that a script can read it while the server goes on running.
-        say(json.dumps({"url": url, "token": token}) if invocation.json else f"{url}/#token={token}")
-        tell("Open that address in a browser. It answers on this machine only. Ctrl-C stops it.")
+        echo(json.dumps({"url": url, "token": token}) if invocation.json else f"{url}/#token={token}")
+        echo_err("Open that address in a browser. It answers on this machine only. Ctrl-C stops it.")
         web.serve(app, listener)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import print_json, print_table, say
+from consolidate.cli.printing.output import echo, print_json, print_table
 from consolidate.cli.registry import Commands, Panel
 from consolidate.service.sources import left_out_by_tool, list_sources
 from consolidate.sources.left_out import MEANINGS
@@ -40,7 +40,7 @@ def sources(invocation: Invocation) -> None:
             )
     print_table(("tool", "files", "unread", "folder"), rows)
     if left_out:
-        say("\nLeft out, as nobody typed them (`consolidate turns --left-out` shows them):")
+        echo("\nLeft out, as nobody typed them (`consolidate turns --left-out` shows them):")
         print_table(
             ("tool", "prompts", "why"),
             (
@@ -50,6 +50,6 @@ def sources(invocation: Invocation) -> None:
             ),
         )
     if unread := sum(place["unread"] for place in found):
-        say(f"\n{counted(unread, 'file')} to read. Next: consolidate run --all")
+        echo(f"\n{counted(unread, 'file')} to read. Next: consolidate run --all")
     elif not any(place["files"] for place in found):
-        say("\nNo transcripts found. Name yours with `consolidate run --all --source PATH`.")
+        echo("\nNo transcripts found. Name yours with `consolidate run --all --source PATH`.")

@@ -10,7 +10,7 @@ import msgspec
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import tell
+from consolidate.cli.printing.output import echo_err
 from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import SourceError, UsageError
 from consolidate.records.turns import Project, Turn
@@ -71,7 +71,7 @@ def turns(
         rows = [row for outcome in outcomes for row in outcome.rows]
     for outcome in outcomes:
         for note in outcome.notes:
-            tell(note, color="red" if outcome.failed else "yellow")
+            echo_err(note, color="red" if outcome.failed else "yellow")
     if invocation.json:
         # The same as `print_json`, whose indenting is slow for so many rows. No turn holds a lone surrogate.
         typer.echo(msgspec.json.format(json.dumps(rows), indent=2))

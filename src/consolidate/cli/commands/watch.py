@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import say, tell
+from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.printing.reports import print_asides
 from consolidate.cli.registry import Commands, Panel
 from consolidate.core.results import Report, report_reply
@@ -41,7 +41,7 @@ def watch(
     if invocation.dry_run:
         with invocation.workspace(sources=source or ()) as context:
             failed = _print(invocation, background.run_once(context, bool))
-        tell("Dry run: this is what it would do now. Nothing was changed.")
+        echo_err("Dry run: this is what it would do now. Nothing was changed.")
     elif once:
         failed = _once(invocation, folder, source or (), lock)
     else:
@@ -62,7 +62,7 @@ def _stay(invocation: Invocation, folder: str, sources: Sequence[Path]) -> bool:
             while not stop():
                 stop_or_reload = background.or_new_settings(stop, folder)
                 with invocation.workspace(create=True, sources=sources) as context:
-                    tell(f"Watching, with the store and settings in {folder}. Ctrl-C stops it.")
+                    echo_err(f"Watching, with the store and settings in {folder}. Ctrl-C stops it.")
                     failed |= _print(invocation, background.watch(context, stop_or_reload))
     return failed
 
@@ -75,7 +75,7 @@ def _once(invocation: Invocation, folder: str, sources: Sequence[Path], inherite
             while not stop():
                 with background.holding(folder, locks.WORKER, inherited=inherited) as held:
                     if not held:
-                        tell("Another run is at work on this store, and does this one's work too.")
+                        echo_err("Another run is at work on this store, and does this one's work too.")
                         break
                     inherited, known = None, set(spool.waiting(folder))
                     failed |= _print(invocation, background.run_once(context, stop))
@@ -102,6 +102,6 @@ def _print(invocation: Invocation, reports: Iterable[Report]) -> bool:
             typer.echo(json.dumps({"ts": timestamp(now.timestamp())} | counts))
         else:
             said = ", ".join(f"{count} {word}" for word, count in counts.items() if word != "name" and count)
-            say(f"{now.astimezone():%H:%M:%S}  {report.name}: {said}")
+            echo(f"{now.astimezone():%H:%M:%S}  {report.name}: {said}")
         print_asides(invocation, [report])
     return failed

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from consolidate.cli.printing.output import tell
+from consolidate.cli.printing.output import echo_err
 from consolidate.records.base import digest
 from consolidate.text.encoding_notes import log
 
@@ -28,7 +28,7 @@ class _Once(logging.Handler):
         with suppress(OSError):
             if isinstance(file, Path) and not self._is_new(digest(note, str(file.stat().st_mtime_ns))):
                 return
-        tell(note, color="yellow")
+        echo_err(note, color="yellow")
 
     def _is_new(self, key: str) -> bool:
         if self._path.exists() and key.encode() in self._path.read_bytes():

@@ -4,15 +4,15 @@ import typer
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import print_json
-from consolidate.cli.printing.reports import print_outcome
+from consolidate.cli.printing.reports import print_result
 from consolidate.core.context import Context
-from consolidate.lessons.replies import lesson_reply, outcome_of
-from consolidate.lessons.writing import Written
+from consolidate.lessons.replies import lesson_reply, result_of
+from consolidate.lessons.writing import WriteResult
 
 
-def finish_writing(invocation: Invocation, context: Context, written: Written) -> None:
+def finish_writing(invocation: Invocation, context: Context, written: WriteResult) -> None:
     """End a command that changed one lesson."""
-    print_outcome(invocation, outcome_of(context, written))
+    print_result(invocation, result_of(context, written))
     if invocation.json:
         print_json(lesson_reply(context, written.lesson))
     if written.failed:

@@ -7,9 +7,9 @@ import typer
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import (
     NOTHING_CHANGED,
+    echo,
+    echo_err,
     print_json,
-    say,
-    tell,
 )
 from consolidate.core.context import Context
 from consolidate.text.terminal import counted
@@ -22,15 +22,15 @@ _VERBS = {"merge": "merged", "expire": "archived as expired"}
 def finish(invocation: Invocation, reply: object, message: str, problems: Sequence[str] = ()) -> None:
     shown = problems if invocation.verbose else problems[:SHOWN_PROBLEMS]
     for problem in shown:
-        tell(problem, color="red")
+        echo_err(problem, color="red")
     if hidden := len(problems) - len(shown):
-        tell(f"{hidden:,} more were left out. --verbose names them all.", color="red")
+        echo_err(f"{hidden:,} more were left out. --verbose names them all.", color="red")
     if invocation.json:
         print_json(reply)
     else:
-        say(message)
+        echo(message)
     if invocation.dry_run:
-        tell(NOTHING_CHANGED)
+        echo_err(NOTHING_CHANGED)
     if problems:
         raise typer.Exit(1)
 
@@ -40,6 +40,6 @@ def print_upkeep(context: Context, notes: Mapping[str, int]) -> None:
         f"{counted(notes[action], 'note')} {verb}" for action, verb in _VERBS.items() if notes[action]
     )
     if done and context.dry_run:
-        tell(f"Memory: a real run would leave {done}.")
+        echo_err(f"Memory: a real run would leave {done}.")
     elif done:
-        tell(f"Memory: {done}. `consolidate undo` takes that back.")
+        echo_err(f"Memory: {done}. `consolidate undo` takes that back.")

@@ -12,11 +12,11 @@ from consolidate.text.terminal import printable
 NOTHING_CHANGED = "Dry run: nothing was changed."
 
 
-def say(text: str = "", *, bold: bool = False, dim: bool = False, color: str | None = None) -> None:
+def echo(text: str = "", *, bold: bool = False, dim: bool = False, color: str | None = None) -> None:
     typer.secho(printable(text), bold=bold or None, dim=dim or None, fg=color)
 
 
-def tell(text: str, *, color: str | None = None) -> None:
+def echo_err(text: str, *, color: str | None = None) -> None:
     """Print a note, a warning or an error."""
     typer.secho(printable(text), err=True, fg=color)
 
@@ -31,7 +31,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     cells = [list(header), *([str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for index, row in enumerate(cells):
-        say("  ".join(map(str.ljust, row, widths)).rstrip(), dim=index == 0)
+        echo("  ".join(map(str.ljust, row, widths)).rstrip(), dim=index == 0)
 
 
 def is_interactive() -> bool:
@@ -60,4 +60,4 @@ def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
 
 def _log_progress(name: str, done: int, total: int) -> None:
     if done and done % 100 == 0:
-        tell(f"{name}: {done} of {total}")
+        echo_err(f"{name}: {done} of {total}")

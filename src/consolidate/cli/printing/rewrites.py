@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from consolidate.cli.printing.output import print_table, say
+from consolidate.cli.printing.output import echo, print_table
 from consolidate.records.rewrites import Mode, Rewrite, Rulebook
 from consolidate.text.terminal import counted, shorten
 
@@ -28,15 +28,15 @@ def print_reasons(rewrite: Rewrite, out: Callable[[str], None], *, proofs: bool)
 def print_mode(state: Mapping[str, Any], lead: str = "") -> None:
     reminders = state["reminders"]
     but = f", but for {counted(len(reminders), 'reminder')}: {', '.join(reminders)}" if reminders else ""
-    say(f"{lead}{state['project']}: {state['mode']} ({_MEANING[state['mode']]}{but})")
+    echo(f"{lead}{state['project']}: {state['mode']} ({_MEANING[state['mode']]}{but})")
     for problem in filter(None, (state["held_back"], state["error"])):
-        say(f"  {problem}", color="yellow")
+        echo(f"  {problem}", color="yellow")
 
 
 def print_gate(book: Rulebook) -> None:
     if (gate := book.gate) is None:
         return
-    say(f"{book.project}, rule set {gate.rule_set}", bold=True)
+    echo(f"{book.project}, rule set {gate.rule_set}", bold=True)
     print_table(
         ("check", "cases", "result"),
         (
@@ -47,38 +47,40 @@ def print_gate(book: Rulebook) -> None:
     own = gate.comparison
     if own.prompts:
         extra = (own.apply_tokens - own.shadow_tokens) / own.prompts
-        say(
+        echo(
             f"Apply would have changed {own.changed:,} of your last {counted(own.prompts, 'prompt')}, "
             f"at about {extra:.0f} more tokens a prompt."
         )
     if gate.passed and book.mode is not Mode.APPLY:
-        say("The gate passed. To apply these rules: consolidate rewrite mode apply")
+        echo("The gate passed. To apply these rules: consolidate rewrite mode apply")
     else:
-        say("The gate passed." if gate.passed else "The gate failed, so the project is in shadow.")
+        echo("The gate passed." if gate.passed else "The gate failed, so the project is in shadow.")
 
 
 def print_report(report: Mapping[str, Any]) -> None:
     often, cost, failures = report["frequency"], report["tokens"], report["failures"]
     if not often["n"]:
         return
-    say(f"{report['project']} ({report['mode']})", bold=True)
-    say(f"Rewrites proposed for {_share(often['proposed'], often['n'])} prompts, and {often['sent']:,} sent.")
-    say(
+    echo(f"{report['project']} ({report['mode']})", bold=True)
+    echo(
+        f"Rewrites proposed for {_share(often['proposed'], often['n'])} prompts, and {often['sent']:,} sent."
+    )
+    echo(
         f"Tokens, estimated: {cost['original']:,} typed, {cost['added_by_proposals']:,} more proposed, "
         f"{cost['added_when_sent']:,} more sent."
     )
-    say(
+    echo(
         f"Failures: {failures['errors']} errors and {failures['violations']} broken must-nots in {often['n']:,}."
     )
-    say("\nYou went on to state the rule yourself (each rule once a session):")
+    echo("\nYou went on to state the rule yourself (each rule once a session):")
     for group in ("before_adoption", "shadow", "applied"):
         rate = report["outcome"][group]
-        say(f"  {group.replace('_', ' '):17}{_share(rate['count'], rate['n'])}")
-    say("Your next message was a correction:")
+        echo(f"  {group.replace('_', ' '):17}{_share(rate['count'], rate['n'])}")
+    echo("Your next message was a correction:")
     for group, rate in report["corrections"].items():
-        say(f"  {group:17}{_share(rate['count'], rate['n'])}")
+        echo(f"  {group:17}{_share(rate['count'], rate['n'])}")
     if report["rules"]:
-        say()
+        echo()
         print_table(
             ("id", "proposed", "sent", "stated later", "rule or fact"),
             (
@@ -87,13 +89,13 @@ def print_report(report: Mapping[str, Any]) -> None:
             ),
         )
         if more := report["rules"][_LISTED:]:
-            say(f"and {len(more)} more, which --json lists", dim=True)
+            echo(f"and {len(more)} more, which --json lists", dim=True)
     for key, title in (("kinds", "kind of request"), ("models", "model")):
-        say()
+        echo()
         print_table(
             (title, "proposed for"), ((r["name"], _share(r["proposed"], r["n"])) for r in report[key])
         )
-    say()
+    echo()
 
 
 def _share(count: int, total: int) -> str:

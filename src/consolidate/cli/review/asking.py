@@ -1,6 +1,6 @@
 """Asking the person at a terminal."""
 
-from consolidate.cli.printing.output import say
+from consolidate.cli.printing.output import echo
 from consolidate.text.terminal import printable
 
 
@@ -18,7 +18,7 @@ def choose(question: str, *choices: str) -> str:
                 if choice == "quit":
                     raise Quit
                 return choice
-        say(f"Type one of {', '.join(choice[0] for choice in choices)}.")
+        echo(f"Type one of {', '.join(choice[0] for choice in choices)}.")
 
 
 def edit_line(label: str, text: str) -> str:
@@ -38,5 +38,5 @@ def _input(prompt: str) -> str:
     try:
         return input(prompt)
     except (EOFError, KeyboardInterrupt):
-        say()
+        echo()
         raise Quit from None

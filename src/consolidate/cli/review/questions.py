@@ -1,8 +1,8 @@
 """Showing a question of any kind, and asking it."""
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import say, tell
-from consolidate.cli.printing.reports import print_outcome
+from consolidate.cli.printing.output import echo, echo_err
+from consolidate.cli.printing.reports import print_result
 from consolidate.cli.review.asking import choose, edit_line
 from consolidate.core.questions import Answer, Question
 from consolidate.errors import NotFoundError, TargetError, UsageError
@@ -12,15 +12,17 @@ _COLORS = {"added": "green", "warning": "yellow"}
 
 
 def show(question: Question) -> None:
-    say(f"\n{' '.join(each.id for each in question.parts or [question])}  {question.project or ''}", dim=True)
-    say(question.title, bold=True)
+    echo(
+        f"\n{' '.join(each.id for each in question.parts or [question])}  {question.project or ''}", dim=True
+    )
+    echo(question.title, bold=True)
     for line in question.details():
-        say(line.text, dim=line.style == "hint", color=_COLORS.get(line.style))
+        echo(line.text, dim=line.style == "hint", color=_COLORS.get(line.style))
 
 
 def show_with_command(question: Question) -> None:
     show(question)
-    say(f"{question.prompt or 'To answer:'} {question.command}")
+    echo(f"{question.prompt or 'To answer:'} {question.command}")
 
 
 def ask(invocation: Invocation, question: Question, *, commit: bool) -> bool:
@@ -31,11 +33,11 @@ def ask(invocation: Invocation, question: Question, *, commit: bool) -> bool:
         try:
             outcome = questions.answer(question, Answer(choice, draft and edit_line("Rule", draft), commit))
         except (NotFoundError, TargetError, UsageError) as error:
-            tell(str(error), color="red")
+            echo_err(str(error), color="red")
             if not isinstance(error, UsageError):
                 return False
         else:
-            print_outcome(invocation, outcome)
+            print_result(invocation, outcome)
             further = [ask(invocation, each, commit=commit) for each in outcome.ask_next]
             return all(further) and not outcome.failed
     return True

@@ -91,7 +91,7 @@ def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], dro
     below = len(lines) - end
 
     def line(id: str, bullet: str) -> str:
-        return bullet + file.spell(render_line(id, wanted[id]).removeprefix("- "))
+        return bullet + file.write(render_line(id, wanted[id]).removeprefix("- "))
 
     present = {item.id for item in items}
     bullet = next((item.bullet for item in items if item.bullet.strip() in ("-", "*", "+")), "- ")

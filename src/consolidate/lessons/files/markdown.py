@@ -7,7 +7,7 @@ from pathlib import Path
 
 from consolidate.errors import TargetError
 from consolidate.system.editing import editable, readable
-from consolidate.text.encoding import Decoded
+from consolidate.text.encoding import DecodedText
 
 # Not str.splitlines, which also breaks at form feeds and U+2028. Markdown does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -25,7 +25,7 @@ class MarkdownFile:
     path: Path
     lines: list[str]
     """With their line ends. Bytes that are not UTF-8 are held as surrogates."""
-    saved: Decoded
+    saved: DecodedText
 
     @classmethod
     def parse(cls, content: bytes, path: Path) -> "MarkdownFile":
@@ -48,7 +48,7 @@ class MarkdownFile:
         """Return some lines as a person reads them."""
         return readable("".join(self.lines[start:stop])).text
 
-    def spell(self, text: str) -> str:
+    def write(self, text: str) -> str:
         """Return new text in the form that `lines` holds, which differs in a Windows-1252 file."""
         if text.isascii() or self.saved.mark:
             return text

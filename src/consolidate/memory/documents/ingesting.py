@@ -19,7 +19,7 @@ from consolidate.text.terms import storable
 
 
 @dataclass(frozen=True)
-class Ingested:
+class IngestResult:
     read: int
     unchanged: int
     removed: int
@@ -28,7 +28,7 @@ class Ingested:
     problems: list[str]
 
 
-def ingest(context: Context, paths: Sequence[Path], progress: Progress | None = None) -> Ingested:
+def ingest(context: Context, paths: Sequence[Path], progress: Progress | None = None) -> IngestResult:
     """Follow these files and folders from now on, and bring the project's index up to date."""
     store, problems = context.store, []
     project = project_to_write(context)
@@ -48,7 +48,7 @@ def ingest(context: Context, paths: Sequence[Path], progress: Progress | None = 
     return _index(context, project, problems, progress, named=[_absolute(path) for path in paths])
 
 
-def remove(context: Context, paths: Sequence[Path]) -> Ingested:
+def remove(context: Context, paths: Sequence[Path]) -> IngestResult:
     """Stop following these paths and all that lies within them. Their chunks go, and the files stay."""
     project = project_to_write(context)
     with context.store.transaction():
@@ -63,7 +63,7 @@ def remove(context: Context, paths: Sequence[Path]) -> Ingested:
     return _index(context, project, [], None)
 
 
-def reindex(context: Context, progress: Progress | None = None) -> Ingested:
+def reindex(context: Context, progress: Progress | None = None) -> IngestResult:
     """Rebuild the chunks, the vectors and both indexes. What the person said, decided or undid stays."""
     from consolidate.inference.vectors import embed_cached
 
@@ -77,7 +77,7 @@ def reindex(context: Context, progress: Progress | None = None) -> Ingested:
             texts = [text for _, text in page]
             vectors.drop(store, context.embedding_model.name, texts)
             store.apply(embed_cached(store, context.embedding_model, texts)[1])
-    return Ingested(
+    return IngestResult(
         sum(part.read for part in parts),
         sum(part.unchanged for part in parts),
         sum(part.removed for part in parts),
@@ -95,7 +95,7 @@ def index_file(context: Context, project: str, path: Path) -> None:
 
 def _index(
     context: Context, project: str, problems: list[str], progress: Progress | None, named: Sequence[Path] = ()
-) -> Ingested:
+) -> IngestResult:
     before = documents.manifest(context.store, project)
     changes = list(changed_files(context, project))
     read = removed = 0
@@ -115,7 +115,9 @@ def _index(
         else:
             removed += work.payload["path"] in before
     unchanged = before.keys() - {work.payload["path"] for work in changes}
-    return Ingested(read, len(unchanged), removed, documents.count_chunks(context.store, project), problems)
+    return IngestResult(
+        read, len(unchanged), removed, documents.count_chunks(context.store, project), problems
+    )
 
 
 def _failed_before(context: Context, work: Work) -> bool:

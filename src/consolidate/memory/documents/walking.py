@@ -52,7 +52,7 @@ def walk(root: Path, excluded: Collection[Path] = (), *, gitignore: bool = True)
 
 
 def fingerprint(path: Path) -> str | None:
-    """Spell what changes whenever a file does, or return None if it is not there."""
+    """Return what changes whenever a file does, or return None if it is not there."""
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):

@@ -13,7 +13,7 @@ SOURCES = 6
 
 
 @dataclass(frozen=True)
-class Asked:
+class AskResult:
     found: SearchAnswer
     text: str = citations.NO_ANSWER
     cited: list[int] = field(default_factory=list)
@@ -22,7 +22,7 @@ class Asked:
     """The prompt that a dry-run would have sent."""
 
 
-def ask(context: Context, question: str) -> Asked:
+def ask(context: Context, question: str) -> AskResult:
     """An answer is given only if it cites sources, and only sources that it was shown."""
     from consolidate.system.redaction import redact
 
@@ -32,10 +32,10 @@ def ask(context: Context, question: str) -> Asked:
     model = choose_chat(settings.model, settings, context.env)
     found = search(context, question, limit=SOURCES)
     if not found.hits:
-        return Asked(found)
+        return AskResult(found)
     prompt = citations.prompt(found.question, [hit.memory for hit in found.hits])
     if context.dry_run:
-        return Asked(found, "", unsent=prompt)
+        return AskResult(found, "", unsent=prompt)
     text = redact(model.ask(prompt).text).strip()
     cited = citations.citations(text)
     if invented := [number for number in cited if not 1 <= number <= len(found.hits)]:
@@ -45,10 +45,10 @@ def ask(context: Context, question: str) -> Asked:
     if not cited and not citations.is_refusal(text):
         found.notes.append(f"The reply of {model.name} cited no source, so it is not shown.")
     save_answer(context, found, offered=[found.hits[number - 1] for number in cited])
-    return Asked(found, text, cited) if cited else Asked(found)
+    return AskResult(found, text, cited) if cited else AskResult(found)
 
 
-def asked_reply(asked: Asked) -> Reply:
+def asked_reply(asked: AskResult) -> Reply:
     sources = [
         {"n": n, "cited": n in asked.cited} | hit_reply(hit) for n, hit in enumerate(asked.found.hits, 1)
     ]

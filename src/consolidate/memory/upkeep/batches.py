@@ -12,7 +12,7 @@ from consolidate.records.issues import Work
 from consolidate.records.memories import ClusterAction, Memory, MemoryCluster
 from consolidate.store import memories, projects, relations, upkeep
 from consolidate.store.database import Store
-from consolidate.store.memory_changes import Logged
+from consolidate.store.memory_changes import LoggedChange
 
 LABEL = "memories"
 DEPTH = 4
@@ -78,7 +78,7 @@ def process(context: Context, work: Work) -> Result:
             embedded,
             upkeep.Post("clustered", keys),
             upkeep.SaveClusters(project, clusters),
-            Logged(project=project, action="link", at=context.now(), relations=fresh),
+            LoggedChange(project=project, action="link", at=context.now(), relations=fresh),
         ],
         follow_ups=list(_follow_ups(project, clusters)),
     )

@@ -24,7 +24,7 @@ def names_in(text: str) -> list[str]:
 
 
 def labels(memory: Memory) -> Labels:
-    """A note that was given no entities has those that its text spells: identifiers, paths and proper names."""
+    """A note that was given no entities has those that its text names: identifiers, paths and proper names."""
     entities = memory.entities or names_in(memory.content)
     return Labels(frozenset(map(fold, entities)), frozenset(map(fold, memory.tags)))
 

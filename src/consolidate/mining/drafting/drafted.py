@@ -60,7 +60,7 @@ def identify(drafts: Iterable[Draft], packet: Packet, earlier: Sequence[DraftedR
 
 
 @dataclass(frozen=True)
-class Drafted:
+class DraftedRules:
     """A project's drafted rules, with what is needed to place them."""
 
     rules: Sequence[DraftedRule]

@@ -25,7 +25,7 @@ _UNUSABLE = "unusable reply: "
 
 
 @dataclass(frozen=True)
-class Leased:
+class PacketLease:
     issue: int
     project: str
     prompt: str
@@ -37,7 +37,7 @@ class Leased:
 
 
 @dataclass(frozen=True)
-class Submitted:
+class Submission:
     accepted: int
     dropped: int
     note: str | None = None
@@ -48,7 +48,7 @@ class Submitted:
         return {"accepted": self.accepted, "dropped": self.dropped}
 
 
-def next_packet(context: Context) -> Leased | None:
+def next_packet(context: Context) -> PacketLease | None:
     """Lease the next packet of the current project, or of any if there is none. None means that none is left."""
     here = current_project(context)
     scope = [name for name in context.projects() if here in (None, name)]
@@ -66,12 +66,12 @@ def next_packet(context: Context) -> Leased | None:
         packet = packets.fill(context.store, claim.payload)
         if packet.messages:
             fault = _last_fault(context.queue.get(claim.id))
-            return Leased(claim.id, packet.project, render(packet, fault), packet.messages)
+            return PacketLease(claim.id, packet.project, render(packet, fault), packet.messages)
         commit(context, claim, Result(summary={"messages": 0}))
     return None
 
 
-def submit_packet(context: Context, issue_id: int, reply_text: str) -> Submitted:
+def submit_packet(context: Context, issue_id: int, reply_text: str) -> Submission:
     """Take the answer to a leased packet, and bring the candidates up to date.
 
     An unusable reply raises UnusableReplyError. It may be put right once, and then the issue is blocked.
@@ -83,12 +83,12 @@ def submit_packet(context: Context, issue_id: int, reply_text: str) -> Submitted
     except UnusableReplyError as error:
         raise UnusableReplyError(_turn_down(context, claim, str(error))) from error
     if reply.invented:
-        return Submitted(0, reply.dropped, _turn_down(context, claim, packets.INVENTED))
+        return Submission(0, reply.dropped, _turn_down(context, claim, packets.INVENTED))
     result = packets.result_of(context.store, packet, reply)
     commit(context, claim, result)
     # Ahead of its turn, since drafted rules need not wait for local clustering.
     promotion = file_and_process(context, result.follow_ups[0]) if result.follow_ups else None
-    return Submitted(len(reply.drafts), reply.dropped, promotion=promotion)
+    return Submission(len(reply.drafts), reply.dropped, promotion=promotion)
 
 
 def _claim(context: Context, issue_id: int) -> Claim:

@@ -14,7 +14,7 @@ from consolidate.core.results import Result
 from consolidate.mining.drafting import drafted
 from consolidate.mining.drafting.packing import excerpt, pack
 from consolidate.mining.drafting.prompt import fitting
-from consolidate.mining.drafting.reply import MAX_DRAFT_LENGTH, Validated, validate
+from consolidate.mining.drafting.reply import MAX_DRAFT_LENGTH, CheckedReply, validate
 from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus, count_sessions
@@ -121,13 +121,13 @@ def fill(store: Store, payload: Mapping[str, Any], *, hints: bool = False) -> Pa
     )
 
 
-def check(store: Store, packet: Packet, reply: str) -> Validated:
+def check(store: Store, packet: Packet, reply: str) -> CheckedReply:
     """Validate a reply. It may name any rule on record, since the list can change while a worker reads."""
     ids = {rule.id for rule in (*packet.known, *_known_rules(store, packet.project))}
     return validate(reply, {message.n for message in packet.messages}, ids)
 
 
-def result_of(store: Store, packet: Packet, reply: Validated, **usage: int) -> Result:
+def result_of(store: Store, packet: Packet, reply: CheckedReply, **usage: int) -> Result:
     keys = [message.turn_key for message in packet.messages]
     cleaned = [draft.model_copy(update={"text": redact(draft.text)}) for draft in reply.drafts]
     rules = drafted.identify(cleaned, packet, drafts.rules(store, packet.project))
@@ -138,11 +138,11 @@ def result_of(store: Store, packet: Packet, reply: Validated, **usage: int) -> R
     )
 
 
-def load_drafted(store: Store, project: str) -> drafted.Drafted:
+def load_drafted(store: Store, project: str) -> drafted.DraftedRules:
     wordings = defaultdict(list, lessons.versions(store, project))
     for candidate in candidates.find(store, project):
         wordings[candidate.id].append(candidate.headline)
-    return drafted.Drafted(drafts.rules(store, project), drafts.cited_turns(store, project), wordings)
+    return drafted.DraftedRules(drafts.rules(store, project), drafts.cited_turns(store, project), wordings)
 
 
 def _held(context: Context) -> dict[str, set[str]]:

@@ -27,7 +27,7 @@ _NUMBER = re.compile(r"[\[#]?([0-9]{1,9})(?:\.0)?\]?")
 
 
 @dataclass(frozen=True)
-class Validated:
+class CheckedReply:
     drafts: list[Draft]
     dropped: int
     invented: bool
@@ -48,7 +48,7 @@ def reply_schema(numbers: tuple[int, ...], known_ids: tuple[str, ...], *, small:
     return _object(rules={"type": "array", "items": rule, **few})
 
 
-def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> Validated:
+def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> CheckedReply:
     """Keep the rules that cite messages of the packet. Whatever else the reply claims is ignored."""
     entries = _entries(reply)
     drafts, cites = [], False
@@ -61,7 +61,7 @@ def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> Va
         if evidence and any(map(str.isalpha, text)):
             named = same if isinstance(same, str) and same in known else None
             drafts.append(Draft(text=text, evidence=tuple(evidence), known=named))
-    return Validated(drafts, len(entries) - len(drafts), invented=cites and not drafts)
+    return CheckedReply(drafts, len(entries) - len(drafts), invented=cites and not drafts)
 
 
 def _entries(reply: str) -> list[dict[str, Any]]:
@@ -123,7 +123,7 @@ def _number(cited: object) -> int | None:
 
 
 def _object(**properties: object) -> dict[str, object]:
-    """Spell an object as OpenAI's strict mode wants it."""
+    """Format an object as OpenAI's strict mode wants it."""
     return {
         "type": "object",
         "properties": properties,

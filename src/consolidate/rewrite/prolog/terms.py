@@ -46,7 +46,7 @@ def predicate(goal: Term) -> str:
 
 
 def quote(text: str) -> str:
-    """Spell any text as one atom, so that it can never be read as code."""
+    """Format any text as one atom, so that it can never be read as code."""
     if text.isascii() and text.isidentifier() and text[0].islower():
         return text
     return "'" + "".join(map(_escape, text)) + "'"
@@ -60,7 +60,7 @@ def _escape(character: str) -> str:
     return character if character.isprintable() else f"\\x{ord(character):x}\\"
 
 
-def spell(term: Term) -> str:
+def write(term: Term) -> str:
     """Write a term that holds no bound variable as Prolog text."""
     if term is None:
         return "[]"
@@ -74,22 +74,22 @@ def spell(term: Term) -> str:
     if name == CONS and len(arguments) == 2:
         items = []
         while type(term) is tuple and len(term) == 3 and term[0] == CONS:
-            items.append(spell(term[1]))
+            items.append(write(term[1]))
             term = term[2]
-        return "[" + ", ".join(items) + ("]" if term is None else f"|{spell(term)}]")
+        return "[" + ", ".join(items) + ("]" if term is None else f"|{write(term)}]")
     if name == "," and len(arguments) == 2:
-        return f"({spell(arguments[0])}, {spell(arguments[1])})"
+        return f"({write(arguments[0])}, {write(arguments[1])})"
     if name in INFIX and len(arguments) == 2:
-        return f"({spell(arguments[0])} {name} {spell(arguments[1])})"
+        return f"({write(arguments[0])} {name} {write(arguments[1])})"
     shown = name if name == "\\+" else quote(name)
-    return f"{shown}({', '.join(map(spell, arguments))})"
+    return f"{shown}({', '.join(map(write, arguments))})"
 
 
-def spell_clause(clause: Clause) -> str:
+def format_clause(clause: Clause) -> str:
     head, body, _, _ = clause
     conditions = []
     while predicate(body) == ",/2":
-        conditions.append(spell(body[1]))
+        conditions.append(write(body[1]))
         body = body[2]
-    conditions.append(spell(body))
-    return spell(head) + ("." if conditions == ["true"] else f" :- {', '.join(conditions)}.")
+    conditions.append(write(body))
+    return write(head) + ("." if conditions == ["true"] else f" :- {', '.join(conditions)}.")

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from consolidate.records.turns import Reason
+from consolidate.records.turns import Omission
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Reader
 from consolidate.sources.injected import is_command
@@ -36,18 +36,18 @@ class Aider(Reader):
 
     def _read_session(self, started: str, lines: list[str]) -> None:
         dialogue, model = self.dialogue, ""
-        scripted = Reason.HEADLESS if any(map(_SCRIPTED.match, lines[:3])) else None
+        scripted = Omission.HEADLESS if any(map(_SCRIPTED.match, lines[:3])) else None
         # The path is no part of the name, so that a copy in another worktree is the same session.
         dialogue.session = f"aider-{started.replace(' ', 'T')}"
         for speaker, group in groupby(zip(_speakers(lines), lines, strict=True), key=lambda pair: pair[0]):
             run = [line for _, line in group]
             if speaker == "person":
                 text = "\n".join(line[5:].removesuffix("  ") for line in run).strip()
-                reason = Reason.NOTICE if text.startswith(_AUTOMATIC) else scripted
+                reason = Omission.NOTICE if text.startswith(_AUTOMATIC) else scripted
                 if command := _PROSE_COMMAND.match(text):
                     text = text[command.end() :]
                 elif is_command(text):
-                    reason = Reason.COMMAND
+                    reason = Omission.COMMAND
                 dialogue.person(text, ts=parse_time(started, local=True), reason=reason)
             elif speaker == "agent":
                 if text := _THINKING.sub("", "\n".join(run)).strip():

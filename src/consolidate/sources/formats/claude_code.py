@@ -2,7 +2,7 @@
 
 import re
 
-from consolidate.records.turns import Distance, Reason, Via
+from consolidate.records.turns import Distance, Omission, Via
 from consolidate.sources.formats.base import (
     Json,
     Lines,
@@ -116,11 +116,11 @@ class ClaudeCode(RecordReader):
         )
         if is_prompt:
             prompt = texts(attachment.get("prompt"))
-            reason = Reason.COMMAND if is_command("".join(prompt).strip()) else _untyped(attachment)
+            reason = Omission.COMMAND if is_command("".join(prompt).strip()) else _untyped(attachment)
             self._say(record, "text", prompt, Via.QUEUED, reason)
 
     def _say(
-        self, record: Json, place: str, parts: list[str], via: Via, reason: Reason | None = None
+        self, record: Json, place: str, parts: list[str], via: Via, reason: Omission | None = None
     ) -> None:
         if any(parts):
             uuid, time = string(record, "uuid"), record.get("timestamp")
@@ -133,13 +133,13 @@ class ClaudeCode(RecordReader):
             )
 
 
-def _untyped(record: Json) -> Reason | None:
+def _untyped(record: Json) -> Omission | None:
     source, entrypoint = record.get("promptSource"), string(record, "entrypoint")
     if record.get("planContent"):
-        return Reason.PLAN
+        return Omission.PLAN
     is_machine = source == "system" or child(record, "origin").get("kind", "human") != "human"
     if is_machine or any(map(record.get, _MACHINE_FLAGS)):
-        return Reason.NOTICE
+        return Omission.NOTICE
     # The source "sdk" is only a transport: the editor extension and the desktop app use it too.
     is_unattended = entrypoint.startswith(_UNATTENDED) or (source == "sdk" and not entrypoint)
-    return Reason.HEADLESS if is_unattended else None
+    return Omission.HEADLESS if is_unattended else None

@@ -75,15 +75,15 @@ def skim(lines: Lines, dialogue: Dialogue) -> Lines:
             if message is None:
                 if line.attachment is None or line.attachment.type != "queued_command":
                     continue
-            elif line.is_sidechain or (line.is_meta and not dialogue.wanted.left_out):
+            elif line.is_sidechain or (line.is_meta and not dialogue.options.left_out):
                 continue
             elif line.type == "assistant":
-                if dialogue.wanted.replies:
+                if dialogue.options.replies:
                     replies.append(message)
                 if len(replies) >= _MOST_HELD:
                     _report(replies, dialogue)
                 continue
-            elif not _may_hold_words(message, line.tool_use_result, notices=dialogue.wanted.left_out):
+            elif not _may_hold_words(message, line.tool_use_result, notices=dialogue.options.left_out):
                 continue
         _report(replies, dialogue)
         yield number, data

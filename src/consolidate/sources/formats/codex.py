@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from consolidate.records.base import digest
-from consolidate.records.turns import Distance, Reason, Via
+from consolidate.records.turns import Distance, Omission, Via
 from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import parse_object
 from consolidate.sources.formats.base import (
@@ -180,17 +180,17 @@ class Codex(RecordReader):
         if key := self.dialogue.person(parts, ts=parse_time(ts), identity=identity, via=via, reason=reason):
             notes.update(previous=key, spoken=turn_id)
 
-    def _untyped(self, text: str, turn_id: str) -> Reason | None:
+    def _untyped(self, text: str, turn_id: str) -> Omission | None:
         if text == _PLAN_APPROVAL:
-            return Reason.PLAN
+            return Omission.PLAN
         if turn_id.startswith(_IMPORTED):
-            return Reason.IMPORTED
+            return Omission.IMPORTED
         # A schedule opens its thread, and the person may then type in it.
         is_scheduled = "automation" in self.notes and (
             "opened" not in self.notes or text.startswith(_AUTOMATION)
         )
         self.notes["opened"] = ""
-        return Reason.HEADLESS if is_scheduled or "exec" in self.notes else None
+        return Omission.HEADLESS if is_scheduled or "exec" in self.notes else None
 
 
 def _is_secret(question: Json) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import cached_property, partial
 
 from consolidate.records.base import digest
-from consolidate.records.turns import Reason, Via
+from consolidate.records.turns import Omission, Via
 from consolidate.sources import files
 from consolidate.sources.files import open_utf8, parse_object
 from consolidate.sources.formats.base import Json, RecordReader, child, string, total
@@ -76,23 +76,23 @@ class Copilot(RecordReader):
         elif result.startswith(_ANSWER) and data.get("toolCallId") == self.notes.get("question"):
             self._say(record, result.removeprefix(_ANSWER), Via.ANSWER)
 
-    def _say(self, record: Json, text: str, via: Via, reason: Reason | None = None) -> None:
+    def _say(self, record: Json, text: str, via: Via, reason: Omission | None = None) -> None:
         event, time = string(record, "id"), record.get("timestamp")
         self.dialogue.person(
             text, ts=parse_time(time), identity=event and f"{event} {time}", via=via, reason=reason
         )
 
-    def _untyped(self, message: Json) -> Reason | None:
+    def _untyped(self, message: Json) -> Omission | None:
         text, notes = string(message, "content"), self.notes
         if (interaction := string(message, "interactionId")) in self._modes:
             notes["mode"] = self._modes[interaction]
         if message.get("source") not in (None, "user") or notes.pop("hook", None) == digest(text):
-            return Reason.NOTICE
+            return Omission.NOTICE
         if is_command(text) or (
             _COMMAND_LABEL.search(text) and text not in (string(message, "transformedContent") or text)
         ):
-            return Reason.COMMAND
-        return Reason.HEADLESS if notes.get("mode") == "headless" else None
+            return Omission.COMMAND
+        return Omission.HEADLESS if notes.get("mode") == "headless" else None
 
     @cached_property
     def _modes(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from consolidate.records.base import digest
-from consolidate.records.turns import Project, Reason, Via
+from consolidate.records.turns import Omission, Project, Via
 from consolidate.sources.files import open_utf8, parse_object, read_lines, read_note
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
 from consolidate.sources.injected import between, is_command, without_marked, without_options
@@ -80,18 +80,18 @@ class Gemini(RecordReader):
         # A stop hook's reason is sent as a prompt, and displayed as the one before it.
         sent, shown = "\n".join(texts(message.get("content"))), digest(text)
         if self.notes.get("shown") == shown and text not in sent and not is_command(text):
-            text, reason = sent, Reason.NOTICE
+            text, reason = sent, Omission.NOTICE
         elif text.startswith(_STEERING):
             text, via = between(text, "<user_input>", "</user_input>") or "", Via.QUEUED
         elif is_command(text):
-            reason = Reason.COMMAND
+            reason = Omission.COMMAND
         elif (
             results
             or text.startswith(_MACHINE_PREFIXES)
             or text == "Please continue."
             or "<state_snapshot>" in text
         ):
-            reason = Reason.NOTICE
+            reason = Omission.NOTICE
         if text and not results:
             self.notes["shown"] = shown
         name, time = string(message, "id"), message.get("timestamp")

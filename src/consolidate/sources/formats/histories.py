@@ -7,7 +7,7 @@ from pathlib import Path
 from consolidate.records.base import digest
 from consolidate.records.turns import Distance, Project
 from consolidate.sources.cursors import Checkpoint
-from consolidate.sources.dialogue import Dialogue, Wanted
+from consolidate.sources.dialogue import Dialogue, ReadOptions
 from consolidate.sources.discovery import expand
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Json, RecordReader, child, string
@@ -81,6 +81,6 @@ class CodexHistory(RecordReader):
 
 
 def _project_of(rollout: Path) -> Project:
-    dialogue = Dialogue(rollout.stem, Project(name=rollout.stem), Wanted())
+    dialogue = Dialogue(rollout.stem, Project(name=rollout.stem), ReadOptions())
     Codex(rollout, Head([], []), dialogue, Checkpoint()).read()
     return dialogue.project

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from consolidate.records.turns import Distance, Reason, Via
+from consolidate.records.turns import Distance, Omission, Via
 from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.files import BadRecordError, parse_json, read_whole
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
@@ -59,7 +59,7 @@ def take_session(dialogue: Dialogue, session: Json, messages: Iterable[Message])
     denied = [
         rule.get("permission") for rule in children(session, "permission") if rule.get("action") == "deny"
     ]
-    scripted = Reason.HEADLESS if "question" in denied else None
+    scripted = Omission.HEADLESS if "question" in denied else None
     for message, parts in messages:
         # A fork copies messages under new ids, with their old times.
         created = _created(message)
@@ -110,7 +110,7 @@ def _say(
     place: str,
     via: Via,
     asked: str = "",
-    reason: Reason | None = None,
+    reason: Omission | None = None,
 ) -> None:
     dialogue.person(
         text,

@@ -9,7 +9,7 @@ from itertools import islice
 
 from consolidate.errors import SourceError
 from consolidate.records.base import digest
-from consolidate.records.turns import Distance, Reason
+from consolidate.records.turns import Distance, Omission
 from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import read_lines
 from consolidate.sources.formats.base import Head, Reader
@@ -59,7 +59,7 @@ class SpecStory(Reader):
                 ts = _time(details)
                 is_copied = ts is not None and started is not None and ts < started
                 dialogue.session = (is_copied and self._earlier_messages.get((details, text))) or own
-                reason = Reason.COMMAND if _is_expansion(ts, *previous) else None
+                reason = Omission.COMMAND if _is_expansion(ts, *previous) else None
                 identity = f"{started} {ts}" if ts and started else None
                 dialogue.person(text, ts=ts or started, identity=identity, reason=reason)
             else:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from consolidate.text.secrets.label_values import Tie, TiedValue, tied_value, trimmed
 from consolidate.text.secrets.labels import Kind, Label
-from consolidate.text.secrets.values import MASK, Span, is_generated, is_made_up, is_reference, stands_out
+from consolidate.text.secrets.values import MASK, is_generated, is_made_up, is_reference, stands_out
+from consolidate.text.spans import Span
 
 _WORD = re.compile(r"[^\s\"'`,;:=<>|“”‘’«»\u2e80-\ud7af\uff00-\uffef]+")
 _WORD_LIST = re.compile(r"[a-z]{2,12}(?: [a-z]{2,12}){3,23}(?=[ \r]{0,4}(?:\n|\Z))")

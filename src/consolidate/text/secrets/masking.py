@@ -11,7 +11,8 @@ from consolidate.text.secrets.labelled import labelled_secrets
 from consolidate.text.secrets.labels import find_labels
 from consolidate.text.secrets.random import SHORTEST, random_secrets
 from consolidate.text.secrets.tabled import tabled_secrets
-from consolidate.text.secrets.values import MASK, Span, is_generated, is_reference, long_words
+from consolidate.text.secrets.values import MASK, is_generated, is_reference, long_words
+from consolidate.text.spans import Span
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from consolidate.text.secrets.labels import Kind, Label
-from consolidate.text.secrets.values import HEX_ID, Span, is_jumbled
+from consolidate.text.secrets.values import HEX_ID, is_jumbled
+from consolidate.text.spans import Span
 
 SHORTEST = 16
 

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from consolidate.text.secrets.labels import Kind, Label
-from consolidate.text.secrets.values import HEX_ID, Span, is_reference, stands_out
+from consolidate.text.secrets.values import HEX_ID, is_reference, stands_out
+from consolidate.text.spans import Span
 
 _HEADER_CHARS = 200
 _END_OF_HEADING = re.compile(r"[*`\"]{0,2} {0,40}(?:[|,;\t]|\r?\n)")

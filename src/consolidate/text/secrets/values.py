@@ -2,8 +2,9 @@
 
 import re
 
+from consolidate.text.spans import Span
+
 MASK = "[redacted]"
-Span = tuple[int, int]
 
 HEX_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}", re.IGNORECASE)
 

@@ -10,7 +10,7 @@ from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.store import database
 
 
-def places(context: Context) -> dict[str, Path | None]:
+def store_paths(context: Context) -> dict[str, Path | None]:
     """Name each place, whether or not it exists yet. Those that belong to a project are the current one's."""
     store, project, own = context.store, project_here(context), context.folders
     return {

@@ -99,7 +99,7 @@ class Folder:
         )
 
 
-class Evidence:
+class Clues:
     def __init__(self, context: Context, recorded_commits: set[str]) -> None:
         """Each repository is asked about all of `recorded_commits` at once."""
         self._context, self._recorded_commits = context, recorded_commits
