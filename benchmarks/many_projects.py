@@ -2,8 +2,9 @@
 
 usage: python benchmarks/many_projects.py CORPUS [--projects 50] [--sessions 3000]
 
-Each project is a git repository with Claude Code transcripts. Its prompts are a stretch of those in the turn
-logs under CORPUS, in the order in which they were typed. Times are CPU seconds, with those of git included.
+Each project is a git repository with Claude Code transcripts, which its prompt history repeats.
+Its prompts are a stretch of those in the turn logs under CORPUS, in the order in which they were typed.
+Times are CPU seconds, with those of git included.
 """
 
 import argparse
@@ -45,11 +46,13 @@ def read_prompts(corpus: Path) -> list[str]:
 
 
 def write_session(home: Path, folder: Path, number: int, prompts: list[str]) -> None:
-    session, records = str(uuid.UUID(int=number, version=4)), []
+    session, records, history = str(uuid.UUID(int=number, version=4)), [], []
     for n, prompt in enumerate(prompts):
         at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=number, minutes=5 * n)
         common = {"sessionId": session, "cwd": str(folder), "timestamp": f"{at:%FT%T}.000Z"}
         records.append(claude_user(prompt, f"{n:08}{session[8:]}", **common))
+        millis = int(at.timestamp() * 1000)
+        history.append({"display": prompt, "timestamp": millis, "project": str(folder), "sessionId": session})
         for call in range(TOOL_CALLS_A_PROMPT):
             use = {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "make test"}}
             records.append(claude_reply(use, f"m{number}-{n}-{call}", **common))
@@ -59,6 +62,7 @@ def write_session(home: Path, folder: Path, number: int, prompts: list[str]) -> 
         )
     slug = re.sub("[^A-Za-z0-9]", "-", str(folder))
     jsonl(home / ".claude" / "projects" / slug / f"{session}.jsonl", records)
+    jsonl(home / ".claude" / "history.jsonl", history, "a")
 
 
 def build_home(home: Path, prompts: list[str], projects: int, sessions: int) -> None:

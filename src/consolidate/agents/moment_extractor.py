@@ -138,8 +138,11 @@ class MomentExtractor(ConsolidationAgent):
             left_out.append(
                 authorship.SaveLeftOut(projects.find(self.store, project), untyped, reading.is_whole)
             )
+            # A prompt history repeats every prompt, and mining is most of the cost of reading.
+            stored_as = projects.find(self.store, project) or project.name
+            new = [turn for turn in typed if not turns.has_nearer_copy(self.store, stored_as, turn)]
             if typed or given:
-                saves.append(turns.SaveTurns(project, typed, [*given, *find_moments(typed)], MINER_VERSION))
+                saves.append(turns.SaveTurns(project, typed, [*given, *find_moments(new)], MINER_VERSION))
         follow_ups = []
         for save in saves:
             name = projects.find(self.store, save.project) or save.project.name

@@ -39,6 +39,12 @@ def as_stored(store: Store, project: str) -> list[Turn]:
     return [Turn(**row) for row in store.rows(f"{_SELECT} turns WHERE project = ? {_IN_ORDER}", (project,))]
 
 
+def has_nearer_copy(store: Store, project: str, turn: Turn) -> bool:
+    """Tell whether saving this turn would only add to the aliases of one that is stored."""
+    copies = (_by_alias(store, project, alias) for alias in (turn.key, *turn.aliases))
+    return turn.distance > Distance.ORIGINAL and any(copy and copy[1] < turn.distance for copy in copies)
+
+
 def count_long(store: Store, project: str, characters: int) -> int:
     """Count the turns of at least this length, up to two."""
     sql = "SELECT 1 FROM turns WHERE project = ? AND length(text) >= ? LIMIT 2"

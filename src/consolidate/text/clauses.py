@@ -13,9 +13,11 @@ _PROTECTED = re.compile(
     r"|\b(?:e\.g|i\.e|vs|etc|т\.е|т\.д|p\.ej|z\.b)\.",
     re.IGNORECASE,
 )
+_MAY_BE_PROTECTED = re.compile(r"[`\"“«「]|\.(?<=(?i:[gescjbед])\.)")
+# The first test only lets most places fail at once.
 _SENTENCE_END = re.compile(
-    r"(?<![.!?])[!?][.!?]*\)?(?=\s|$)|(?<![.!?\s])\.\)?(?=\s|$)|(?<![.\s/])\.{2,}(?![./\\])|[。！？；…]+|;(?=\s)"
-    r"|(?<=[\u3040-\u9fff])[.!?;](?=[\u3040-\u9fff])"
+    r"(?=[.!?;。！？；…])(?:(?<![.!?])[!?][.!?]*\)?(?=\s|$)|(?<![.!?\s])\.\)?(?=\s|$)|(?<![.\s/])\.{2,}(?![./\\])|[。！？；…]+|;(?=\s)"
+    r"|(?<=[\u3040-\u9fff])[.!?;](?=[\u3040-\u9fff]))"
 )
 _OPENS_REQUEST = (
     r"(?:please|let['’]?s|can (?:you|we)|make sure|ensure|remember|always|never|don['’]?t|do not|just|use|keep"
@@ -63,6 +65,8 @@ def length_in_words(text: str) -> int:
 
 def _masked(text: str) -> str:
     """Blank out code and quotations, whose punctuation ends no clause."""
+    if not _MAY_BE_PROTECTED.search(text):
+        return text
     return _PROTECTED.sub(lambda match: "x" * len(match.group()), text)
 
 
@@ -73,7 +77,7 @@ def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
     first = 0
     for last in [*(match.end() for match in _SENTENCE_END.finditer(line)), len(line)]:
         piece = line[first:last]
-        if any(character.isalpha() for character in piece):
+        if any(map(str.isalpha, piece)):
             yield start + last - len(piece.lstrip()), start + first + len(piece.rstrip())
         first = last
 

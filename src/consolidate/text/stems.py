@@ -9,8 +9,8 @@ from consolidate.text.words import stem
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _TOOL = re.compile(
-    r"\b(?:just|make)(?=\s*(?:$|[,.]|not\b|instead\b|rather\b))|(?<=\buse )(?:just|make)\b"
-    r"|\bany(?=\s*(?:$|[,.?]|types?\b|in\b|again\b))|(?<=`)(?:any|just|make|go|let|try|this)(?=`)"
+    r"(?=[jmaglt])(?:\b(?:just|make)(?=\s*(?:$|[,.]|not\b|instead\b|rather\b))|(?<=\buse )(?:just|make)\b"
+    r"|\bany(?=\s*(?:$|[,.?]|types?\b|in\b|again\b))|(?<=`)(?:any|just|make|go|let|try|this)(?=`))"
 )
 # Function words, the words that mark a rule, and verbs so general that they say nothing of its subject.
 _EMPTY = STOP_WORDS - word_set("after before even few id many might most off own same see until") | word_set(
