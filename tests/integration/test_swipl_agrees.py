@@ -13,7 +13,7 @@ from consolidate.rewrite.compiler import compile_rules, prelude
 from consolidate.rewrite.cues import Background, cues
 from consolidate.rewrite.lessons import lesson_block
 from consolidate.rewrite.prolog.reader import read
-from consolidate.rewrite.prolog.terms import RuleError, quote, spell
+from consolidate.rewrite.prolog.terms import RuleError, format_term, quote
 from consolidate.rewrite.request import Request
 from support.prolog import answers, read_goal
 from support.rewriting import RULES
@@ -45,7 +45,7 @@ def swipl(files, goals):
     assert (run.returncode, run.stderr) == (0, "")
     found = [[] for _ in goals]
     for (_, n, answer), *_ in read(run.stdout, "output").clauses:
-        found[n].append(re.sub(r"\bV\d+", "_", spell(answer)))
+        found[n].append(re.sub(r"\bV\d+", "_", format_term(answer)))
     return found
 
 
@@ -125,6 +125,6 @@ def test_rule_files_load_without_a_warning_and_hold_for_the_same_reasons():
     asserted += [f"request({kind}).\n" for kind in request.kinds]
     goals = ["rule(A, B, C)", "applies(A)", "cue(A, B)", "harms(A)", "needed(A, B, C, D)"]
     solver = compile_rules(files).ruleset.solver(request)
-    ours = [[spell(answer) for answer, _ in solver.solve(*read_goal(goal))] for goal in goals]
+    ours = [[format_term(answer) for answer, _ in solver.solve(*read_goal(goal))] for goal in goals]
     assert all(ours)
     assert swipl({"prelude.pl": prelude(), **files, "request.pl": "".join(asserted)}, goals) == ours

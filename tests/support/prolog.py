@@ -2,7 +2,7 @@
 
 from consolidate.rewrite.prolog.reader import read
 from consolidate.rewrite.prolog.solver import Solver
-from consolidate.rewrite.prolog.terms import predicate, spell
+from consolidate.rewrite.prolog.terms import format_term, predicate
 
 
 def solver_for(text, steps=20_000):
@@ -19,4 +19,4 @@ def read_goal(text):
 
 
 def answers(text, goal, steps=20_000):
-    return [spell(answer) for answer, _ in solver_for(text, steps).solve(*read_goal(goal))]
+    return [format_term(answer) for answer, _ in solver_for(text, steps).solve(*read_goal(goal))]

@@ -28,7 +28,7 @@ from consolidate.text.terminal import counted
 GREEDY_THRESHOLD = 0.85
 _MEASURES = {
     "centring": "compared without what all of the project's wordings share",
-    "form": "compared by their runs of characters too",
+    "spelling": "compared by their runs of characters too",
 }
 
 

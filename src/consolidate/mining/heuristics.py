@@ -32,7 +32,7 @@ ASSISTS = (
     Heuristic("report", "scoring", 'Lowers "no rows came back", which reports and rules nothing.'),
     Heuristic("this-once", "scoring", 'Lowers a clause that says "this time" or "just this once".'),
     Heuristic("centring", "clustering", "Removes what all of a project's vectors share."),
-    Heuristic("form", "clustering", "Adds shared runs of characters, the rare ones most."),
+    Heuristic("spelling", "clustering", "Adds shared runs of characters, the rare ones most."),
     Heuristic("opposites", "clustering", "Keeps a rule and its reverse apart."),
     Heuristic("levels", "clustering", "Cuts the tree at six heights and keeps the best groups."),
     Heuristic("strays", "clustering", "Gives a leftover wording to the group that it is near."),

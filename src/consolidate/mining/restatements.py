@@ -13,7 +13,7 @@ from consolidate.text.polarity import opposed
 def restating(clusters: Mapping[int, Sequence[str]], lessons: Sequence[str], embed: Embed) -> list[list[int]]:
     """Return the numbers of the clusters that restate each lesson. A cluster is given by its headlines.
 
-    The measure is that of a whole pass: all the project's wordings set the centre and the rarity of forms.
+    The measure is that of a whole pass: all the project's wordings set the centre and the rarity of spellings.
     """
     headlines = {text.lower(): text for texts in (*clusters.values(), lessons) for text in texts}
     rows = {text: row for row, text in enumerate(headlines)}

@@ -94,7 +94,7 @@ def features(
 ) -> tuple[Indices, Indices, NDArray[np.float64]]:
     """Return the rows, columns and values of a sparse matrix with a row for each clause.
 
-    A row is the sum of two vectors of length 1: one for words and pairs, and one for form.
+    A row is the sum of two vectors of length 1: one for words and pairs, and one for spelling.
     """
     pairs = zip(clauses, headlines, strict=True)
     parts, columns = distinct([part for pair in pairs for part in _wording_and_spelling(*pair, glossed)])
@@ -110,11 +110,11 @@ def _wording_and_spelling(clause: str, headline: str, glossed: bool) -> tuple[by
     wording.update(f"^{' '.join(opening[:count])}" for count in (1, 2))
     if english != clause:
         wording.add(f"glossed {min(4 * len(tokens) // max(length, 1), 3)}")
-    written = _TOKEN.findall(f"{english} {unknown}".lower())
-    return _hashed(wording), form(written)
+    spelled = _TOKEN.findall(f"{english} {unknown}".lower())
+    return _hashed(wording), spelling(spelled)
 
 
-def form(words: Iterable[str]) -> bytes:
+def spelling(words: Iterable[str]) -> bytes:
     """Return the packed columns of the runs of characters in these words."""
     return b"".join(map(_runs, words))
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from consolidate.mining.miner import Miner
-from consolidate.mining.scorer import distinct, form
+from consolidate.mining.scorer import distinct, spelling
 from consolidate.text.polarity import opposed
 from consolidate.text.stems import words
 
@@ -36,9 +36,9 @@ def centre_of(unit: Matrix) -> Matrix:
 def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
     """Return the similarity of every pair of wordings. `unit` holds their centred vectors."""
     pairs = unit @ unit.T
-    if miner.uses("form"):
+    if miner.uses("spelling"):
         alike = spelling_cosines(list(map(miner.readable, texts)))
-        # Formatting may add to what the embedder sees or take from it, but cannot overrule it.
+        # Spelling may add to what the embedder sees or take from it, but cannot overrule it.
         pairs += np.clip((alike - pairs) / 2, -_MOST_LOSS, _MOST_GAIN)
     np.fill_diagonal(pairs, 1)
     return pairs
@@ -55,7 +55,7 @@ def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
 def spelling_cosines(texts: Sequence[str]) -> Matrix:
     """Compare texts by their runs of characters. Rare runs, such as those of a command's name, weigh more."""
     size = len(texts)
-    rows, columns = distinct([form(words(text)) for text in texts])
+    rows, columns = distinct([spelling(words(text)) for text in texts])
     order = np.argsort(columns.astype(np.uint16), kind="stable")
     rows, columns = rows[order], columns[order]
     counts = np.bincount(columns)[columns]

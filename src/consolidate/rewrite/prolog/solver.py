@@ -6,7 +6,7 @@ term and a term that doubles in size all end at the bound. The search keeps its 
 
 from __future__ import annotations
 
-from consolidate.rewrite.prolog.terms import MAX_DEPTH, MAX_INTEGER, RuleError, predicate, write
+from consolidate.rewrite.prolog.terms import MAX_DEPTH, MAX_INTEGER, RuleError, format_term, predicate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -215,4 +215,7 @@ def _undo(trail: list[Term], mark: int) -> None:
 
 def explain(proof: Proof) -> list[str]:
     """Write a proof as indented lines, each with the place of the clause that it used."""
-    return ["  " * depth + write(goal) + (f"  % {origin}" if origin else "") for depth, goal, origin in proof]
+    return [
+        "  " * depth + format_term(goal) + (f"  % {origin}" if origin else "")
+        for depth, goal, origin in proof
+    ]

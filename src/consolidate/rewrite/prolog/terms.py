@@ -60,7 +60,7 @@ def _escape(character: str) -> str:
     return character if character.isprintable() else f"\\x{ord(character):x}\\"
 
 
-def write(term: Term) -> str:
+def format_term(term: Term) -> str:
     """Write a term that holds no bound variable as Prolog text."""
     if term is None:
         return "[]"
@@ -74,22 +74,22 @@ def write(term: Term) -> str:
     if name == CONS and len(arguments) == 2:
         items = []
         while type(term) is tuple and len(term) == 3 and term[0] == CONS:
-            items.append(write(term[1]))
+            items.append(format_term(term[1]))
             term = term[2]
-        return "[" + ", ".join(items) + ("]" if term is None else f"|{write(term)}]")
+        return "[" + ", ".join(items) + ("]" if term is None else f"|{format_term(term)}]")
     if name == "," and len(arguments) == 2:
-        return f"({write(arguments[0])}, {write(arguments[1])})"
+        return f"({format_term(arguments[0])}, {format_term(arguments[1])})"
     if name in INFIX and len(arguments) == 2:
-        return f"({write(arguments[0])} {name} {write(arguments[1])})"
+        return f"({format_term(arguments[0])} {name} {format_term(arguments[1])})"
     shown = name if name == "\\+" else quote(name)
-    return f"{shown}({', '.join(map(write, arguments))})"
+    return f"{shown}({', '.join(map(format_term, arguments))})"
 
 
 def format_clause(clause: Clause) -> str:
     head, body, _, _ = clause
     conditions = []
     while predicate(body) == ",/2":
-        conditions.append(write(body[1]))
+        conditions.append(format_term(body[1]))
         body = body[2]
-    conditions.append(write(body))
-    return write(head) + ("." if conditions == ["true"] else f" :- {', '.join(conditions)}.")
+    conditions.append(format_term(body))
+    return format_term(head) + ("." if conditions == ["true"] else f" :- {', '.join(conditions)}.")
