@@ -103,7 +103,7 @@ def _local_zone() -> Any:
 
 
 def _weekdays(field: str) -> str:
-    """Format the days by name, because cron counts from Sunday and APScheduler from Monday."""
+    """Name the days, because cron counts from Sunday and APScheduler from Monday."""
     days: list[int] = []
     for number, name in enumerate(_WEEKDAYS):
         field = field.replace(name, str(number))

@@ -19,7 +19,7 @@ def is_excluded(project: Project, patterns: Sequence[str], home: Path) -> bool:
 
 
 def fold(text: str) -> str:
-    """Format a text so that a phrase is found in it whatever the case and the spacing."""
+    """Normalise a text so that a phrase is found in it whatever the case and the spacing."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 

@@ -39,7 +39,7 @@ def origin_alias(main: str, git_folder: str | None) -> str | None:
 
 
 def remote_alias(url: str, base: str | os.PathLike[str] | None = None) -> str | None:
-    """Format a remote the same way over SSH and HTTPS, without credentials. A local one is its folder."""
+    """Name a remote the same way over SSH and HTTPS, without credentials. A local one is its folder."""
     if match := re.match(_URL, url) or re.match(_SCP, url):
         return f"{match[1].lower()}/{match[2].rstrip('/').removesuffix('.git')}"
     url = url.removeprefix("file://")

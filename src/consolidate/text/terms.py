@@ -45,7 +45,7 @@ def words(text: str) -> list[str]:
 
 
 def indexed(text: str) -> str:
-    """Format text for the index: unspaced scripts letter by letter, and camelCase also in its parts."""
+    """Split text for the index: unspaced scripts letter by letter, and camelCase also in its parts."""
     humps = [_HUMP.sub(" ", word) for word in _CAMEL_WORD.findall(text)]
     return _spaced(fold(" ".join([text, *humps])))
 

@@ -8,7 +8,7 @@ from consolidate.memory.search.queries import DEFAULT_LIMIT, MAX_LIMIT
 from consolidate.records.effect import Effect
 from consolidate.records.rewrites import Mode
 
-# JSON can write half of a character, which SQLite cannot store.
+# JSON can hold half of a character, which SQLite cannot store.
 Text = Annotated[str, AfterValidator(lambda text: text.encode("utf-8", "replace").decode())]
 
 

@@ -1,4 +1,4 @@
-"""Formatting a rule in Markdown so that it stays text, and reading it back.
+"""Writing a rule in Markdown so that it stays text, and reading it back.
 
 Models read the source, not the rendering, so only what would be structure is escaped: emphasis, links
 and code spans stay as they were typed.

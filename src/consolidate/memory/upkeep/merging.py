@@ -17,7 +17,7 @@ SHORT_FLAG = re.compile(r"((?<![\w-])-[A-Za-z]{1,3}\b)")
 
 
 def comparable(text: str) -> str:
-    """Format text so that exact duplicates are equal, whatever their case, spacing and final stop."""
+    """Normalise text so that exact duplicates are equal, whatever their case, spacing and final stop."""
     folded = (piece if at % 2 else terms.fold(piece) for at, piece in enumerate(SHORT_FLAG.split(text)))
     return " ".join("".join(folded).split()).rstrip(".!。")
 

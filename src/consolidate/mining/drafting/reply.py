@@ -123,7 +123,7 @@ def _number(cited: object) -> int | None:
 
 
 def _object(**properties: object) -> dict[str, object]:
-    """Format an object as OpenAI's strict mode wants it."""
+    """Describe an object as OpenAI's strict mode wants it."""
     return {
         "type": "object",
         "properties": properties,

@@ -24,7 +24,7 @@ _DOUBLED = re.compile(r"(?<=[a-z]{2}([a-z]))\1$")
 
 @lru_cache(maxsize=10_000)
 def plain(text: str) -> str:
-    """Format a rule without case, punctuation, filler and endings. Rules are the same by text if these are equal.
+    """Return a rule without case, punctuation, filler and endings. Rules are the same by text if these are equal.
 
     Nothing looser is safe: one changed word, or two that change places, can turn a rule into its opposite.
     """

@@ -46,7 +46,7 @@ def predicate(goal: Term) -> str:
 
 
 def quote(text: str) -> str:
-    """Format any text as one atom, so that it can never be read as code."""
+    """Quote any text as one atom, so that it can never be read as code."""
     if text.isascii() and text.isidentifier() and text[0].islower():
         return text
     return "'" + "".join(map(_escape, text)) + "'"
