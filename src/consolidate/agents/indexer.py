@@ -8,7 +8,7 @@ from consolidate.core import names
 from consolidate.core.results import Result
 from consolidate.errors import GiveUpError, SourceError, TargetError
 from consolidate.memory.documents import chunking, reading
-from consolidate.memory.documents.changes import changed_files
+from consolidate.memory.documents.ingesting import changed_files
 from consolidate.records.issues import Work
 from consolidate.records.memories import MemoryKind
 from consolidate.sources.admission import Tombstones

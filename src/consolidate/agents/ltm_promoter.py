@@ -10,7 +10,7 @@ from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.memory import decay
 from consolidate.memory import vault as obsidian
-from consolidate.memory.upkeep import promotion, relating
+from consolidate.memory.upkeep import relating
 from consolidate.records.base import digest, timestamp
 from consolidate.records.files import FileChange
 from consolidate.records.issues import Priority, Work
@@ -48,7 +48,7 @@ class LtmPromoter(ConsolidationAgent):
             due = {
                 note.id: criteria
                 for note in vault.in_use(self.store, project, now - _LOOK_BACK_SECONDS)
-                if (criteria := promotion.criteria_met(note, now, model))
+                if (criteria := decay.promotion_criteria(note, now, model))
             }
             for heir in memories.latest(self.store, project, vault.outdated(self.store, project, folder)):
                 due.setdefault(heir.id, ["earlier_note"])

@@ -12,12 +12,12 @@ from consolidate.errors import ConsolidateError, DeferredError, GiveUpError, Mod
 from consolidate.inference.chat import (
     ChatModel,
     Completion,
+    Meter,
     TimedOutError,
     UnavailableError,
     UnusableReplyError,
 )
 from consolidate.inference.chat_choice import choose_chat
-from consolidate.inference.meter import Meter
 from consolidate.mining.drafting import packets
 from consolidate.mining.drafting.prompt import render
 from consolidate.mining.drafting.reply import CheckedReply, reply_schema

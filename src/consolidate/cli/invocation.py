@@ -1,4 +1,4 @@
-"""The options that work before or after any command, and what they mean for it."""
+"""Declaring commands, and the options that work before or after any of them."""
 
 import functools
 import inspect
@@ -7,8 +7,9 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from consolidate.core.context import Context
 
 _PANEL = "Options of every command"
+_Command = TypeVar("_Command", bound=Callable[..., None])
 
 
 def _option(name: str, kind: object, default: object, flag: str, text: str, **more: Any) -> inspect.Parameter:
@@ -107,3 +109,51 @@ def _log_to_stderr(typer_context: typer.Context) -> None:
         logger.setLevel(logging.DEBUG)
         typer_context.call_on_close(lambda: logger.removeHandler(handler))
         typer_context.call_on_close(lambda: logger.setLevel(logging.NOTSET))
+
+
+class Panel(StrEnum):
+    """The headings of `--help`."""
+
+    FIND = "Find rules"
+    LESSONS = "Lessons"
+    BACKGROUND = "In the background"
+    REWRITING = "Prompts"
+    MEMORY = "Memory"
+    QUEUE = "Queue and store"
+
+
+class Commands:
+    """A module's commands. Each takes an `Invocation` first, and then its own arguments as typer declares them."""
+
+    def __init__(self, panel: Panel | None) -> None:
+        self.panel = panel
+        self.app = typer.Typer()
+
+    def command(self, name: str) -> Callable[[_Command], _Command]:
+        def register(function: _Command) -> _Command:
+            self.app.command(name, rich_help_panel=self.panel)(with_invocation(function))
+            return function
+
+        return register
+
+    def group(self, name: str, text: str, *, default: Callable[..., None] | None = None) -> "Commands":
+        """Add a command with subcommands. `default`, with its own options, runs when none is named."""
+
+        def skip(invocation: Invocation) -> None: ...
+
+        group = Commands(None)
+        callback = with_invocation(_unless_subcommand(default) if default else skip)
+        group.app.callback(invoke_without_command=default is not None)(callback)
+        self.app.add_typer(
+            group.app, name=name, help=text, rich_help_panel=self.panel, no_args_is_help=not default
+        )
+        return group
+
+
+def _unless_subcommand(function: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(function)
+    def wrapper(invocation: Invocation, **arguments: object) -> None:
+        if not invocation.has_subcommand:
+            function(invocation, **arguments)
+
+    return wrapper

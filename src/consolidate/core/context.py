@@ -1,23 +1,24 @@
 """Everything an agent works with, passed in so that tests and dry-runs can swap any of it."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Protocol
 
-from consolidate.core.folders import Folders
 from consolidate.core.results import Progress, Report
 from consolidate.errors import UsageError
 from consolidate.inference.embedders import EmbeddingModel, choose_model
 from consolidate.queue.queue import Claim, Clock, Queue, system_clock
 from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
-from consolidate.settings import Settings
+from consolidate.settings import MemorySettings, Settings
 from consolidate.sources.admission import is_excluded
 from consolidate.sources.projects import project_of
 from consolidate.store import projects, turns
 from consolidate.store.database import Store
+from consolidate.text.file_names import file_stem
 
 
 class Agent(Protocol):
@@ -28,6 +29,36 @@ class Agent(Protocol):
     def run(self, progress: Progress | None = None) -> Report: ...
 
     def work_on(self, claim: Claim, report: Report) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Folders:
+    """Where the files that belong to memory are kept."""
+
+    store: Path
+    settings: MemorySettings
+
+    @property
+    def corrections(self) -> Path:
+        return self._placed(self.settings.corrections)
+
+    def corrections_of(self, project: str) -> Path:
+        return self.corrections / file_stem(project)
+
+    @property
+    def feedback_log(self) -> Path:
+        return self._placed(self.settings.logs) / "feedback.jsonl"
+
+    @property
+    def query_log(self) -> Path:
+        return self._placed(self.settings.logs) / "queries.jsonl"
+
+    @property
+    def vault(self) -> Path | None:
+        return self._placed(vault) if (vault := self.settings.vault) and vault != Path() else None
+
+    def _placed(self, path: Path) -> Path:
+        return Path(os.path.realpath(self.store / os.path.expanduser(path)))  # noqa: PTH111 (never raises)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,13 @@
 """A question for the person. The terminal, the page and Python offer every kind through this one type."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, Self
 
+from consolidate.core import issues
+from consolidate.core.confidence import REFERRAL
 from consolidate.core.context import Context
 from consolidate.core.journal import log_action
 from consolidate.core.results import Report
@@ -130,3 +133,21 @@ def ask_again(context: Context, entry: Entry) -> None:
             and not context.queue.unfinished(PERSON, issue.item)
         ):
             context.queue.retry(issue.id)
+
+
+class ReferralQuestion(IssueQuestion):
+    kind = REFERRAL
+    prompt = "Make it?"
+
+    @property
+    def title(self) -> str:
+        return f"{self.payload['work']['agent']} is unsure of a change to {self.payload['work']['item']}:"
+
+    def details(self) -> Iterator[Line]:
+        yield Line(f"  {json.dumps(self.payload['proposed'], ensure_ascii=False)}")
+
+    def answer(self, answer: Answer) -> AnswerResult:
+        if answer.choice == "no":
+            return self.leave("declined")
+        report = issues.approve(self.context, self.issue.id)
+        return AnswerResult(reports=[report], failed=bool(report.failures))

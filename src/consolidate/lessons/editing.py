@@ -1,16 +1,15 @@
 """Making, changing, retiring and restoring lessons."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from consolidate.core.context import Context
-from consolidate.core.ids import pick
 from consolidate.core.journal import log_action
-from consolidate.core.workspace import current_project
+from consolidate.core.workspace import current_project, pick
 from consolidate.errors import UsageError
-from consolidate.lessons.files.audience import holds_home_path
 from consolidate.lessons.files.block import clean_rule
-from consolidate.lessons.files.sites import Site
+from consolidate.lessons.files.instructions import Site
 from consolidate.lessons.secret_warnings import lines_with_secrets, secret_warning
 from consolidate.lessons.writing import WriteResult, answering_site, refresh, stage, write
 from consolidate.records.base import digest
@@ -21,6 +20,17 @@ from consolidate.store import lessons, projects
 
 HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
 _NO_PROJECT = Project(name="(every project)", root=None)
+# Accounts of CI runners and container images are the same for the whole team.
+_COMMON_ACCOUNT = r"(?:runner|node|vscode|linuxbrew|shared|public)(?![\w.-]*\w)"
+_HOME_PATH = re.compile(
+    rf"(?<![\w.-])(?:(?:/var|/export|/mnt/[a-z]|/[a-z])?/(?:home|Users)/|(?i:[a-z]:[\\/]+users[\\/]+)"
+    rf"|(?i:wsl[.$\w]*\\[\w.-]+\\home\\))(?!(?i:{_COMMON_ACCOUNT}))\w|(?<![\w.-])/root/"
+)
+_OWN = re.compile(
+    r"\b(?:I(?:['’]ll| will| prefer| like| myself)|let me|(?:ask|tell|show|call|to|for|with) me|my|myself)\b"
+    r"|(?<!\w)(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)[\\/]",
+    re.IGNORECASE,
+)
 
 
 def list_lessons(context: Context, *, everywhere: bool = False) -> list[Lesson]:
@@ -141,6 +151,17 @@ def for_audience(
             raise UsageError("A user-level lesson goes to each tool's own file. Leave out --to.")
         return lesson.model_copy(update={"personal": True, "user_line": lesson.line_id})
     return lesson.model_copy(update={"personal": personal or holds_home_path(lesson.text, context.home)})
+
+
+def holds_home_path(text: str, home: Path) -> bool:
+    """Say whether a rule names somebody's home folder, which is wrong on every other machine."""
+    own = len(home.parts) > 2 and re.search(rf"(?<![\w.-]){re.escape(str(home))}(?![\w-])", text)
+    return bool(own or _HOME_PATH.search(text))
+
+
+def sounds_personal(text: str) -> bool:
+    """Say whether a rule speaks of the person or their machine. This is a hint, and decides nothing."""
+    return bool(_OWN.search(text))
 
 
 def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool, commit: bool) -> WriteResult:

@@ -4,16 +4,17 @@ Files are read in every worktree, but change only where the person has asked: wh
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from consolidate.core.context import Context
 from consolidate.errors import TargetError
-from consolidate.lessons.files import instructions, merge
+from consolidate.lessons.files import instructions
+from consolidate.lessons.files.block import MAX_RULE_LENGTH
 from consolidate.lessons.files.block_edits import BlockEdits
-from consolidate.lessons.files.sites import Site
+from consolidate.lessons.files.instructions import Site
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
 from consolidate.store import lessons
@@ -141,7 +142,7 @@ class _Planner:
 
         line = redact(line)
         committed = partial(self._blocks.committed_line, path, lesson.line_id)
-        if line != lesson.text and merge.is_hand_edit(
+        if line != lesson.text and _is_hand_edit(
             line, last_seen=last_seen, wordings=self._wordings[key], committed=committed
         ):
             self._lessons[key] = lesson.model_copy(update={"text": line})
@@ -181,3 +182,15 @@ class _Planner:
                 self._plan.after.append(placement)
             else:
                 self._plan.after.append(placement.model_copy(update={"state": PlacementState.MISSING}))
+
+
+def _is_hand_edit(
+    line: str, *, last_seen: str | None, wordings: Collection[str], committed: Callable[[], str | None]
+) -> bool:
+    """Say whether somebody has reworded a line, by a three-way merge. `committed` gives the line in git's HEAD."""
+    if line == last_seen or len(line) > MAX_RULE_LENGTH:
+        return False
+    if line not in wordings:
+        return True
+    # An earlier wording is what a switch or a stash brings back. If git did not bring it, it was typed.
+    return last_seen is not None and line != committed()

@@ -1,25 +1,27 @@
-"""Listing candidates, and the person's yes or no."""
+"""Listing candidates, the person's yes or no, and what that does to similar candidates and to lessons."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from consolidate.core import views
 from consolidate.core.commit import settle
 from consolidate.core.context import Context
-from consolidate.core.ids import pick
 from consolidate.core.journal import log_action
 from consolidate.core.question_issues import review_question
-from consolidate.core.workspace import current_project
+from consolidate.core.workspace import current_project, pick
 from consolidate.errors import UsageError
-from consolidate.lessons.consequences import already_in, replaced_by, retire_replaced, weigh_rejections
 from consolidate.lessons.editing import for_audience, log_change, wording, write_and_explain, written_in
 from consolidate.lessons.files.block_edits import BlockEdits
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.secret_warnings import secret_warning
 from consolidate.lessons.writing import WriteResult, files_for, refresh, stage, write
+from consolidate.lessons.written_rules import sentences_in
+from consolidate.mining.standing import after_verdicts
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
+from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
 from consolidate.store import candidates, lessons
 
@@ -71,11 +73,11 @@ def accept(
                 "accept",
                 candidate.id,
                 status=candidate.status,
-                **retire_replaced(context, candidate),
+                **_retire_replaced(context, candidate),
             )
         if candidate.status is not CandidateStatus.ACCEPTED:
             set_verdict(context, candidate, CandidateStatus.ACCEPTED)
-        held_in = None if personal or user or to else already_in(context, candidate, lesson)
+        held_in = None if personal or user or to else _already_in(context, candidate, lesson)
         if held_in:
             context.store.apply(lessons.SaveLesson(lesson, context.now()))
         else:
@@ -95,9 +97,9 @@ def preview_accept(
     lesson = lesson_from(context, candidate, None if text is None else wording(text))
     lesson = for_audience(context, lesson, personal=personal, user=False)
     blocks = BlockEdits()
-    if personal or not already_in(context, candidate, lesson):
+    if personal or not _already_in(context, candidate, lesson):
         blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
-    if old := replaced_by(context, candidate):
+    if old := _replaced_by(context, candidate):
         blocks.place(old.id, old.text, (), {Path(path): old.text for _, path in written_in(context, old)})
     return blocks.changes()
 
@@ -140,13 +142,53 @@ def set_verdict(context: Context, candidate: Candidate, status: CandidateStatus)
     """Record a verdict, and keep the mirror file and the person's issue in step with it."""
     with context.store.transaction():
         candidates.set_status(context.store, candidate, status)
-        weigh_rejections(context, candidate.project)
+        _weigh_rejections(context, candidate.project)
         question = review_question(candidate.project)
         if candidates.count_open(context.store, candidate.project):
             context.queue.create(question, renew=False)
         else:
             settle(context, [question.item])
         views.render(context.store, views.overview)
+
+
+def _weigh_rejections(context: Context, project: str) -> None:
+    """Reorder the open candidates now, so that the very next question already follows from the answer."""
+    candidates.set_standings(context.store, project, after_verdicts(candidates.find(context.store, project)))
+
+
+def _already_in(context: Context, candidate: Candidate, lesson: Lesson) -> str | None:
+    """Return the instruction file that holds the lesson in these words already, if it still does."""
+    written = candidate.standing.written
+    if written is None or lesson.text != wording(written.text):
+        return None
+    placed = lessons.placements(context.store, lesson.project, lesson.id)
+    return written.path if not placed and written in sentences_in(Path(written.path)) else None
+
+
+def _replaced_by(context: Context, candidate: Candidate) -> Lesson | None:
+    old = candidate.standing.contradicts
+    if old is None or not old.replaces:
+        return None
+    found = lessons.find(context.store, candidate.project, id_prefix=old.lesson)
+    # The person was asked about that wording. A lesson reworded since may no longer be the opposite.
+    return next((each for each in found if (each.status, each.text) == (LessonStatus.ACTIVE, old.text)), None)
+
+
+def _retire_replaced(context: Context, candidate: Candidate) -> dict[str, Any]:
+    """Retire the lesson that a candidate replaces, and return what `undo` needs to bring it back."""
+    if (lesson := _replaced_by(context, candidate)) is None:
+        return {}
+    replaced = {"id": lesson.id, "places": written_in(context, lesson)}
+    stage(context, lesson.model_copy(update={"status": LessonStatus.RETIRED}))
+    return {"replaced": replaced}
+
+
+def restore_replaced(context: Context, entry: Entry) -> None:
+    if replaced := entry.detail.get("replaced"):
+        for lesson in lessons.find(context.store, entry.project, id_prefix=replaced["id"]):
+            stage(
+                context, lesson.model_copy(update={"status": LessonStatus.ACTIVE}), back_to=replaced["places"]
+            )
 
 
 def _change_verdict(

@@ -11,8 +11,7 @@ from consolidate.core.results import Failure, Report
 from consolidate.core.workspace import current_worktree
 from consolidate.errors import TargetError
 from consolidate.lessons.files import instructions
-from consolidate.lessons.files.instructions import Target
-from consolidate.lessons.files.sites import Site
+from consolidate.lessons.files.instructions import Site, Target
 from consolidate.lessons.plan import plan_project
 from consolidate.records.issues import Priority, Work
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState, TargetName

@@ -14,6 +14,9 @@ _RATE = 2.673e-6
 _ALPHA = 1.1
 _SCALE = 3 * DAY / (2 ** (1 / _ALPHA) - 1)
 _FAST, _SLOW = 1.603e-5, 1.147e-6
+PROMOTION_SCORE = 0.65
+PROMOTION_USES = 5
+PROMOTION_WINDOW_SECONDS = 14 * DAY
 
 
 class Urgency(StrEnum):
@@ -97,6 +100,16 @@ def used(memory: Memory, now: float, model: str) -> Memory:
     if not memory.live:
         update |= {"status": MemoryStatus.ACTIVE, "reason": None, "successor": None}
     return timed(memory.model_copy(update=update), model)
+
+
+def promotion_criteria(note: Memory, now: float, model: str) -> list[str]:
+    """Every new note has a high score, so a score counts only for one that has been used."""
+    met = {
+        "score_threshold": note.use_count > 0 and score(note, now, model) >= PROMOTION_SCORE,
+        "use_count_threshold": note.use_count >= PROMOTION_USES
+        and now - note.created_at <= PROMOTION_WINDOW_SECONDS,
+    }
+    return [name for name, holds in met.items() if holds]
 
 
 def _peak(memory: Memory) -> float:

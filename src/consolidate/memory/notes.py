@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from consolidate.core.context import Context
-from consolidate.core.ids import pick
 from consolidate.core.journal import log_action
 from consolidate.core.results import Reply
-from consolidate.core.workspace import current_project, project_to_write
+from consolidate.core.workspace import current_project, pick, project_to_write
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory import decay
 from consolidate.records.base import digest, timestamp

@@ -9,7 +9,7 @@ from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
 from consolidate.records.base import digest
-from consolidate.records.rewrites import Fact, Rule
+from consolidate.records.rewrites import Fact, Rule, Rulebook, RuleSetChange
 from consolidate.rewrite.prolog.reader import goals, read
 from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import RuleError, predicate
@@ -102,6 +102,40 @@ def compile_rules(
         {rule.id: rule.version for rule in rules},
     )
     return CompiledRules(RuleSet(packer.finish(index)), rules, facts, revisions, warnings)
+
+
+def advance(book: Rulebook, files: Mapping[str, str], now: str) -> tuple[Rulebook, RuleSetChange | None]:
+    """Compile the files, as the next version if they differ. Raises `RuleError` if they are not valid."""
+    compiled = compile_rules(files, book.revisions)
+    is_new = files != book.files or not book.packed
+    after = book.model_copy(
+        update={
+            "version": book.version + is_new,
+            "files": dict(files),
+            "rules": tuple(compiled.rules),
+            "facts": tuple(compiled.facts),
+            "revisions": compiled.revisions,
+            "warnings": tuple(compiled.warnings),
+            "packed": compiled.ruleset.packed,
+        }
+    )
+    if not is_new:
+        return after, None
+    old, new = ({rule.id: rule.version for rule in each.rules} for each in (book, after))
+    changed = {rule: new.get(rule) for rule in {**old, **new} if old.get(rule) != new.get(rule)}
+    lines = (
+        line
+        for name in sorted({*book.files, *files})
+        for line in difflib.unified_diff(
+            book.files.get(name, "").splitlines(),
+            files.get(name, "").splitlines(),
+            name,
+            name,
+            n=1,
+            lineterm="",
+        )
+    )
+    return after, RuleSetChange(version=after.version, ts=now, rules=changed, diff="\n".join(lines))
 
 
 def _load(files: Mapping[str, str]) -> dict[str, list[Clause]]:

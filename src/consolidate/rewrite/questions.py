@@ -8,8 +8,8 @@ from consolidate.core.question_issues import BAD_RULE, IGNORED
 from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
 from consolidate.errors import UsageError
 from consolidate.lessons import editing
-from consolidate.lessons.candidate_questions import CandidateQuestion
 from consolidate.lessons.effect import LessonEffect, measure_lessons
+from consolidate.lessons.questions import CandidateQuestion
 from consolidate.lessons.replies import result_of
 from consolidate.rewrite import rules
 from consolidate.rewrite.rulebook import rules_folder

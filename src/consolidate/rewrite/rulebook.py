@@ -16,6 +16,7 @@ from consolidate.records.candidates import Evidence
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import GateResult, Mode, Rulebook, RuleSetChange
 from consolidate.records.turns import Turn
+from consolidate.rewrite.compiler import advance
 from consolidate.rewrite.cues import Background, Occasion, cues
 from consolidate.rewrite.engine import PROMPTED, Engine, Prompt
 from consolidate.rewrite.gate import run_gate
@@ -23,7 +24,6 @@ from consolidate.rewrite.lessons import LESSONS_FILE, lesson_block, lessons_file
 from consolidate.rewrite.prolog.terms import RuleError
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.snapshot import FORMAT, RulesSnapshot, snapshot_path
-from consolidate.rewrite.versions import advance
 from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
 from consolidate.system.files import read_file

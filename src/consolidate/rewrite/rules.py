@@ -6,10 +6,9 @@ from typing import Any
 from consolidate.core import views
 from consolidate.core.commit import settle
 from consolidate.core.context import Context
-from consolidate.core.ids import ambiguous
 from consolidate.core.journal import as_one_entry, log_action
 from consolidate.core.question_issues import IGNORED
-from consolidate.core.workspace import current_project, own_project, project_to_write
+from consolidate.core.workspace import ambiguous, current_project, own_project, project_to_write
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.lessons.editing import find_lesson
 from consolidate.queue import queries

@@ -1,34 +1,45 @@
-"""Erasing a session, a project or a phrase from every file of the store, for good."""
+"""Erasing a session, a project or a phrase from every file of the store, for good.
 
+Only folders that the product makes are entered, because a store may share its folder with anything.
+"""
+
+import io
 import json
 import re
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from consolidate.core import views
 from consolidate.core.commit import settle
-from consolidate.core.context import Context
+from consolidate.core.context import Context, Folders
 from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.question_issues import review_question
 from consolidate.core.results import View
-from consolidate.errors import NotFoundError, UsageError
+from consolidate.errors import NotFoundError, StoreError, UsageError
+from consolidate.hook_files import files
 from consolidate.projects.exclusion import marks_to_forget
 from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project
-from consolidate.rewrite.rulebook import RuleFiles
-from consolidate.service import forget_files
+from consolidate.rewrite.lessons import LESSONS_FILE
+from consolidate.rewrite.rulebook import RuleFiles, rules_folder
+from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.sources.admission import Tombstones, fold, mark, tombstone
 from consolidate.sources.projects import project_of, repository_at
 from consolidate.store import candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
+from consolidate.system.files import editable, readable, replace_private
 
 Forgettable = Literal["session", "project", "phrase"]
 
 MIN_PHRASE_CHARS = 4
 _DISTINCTIVE_CHARS = 8
 _QUOTED_ID = re.compile(r'"([0-9a-f]{12})"')
+WORKING_FOLDERS = ("hooks", "rewrite")
+_LOG_SUFFIXES = frozenset({".jsonl", ".log", ".spool"})
 
 
 @dataclass(frozen=True)
@@ -59,12 +70,12 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
         notes = erasure.vault_paths(store)
         erased = _erase_rows(context, subject, plan)
         if subject == "phrase" and not store.scratch:
-            forget_files.drop_rule_lines(context, plan.mentions)
+            drop_rule_lines(context, plan.mentions)
         render_again(context)
     if not store.scratch:
         if subject == "project":
-            forget_files.remove_project(context, plan.name)
-        erased.left.extend(map(str, forget_files.scrub(context, plan.mentions, notes)))
+            remove_project(context, plan.name)
+        erased.left.extend(map(str, scrub(context, plan.mentions, notes)))
         erasure.purge(store)
     return erased
 
@@ -199,3 +210,72 @@ def _mentioning(*names: str) -> erasure.Test:
     }
     pattern = re.compile("|".join(sorted(forms)))
     return lambda text: bool(pattern.search(text))
+
+
+def remove_project(context: Context, project: str) -> None:
+    store = context.store
+    snapshot = Path(snapshot_path(str(store.folder), project))
+    with _explained():
+        for path in snapshot.parent.glob(f"{snapshot.stem}.*"):
+            path.unlink()
+        for folder in (
+            rules_folder(store, project),
+            context.folders.corrections_of(project),
+        ):
+            if folder.is_dir() and folder.resolve().is_relative_to(store.folder.resolve()):
+                shutil.rmtree(folder)
+
+
+def drop_rule_lines(context: Context, holds: Callable[[str], bool]) -> None:
+    """A lesson's cues are words from the person's turns, so a phrase can be among them."""
+    with _explained():
+        for project in projects.names(context.store):
+            path = rules_folder(context.store, project) / LESSONS_FILE
+            saved = editable(files.read(str(path)) or b"")
+            lines = io.StringIO(saved.text, newline="")
+            kept = "".join(line for line in lines if not holds(readable(line).text))
+            if kept != saved.text:
+                replace_private(path, saved.encode(kept))
+
+
+def scrub(context: Context, mentions: Callable[[str], bool], notes: Iterable[str]) -> list[Path]:
+    """Clean the logs and remove the working files that mention it. Return the person's own files that do."""
+    store = context.store.folder.resolve()
+    folders = Folders(store, context.settings.memory)
+
+    def holds(path: Path) -> bool:
+        # A hook or a worker may remove its file at any moment.
+        return path.is_file() and mentions((files.read(str(path)) or b"").decode(errors="replace"))
+
+    def mentioning(*roots: Path) -> list[Path]:
+        return [path for root in roots for path in sorted(root.rglob("*")) if holds(path)]
+
+    with _explained():
+        corrections = [folders.corrections_of(project) for project in projects.names(context.store)]
+        ours = [
+            *(store / name for name in WORKING_FOLDERS),
+            *(each for each in corrections if each.is_relative_to(store)),
+        ]
+        for path in (folders.feedback_log, folders.query_log, *mentioning(*ours)):
+            if _LOG_SUFFIXES.intersection(path.suffixes):
+                _drop_lines(path, mentions)
+            elif path.suffix != ".snapshot":  # Those have been rendered afresh, and the hook needs them.
+                path.unlink(missing_ok=True)
+        return [*mentioning(store / "rules", *corrections), *filter(holds, map(Path, notes))]
+
+
+def _drop_lines(path: Path, mentions: Callable[[str], bool]) -> None:
+    lines = (files.read(str(path)) or b"").splitlines(keepends=True)
+    kept = [line for line in lines if not mentions(line.decode(errors="replace"))]
+    if len(kept) < len(lines):
+        replace_private(path, b"".join(kept))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot clean {error.filename}: {error.strerror}. Mend that, and run this again."
+        ) from error

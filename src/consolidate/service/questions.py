@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from consolidate.core import journal
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, AnswerResult, Question
-from consolidate.core.referral_question import ReferralQuestion
+from consolidate.core.questions import Answer, AnswerResult, Question, ReferralQuestion
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
-from consolidate.lessons.missing_line_question import MissingLineQuestion
+from consolidate.lessons.questions import MissingLineQuestion
 from consolidate.memory.questions import ContradictionQuestion, CorrectionQuestion, MergeQuestion
 from consolidate.mining.passage_questions import PassageQuestion
 from consolidate.projects.questions import SameProjectQuestion

@@ -10,8 +10,7 @@ from consolidate.errors import StoreError
 from consolidate.hook_files import files
 from consolidate.lessons.secret_warnings import lines_with_secrets
 from consolidate.rewrite.lessons import LESSONS_FILE
-from consolidate.service import forget_files
-from consolidate.service.forget import render_again
+from consolidate.service import forget
 from consolidate.store import erasure, lessons, masked_rows, masking, projects
 from consolidate.store.database import Store
 from consolidate.system.files import replace_private
@@ -82,10 +81,10 @@ def _mask_everything(context: Context) -> None:
         masked_rows.derive_again(store, touched.intersection(projects.names(store)))
         erasure.drop_traces(store)
         if not store.scratch:
-            forget_files.drop_rule_lines(
+            forget.drop_rule_lines(
                 context, lambda line: line.startswith("cue(") and masker.derived(line) != line
             )
-        render_again(context)
+        forget.render_again(context)
     # These come last, because compiling the rules again records the lines that went.
     for table in ("rulebooks", "rule_history"):
         masked_rows.mask_table(store, table, masker.derived)
@@ -118,7 +117,7 @@ def _mask_rows(store: Store, masker: _Masker) -> set[str]:
 def _mask_files(context: Context, masker: _Masker) -> None:
     """Only folders that the product makes are entered, because a store may share its folder with anything."""
     store, folders = context.store.folder, context.folders
-    working = [path for name in forget_files.WORKING_FOLDERS for path in (store / name).rglob("*")]
+    working = [path for name in forget.WORKING_FOLDERS for path in (store / name).rglob("*")]
     for path in (folders.feedback_log, folders.query_log, *working):
         # A snapshot has been rendered afresh.
         if path.suffix != ".snapshot" and (text := _read(path)):

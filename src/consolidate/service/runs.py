@@ -1,15 +1,33 @@
-"""A whole run that a person or a program asks for."""
+"""The ways to run the agents: on request, when due, once within a time limit, or under a scheduler that stays."""
 
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
-from consolidate.core import views
+from consolidate.agents.moment_extractor import locations
+from consolidate.core import names, views
 from consolidate.core.context import Context
 from consolidate.core.issues import run_agents
-from consolidate.core.results import Progress, Reply, Report, report_reply
-from consolidate.lessons.hook_answers import read_answers
-from consolidate.scheduler.scheduler import scope_of
-from consolidate.service.background import run_due
-from consolidate.store import schedule
+from consolidate.core.results import Failure, Progress, Reply, Report, report_reply
+from consolidate.errors import ConsolidateError, SourceError, StoreError
+from consolidate.hook_files import faults, locks
+from consolidate.lessons.hook_answers import ANSWERS, read_answers
+from consolidate.projects.moves import follow
+from consolidate.scheduler.changes import TranscriptChanges
+from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
+from consolidate.scheduler.timetable import Timetable
+from consolidate.service.pipeline import AGENTS
+from consolidate.settings import FILE_NAME as SETTINGS_FILE
+from consolidate.sources.discovery import fingerprint
+from consolidate.store import memories, schedule
+
+TICK_SECONDS = 0.5
+ALARMS: dict[str, Alarm] = {names.DECAY_ANALYZER: lambda context: memories.next_urgent(context.store)}
+
+Stop = Callable[[], bool]
 
 
 class Run(NamedTuple):
@@ -35,3 +53,119 @@ def run(
 
 def run_reply(context: Context, reports: list[Report]) -> Reply:
     return {"dry_run": context.dry_run, "agents": [report_reply(report) for report in reports]}
+
+
+def run_due(context: Context, agent: str | None = None) -> list[Report]:
+    """Run the agents whose timer is due or for which work waits, and return one report for each that ran."""
+    scheduler, merged = _scheduler(context, bool, early=True, only=agent), dict[str, Report]()
+    while report := scheduler.step():
+        if earlier := merged.get(report.name):
+            report.processed += earlier.processed
+            report.failures[:0], report.files[:0] = earlier.failures, earlier.files
+            report.notes = list(dict.fromkeys([*earlier.notes, *report.notes]))
+        merged[report.name] = report
+    return list(merged.values())
+
+
+def run_once(context: Context, stop: Stop) -> Iterator[Report]:
+    """Do what a scheduler would do now, and end."""
+    scheduler = _scheduler(context, stop)
+    scheduler.wake(names.MOMENT_EXTRACTOR)
+    yield from _steps(context, scheduler)
+
+
+def watch(context: Context, stop: Stop) -> Iterator[Report]:
+    """Run agents on their timers and on events, until told to stop."""
+    scheduler = _scheduler(context, stop)
+    with closing(
+        TranscriptChanges(context.store.folder, context.settings.schedule.debounce_seconds)
+    ) as changes:
+        changes.follow(locations(context))
+        scheduler.wake(names.MOMENT_EXTRACTOR)
+        while not stop():
+            if changes.settled():
+                # As on opening the store: new turns must not go to a project that has left its folder.
+                if notes := follow(context, everywhere=True):
+                    yield Report(names.PROJECT_TRACKER, processed=len(notes), notes=notes)
+                scheduler.wake(names.MOMENT_EXTRACTOR)
+            for report in _steps(context, scheduler):
+                if report.name == names.MOMENT_EXTRACTOR:
+                    _follow_anew(context, changes)
+                yield report
+            time.sleep(TICK_SECONDS)
+
+
+def or_new_settings(stop: Stop, folder: str) -> Stop:
+    """Stop also once config.toml differs from what it is now. Call this before loading it."""
+    settings = Path(folder, SETTINGS_FILE)
+    loaded = fingerprint(settings)
+    return lambda: stop() or fingerprint(settings) != loaded
+
+
+@contextmanager
+def holding(folder: str, name: str, *, inherited: int | None = None, wait: float = 0) -> Iterator[bool]:
+    """Hold one of the store's locks for a block, and tell it whether that worked."""
+    try:
+        lock = locks.acquire(folder, name, wait=wait) if inherited is None else inherited
+        if lock is not None:
+            os.set_inheritable(lock, False)
+    except OSError as error:
+        raise StoreError(
+            f"Cannot take a lock in {folder}: {error.strerror}. Check its permissions."
+        ) from error
+    try:
+        yield lock is not None
+    finally:
+        if lock is not None:
+            os.close(lock)
+
+
+@contextmanager
+def logging_faults(folder: str) -> Iterator[None]:
+    """Keep an error for `status`, since nobody may be there to see it printed."""
+    try:
+        yield
+    except Exception as error:
+        faults.log(folder, faults.BACKGROUND, error)
+        raise
+
+
+def _scheduler(context: Context, stop: Stop, *, early: bool = False, only: str | None = None) -> Scheduler:
+    agents = {name: agent for name, agent in AGENTS.items() if only in (None, name)}
+    timetable = Timetable(context.settings.schedule, AGENTS)
+    return Scheduler(context, agents, timetable, alarms=ALARMS, stop=stop, early=early)
+
+
+def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
+    while report := scheduler.step():
+        yield _logged(context, report)
+        # At once, so that a slow model further down does not keep a yes from being written.
+        if report.name == names.MOMENT_EXTRACTOR:
+            if report.processed:
+                scheduler.wake(names.PROJECT_TRACKER)
+            try:
+                answers = read_answers(context)
+            except ConsolidateError as error:
+                answers = Report(ANSWERS, failures=[Failure(None, "reading them", str(error))])
+            if answers.processed:
+                # A new lesson changes what the other agents compare moments with.
+                scheduler.wake(names.CLUSTER_DETECTOR)
+            yield _logged(context, answers)
+
+
+def _logged(context: Context, report: Report) -> Report:
+    for failure in () if context.store.scratch else report.failures:
+        faults.log(
+            str(context.store.folder),
+            faults.BACKGROUND,
+            f"{report.name} failed on {failure.item}: {failure.cause}",
+        )
+    return report
+
+
+def _follow_anew(context: Context, changes: TranscriptChanges) -> None:
+    """A run can reveal a project that keeps transcripts of its own, and a folder can come or go."""
+    try:
+        changes.follow(locations(context))
+    except SourceError:  # The extractor has just reported it, and tries again later.
+        return

@@ -10,8 +10,7 @@ from consolidate.core.questions import ask_again
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
-from consolidate.lessons.consequences import restore_replaced
-from consolidate.lessons.verdicts import set_verdict, withdraw_copies
+from consolidate.lessons.verdicts import restore_replaced, set_verdict, withdraw_copies
 from consolidate.lessons.writing import WriteResult, stage, write
 from consolidate.memory import undo as memory_undo
 from consolidate.mining import passage_questions

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 from consolidate.errors import StoreError
 from consolidate.records.candidates import count_sessions
-from consolidate.store import candidates, memory_erasure, projects
+from consolidate.records.memories import Memory
+from consolidate.store import candidates, memories, projects
 from consolidate.store.database import Store
 
 Test = Callable[[str], bool]
@@ -32,6 +33,13 @@ _PROSE = frozenset(
 )
 _NAMES = frozenset({"project", "session", "path", "root", "worktree", "source", "alias", "name", "item"})
 _OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts")
+_MEMORY_TEXTS = {
+    "relations": "reasoning || ' ' || metadata",
+    "answers": "question",
+    "votes": "question",
+    "proposed_corrections": "concat_ws(' ', question, text, module)",
+    "vault_notes": "substr(path, length(vault) + 1)",
+}
 
 
 def sessions(store: Store) -> list[str]:
@@ -74,7 +82,7 @@ def erase_project(store: Store, project: str) -> None:
 
 
 def erase_phrase(store: Store, holds: Test) -> None:
-    memory_erasure.erase_phrase(store, holds)
+    _erase_from_memories(store, holds)
     # The person's turn stays if only the agent said it.
     said = store.execute("SELECT rowid, agent_said FROM turns WHERE agent_said != ''")
     store.execute_many(
@@ -89,6 +97,40 @@ def erase_phrase(store: Store, holds: Test) -> None:
         )
     issues = store.rows("SELECT id, payload, result, error, history FROM issues")
     _blank_issues(store, [row["id"] for row in issues if any(map(holds, _prose("", row)))])
+
+
+def _erase_from_memories(store: Store, holds: Test) -> None:
+    """Delete every memory, relation, query and vote that holds it. Triggers remove the index entries.
+
+    Tags, keys and queries are often one word, so they are searched although they hold no space.
+    """
+    store.apply(memories.DropMemories([m for m in memories.each(store) if any(map(holds, _texts(m)))]))
+    for table, text in _MEMORY_TEXTS.items():
+        found = store.execute(f"SELECT rowid, {text} FROM {table}")
+        store.execute_many(
+            f"DELETE FROM {table} WHERE rowid = ?", [(row,) for row, text in found if holds(text)]
+        )
+    # A merged memory goes whole, so those of its sources that are clean come back. Decay then times them anew.
+    store.execute(
+        """UPDATE memories SET status = 'active', reason = NULL, successor = NULL, check_at = last_used
+        WHERE reason = 'merged' AND NOT EXISTS (
+            SELECT 1 FROM memories AS heir WHERE heir.id = memories.successor AND heir.project = memories.project)"""
+    )
+
+
+def _texts(memory: Memory) -> list[str]:
+    # A chunk's source and module are the names of files, which the phrase may share by chance.
+    source = memory.source if memory.source_type is None else None
+    fields = (
+        memory.content,
+        memory.key,
+        memory.title,
+        memory.context,
+        source,
+        *memory.tags,
+        *memory.entities,
+    )
+    return [*filter(None, fields), json.dumps(memory.extra, ensure_ascii=False)]
 
 
 def erase_mentions(store: Store, mentions: Test) -> None:

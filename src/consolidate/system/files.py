@@ -2,18 +2,20 @@
 
 import difflib
 import glob
+import json
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from consolidate.errors import TargetError
 from consolidate.records.base import digest
 from consolidate.records.files import FileChange
-from consolidate.text.encoding import decode
+from consolidate.text.encoding import DecodedText, decode
 from consolidate.text.encoding_notes import text_of
 
 MAX_FILE_BYTES = 16 * 2**20
@@ -93,6 +95,36 @@ def replace_private(path: Path, content: bytes) -> None:
             if path.stat().st_size == len(content) and path.read_bytes() == content:
                 return
         _replace(path, content, mode=0o600)
+
+
+def append_row(path: Path, row: Mapping[str, Any]) -> None:
+    """Add a line to one of the store's private logs. Callers hold the store's write lock, so lines never mix."""
+    line = json.dumps(row, ensure_ascii=False).encode() + b"\n"
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            if file.tell():
+                # A line that a crash cut short must not swallow the next.
+                file.seek(-1, os.SEEK_END)
+                line = line if file.read(1) == b"\n" else b"\n" + line
+            file.write(line)
+    except OSError as error:
+        raise TargetError(
+            f"Cannot write {path}: {error.strerror}. Check the folder's mode, or set memory.logs to another."
+        ) from error
+
+
+def editable(content: bytes) -> DecodedText:
+    """Decode a file so that it can be saved with every unedited byte as it was. Non-UTF-8 bytes become surrogates."""
+    found = decode(content)
+    if found.encoding.startswith("utf"):
+        return found
+    return DecodedText(content[len(found.mark) :].decode("utf-8", "surrogateescape"), "utf-8", found.mark)
+
+
+def readable(part: str) -> DecodedText:
+    """Return a part of an editable text as a person reads it."""
+    return decode(part.encode("utf-8", "surrogateescape"), unicode="utf-8")
 
 
 def diff(change: FileChange) -> str:

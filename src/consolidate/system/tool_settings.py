@@ -8,8 +8,7 @@ from typing import Any
 from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
 from consolidate.system import jsonc
-from consolidate.system.editing import editable
-from consolidate.system.files import read_file
+from consolidate.system.files import editable, read_file
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import report_encoding
 

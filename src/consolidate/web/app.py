@@ -14,9 +14,8 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from consolidate.errors import ConsolidateError, NotFoundError, SettingsError, StoreError, UsageError
-from consolidate.web import candidates, lessons, questions, queue, rewrites, schemas, search
+from consolidate.web import routes, schemas
 from consolidate.web.guard import Guard
-from consolidate.web.workspace import Opener
 
 LOOPBACK = "127.0.0.1"
 _STATIC = Path(__file__).with_name("static")
@@ -31,7 +30,7 @@ class _AsciiJSON(JSONResponse):
         return json.dumps(content).encode()
 
 
-def build_app(opener: Opener, token: str) -> FastAPI:
+def build_app(opener: routes.Opener, token: str) -> FastAPI:
     app = FastAPI(
         title="consolidate",
         version=version("consolidate-agents"),
@@ -44,9 +43,9 @@ def build_app(opener: Opener, token: str) -> FastAPI:
     )
     app.state.opener = opener
     app.add_middleware(Guard, token=token)
-    for module in (candidates, questions, lessons, queue, search, rewrites):
+    for router in routes.ROUTERS:
         app.include_router(
-            module.router,
+            router,
             prefix="/v1",
             # The guard checks the token. This only puts it in the OpenAPI document.
             dependencies=[Security(HTTPBearer())],

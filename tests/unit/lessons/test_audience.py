@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidate.lessons.files.audience import holds_home_path, sounds_personal
+from consolidate.lessons.editing import holds_home_path, sounds_personal
 from consolidate.lessons.recurring import same_rule
 
 HOME = Path("/data/people/kim")

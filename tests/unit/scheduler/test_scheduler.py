@@ -13,7 +13,7 @@ from consolidate.records.issues import Priority, Work
 from consolidate.scheduler.changes import Debounce
 from consolidate.scheduler.scheduler import Scheduler
 from consolidate.scheduler.timetable import Timetable
-from consolidate.service.background import after_run
+from consolidate.service.runs import after_run
 from consolidate.settings import Settings
 from consolidate.store.database import Store
 from support.world import context_for, store_folder

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from consolidate.system.editing import editable
+from consolidate.system.files import editable
 from consolidate.text.encoding import decode
 
 WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]

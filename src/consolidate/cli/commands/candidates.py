@@ -4,11 +4,10 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import CandidateId, Commit, Personal, To, User
-from consolidate.cli.printing.lessons import finish_writing
 from consolidate.cli.printing.output import echo, print_json, print_table
-from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.printing.reports import finish_writing
 from consolidate.core.totals import totals
 from consolidate.lessons import verdicts
 from consolidate.lessons.replies import candidate_reply

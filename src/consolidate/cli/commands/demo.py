@@ -2,16 +2,15 @@
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.asking import show
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, print_json
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
-from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.questions import show
 from consolidate.core.totals import totals
 from consolidate.lessons import verdicts
-from consolidate.lessons.candidate_questions import CandidateQuestion
+from consolidate.lessons.questions import CandidateQuestion
 from consolidate.lessons.replies import candidate_reply
-from consolidate.service.demo import demo_workspace
+from consolidate.service.opening import demo_workspace
 from consolidate.service.runs import run
 from consolidate.text.terminal import counted
 

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, print_json
-from consolidate.cli.registry import Commands, Panel
 from consolidate.hook_files import faults
 from consolidate.text.paths import store_folder
 

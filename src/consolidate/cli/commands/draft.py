@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
 from consolidate.cli.printing.reports import exit_on_failure, print_asides
-from consolidate.cli.registry import Commands, Panel
 from consolidate.core.totals import totals
 from consolidate.errors import UsageError
 from consolidate.settings import MAX_PACKET_BYTES, MIN_PACKET_BYTES

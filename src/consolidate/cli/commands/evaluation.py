@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import CandidateId
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
-from consolidate.cli.registry import Commands, Panel
 from consolidate.lessons.verdicts import find_candidate
 from consolidate.text.terminal import shorten
 

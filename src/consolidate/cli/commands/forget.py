@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.asking import Quit, choose
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, is_interactive, print_json
-from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.asking import Quit, choose
 from consolidate.text.terminal import counted
 
 if TYPE_CHECKING:

@@ -8,9 +8,8 @@ from typing import Annotated
 import typer
 
 from consolidate import tools
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
-from consolidate.cli.registry import Commands, Panel
 from consolidate.service import install as service
 from consolidate.system.files import diff
 from consolidate.text.paths import store_folder

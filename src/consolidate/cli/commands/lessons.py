@@ -4,12 +4,10 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Commit, Personal, To, User
-from consolidate.cli.printing.lessons import finish_writing
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
-from consolidate.cli.printing.reports import print_result
-from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.printing.reports import finish_writing, print_result
 from consolidate.lessons import editing as service
 from consolidate.lessons.replies import lesson_replies, result_of
 from consolidate.service.undo import undo as undo_last

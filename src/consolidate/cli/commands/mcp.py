@@ -1,8 +1,7 @@
 """`mcp`: serve a coding agent over stdin and stdout."""
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo_err, is_interactive
-from consolidate.cli.registry import Commands, Panel
 
 commands = Commands(Panel.BACKGROUND)
 

@@ -8,12 +8,11 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.asking import show_with_command
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Everywhere
-from consolidate.cli.printing.memories import finish
 from consolidate.cli.printing.output import echo, print_json, print_table
-from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.questions import show_with_command
+from consolidate.cli.printing.reports import finish
 from consolidate.core.questions import Answer
 from consolidate.memory import notes as service
 from consolidate.memory import undo as memory_undo

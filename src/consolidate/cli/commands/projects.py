@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, print_json, print_table
-from consolidate.cli.registry import Commands, Panel
 from consolidate.projects.listing import list_projects, merge_projects
 from consolidate.settings import FILE_NAME
 from consolidate.text.terminal import counted

@@ -5,26 +5,24 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.background import print_health
-from consolidate.cli.printing.memories import print_upkeep
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, print_json, print_table
-from consolidate.cli.printing.reports import exit_on_failure, print_asides
+from consolidate.cli.printing.reports import exit_on_failure, print_asides, print_upkeep
 from consolidate.cli.printing.rewrites import print_mode
-from consolidate.cli.registry import Commands, Panel
 from consolidate.core import issues as service
-from consolidate.core.results import Report
+from consolidate.core.results import Reply, Report
 from consolidate.core.totals import totals
 from consolidate.memory.undo import shown_upkeep
 from consolidate.records.issues import Issue, Status
 from consolidate.rewrite import rules
-from consolidate.service.beads import PREFIX, export_issues
-from consolidate.service.health import status_reply
+from consolidate.service.export import PREFIX, export_issues
+from consolidate.service.health import format_fault, status_reply
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.QUEUE)
 
 IssueId = Annotated[int, typer.Argument(metavar="ISSUE", help="The issue's number.")]
+SHOWN_FAULTS = 5
 
 
 @commands.command("status")
@@ -40,7 +38,7 @@ def status(
             return
         print_table(("agent", *Status), ((name, *each.values()) for name, each in counts.items()))
         echo(f"\nStore: {context.store.folder}")
-        print_health(status_reply(context))
+        _print_health(status_reply(context))
         for state in modes:
             print_mode(state, "Rewriting in ")
         if waiting := totals(context).candidates:
@@ -179,3 +177,16 @@ def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> No
     else:
         echo(f"Issue {issue.id} {'would be' if invocation.dry_run else 'is'} {issue.status}.")
     exit_on_failure(reports)
+
+
+def _print_health(health: Reply) -> None:
+    scheduler, faults = health["scheduler"], health["faults"]
+    if scheduler["running"]:
+        echo("The scheduler is running.")
+    for fault in faults[:SHOWN_FAULTS]:
+        echo(format_fault(fault), color="yellow")
+    if faults:
+        more = (
+            f"lists {counted(len(faults) - SHOWN_FAULTS, 'more fault')} and " if faults[SHOWN_FAULTS:] else ""
+        )
+        echo(f"`consolidate doctor` {more}checks the set-up. With --clear it forgets the faults.")

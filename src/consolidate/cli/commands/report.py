@@ -2,10 +2,9 @@
 
 from itertools import groupby
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Everywhere
 from consolidate.cli.printing.output import echo, print_json
-from consolidate.cli.registry import Commands, Panel
 from consolidate.core.workspace import current_project
 from consolidate.lessons.effect import LessonEffect, effect_report
 from consolidate.lessons.replies import effect_reply

@@ -5,17 +5,15 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.asking import Quit, ask, choose, show, show_with_command
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Commit
 from consolidate.cli.printing.output import echo, is_interactive, print_json
-from consolidate.cli.registry import Commands, Panel
-from consolidate.cli.review.asking import Quit, choose
-from consolidate.cli.review.questions import ask, show, show_with_command
 from consolidate.core.context import Context
 from consolidate.core.questions import Question
 from consolidate.core.totals import totals
 from consolidate.core.workspace import current_project
-from consolidate.lessons.candidate_questions import CandidateQuestion, ConflictQuestion
+from consolidate.lessons.questions import CandidateQuestion, ConflictQuestion
 from consolidate.lessons.replies import candidate_reply
 from consolidate.lessons.verdicts import list_candidates
 from consolidate.mining.standing import REVIEWED_AT_ONCE

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
 from consolidate.cli.printing.rewrites import (
     print_gate,
@@ -15,11 +15,10 @@ from consolidate.cli.printing.rewrites import (
     print_reasons,
     print_report,
 )
-from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.records.rewrites import Mode, Rewrite
 from consolidate.rewrite import prompts, rules
-from consolidate.system.editing import editable
+from consolidate.system.files import editable
 
 commands = Commands(Panel.REWRITING)
 

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
-from consolidate.cli.registry import Commands, Panel
 from consolidate.records.rewrites import Rulebook
 from consolidate.rewrite import rules as service
 from consolidate.rewrite.rulebook import rules_folder

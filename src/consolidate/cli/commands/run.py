@@ -1,4 +1,4 @@
-"""`run`: have the agents do their work."""
+"""`run`: have the agents do their work, and offer to draft with a model."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,21 +7,29 @@ from typing import Annotated
 import typer
 
 from consolidate.agents.moment_extractor import locations
-from consolidate.cli import drafting
-from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.memories import print_upkeep
-from consolidate.cli.printing.output import echo, echo_err, print_json, print_table, showing_progress
-from consolidate.cli.printing.reports import exit_on_failure, print_asides
-from consolidate.cli.registry import Commands, Panel
+from consolidate.agents.rule_drafter import DraftReport
+from consolidate.cli.asking import Quit, choose
+from consolidate.cli.invocation import Commands, Invocation, Panel
+from consolidate.cli.printing.output import (
+    echo,
+    echo_err,
+    is_interactive,
+    print_json,
+    print_table,
+    showing_progress,
+)
+from consolidate.cli.printing.reports import exit_on_failure, print_asides, print_upkeep
+from consolidate.core import names
 from consolidate.core.context import Context
-from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.results import Report, report_reply
 from consolidate.core.totals import totals
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
+from consolidate.inference.chat_choice import CHOICES, choose_chat, installed_tools
 from consolidate.lessons.verdicts import list_candidates
 from consolidate.memory.questions import MemoryQuestion
 from consolidate.memory.undo import shown_upkeep
+from consolidate.mining.drafting.offer import Offer, first_offer
 from consolidate.mining.passage_questions import PassageQuestion
 from consolidate.service import runs
 from consolidate.service.questions import waiting
@@ -31,6 +39,10 @@ from consolidate.text.terminal import counted, shorten
 commands = Commands(Panel.FIND)
 
 PREVIEWED = 3
+With = Annotated[
+    str | None,
+    typer.Option("--with", metavar="MODEL", help=f"Send your turns to this model to draft rules: {CHOICES}."),
+]
 
 
 @commands.command("run")
@@ -47,7 +59,7 @@ def run(
     rate_limit: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Items a minute for each agent. 0 lifts the limit.")
     ] = None,
-    model: drafting.With = None,
+    model: With = None,
     if_due: Annotated[
         bool, typer.Option("--if-due", help="For cron: run only what is due, and say nothing if idle.")
     ] = False,
@@ -62,23 +74,26 @@ def run(
     with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
         if agent is not None:
             context.agent(agent)
-        drafting.check_model(context, agent)
+        _check_model(context, agent)
         with shown_upkeep(context) as upkeep, showing_progress() as progress:
             reports, answers = runs.run(context, agent, if_due=if_due, progress=progress)
         print_upkeep(context, upkeep)
         if asked := waiting(context, of=MemoryQuestion):
             echo_err(f"Memory: {counted(len(asked), 'question')} for `consolidate review`.")
-        drafting.print_unsent(invocation, reports)
+        _print_unsent(invocation, reports)
         print_asides(invocation, [*reports, answers])
-        if any(report.name == MOMENT_EXTRACTOR and report.processed for report in reports) and not if_due:
+        if (
+            any(report.name == names.MOMENT_EXTRACTOR and report.processed for report in reports)
+            and not if_due
+        ):
             for warning in left_out_warnings(context):
                 echo_err(warning, color="yellow")
         if invocation.json:
-            print_json(runs.run_reply(context, reports) | drafting.usage_reply(reports))
+            print_json(runs.run_reply(context, reports) | _usage_reply(reports))
         else:
             _print_work([*reports, answers], quiet=if_due or (every and _has_read_nothing(context)))
         if every and not if_due:
-            reports += drafting.suggest(invocation, context)
+            reports += _suggest_drafting(invocation, context)
             _print_findings(invocation, context)
     exit_on_failure([*reports, answers])
 
@@ -140,3 +155,93 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
         echo(
             f"Nothing to ask. A rule must come up in {counted(needed, 'session')}, so run this again in a few days."
         )
+
+
+def _check_model(context: Context, agent: str | None) -> None:
+    """Refuse a mistyped model before any work is done."""
+    settings = context.settings.drafting
+    if settings.model and agent in (None, names.RULE_DRAFTER):
+        choose_chat(settings.model, settings, context.env)
+    elif agent == names.RULE_DRAFTER:
+        echo_err(
+            f"{agent} sends nothing until you name a model. Add --with and one of {CHOICES}.", color="yellow"
+        )
+
+
+def _usage_reply(reports: Sequence[Report]) -> dict[str, object]:
+    """Return the key that a run with a model adds to its JSON."""
+    for report in reports:
+        if isinstance(report, DraftReport):
+            meter = report.meter
+            used = {"calls": meter.calls, "tokens": meter.tokens, "estimated": meter.estimated}
+            return {"drafting": {"model": report.model, **used}}
+    return {}
+
+
+def _print_unsent(invocation: Invocation, reports: Sequence[Report]) -> None:
+    """Show the prompts that a dry-run would have sent."""
+    out = echo_err if invocation.json else echo
+    for report in reports:
+        if isinstance(report, DraftReport) and report.unsent:
+            for prompt in report.unsent:
+                out(prompt)
+            out(
+                f"A real run would send the {counted(len(report.unsent), 'prompt')} above to {report.model}: "
+                f"about {counted(report.meter.tokens, 'token')}."
+            )
+
+
+def _suggest_drafting(invocation: Invocation, context: Context) -> list[Report]:
+    """After a run without a model, offer drafting the first time and mention it later. Return any work done."""
+    if invocation.json or context.settings.drafting.model or not totals(context).turns:
+        return []
+    offer = first_offer(context) if is_interactive() and not invocation.dry_run else None
+    if offer is None:
+        model = next(iter(installed_tools(context.env)), "MODEL")
+        echo(
+            f"Your own model finds more, and words it better: consolidate run --all --with {model}", dim=True
+        )
+        return []
+    tool = _ask_to_draft(offer)
+    offer.note()
+    if tool is None:
+        return []
+    with showing_progress() as progress:
+        reports = offer.take(tool, progress)
+    print_asides(invocation, reports)
+    echo(f"To draft from new turns next time: consolidate run --all --with {tool}\n")
+    return reports
+
+
+def _ask_to_draft(offer: Offer) -> str | None:
+    where = offer.projects[0] if len(offer.projects) == 1 else counted(len(offer.projects), "project")
+    cap = offer.context.settings.drafting.max_tokens
+    echo(
+        "Your own model can read what you typed and draft the rules. It finds far more than a local run.",
+        bold=True,
+    )
+    echo(
+        f"That sends it {counted(offer.turns, 'turn')} from {where}, with secrets removed: "
+        f"about {counted(offer.tokens, 'token')}"
+        + (f", at most {cap:,} in a run." if offer.tokens > cap else ".")
+    )
+    if not offer.tools:
+        echo(
+            f"Found no coding tool on PATH to do it. `consolidate run --all --with MODEL` takes {CHOICES}.\n"
+        )
+        return None
+    # By number, because two of the tools start with the same letter.
+    choices = {f"{number} {tool}": tool for number, tool in enumerate(offer.tools, 1)}
+    if len(choices) == 1:
+        question, choices = f"Send them to {offer.tools[0]}?", {"yes": offer.tools[0]}
+    else:
+        question = "Send them to one of your tools?"
+    try:
+        chosen = choices.get(choose(question, *choices, "no"))
+    except Quit:
+        chosen = None
+    if chosen is None:
+        echo(
+            f"Nothing was sent. To see what would be: consolidate run --all --with {offer.tools[0]} --dry-run\n"
+        )
+    return chosen

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.memories import finish
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table, showing_progress
-from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.printing.reports import finish
 from consolidate.errors import UsageError
 from consolidate.memory.documents import ingesting
 from consolidate.memory.search import answering

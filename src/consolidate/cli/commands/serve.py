@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, echo_err
-from consolidate.cli.registry import Commands, Panel
 
 commands = Commands(Panel.LESSONS)
 

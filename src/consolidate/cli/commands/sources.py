@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, print_json, print_table
-from consolidate.cli.registry import Commands, Panel
 from consolidate.service.sources import left_out_by_tool, list_sources
 from consolidate.sources.left_out import MEANINGS
 from consolidate.text.terminal import counted

@@ -9,9 +9,8 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo_err
-from consolidate.cli.registry import Commands, Panel
 from consolidate.errors import SourceError, UsageError
 from consolidate.records.turns import Project, Turn
 from consolidate.sources.batches import each_file

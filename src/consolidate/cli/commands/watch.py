@@ -9,16 +9,15 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.printing.reports import print_asides
-from consolidate.cli.registry import Commands, Panel
 from consolidate.core.results import Report, report_reply
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import locks, spool
 from consolidate.records.base import timestamp
 from consolidate.scheduler.shutdown import stoppable
-from consolidate.service import background
+from consolidate.service import runs
 from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
@@ -40,7 +39,7 @@ def watch(
     folder = str(store_folder(invocation.store, os.environ))
     if invocation.dry_run:
         with invocation.workspace(sources=source or ()) as context:
-            failed = _print(invocation, background.run_once(context, bool))
+            failed = _print(invocation, runs.run_once(context, bool))
         echo_err("Dry run: this is what it would do now. Nothing was changed.")
     elif once:
         failed = _once(invocation, folder, source or (), lock)
@@ -53,32 +52,32 @@ def watch(
 def _stay(invocation: Invocation, folder: str, sources: Sequence[Path]) -> bool:
     failed = False
     # Whoever looks whether the lock is held holds it for an instant.
-    with background.holding(folder, locks.SCHEDULER, wait=0.5) as held:
+    with runs.holding(folder, locks.SCHEDULER, wait=0.5) as held:
         if not held:
             raise ConsolidateError(
                 f"A scheduler is already running for the store in {folder}. One is enough."
             )
-        with background.logging_faults(folder), stoppable() as stop:
+        with runs.logging_faults(folder), stoppable() as stop:
             while not stop():
-                stop_or_reload = background.or_new_settings(stop, folder)
+                stop_or_reload = runs.or_new_settings(stop, folder)
                 with invocation.workspace(create=True, sources=sources) as context:
                     echo_err(f"Watching, with the store and settings in {folder}. Ctrl-C stops it.")
-                    failed |= _print(invocation, background.watch(context, stop_or_reload))
+                    failed |= _print(invocation, runs.watch(context, stop_or_reload))
     return failed
 
 
 def _once(invocation: Invocation, folder: str, sources: Sequence[Path], inherited: int | None) -> bool:
     failed = False
-    with background.logging_faults(folder), invocation.workspace(create=True, sources=sources) as context:
+    with runs.logging_faults(folder), invocation.workspace(create=True, sources=sources) as context:
         limit = context.settings.schedule.run_seconds
         with stoppable(limit, whole_group=inherited is not None) as stop:
             while not stop():
-                with background.holding(folder, locks.WORKER, inherited=inherited) as held:
+                with runs.holding(folder, locks.WORKER, inherited=inherited) as held:
                     if not held:
                         echo_err("Another run is at work on this store, and does this one's work too.")
                         break
                     inherited, known = None, set(spool.waiting(folder))
-                    failed |= _print(invocation, background.run_once(context, stop))
+                    failed |= _print(invocation, runs.run_once(context, stop))
                 # A hook that reported while we held the lock has left the work to us.
                 if set(spool.waiting(folder)) <= known:
                     break

@@ -1,17 +1,28 @@
-"""Printing what agents did."""
+"""Printing what agents did, and ending a command that changed lessons or memories."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import echo, echo_err
+from consolidate.cli.printing.output import (
+    NOTHING_CHANGED,
+    echo,
+    echo_err,
+    print_json,
+)
+from consolidate.core.context import Context
 from consolidate.core.questions import AnswerResult
 from consolidate.core.results import Report
+from consolidate.lessons.replies import lesson_reply, result_of
+from consolidate.lessons.writing import WriteResult
 from consolidate.system.files import diff
 from consolidate.text.terminal import counted
 
 SHOWN_NOTES = 10
+SHOWN_PROBLEMS = 50
+
+_VERBS = {"merge": "merged", "expire": "archived as expired"}
 
 
 def print_asides(invocation: Invocation, reports: Sequence[Report]) -> None:
@@ -40,6 +51,41 @@ def print_result(invocation: Invocation, outcome: AnswerResult) -> None:
             echo_err(line.text, color="yellow")
         else:
             (echo_err if invocation.json else echo)(line.text)
+
+
+def finish_writing(invocation: Invocation, context: Context, written: WriteResult) -> None:
+    """End a command that changed one lesson."""
+    print_result(invocation, result_of(context, written))
+    if invocation.json:
+        print_json(lesson_reply(context, written.lesson))
+    if written.failed:
+        raise typer.Exit(1)
+
+
+def finish(invocation: Invocation, reply: object, message: str, problems: Sequence[str] = ()) -> None:
+    shown = problems if invocation.verbose else problems[:SHOWN_PROBLEMS]
+    for problem in shown:
+        echo_err(problem, color="red")
+    if hidden := len(problems) - len(shown):
+        echo_err(f"{hidden:,} more were left out. --verbose names them all.", color="red")
+    if invocation.json:
+        print_json(reply)
+    else:
+        echo(message)
+    if invocation.dry_run:
+        echo_err(NOTHING_CHANGED)
+    if problems:
+        raise typer.Exit(1)
+
+
+def print_upkeep(context: Context, notes: Mapping[str, int]) -> None:
+    done = " and ".join(
+        f"{counted(notes[action], 'note')} {verb}" for action, verb in _VERBS.items() if notes[action]
+    )
+    if done and context.dry_run:
+        echo_err(f"Memory: a real run would leave {done}.")
+    elif done:
+        echo_err(f"Memory: {done}. `consolidate undo` takes that back.")
 
 
 def exit_on_failure(reports: Sequence[Report]) -> None:

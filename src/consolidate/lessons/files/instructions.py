@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from consolidate import tools
 from consolidate.errors import TargetError, UsageError
 from consolidate.lessons.files.block import HEADING, has_block
 from consolidate.records.files import FileChange
-from consolidate.records.lessons import TargetName
+from consolidate.records.lessons import USER_SITE, TargetName
 from consolidate.system import git, jsonc
 from consolidate.system.files import peek, read_file, resolve
 from consolidate.text.encoding import decode
@@ -37,6 +37,41 @@ class Target:
     """Those of the person's tools that load the file; if they have none, all that would."""
     warnings: tuple[str, ...]
     """Each tool of theirs that will miss the file or a part of it, with the remedy."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place that holds instruction files: a worktree, or the tools' own folders for user-level lessons."""
+
+    name: str
+    """A worktree's path, or USER_SITE."""
+    home: Path
+    env: Mapping[str, str]
+
+    def exists(self) -> bool:
+        return self.name == USER_SITE or Path(self.name).is_dir()
+
+    def files(self, used: Collection[Path] = ()) -> list[Path]:
+        """Return every file here that may hold lessons. `used` are those that have held some."""
+        if self.name != USER_SITE:
+            return possible_files(Path(self.name))
+        # A scheduled run may lack the variables that locate a tool's folder.
+        return list(dict.fromkeys([*possible_user_files(self.home, self.env), *used]))
+
+    def choose(self, *, personal: bool) -> list[Path]:
+        """Return the files for a new lesson."""
+        if self.name != USER_SITE:
+            return [choose_path(Path(self.name), personal=personal, home=self.home, env=self.env)]
+        if files := choose_user_files(self.home, self.env):
+            return files
+        raise TargetError(
+            f"No coding tool with a user-level file has a folder in {self.home}. "
+            "Start your tool once, or use --personal for this project alone."
+        )
+
+    def describe(self, paths: Sequence[Path]) -> list[Target]:
+        worktree = None if self.name == USER_SITE else Path(self.name)
+        return describe_targets(paths, worktree, home=self.home, env=self.env)
 
 
 def choose_path(worktree: Path, *, personal: bool, home: Path, env: Mapping[str, str]) -> Path:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from consolidate.errors import TargetError
-from consolidate.system.editing import editable, readable
+from consolidate.system.files import editable, readable
 from consolidate.text.encoding import DecodedText
 
 # Not str.splitlines, which also breaks at form feeds and U+2028. Markdown does not.

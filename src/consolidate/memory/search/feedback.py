@@ -13,7 +13,7 @@ from consolidate.records.base import digest
 from consolidate.records.memories import Memory, Reason
 from consolidate.store import feedback as ratings
 from consolidate.store import memories
-from consolidate.system.logs import append_row
+from consolidate.system.files import append_row
 from consolidate.text import terms
 
 

@@ -14,7 +14,7 @@ from consolidate.memory.search import ranking
 from consolidate.memory.search.ranking import Hit
 from consolidate.store import feedback as ratings
 from consolidate.store import memories, memory_index, projects
-from consolidate.system.logs import append_row
+from consolidate.system.files import append_row
 from consolidate.text import terms
 
 DEFAULT_LIMIT = 10

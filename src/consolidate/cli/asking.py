@@ -1,14 +1,18 @@
-"""Showing a question of any kind, and asking it."""
+"""Showing a question of any kind, and asking it at a terminal."""
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.printing.reports import print_result
-from consolidate.cli.review.asking import choose, edit_line
 from consolidate.core.questions import Answer, Question
 from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.service import questions
+from consolidate.text.terminal import printable
 
 _COLORS = {"added": "green", "warning": "yellow"}
+
+
+class Quit(Exception):  # noqa: N818 - it is no error
+    """The person wants no more questions."""
 
 
 def show(question: Question) -> None:
@@ -41,3 +45,37 @@ def ask(invocation: Invocation, question: Question, *, commit: bool) -> bool:
             further = [ask(invocation, each, commit=commit) for each in outcome.ask_next]
             return all(further) and not outcome.failed
     return True
+
+
+def choose(question: str, *choices: str) -> str:
+    """Return the choice that the person names by its first letter or in full. There is no default."""
+    menu = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
+    while True:
+        answer = _input(printable(f"{question} {menu}: ".lstrip(" "))).strip().lower()
+        for choice in (*choices, "quit"):
+            if answer in (choice, choice[0]):
+                if choice == "quit":
+                    raise Quit
+                return choice
+        echo(f"Type one of {', '.join(choice[0] for choice in choices)}.")
+
+
+def edit_line(label: str, text: str) -> str:
+    """Let the person edit a line. Where it cannot be filled in for them, an empty answer keeps it."""
+    try:
+        import readline
+    except ImportError:
+        return _input(f"{label}: ").strip() or text
+    readline.set_startup_hook(lambda: readline.insert_text(printable(text)))
+    try:
+        return _input(f"{label}: ").strip() or text
+    finally:
+        readline.set_startup_hook()
+
+
+def _input(prompt: str) -> str:
+    try:
+        return input(prompt)
+    except (EOFError, KeyboardInterrupt):
+        echo()
+        raise Quit from None

@@ -1,19 +1,21 @@
-"""The questions about candidates: is this a rule, and which of two opposites is."""
+"""The questions about lessons: is this a rule, which of two opposites is, and what to do about a missing line."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, AnswerResult, Line, Question
+from consolidate.core.question_issues import MISSING_LINE
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, Question
 from consolidate.errors import TargetError, UsageError
-from consolidate.lessons import verdicts
-from consolidate.lessons.editing import HOME_PATH_NOTE
-from consolidate.lessons.files.audience import sounds_personal
+from consolidate.lessons import editing, verdicts
+from consolidate.lessons.editing import HOME_PATH_NOTE, sounds_personal
 from consolidate.lessons.files.block import render_line
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.replies import result_of
 from consolidate.lessons.secret_warnings import secret_warning
-from consolidate.lessons.writing import files_for
+from consolidate.lessons.writing import files_for, refresh
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates
@@ -196,3 +198,33 @@ class ConflictQuestion(Question):
                 if side is not chosen:
                     side.answer(Answer("no"))
         return outcome
+
+
+class MissingLineQuestion(IssueQuestion):
+    kind = MISSING_LINE
+    choices = ("retire", "write it again", "leave it")
+
+    def is_moot(self) -> bool:
+        # The person may be back on the branch that has the line.
+        refresh(self.context, self.payload["project"])
+        return self.context.queue.unfinished(self.issue.agent, self.issue.item) is None
+
+    @property
+    def title(self) -> str:
+        place = self.payload["path"] or self.payload["worktree"]
+        return f"This lesson is no longer in {place}. It may be only on another branch."
+
+    def details(self) -> Iterator[Line]:
+        yield Line(f"  {editing.find_lesson(self.context, self.payload['lesson'], self.project).text}")
+
+    def answer(self, answer: Answer) -> AnswerResult:
+        if answer.choice == "leave it":
+            return self.leave()
+        context, worktree = self.context, Path(self.payload["worktree"])
+        # The answer is about the worktree in the question, wherever it is given.
+        if worktree.is_absolute() and worktree.is_dir():
+            context = replace(context, project_folder=worktree)
+        change = editing.retire if answer.choice == "retire" else editing.restore
+        return result_of(
+            context, change(context, self.payload["lesson"], project=self.project, commit=answer.commit)
+        )

@@ -1,1 +1,0 @@
-"""The questions, at a terminal."""
