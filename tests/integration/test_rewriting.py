@@ -196,7 +196,7 @@ def test_the_original_comes_through_a_damaged_store_and_outside_any_project(home
 
 def test_the_original_comes_through_a_fault_that_nobody_foresaw(monkeypatch):
     applying()
-    monkeypatch.setattr("consolidate.system.redaction.redact", lambda text: 1 / 0)
+    monkeypatch.setattr("consolidate.rewrite.prompts.redact", lambda text: 1 / 0)
     done = consolidate("rewrite", stdin=PROMPT, code=1)
     assert done.out == PROMPT
     assert "ZeroDivisionError" in done.err

@@ -2,13 +2,13 @@
 
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
-from consolidate.core.question_issues import IGNORED
+from consolidate.core.question_issues import ignored_question
 from consolidate.core.results import Result
 from consolidate.lessons.repeats import measure
 from consolidate.queue import queries
 from consolidate.records.effect import EffectVerdict
-from consolidate.records.issues import PERSON, Work
-from consolidate.records.lessons import Lesson, LessonStatus
+from consolidate.records.issues import Work
+from consolidate.records.lessons import LessonStatus
 from consolidate.store import candidates, lessons, projects, sessions
 
 
@@ -30,10 +30,10 @@ class EffectTracker(ProjectAgent):
         questions, settled, notes = [], [], []
         for lesson in lessons.find(self.store, project):
             effect = measure(held, owned.get(lesson.id, []), lesson.created_at, gate_sessions=gate_sessions)
-            question = _question(lesson, effect.repeats_since)
+            question = ignored_question(project, lesson.id, effect.repeats_since)
             if lesson.status is not LessonStatus.ACTIVE or effect.verdict is not EffectVerdict.IGNORED:
                 settled.append(question.item)
-            elif self._is_news(question):
+            elif self._is_worth_asking(question):
                 questions.append(question)
                 notes.append(
                     f"You have repeated lesson {lesson.id} in {effect.repeats_since} sessions since it was written. "
@@ -46,16 +46,7 @@ class EffectTracker(ProjectAgent):
             notes=notes,
         )
 
-    def _is_news(self, question: Work) -> bool:
+    def _is_worth_asking(self, question: Work) -> bool:
         """Ask again only when the repeats have doubled, so that a habit does not become a daily question."""
         asked = queries.asked_payloads(self.store, question.item)
         return all(question.payload["repeats"] >= 2 * payload["repeats"] for payload in asked)
-
-
-def _question(lesson: Lesson, repeats: int) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{IGNORED}:{lesson.id}:{lesson.project}",
-        payload={"project": lesson.project, "lesson": lesson.id, "repeats": repeats},
-        labels=(IGNORED,),
-    )

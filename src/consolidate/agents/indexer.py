@@ -16,6 +16,7 @@ from consolidate.sources.projects import project_of
 from consolidate.store import projects, tombstones
 from consolidate.store.documents import SaveDocument
 from consolidate.system.files import read_file
+from consolidate.system.redaction import redact
 
 
 class Indexer(ConsolidationAgent):
@@ -34,8 +35,6 @@ class Indexer(ConsolidationAgent):
             yield from changed_files(self.context, project)
 
     def process_item(self, work: Work) -> Result:
-        from consolidate.system.redaction import redact
-
         project, name, seen = (work.payload[key] for key in ("project", "path", "fingerprint"))
         path = Path(name)
         try:

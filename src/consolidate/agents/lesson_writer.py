@@ -38,7 +38,7 @@ class LessonWriter(ConsolidationAgent):
 
     def process_item(self, work: Work) -> Result:
         project, now = work.item, self.context.now()
-        guard = projects.ExpectRevision(project, "lessons", projects.revision(self.store, project, "lessons"))
+        guard = projects.ExpectRevision.current(self.store, project, "lessons")
         plan = plan_project(self.context, project)
         # What can be done is done first. The obstacle then fails a follow-up issue of its own.
         if plan.obstacles and not self._can_advance(project, plan):

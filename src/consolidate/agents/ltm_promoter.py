@@ -23,7 +23,7 @@ from consolidate.system.files import read_file
 
 _FOLDERS = {"memory": "memories", "lesson": "lessons"}
 _LOOK_BACK_SECONDS = 90 * decay.DAY
-"""No note that has lain unused for longer meets a criterion, short of a thousand uses."""
+"""A note that was last used before this could only qualify with about a thousand uses."""
 
 
 class LtmPromoter(ConsolidationAgent):
@@ -57,17 +57,17 @@ class LtmPromoter(ConsolidationAgent):
 
     def process_item(self, work: Work) -> Result:
         project, folder = work.payload["project"], self.vault
-        if folder is not None and not folder.parent.is_dir():
+        if folder is None:
+            return Result(summary={"written": False})
+        if not folder.parent.is_dir():
             raise TargetError(
                 f"The vault {folder} is out of reach. Mount it, or mend the setting memory.vault."
             )
-        if folder is not None and "lesson" in work.payload:
-            for lesson in lessons.find(self.store, project, id_prefix=work.payload["lesson"]):
+        if "lesson" in work.payload:
+            if lesson := lessons.get(self.store, project, work.payload["lesson"]):
                 return self._promote_lesson(folder, lesson)
-        elif folder is not None:
-            for note in memories.by_id(self.store, project, [work.payload["memory"]]).values():
-                if note.live:
-                    return self._promote_memory(folder, note, work.payload["criteria"])
+        elif (note := memories.get(self.store, project, work.payload["memory"])) and note.live:
+            return self._promote_memory(folder, note, work.payload["criteria"])
         return Result(summary={"written": False})
 
     def _promote_lesson(self, folder: Path, lesson: Lesson) -> Result:
@@ -89,11 +89,7 @@ class LtmPromoter(ConsolidationAgent):
         return _place(note, title, content, earlier)
 
     def _promote_memory(self, folder: Path, memory: Memory, criteria: Sequence[str]) -> Result:
-        project, model, subject = (
-            memory.project,
-            self.context.settings.memory.decay_model,
-            f"memory:{memory.id}",
-        )
+        project, model = memory.project, self.context.settings.memory.decay_model
         title = obsidian.title_of(memory.content, memory.entities)
         fields = {
             "title": title,
@@ -112,17 +108,17 @@ class LtmPromoter(ConsolidationAgent):
         sections = {"Entities": memory.entities or relating.names_in(memory.content), "Related": related}
         # A memory that replaces another takes over its note, or the vault would hold both.
         family = self._notes(folder, project, [memory.id, *memories.ancestors(self.store, memory)])
-        standing = [note for note in family if note.version != vault.HANDED_ON]
-        note = VaultNote(project, subject, str(folder), "", "", "")
+        kept = [note for note in family if note.version != vault.HANDED_ON]
+        note = VaultNote(project, f"memory:{memory.id}", str(folder), "", "", "")
         result = _place(
-            note, title, obsidian.render(fields, memory.content, sections), next(iter(standing), None)
+            note, title, obsidian.render(fields, memory.content, sections), next(iter(kept), None)
         )
         promoted = decay.timed(memory.model_copy(update={"status": MemoryStatus.PROMOTED}), model)
         return replace(
             result,
             summary={"memory_id": memory.id, "criteria_met": list(criteria), **result.summary},
             changes=[
-                *(replace(old, version=vault.HANDED_ON) for old in standing),
+                *(replace(old, version=vault.HANDED_ON) for old in kept),
                 *result.changes,
                 LoggedChange(
                     project=project, action="promote", at=self.context.now(), changed=[(memory, promoted)]

@@ -44,9 +44,7 @@ class MomentClusterer(ProjectAgent):
         with store.transaction(write=False):
             headlines = moments.headlines(store, project, LEAST_CONFIDENCE)
             placed = moments.memberships(store, project)
-            guard = projects.ExpectRevision(
-                project, "clusters", projects.revision(store, project, "clusters")
-            )
+            guard = projects.ExpectRevision.current(store, project, "clusters")
             evidence = projects.revision(store, project, "moments")
             found = [each for each in lessons.find(store, project) if each.status is not LessonStatus.UNDONE]
             own = lessons.kept_by(store, project)

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
-from consolidate.core.question_issues import SAME_PROJECT, same_project_question
+from consolidate.core.question_issues import same_project_question
 from consolidate.core.results import Result
 from consolidate.projects import moves
+from consolidate.projects.listing import open_questions
 from consolidate.projects.matching import Group, lost_projects, match
 from consolidate.projects.merge import Merge, render_views
 from consolidate.queue import queries
 from consolidate.records.base import digest
-from consolidate.records.issues import PERSON, Work
+from consolidate.records.issues import Work
 from consolidate.sources import layouts
 from consolidate.sources.projects import repository_around
 from consolidate.store import checkouts, merging, projects, turns
@@ -35,7 +36,7 @@ class ProjectTracker(ConsolidationAgent):
         if projects.misfiled_turns(self.store):
             yield Work(agent=self.name, item=_MISFILED)
         lost = lost_projects(self.store)
-        inputs, seen = self._inputs(lost), projects.progress(self.store, self._viewpoint())
+        inputs, seen = self._inputs(lost), projects.progress(self.store, self._progress_key())
         if any(seen.get(name) != inputs for name in lost):
             yield Work(agent=self.name, item=_LOST, payload={"inputs": inputs})
 
@@ -49,8 +50,8 @@ class ProjectTracker(ConsolidationAgent):
         own = (f"{name} {hints.get(name)} {len(aliases[name])}" for name in lost)
         return digest(moves.state(self.store), *own, *self.context.settings.sources.exclude)
 
-    def _viewpoint(self) -> str:
-        """A run in a repository that is new to the store brings evidence, once."""
+    def _progress_key(self) -> str:
+        """Return the key for saved progress. A repository new to the store has its own, as it may be the match."""
         here = repository_around(str(self.context.project_folder or self.context.cwd))
         is_new = here and not projects.owner(self.store, here.root)
         return f"{self.name} {digest(here.root)}" if here and is_new else self.name
@@ -78,7 +79,7 @@ class ProjectTracker(ConsolidationAgent):
         }
         new = [pair for item, pair in questions.items() if not queries.asked_payloads(store, item)]
         changes: list[Change] = [guard, *map(projects.Identify, lost)]
-        changes += [projects.SaveProgress(name, self._viewpoint(), inputs) for name in lost]
+        changes += [projects.SaveProgress(name, self._progress_key(), inputs) for name in lost]
         return Result(
             summary={"questions": len(new)},
             changes=changes,
@@ -105,9 +106,7 @@ class ProjectTracker(ConsolidationAgent):
     def _outdated(self, lost: Sequence[str], doubts: Sequence[Group]) -> Iterator[str]:
         """Name the open questions whose folders are back, have been merged, or are in a newer question."""
         unasked = set(lost).difference(*(group.sources for group in doubts))
-        for issue in queries.find(
-            self.store, self.context.clock(), agent=PERSON, label=SAME_PROJECT, unfinished=True
-        ):
+        for issue in open_questions(self.context):
             if not unasked.issuperset(source["name"] for source in issue.payload["sources"]):
                 yield issue.item
 

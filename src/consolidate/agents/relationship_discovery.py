@@ -31,7 +31,7 @@ class RelationshipDiscovery(ConsolidationAgent):
         from consolidate.memory.upkeep import postings
 
         store, project = self.store, work.payload["project"]
-        revision = projects.revision(store, project, "related")
+        guard = projects.ExpectRevision.current(store, project, "related")
         new = {note.number: note for note in upkeep.unseen(store, project, "related", work.payload["batch"])}
         keys = {number: postings.label_keys(project, relating.labels(note)) for number, note in new.items()}
         posted = upkeep.posted(store, (key for own in keys.values() for key in own), DEPTH)
@@ -46,7 +46,7 @@ class RelationshipDiscovery(ConsolidationAgent):
         return Result(
             summary={"memories": len(new), "relations": len(links)},
             changes=[
-                projects.ExpectRevision(project, "related", revision),
+                guard,
                 upkeep.Revise(project, "related"),
                 upkeep.Post("related", keys),
                 LoggedChange(

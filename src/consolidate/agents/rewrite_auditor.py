@@ -5,11 +5,11 @@ from functools import cached_property
 
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
-from consolidate.core.question_issues import BAD_RULE
+from consolidate.core.question_issues import BAD_RULE, question
 from consolidate.core.results import Result
 from consolidate.core.workspace import current_project
 from consolidate.records.base import digest
-from consolidate.records.issues import PERSON, Work
+from consolidate.records.issues import Work
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.rewrites import Audit, Channel, Mode, Rulebook
 from consolidate.rewrite import spool
@@ -34,7 +34,7 @@ class RewriteAuditor(ProjectAgent):
         return digest(files.digest, str(typed), evidence, f"{settings} {files.book.mode is Mode.OFF}")
 
     def process_project(self, project: str) -> Result:
-        guard = projects.ExpectRevision(project, "turns", projects.revision(self.store, project, "turns"))
+        guard = projects.ExpectRevision.current(self.store, project, "turns")
         book, synced = RuleFiles(self.context, project).sync()
         if book.mode is Mode.OFF:
             return synced
@@ -61,10 +61,9 @@ class RewriteAuditor(ProjectAgent):
         return joined(synced, result)
 
     def _can_wait(self, project: str, files: RuleFiles) -> bool:
-        """A user-level lesson reaches every project. The first replay in each waits until the person is back there."""
-        if not (files.hold_only_copies and files.are_compiled) or project in projects.progress(
-            self.store, self.name
-        ):
+        """Put off the first replay of a project that has only user-level lessons until the person works in it."""
+        was_audited = project in projects.progress(self.store, self.name)
+        if was_audited or not (files.hold_only_copies and files.are_compiled):
             return False
         taught = min((each.created_at for each in lessons.find(self.store, project)), default="")
         since = turns.of_project(self.store, project, "(ts IS NULL OR ts >= ?2)", taught)
@@ -97,15 +96,7 @@ class RewriteAuditor(ProjectAgent):
         for (rule, fault), count in findings(current, self.context.settings.rewrite.wide_share).items():
             # With the version in the item, a rule that was edited and still misbehaves is raised again.
             version = book.revisions.get(rule, (0, ""))[0]
-            yield Work(
-                agent=PERSON,
-                item=f"{BAD_RULE}:{book.project}:{rule}:{version}:{fault}",
-                payload={
-                    "project": book.project,
-                    "rule": rule,
-                    "fault": fault,
-                    "prompts": count,
-                    "of": len(current),
-                },
-                labels=(BAD_RULE,),
+            key = f"{book.project}:{rule}:{version}:{fault}"
+            yield question(
+                BAD_RULE, key, project=book.project, rule=rule, fault=fault, prompts=count, of=len(current)
             )

@@ -17,51 +17,36 @@ PASSAGE = "passage"
 SAME_PROJECT = "same-project"
 
 
+def question(label: str, key: str, priority: Priority = Priority.NORMAL, /, **payload: object) -> Work:
+    """Return an issue for the person. `key` tells it from the others with its label."""
+    return Work(agent=PERSON, item=f"{label}:{key}", payload=payload, labels=(label,), priority=priority)
+
+
 def review_question(project: str) -> Work:
-    return Work(agent=PERSON, item=f"{REVIEW}:{project}", payload={"project": project}, labels=(REVIEW,))
+    return question(REVIEW, project, project=project)
 
 
 def passage_question(project: str, passage: str) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{PASSAGE}:{passage}",
-        payload={"project": project, "passage": passage},
-        labels=(PASSAGE,),
-    )
+    return question(PASSAGE, passage, project=project, passage=passage)
 
 
 def missing_line_question(placement: Placement) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{MISSING_LINE}:{placement.lesson}:{placement.worktree}",
-        payload=placement.model_dump(include={"project", "lesson", "worktree", "path"}),
-        labels=(MISSING_LINE,),
-    )
+    payload = placement.model_dump(include={"project", "lesson", "worktree", "path"})
+    return question(MISSING_LINE, f"{placement.lesson}:{placement.worktree}", **payload)
+
+
+def ignored_question(project: str, lesson: str, repeats: int) -> Work:
+    return question(IGNORED, f"{lesson}:{project}", project=project, lesson=lesson, repeats=repeats)
 
 
 def contradiction_question(project: str, ids: Sequence[str]) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{CONTRADICTION}:{digest(project, *sorted(ids))}",
-        payload={"project": project, "memory_ids": list(ids)},
-        labels=(CONTRADICTION,),
-    )
+    return question(CONTRADICTION, digest(project, *sorted(ids)), project=project, memory_ids=list(ids))
 
 
 def same_project_question(sources: Sequence[str], into: str, reason: str) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{SAME_PROJECT}:{digest(into, *sources)}",
-        payload={"project": into, "sources": [{"name": name} for name in sources], "reason": reason},
-        labels=(SAME_PROJECT,),
-    )
+    named = [{"name": name} for name in sources]
+    return question(SAME_PROJECT, digest(into, *sources), project=into, sources=named, reason=reason)
 
 
 def correction_question(project: str, correction_id: str) -> Work:
-    return Work(
-        agent=PERSON,
-        item=f"{CORRECTION}:{correction_id}",
-        payload={"project": project, "correction": correction_id},
-        labels=(CORRECTION,),
-        priority=Priority.HIGH,
-    )
+    return question(CORRECTION, correction_id, Priority.HIGH, project=project, correction=correction_id)

@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, Self
 
 from consolidate.core import issues
@@ -11,7 +11,6 @@ from consolidate.core.confidence import REFERRAL
 from consolidate.core.context import Context
 from consolidate.core.journal import log_action
 from consolidate.core.results import Report
-from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.records.journal import Entry
 from consolidate.store import projects
@@ -35,7 +34,7 @@ class AnswerResult:
     reports: Sequence[Report] = ()
     """Of the work that the answer set off."""
     failed: bool = False
-    ask_next: Sequence["Question"] = field(default=())
+    ask_next: Sequence["Question"] = ()
 
 
 class Question(ABC):
@@ -100,7 +99,7 @@ class IssueQuestion(Question):
 
     @classmethod
     def waiting(cls, context: Context, project: str | None) -> Iterator[Self]:
-        for issue in queries.find(context.store, context.clock(), agent=PERSON, status=Status.OPEN):
+        for issue in issues.list_issues(context, agent=PERSON, status=Status.OPEN):
             if cls.concerns(issue) and project in (None, issue.project or project):
                 if (question := cls(context, issue)).is_moot():
                     question.close("settled")
@@ -125,8 +124,7 @@ class IssueQuestion(Question):
 
 def ask_again(context: Context, entry: Entry) -> None:
     """Take back `leave`, unless the issue has been forgotten or pruned, or a newer one asks the same."""
-    found = queries.find(context.store, context.clock(), agent=PERSON, status=Status.CLOSED)
-    for issue in found:
+    for issue in issues.list_issues(context, agent=PERSON, status=Status.CLOSED):
         if (
             str(issue.id) == entry.subject
             and issue.payload

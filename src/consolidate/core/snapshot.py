@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 SNAPSHOT = Path(files.FOLDER, snapshot.FILE_NAME)
 QUESTIONS = 20
-"""Of each project. More than one, so that the next can be asked while the best rests."""
+"""For each project. More than one, so that another can be asked once the best has been ignored too often."""
 RECEIPTS = 3
 
 
@@ -52,7 +52,7 @@ def reusable_questions(store: Store, stamps: Mapping[str, str]) -> dict[str, lis
 
 
 def needs_review(candidate: Candidate, wording: str) -> bool:
-    """Whether a yes weighs too much to be given in passing, without the evidence and the line in view."""
+    """Whether a yes must be given in `review`: the rule is disputed, grants a permission or may hold a secret."""
     from consolidate.text.secrets.suspicion import may_hold_secret
 
     standing = candidate.standing
@@ -110,7 +110,8 @@ def _receipts(
     """Say what came of each answer, as long as that still holds."""
     for answer in answered:
         key = answer.candidate
-        status = next((each.status for each in candidates.find(store, answer.project, id_prefix=key)), None)
+        candidate = candidates.get(store, answer.project, key)
+        status = candidate.status if candidate else None
         if answer.outcome is AnswerOutcome.ACCEPTED and key in active:
             text = _saved(active[key], written.get(key, []), key in pending)
         elif answer.outcome is AnswerOutcome.REJECTED and status is CandidateStatus.REJECTED:

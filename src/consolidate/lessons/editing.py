@@ -17,6 +17,7 @@ from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, Ta
 from consolidate.records.turns import Project
 from consolidate.sources.projects import project_of
 from consolidate.store import lessons, projects
+from consolidate.system.redaction import redact
 
 HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
 _NO_PROJECT = Project(name="(every project)", root=None)
@@ -35,21 +36,18 @@ _OWN = re.compile(
 
 def list_lessons(context: Context, *, everywhere: bool = False) -> list[Lesson]:
     found = lessons.find(context.store, None if everywhere else current_project(context))
-    return _once(
+    return _one_copy_each(
         context, [lesson for lesson in found if everywhere or lesson.status is not LessonStatus.UNDONE]
     )
 
 
 def find_lesson(context: Context, wanted: str, project: str | None = None) -> Lesson:
-    return pick(
-        context, _once(context, lessons.find(context.store, project, id_prefix=wanted)), "lesson", wanted
-    )
+    matches = _one_copy_each(context, lessons.find(context.store, project, id_prefix=wanted))
+    return pick(context, matches, "lesson", wanted)
 
 
 def wording(text: str) -> str:
     """Return a rule as it will be stored and written: one line, without secrets."""
-    from consolidate.system.redaction import redact
-
     return clean_rule(redact(clean_rule(text)))
 
 
@@ -105,14 +103,8 @@ def retire(context: Context, wanted: str, *, project: str | None = None, commit:
     with context.store.transaction():
         lesson = find_lesson(context, wanted, project)
         if lesson.status is LessonStatus.ACTIVE:
-            log_action(
-                context,
-                lesson.project,
-                "retire",
-                lesson.id,
-                status=lesson.status,
-                places=written_in(context, lesson),
-            )
+            places = written_in(context, lesson)
+            log_action(context, lesson.project, "retire", lesson.id, status=lesson.status, places=places)
             lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED})
         stage(context, lesson)
     return write(context, lesson, commit=commit)
@@ -231,7 +223,7 @@ def _out_of_step(lesson: Lesson, state: PlacementState, line: str | None) -> str
     return None
 
 
-def _once(context: Context, found: Sequence[Lesson]) -> list[Lesson]:
+def _one_copy_each(context: Context, found: Sequence[Lesson]) -> list[Lesson]:
     """Keep one copy of each user-level lesson: the current project's, if it is among them."""
     here = current_project(context)
     shown: dict[str | None, Lesson] = {}

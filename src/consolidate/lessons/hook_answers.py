@@ -49,7 +49,7 @@ def read_answers(context: Context) -> Report:
 
 def _act(context: Context, asked: "AskedQuestion", answer: TypedAnswer, report: Report) -> AnswerOutcome:
     project, key = asked["project"], asked["candidate"]
-    candidate = next(iter(candidates.find(context.store, project, id_prefix=key)), None)
+    candidate = candidates.get(context.store, project, key)
     if candidate is None or candidate.status is not CandidateStatus.OPEN:
         same = CandidateStatus.ACCEPTED if answer.yes else CandidateStatus.REJECTED
         return (

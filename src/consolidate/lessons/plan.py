@@ -19,6 +19,7 @@ from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
 from consolidate.store import lessons
 from consolidate.system import git
+from consolidate.system.redaction import redact
 
 
 @dataclass
@@ -138,8 +139,6 @@ class _Planner:
         line = self._blocks.lines(path)[lesson.line_id]
         if line in (last_seen, lesson.text):
             return line
-        from consolidate.system.redaction import redact
-
         line = redact(line)
         committed = partial(self._blocks.committed_line, path, lesson.line_id)
         if line != lesson.text and _is_hand_edit(

@@ -8,6 +8,7 @@ from consolidate.lessons.files.block_edits import BlockEdits
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import lessons
 from consolidate.store.database import Store
+from consolidate.system.redaction import redact
 
 
 def secret_warning(lesson: Lesson) -> str | None:
@@ -29,7 +30,7 @@ def lines_with_secrets(store: Store, found: Sequence[Lesson]) -> list[str]:
                 line = blocks.lines(Path(placement.path)).get(lesson.line_id)
             except TargetError:  # lesson-writer reports a file that cannot be read.
                 continue
-            if line and line != placement.written and _holds_secret(line):
+            if line and line != placement.written and redact(line) != line:
                 command = "restore" if lesson.status is LessonStatus.ACTIVE else "retire"
                 warnings.append(
                     f"The line of lesson {lesson.id} in {placement.path} holds a secret. "
@@ -37,9 +38,3 @@ def lines_with_secrets(store: Store, found: Sequence[Lesson]) -> list[str]:
                     "If the file was shared, change the secret."
                 )
     return list(dict.fromkeys(warnings))
-
-
-def _holds_secret(line: str) -> bool:
-    from consolidate.system.redaction import redact
-
-    return redact(line) != line

@@ -67,13 +67,9 @@ def accept(
         if old:
             log_change(context, old, lesson)
         else:
+            replaced = _retire_replaced(context, candidate)
             log_action(
-                context,
-                candidate.project,
-                "accept",
-                candidate.id,
-                status=candidate.status,
-                **_retire_replaced(context, candidate),
+                context, candidate.project, "accept", candidate.id, status=candidate.status, **replaced
             )
         if candidate.status is not CandidateStatus.ACCEPTED:
             set_verdict(context, candidate, CandidateStatus.ACCEPTED)
@@ -125,7 +121,7 @@ def withdraw_copies(context: Context, lesson: Lesson) -> None:
         if copy.project != lesson.project:
             undone = copy.model_copy(update={"status": LessonStatus.UNDONE, "user_line": None})
             context.store.apply(lessons.SaveLesson(undone, context.now()))
-            for twin in candidates.find(context.store, copy.project, id_prefix=copy.id):
+            if twin := candidates.get(context.store, copy.project, copy.id):
                 set_verdict(context, twin, CandidateStatus.OPEN)
 
 
@@ -142,18 +138,15 @@ def set_verdict(context: Context, candidate: Candidate, status: CandidateStatus)
     """Record a verdict, and keep the mirror file and the person's issue in step with it."""
     with context.store.transaction():
         candidates.set_status(context.store, candidate, status)
-        _weigh_rejections(context, candidate.project)
+        # Reordered now, so that the very next question already follows from this answer.
+        found = candidates.find(context.store, candidate.project)
+        candidates.set_standings(context.store, candidate.project, after_verdicts(found))
         question = review_question(candidate.project)
         if candidates.count_open(context.store, candidate.project):
             context.queue.create(question, renew=False)
         else:
             settle(context, [question.item])
         views.render(context.store, views.overview)
-
-
-def _weigh_rejections(context: Context, project: str) -> None:
-    """Reorder the open candidates now, so that the very next question already follows from the answer."""
-    candidates.set_standings(context.store, project, after_verdicts(candidates.find(context.store, project)))
 
 
 def _already_in(context: Context, candidate: Candidate, lesson: Lesson) -> str | None:
@@ -169,9 +162,9 @@ def _replaced_by(context: Context, candidate: Candidate) -> Lesson | None:
     old = candidate.standing.contradicts
     if old is None or not old.replaces:
         return None
-    found = lessons.find(context.store, candidate.project, id_prefix=old.lesson)
+    lesson = lessons.get(context.store, candidate.project, old.lesson)
     # The person was asked about that wording. A lesson reworded since may no longer be the opposite.
-    return next((each for each in found if (each.status, each.text) == (LessonStatus.ACTIVE, old.text)), None)
+    return lesson if lesson and (lesson.status, lesson.text) == (LessonStatus.ACTIVE, old.text) else None
 
 
 def _retire_replaced(context: Context, candidate: Candidate) -> dict[str, Any]:
@@ -184,11 +177,9 @@ def _retire_replaced(context: Context, candidate: Candidate) -> dict[str, Any]:
 
 
 def restore_replaced(context: Context, entry: Entry) -> None:
-    if replaced := entry.detail.get("replaced"):
-        for lesson in lessons.find(context.store, entry.project, id_prefix=replaced["id"]):
-            stage(
-                context, lesson.model_copy(update={"status": LessonStatus.ACTIVE}), back_to=replaced["places"]
-            )
+    replaced = entry.detail.get("replaced")
+    if replaced and (lesson := lessons.get(context.store, entry.project, replaced["id"])):
+        stage(context, lesson.model_copy(update={"status": LessonStatus.ACTIVE}), back_to=replaced["places"])
 
 
 def _change_verdict(
@@ -216,5 +207,5 @@ def _settle_twins(context: Context, candidate: Candidate, lesson: Lesson) -> Non
 
 
 def _lesson_of(context: Context, candidate: Candidate) -> Lesson | None:
-    found = lessons.find(context.store, candidate.project, id_prefix=candidate.id)
-    return next((lesson for lesson in found if lesson.status is not LessonStatus.UNDONE), None)
+    lesson = lessons.get(context.store, candidate.project, candidate.id)
+    return lesson if lesson and lesson.status is not LessonStatus.UNDONE else None

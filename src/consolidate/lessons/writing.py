@@ -49,7 +49,7 @@ def stage(
     `back_to` holds the worktrees and files from which a change that is being undone removed the line.
     """
     store = context.store
-    stored = next(iter(lessons.find(store, lesson.project, id_prefix=lesson.id)), None)
+    stored = lessons.get(store, lesson.project, lesson.id)
     placed = lessons.placements(store, lesson.project, lesson.id)
     places: list[tuple[str, str | None]] = [(worktree, path) for worktree, path in back_to]
     if stored != lesson:

@@ -148,7 +148,7 @@ def _cleaned_json(value: Any, name: str = "", depth: int = 0) -> Any:
     if isinstance(value, list):
         return [_cleaned_json(each, name, depth + 1) for each in value]
     if isinstance(value, str):
-        # A password is known only by its name.
+        # A password is recognised only by its key, so the two are tried together.
         text = cleaned(value, "A value")
         return text if cleaned(f'{name}: "{text}"', "A value").endswith(f'"{text}"') else MASK
     return None if isinstance(value, float) and not math.isfinite(value) else value

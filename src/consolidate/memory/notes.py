@@ -13,6 +13,7 @@ from consolidate.records.base import digest, timestamp
 from consolidate.records.memories import SUPERSEDES, Memory, MemoryChange, MemoryKind, Reason, Relation
 from consolidate.store import memories, memory_changes, relations
 from consolidate.store.memory_changes import LoggedChange
+from consolidate.system.redaction import redact
 from consolidate.text.terms import storable
 
 MAX_CHARACTERS = 100_000
@@ -187,8 +188,6 @@ def memory_reply(context: Context, memory: Memory) -> Reply:
 
 def cleaned(text: str, what: str, limit: int = MAX_CHARACTERS) -> str:
     """Return text as it may be stored: within the limit, and without secrets."""
-    from consolidate.system.redaction import redact
-
     if len(text) > limit:
         raise UsageError(f"{what} is over the limit of {limit:,} characters. Shorten it.")
     return redact(storable(text)).strip()

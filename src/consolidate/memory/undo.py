@@ -63,11 +63,11 @@ def _take_back(context: Context, change: MemoryChange) -> None:
     store, project = context.store, change.project
     for key in change.added:
         # What it added may have been merged since, and must be got out of that merge first.
-        for memory in memories.by_id(store, project, [key]).values():
-            if memory.reason is Reason.MERGED and (
-                later := memory_changes.merge_into(store, project, memory.successor)
-            ):
-                _take_back(context, later)
+        memory = memories.get(store, project, key)
+        if memory is None or memory.reason is not Reason.MERGED:
+            continue
+        if later := memory_changes.merge_into(store, project, memory.successor):
+            _take_back(context, later)
     added = list(memories.by_id(store, project, change.added).values())
     left_as = _LEFT_AS.get(change.action, {Reason.SUPERSEDED, Reason.WITHDRAWN})
     changed = [m for m in memories.by_id(store, project, change.before).values() if m.reason in left_as]
@@ -82,8 +82,9 @@ def _take_back(context: Context, change: MemoryChange) -> None:
         memories.UpdateState(list(zip(changed, restored, strict=True))),
         relations.DropRelations(project, change.links),
     )
-    for memory in changed if change.action == "promote" else ():
-        _remove_note(context, memory)
+    if change.action == "promote":
+        for memory in changed:
+            _remove_note(context, memory)
     for key in {memory.key for memory in restored if memory.key and change.action != "supersede"}:
         keep_newest(context, project, key)
     memory_changes.mark_undone(store, change.id)
@@ -104,7 +105,7 @@ def _unmerged(
     _remove_note(context, merged)
     for note in vault.notes_of(context.store, merged.project, [source.id for source in sources]):
         if note.version == vault.HANDED_ON:
-            # In no vault, so that ltm-promoter writes it again.
+            # With its vault cleared, ltm-promoter writes the note again.
             context.store.apply(replace(note, vault="", version=""))
     found = []
     for source in sources:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from consolidate.core import views
 from consolidate.core.context import Context
+from consolidate.core.issues import list_issues
 from consolidate.core.question_issues import SAME_PROJECT
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
@@ -13,7 +14,6 @@ from consolidate.errors import NotFoundError, UsageError
 from consolidate.projects.exclusion import is_excluded
 from consolidate.projects.merge import Merge, render_views
 from consolidate.projects.moves import follow
-from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue
 from consolidate.records.turns import Project
 from consolidate.sources.projects import project_of
@@ -40,10 +40,8 @@ def merge_projects(context: Context, sources: Sequence[str], into: str) -> Reply
     """Make projects part of another, and describe that one. Each is given by its name, or by a folder in it."""
     store = context.store
     with store.transaction():
-        names, target = (
-            list(dict.fromkeys(_stored(context, each) for each in sources)),
-            _target(context, into),
-        )
+        names = list(dict.fromkeys(_stored(context, each) for each in sources))
+        target = _target(context, into)
         for name in names:
             if name == target.name:
                 raise UsageError(
@@ -54,7 +52,7 @@ def merge_projects(context: Context, sources: Sequence[str], into: str) -> Reply
                     f"{name} is excluded, and {target.name} is not. Change the setting sources.exclude first."
                 )
         store.apply(Merge(context, names, target))
-        for issue in _questions(context):
+        for issue in open_questions(context):
             if not sources_of(context, issue):
                 context.queue.dismiss(issue.id, "merged")
         views.render(store, render_views)
@@ -69,8 +67,8 @@ def sources_of(context: Context, question: Issue) -> list[str]:
     return [source["name"] for source in question.payload["sources"] if source["name"] in known]
 
 
-def _questions(context: Context) -> list[Issue]:
-    return queries.find(context.store, context.clock(), agent=PERSON, label=SAME_PROJECT, unfinished=True)
+def open_questions(context: Context) -> list[Issue]:
+    return list_issues(context, agent=PERSON, label=SAME_PROJECT, unfinished=True)
 
 
 def _named(given: str) -> Project:
@@ -93,8 +91,8 @@ def _stored(context: Context, given: str) -> str:
 
 
 def _target(context: Context, given: str) -> Project:
-    """It may be new to the store: the folder to which a project has moved, or one that a question proposes."""
-    proposed = given in (issue.payload["project"] for issue in _questions(context))
+    """The target may be new to the store: the folder to which a project has moved, or one that a question proposes."""
+    proposed = given in (issue.payload["project"] for issue in open_questions(context))
     if not _find(context, given) and (proposed or os.path.isdir(Path(given).expanduser())):  # noqa: PTH112
         return _named(given)
     return Project(name=_stored(context, given))

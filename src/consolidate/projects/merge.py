@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from consolidate.core import views
 from consolidate.core.context import Context
-from consolidate.errors import StoreError
 from consolidate.records.journal import Entry
 from consolidate.records.turns import Project
 from consolidate.rewrite.lessons import LESSONS_FILE
@@ -18,11 +18,12 @@ from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.rewrite.spool import spool_path
 from consolidate.store import candidates, checkouts, erasure, journal, merging, projects, rewrites
 from consolidate.store.database import Store
-from consolidate.system.files import replace_private
+from consolidate.system.files import as_store_error, replace_private
 from consolidate.text.file_names import file_stem
 from consolidate.text.terminal import counted
 
 ACTION = "projects merge"
+_moving = partial(as_store_error, "move", "try again")
 
 
 @dataclass(frozen=True)
@@ -115,19 +116,18 @@ def render_views(store: Store) -> dict[Path, bytes]:
     return files
 
 
-def _own_folders(context: Context, project: str) -> tuple[Path, Path]:
+def own_folders(context: Context, project: str) -> tuple[Path, Path]:
     return rules_folder(context.store, project), context.folders.corrections_of(project)
 
 
 def _plan_files(context: Context, sources: Sequence[str], into: str) -> dict[str, list[tuple[str, str]]]:
-    """Return where each project's rule files and corrections go. None replaces another."""
+    """Return where each project's rule files and corrections go. No file is overwritten."""
     planned: dict[str, list[tuple[str, str]]] = {source: [] for source in sources}
     taken = set()
     for source in sources:
-        for old, new in zip(_own_folders(context, source), _own_folders(context, into), strict=True):
-            for path in sorted(
-                each for each in old.rglob("*") if each.is_file() and each != old / LESSONS_FILE
-            ):
+        for old, new in zip(own_folders(context, source), own_folders(context, into), strict=True):
+            files = (each for each in old.rglob("*") if each.is_file() and each != old / LESSONS_FILE)
+            for path in sorted(files):
                 target = new / path.relative_to(old)
                 while target in taken or target.exists():
                     target = target.with_stem(f"{target.stem}-{file_stem(source)}")
@@ -137,14 +137,16 @@ def _plan_files(context: Context, sources: Sequence[str], into: str) -> dict[str
 
 
 def _move_files(store: Store, pairs: Sequence[tuple[str, str]]) -> None:
-    with _explained():
-        for old, new in () if store.scratch else pairs:
+    if store.scratch:
+        return
+    with _moving():
+        for old, new in pairs:
             Path(new).parent.mkdir(0o700, parents=True, exist_ok=True)
             shutil.move(old, new)
 
 
 def _share_cues(store: Store, source: str, into: str) -> None:
-    """Cues may have been edited by hand. Compiling drops the blocks of lessons that a project does not have."""
+    """Append one lessons.pl to another, to keep cues that were edited by hand. Compiling drops surplus blocks."""
     _append(store, rules_folder(store, source) / LESSONS_FILE, rules_folder(store, into) / LESSONS_FILE)
 
 
@@ -158,30 +160,17 @@ def _hand_over(context: Context, source: str, into: str) -> None:
     spools = [Path(f"{old}.old"), Path(old)]
     for path in spools:
         _append(store, path, Path(new))
-    with _explained():
-        for path in (
-            *spools,
-            Path(snapshot_path(str(store.folder), source)),
-            rules_folder(store, source) / LESSONS_FILE,
-        ):
+    snapshot = Path(snapshot_path(str(store.folder), source))
+    with _moving():
+        for path in (*spools, snapshot, rules_folder(store, source) / LESSONS_FILE):
             path.unlink(missing_ok=True)
-    for folder in _own_folders(context, source):
+    for folder in own_folders(context, source):
         for each in (*sorted(folder.rglob("*"), reverse=True), folder):
             with suppress(OSError):
                 each.rmdir()
 
 
 def _append(store: Store, source: Path, target: Path) -> None:
-    with _explained():
+    with _moving():
         if source.is_file() and not store.scratch:
             replace_private(target, (target.read_bytes() if target.is_file() else b"") + source.read_bytes())
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StoreError(
-            f"Cannot move {error.filename}: {error.strerror}. Mend that, and try again."
-        ) from error

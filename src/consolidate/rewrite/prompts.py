@@ -16,6 +16,7 @@ from consolidate.rewrite.proposal import extend
 from consolidate.rewrite.report import summarize
 from consolidate.rewrite.rules import current_rulebook, mode_reply, refusal
 from consolidate.store import lessons, projects, rewrites
+from consolidate.system.redaction import redact
 
 MAX_STORED_CHARACTERS = 1_000_000
 
@@ -85,8 +86,6 @@ def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> RewriteResu
 
 
 def _masked(rewrite: Rewrite) -> Rewrite:
-    from consolidate.system.redaction import redact
-
     def mask(text: str) -> str:
         return redact(text.encode("utf-8", "replace").decode())
 

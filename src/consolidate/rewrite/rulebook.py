@@ -27,6 +27,7 @@ from consolidate.rewrite.snapshot import FORMAT, RulesSnapshot, snapshot_path
 from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
 from consolidate.system.files import read_file
+from consolidate.system.redaction import redact
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.file_names import file_stem
@@ -62,8 +63,7 @@ class RuleFiles:
         """`known` stands in for the stored lessons, for a caller that is about to change them."""
         self._context, self._store, self._project = context, context.store, project
         self._guards = [
-            projects.ExpectRevision(project, topic, projects.revision(self._store, project, topic))
-            for topic in ("rules", "lessons")
+            projects.ExpectRevision.current(self._store, project, topic) for topic in ("rules", "lessons")
         ]
         self.book = rewrites.rulebook(self._store, project)
         known = lessons.find(self._store, project) if known is None else known
@@ -113,8 +113,6 @@ class RuleFiles:
         return book, Result(summary={}, changes=changes, views=views, notes=notes)
 
     def _compile(self) -> tuple[Rulebook, RuleSetChange | None, str | None]:
-        from consolidate.system.redaction import redact
-
         now, error = self._context.now(), self._unreadable
         try:
             book, change = advance(self.book, self.files, now)

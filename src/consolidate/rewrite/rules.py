@@ -6,12 +6,12 @@ from typing import Any
 from consolidate.core import views
 from consolidate.core.commit import settle
 from consolidate.core.context import Context
+from consolidate.core.issues import list_issues
 from consolidate.core.journal import as_one_entry, log_action
 from consolidate.core.question_issues import IGNORED
 from consolidate.core.workspace import ambiguous, current_project, own_project, project_to_write
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.lessons.editing import find_lesson
-from consolidate.queue import queries
 from consolidate.records.base import digest
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
@@ -23,6 +23,7 @@ from consolidate.rewrite.rulebook import RuleFiles, gate_for, rules_folder, snap
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.store import projects, rewrites
 from consolidate.system.files import read_file, replace_private
+from consolidate.system.redaction import redact
 from consolidate.text.encoding import decode
 from consolidate.text.words import stems
 
@@ -132,7 +133,7 @@ def remind(
         was_on = lesson.id in rewrites.rulebook(context.store, lesson.project).reminders
         if on != was_on:
             log_action(context, lesson.project, "remind", lesson.id, on=was_on)
-        asked = queries.find(context.store, context.clock(), label=IGNORED, unfinished=True) if on else []
+        asked = list_issues(context, label=IGNORED, unfinished=True) if on else []
         about = (lesson.project, lesson.id)
         settle(
             context,
@@ -179,8 +180,6 @@ def add_fact(
     context: Context, subject: str, relation: str, value: str, *, source: str = "", private: bool = False
 ) -> tuple[Fact, FileChange]:
     """Append a fact to the project's `facts.pl`. Adding the same one again adds nothing."""
-    from consolidate.system.redaction import redact
-
     subject, relation, value, source = (
         redact(" ".join(text.split())) for text in (subject, relation, value, source)
     )

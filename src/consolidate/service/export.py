@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from consolidate.core.context import Context
+from consolidate.core.issues import list_issues
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.memory.notes import memory_reply
-from consolidate.queue import queries
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.records.memories import Memory, MemoryKind
 from consolidate.store import export, memories
@@ -44,7 +44,7 @@ def export_issues(
     context: Context, *, prefix: str = PREFIX, unfinished: bool = False
 ) -> Iterator[dict[str, Any]]:
     """Yield the issues by number. Ids are stable, so importing again updates them."""
-    found = queries.find(context.store, context.clock(), unfinished=unfinished)
+    found = list_issues(context, unfinished=unfinished)
     exported = {issue.id for issue in found}
     for issue in sorted(found, key=lambda issue: issue.id):
         yield _bead(issue, prefix, [needed for needed in issue.needs if needed in exported])

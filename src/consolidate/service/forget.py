@@ -7,9 +7,9 @@ import io
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -19,9 +19,10 @@ from consolidate.core.context import Context, Folders
 from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.question_issues import review_question
 from consolidate.core.results import View
-from consolidate.errors import NotFoundError, StoreError, UsageError
+from consolidate.errors import NotFoundError, UsageError
 from consolidate.hook_files import files
 from consolidate.projects.exclusion import marks_to_forget
+from consolidate.projects.merge import own_folders
 from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project
 from consolidate.rewrite.lessons import LESSONS_FILE
@@ -31,7 +32,7 @@ from consolidate.sources.admission import Tombstones, fold, mark, tombstone
 from consolidate.sources.projects import project_of, repository_at
 from consolidate.store import candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
-from consolidate.system.files import editable, readable, replace_private
+from consolidate.system.files import as_store_error, editable, readable, replace_private
 
 Forgettable = Literal["session", "project", "phrase"]
 
@@ -40,6 +41,7 @@ _DISTINCTIVE_CHARS = 8
 _QUOTED_ID = re.compile(r'"([0-9a-f]{12})"')
 WORKING_FOLDERS = ("hooks", "rewrite")
 _LOG_SUFFIXES = frozenset({".jsonl", ".log", ".spool"})
+_cleaning = partial(as_store_error, "clean", "run this again")
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class _Plan:
     name: str
     tombstones: Sequence[Tombstone]
     erase: Callable[[], None]
-    mentions: erasure.Test
-    """Tells the lines of logs, and the records of work, that have to go."""
+    mentions: erasure.Predicate
+    """Picks out the log lines and the issues that must be erased."""
 
 
 def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
@@ -74,8 +76,8 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
         render_again(context)
     if not store.scratch:
         if subject == "project":
-            remove_project(context, plan.name)
-        erased.left.extend(map(str, scrub(context, plan.mentions, notes)))
+            _remove_project_files(context, plan.name)
+        erased.left.extend(map(str, _scrub(context, plan.mentions, notes)))
         erasure.purge(store)
     return erased
 
@@ -103,7 +105,7 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erasure:
     plan.erase()
     if subject != "phrase":
         erasure.erase_mentions(store, plan.mentions)
-    # These name transcripts, and an export's name is made from its first prompt.
+    # These issues name transcript files, and an exported chat's file is named after its first prompt.
     erasure.erase_records_of(store, MOMENT_EXTRACTOR)
     for project, size in erasure.sizes(store).items():
         if size != sizes[project]:
@@ -168,7 +170,7 @@ def _plan_project(context: Context, wanted: str) -> _Plan:
     named, searches = _mentioning(name, *aliases, *slugs), erasure.search_ids(store, name)
 
     def mentions(text: str) -> bool:
-        # The log of feedback names no project, but only the search.
+        # The feedback log names no project, so its lines are found by the ids of the project's searches.
         return named(text) or not searches.isdisjoint(_QUOTED_ID.findall(text))
 
     return _Plan(name, stones, lambda: erasure.erase_project(store, project or ""), mentions)
@@ -194,14 +196,13 @@ _PLANNERS = {"session": _plan_session, "project": _plan_project, "phrase": _plan
 
 def _project_names(wanted: str) -> list[str]:
     """A project is given by its name in the store, or by any folder in it."""
-    project = (
-        project_of(Path(wanted).expanduser()) if Path(wanted).expanduser().is_dir() else project_of(wanted)
-    )
+    path = Path(wanted).expanduser()
+    project = project_of(path if path.is_dir() else wanted)
     repository = repository_at(project.root)
     return [wanted, project.name, *project.aliases, *filter(None, [repository.stamp if repository else None])]
 
 
-def _mentioning(*names: str) -> erasure.Test:
+def _mentioning(*names: str) -> erasure.Predicate:
     """A short name could be part of anything, so it counts only as a whole JSON string."""
     forms = {
         rf"{re.escape(form)}(?![\w-])" if len(name) >= _DISTINCTIVE_CHARS else re.escape(f'"{form}"')
@@ -212,23 +213,20 @@ def _mentioning(*names: str) -> erasure.Test:
     return lambda text: bool(pattern.search(text))
 
 
-def remove_project(context: Context, project: str) -> None:
+def _remove_project_files(context: Context, project: str) -> None:
     store = context.store
     snapshot = Path(snapshot_path(str(store.folder), project))
-    with _explained():
+    with _cleaning():
         for path in snapshot.parent.glob(f"{snapshot.stem}.*"):
             path.unlink()
-        for folder in (
-            rules_folder(store, project),
-            context.folders.corrections_of(project),
-        ):
+        for folder in own_folders(context, project):
             if folder.is_dir() and folder.resolve().is_relative_to(store.folder.resolve()):
                 shutil.rmtree(folder)
 
 
-def drop_rule_lines(context: Context, holds: Callable[[str], bool]) -> None:
+def drop_rule_lines(context: Context, holds: erasure.Predicate) -> None:
     """A lesson's cues are words from the person's turns, so a phrase can be among them."""
-    with _explained():
+    with _cleaning():
         for project in projects.names(context.store):
             path = rules_folder(context.store, project) / LESSONS_FILE
             saved = editable(files.read(str(path)) or b"")
@@ -238,7 +236,7 @@ def drop_rule_lines(context: Context, holds: Callable[[str], bool]) -> None:
                 replace_private(path, saved.encode(kept))
 
 
-def scrub(context: Context, mentions: Callable[[str], bool], notes: Iterable[str]) -> list[Path]:
+def _scrub(context: Context, mentions: erasure.Predicate, notes: Iterable[str]) -> list[Path]:
     """Clean the logs and remove the working files that mention it. Return the person's own files that do."""
     store = context.store.folder.resolve()
     folders = Folders(store, context.settings.memory)
@@ -250,7 +248,7 @@ def scrub(context: Context, mentions: Callable[[str], bool], notes: Iterable[str
     def mentioning(*roots: Path) -> list[Path]:
         return [path for root in roots for path in sorted(root.rglob("*")) if holds(path)]
 
-    with _explained():
+    with _cleaning():
         corrections = [folders.corrections_of(project) for project in projects.names(context.store)]
         ours = [
             *(store / name for name in WORKING_FOLDERS),
@@ -264,18 +262,8 @@ def scrub(context: Context, mentions: Callable[[str], bool], notes: Iterable[str
         return [*mentioning(store / "rules", *corrections), *filter(holds, map(Path, notes))]
 
 
-def _drop_lines(path: Path, mentions: Callable[[str], bool]) -> None:
+def _drop_lines(path: Path, mentions: erasure.Predicate) -> None:
     lines = (files.read(str(path)) or b"").splitlines(keepends=True)
     kept = [line for line in lines if not mentions(line.decode(errors="replace"))]
     if len(kept) < len(lines):
         replace_private(path, b"".join(kept))
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StoreError(
-            f"Cannot clean {error.filename}: {error.strerror}. Mend that, and run this again."
-        ) from error

@@ -58,10 +58,10 @@ def open_workspace(
             context = turn_to(context, str(project))
         # What is about to be added must not go to a project that has left its folder.
         _follow(context, notify, everywhere=create)
-        known = projects.count(opened)
+        known = len(projects.names(opened))
         yield context
         # A project that this request added can be followed only if its repository is looked at before it moves.
-        if projects.count(opened) > known:
+        if len(projects.names(opened)) > known:
             _follow(context, notify, everywhere=False)
 
 

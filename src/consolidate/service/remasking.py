@@ -11,7 +11,7 @@ from consolidate.hook_files import files
 from consolidate.lessons.secret_warnings import lines_with_secrets
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.service import forget
-from consolidate.store import erasure, lessons, masked_rows, masking, projects
+from consolidate.store import erasure, lessons, masked_rows, masking, projects, tables
 from consolidate.store.database import Store
 from consolidate.system.files import replace_private
 from consolidate.system.redaction import redact, redact_with_positions, secrets_in
@@ -21,6 +21,7 @@ _log = logging.getLogger(__name__)
 
 # These are compared with what a transcript or an instruction file gives, so they get `redact` and no more.
 _ORIGINALS = ("turns", "lessons", "lesson_versions", "placements")
+_RULE_TABLES = ("rulebooks", "rule_history")
 _DISTINCTIVE_CHARS = 6
 
 
@@ -78,7 +79,8 @@ def mask_again(context: Context) -> None:
 def _mask_everything(context: Context) -> None:
     store, masker = context.store, _Masker()
     if touched := _mask_rows(store, masker):
-        masked_rows.derive_again(store, touched.intersection(projects.names(store)))
+        for project in set(projects.names(store)) & touched:
+            projects.derive_again(store, project)
         erasure.drop_traces(store)
         if not store.scratch:
             forget.drop_rule_lines(
@@ -86,7 +88,7 @@ def _mask_everything(context: Context) -> None:
             )
         forget.render_again(context)
     # These come last, because compiling the rules again records the lines that went.
-    for table in ("rulebooks", "rule_history"):
+    for table in _RULE_TABLES:
         masked_rows.mask_table(store, table, masker.derived)
     if not store.scratch:
         _mask_files(context, masker)
@@ -96,8 +98,8 @@ def _mask_everything(context: Context) -> None:
         _log.warning("%s seems to hold a secret. It is your own file, so it was left as it is.", path)
 
 
-def _mask_rows(store: Store, masker: _Masker) -> set[str]:
-    """Return the projects that changed, with an empty name for rows of no project."""
+def _mask_rows(store: Store, masker: _Masker) -> set[str | None]:
+    """Return the projects that changed, with None for rows of no project."""
     touched: set[str | None] = set()
     for project, key, text in masked_rows.turn_texts(store):
         if masker.original(text) != text:
@@ -105,13 +107,13 @@ def _mask_rows(store: Store, masker: _Masker) -> set[str]:
                 store, project, key, text, *redact_with_positions(text)
             )
             touched.add(project)
-    for table in _ORIGINALS:
-        touched |= masked_rows.mask_table(store, table, masker.original)
+    for name in _ORIGINALS:
+        touched |= masked_rows.mask_table(store, name, masker.original)
     touched |= masked_rows.mask_memories(store, masker.original)
-    for table in masked_rows.tables(store):
-        if table not in (*_ORIGINALS, "memories", "rulebooks", "rule_history"):
-            touched |= masked_rows.mask_table(store, table, masker.derived)
-    return {project or "" for project in touched}
+    elsewhere = (*_ORIGINALS, "memories", *_RULE_TABLES)
+    for table in tables.every(store, without=(*masked_rows.WORDLESS_TABLES, *elsewhere)):
+        touched |= masked_rows.mask_table(store, table.name, masker.derived)
+    return touched
 
 
 def _mask_files(context: Context, masker: _Masker) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 
 from consolidate.core import views
 from consolidate.core.context import Context
@@ -55,21 +54,18 @@ def undo(context: Context) -> UndoResult:
 
 def _describe(context: Context, entry: Entry) -> str:
     store, project, key = context.store, entry.project, entry.subject
-    texts = chain(
-        (
-            each.text
-            for each in lessons.find(store, project, id_prefix=key)
-            if each.status is not LessonStatus.UNDONE
-        ),
-        (each.headline for each in candidates.find(store, project, id_prefix=key)),
-        (each.content for each in memories.by_id(store, project, [key]).values()),
-    )
-    return _ACTIONS[entry.action][1].format(subject=key, text=f'"{shorten(next(texts, key), 100)}"')
+    if (lesson := lessons.get(store, project, key)) and lesson.status is not LessonStatus.UNDONE:
+        text = lesson.text
+    elif candidate := candidates.get(store, project, key):
+        text = candidate.headline
+    else:
+        text = memory.content if (memory := memories.get(store, project, key)) else key
+    return _ACTIONS[entry.action][1].format(subject=key, text=f'"{shorten(text, 100)}"')
 
 
 def _revert_verdict(context: Context, entry: Entry) -> None:
     # A candidate that was reopened may have dissolved since.
-    for candidate in candidates.find(context.store, entry.project, id_prefix=entry.subject):
+    if candidate := candidates.get(context.store, entry.project, entry.subject):
         set_verdict(context, candidate, CandidateStatus(entry.detail["status"]))
 
 
@@ -97,9 +93,8 @@ def _revert_status(context: Context, entry: Entry) -> Lesson:
 
 
 def _revert_wording(context: Context, entry: Entry) -> Lesson:
-    return _revert_lesson(
-        context, entry, **{key: entry.detail[key] for key in ("text", "personal", "user_line")}
-    )
+    before = {key: entry.detail[key] for key in ("text", "personal", "user_line")}
+    return _revert_lesson(context, entry, **before)
 
 
 def _revert_merge(context: Context, entry: Entry) -> None:

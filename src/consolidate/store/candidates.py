@@ -35,6 +35,10 @@ def find(
     return sorted(found, key=lambda candidate: candidate.precedence)
 
 
+def get(store: Store, project: str, candidate_id: str) -> Candidate | None:
+    return next(iter(find(store, project, id_prefix=candidate_id)), None)
+
+
 def count_open(store: Store, project: str | None = None) -> int:
     sql = "SELECT count(*) FROM candidates WHERE status = 'open' AND (?1 IS NULL OR project = ?1)"
     return int(store.value(sql, (project,)))

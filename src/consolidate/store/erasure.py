@@ -1,7 +1,4 @@
-"""Erasing a session, a project or a phrase from the database.
-
-Tables are found through the schema and not by name, so that one added later cannot be overlooked.
-"""
+"""Erasing a session, a project or a phrase from every table of the database."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -9,29 +6,16 @@ from collections.abc import Callable, Iterator, Mapping
 from consolidate.errors import StoreError
 from consolidate.records.candidates import count_sessions
 from consolidate.records.memories import Memory
-from consolidate.store import candidates, memories, projects
+from consolidate.store import candidates, memories, projects, tables
 from consolidate.store.database import Store
+from consolidate.text.vocabulary import word_set
 
-Test = Callable[[str], bool]
+Predicate = Callable[[str], bool]
 
-# A phrase is looked for in prose only: one that is also a folder's name or a status must not take every row
-# with it. Prose is whatever has one of the first names, or holds a space and has none of the second.
-_PROSE = frozenset(
-    {
-        "text",
-        "headline",
-        "quote",
-        "content",
-        "written",
-        "title",
-        "rule",
-        "question",
-        "original",
-        "tags",
-        "entities",
-    }
-)
-_NAMES = frozenset({"project", "session", "path", "root", "worktree", "source", "alias", "name", "item"})
+# A phrase is looked for in prose only, or one that is also a folder's name or a status would erase every row.
+# A value is prose if its column or key is in _PROSE, or if it holds a space and its column or key is not in _NAMES.
+_PROSE = word_set("text headline quote content written title rule question original tags entities")
+_NAMES = word_set("project session path root worktree source alias name item")
 _OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts")
 _MEMORY_TEXTS = {
     "relations": "reasoning || ' ' || metadata",
@@ -62,9 +46,9 @@ def vault_paths(store: Store) -> list[str]:
 
 
 def erase_session(store: Store, session: str) -> None:
-    for table, columns in _tables(store).items():
-        if "session" in columns:
-            store.execute(f'DELETE FROM "{table}" WHERE session = ?', (session,))
+    for table in tables.every(store, without=_OWN_TABLES):
+        if "session" in table.columns:
+            store.execute(f'DELETE FROM "{table.name}" WHERE session = ?', (session,))
     store.execute("DELETE FROM moments WHERE record ->> 'session' = ?", (session,))
     store.execute("DELETE FROM evidence WHERE moment ->> 'session' = ?", (session,))
 
@@ -81,25 +65,24 @@ def erase_project(store: Store, project: str) -> None:
     )
 
 
-def erase_phrase(store: Store, holds: Test) -> None:
+def erase_phrase(store: Store, holds: Predicate) -> None:
     _erase_from_memories(store, holds)
     # The person's turn stays if only the agent said it.
     said = store.execute("SELECT rowid, agent_said FROM turns WHERE agent_said != ''")
     store.execute_many(
         "UPDATE turns SET agent_said = '' WHERE rowid = ?", [(row,) for row, text in said if holds(text)]
     )
-    for table in _tables(store):
-        key = store.column("SELECT name FROM pragma_table_info(?) WHERE pk", (table,)) or ["rowid"]
-        rows = store.rows(f'SELECT {"rowid AS rowid, " if key == ["rowid"] else ""}* FROM "{table}"')
+    for table in tables.every(store, without=_OWN_TABLES):
+        key, rows = tables.keyed_rows(store, table.name)
         store.execute_many(
-            f'DELETE FROM "{table}" WHERE ' + " AND ".join(f'"{column}" = ?' for column in key),
+            f'DELETE FROM "{table.name}" WHERE ' + " AND ".join(f'"{column}" = ?' for column in key),
             [[row[column] for column in key] for row in rows if any(map(holds, _prose("", row)))],
         )
     issues = store.rows("SELECT id, payload, result, error, history FROM issues")
     _blank_issues(store, [row["id"] for row in issues if any(map(holds, _prose("", row)))])
 
 
-def _erase_from_memories(store: Store, holds: Test) -> None:
+def _erase_from_memories(store: Store, holds: Predicate) -> None:
     """Delete every memory, relation, query and vote that holds it. Triggers remove the index entries.
 
     Tags, keys and queries are often one word, so they are searched although they hold no space.
@@ -110,7 +93,7 @@ def _erase_from_memories(store: Store, holds: Test) -> None:
         store.execute_many(
             f"DELETE FROM {table} WHERE rowid = ?", [(row,) for row, text in found if holds(text)]
         )
-    # A merged memory goes whole, so those of its sources that are clean come back. Decay then times them anew.
+    # A merged memory goes whole, so its sources without the phrase come back, and their decay is recomputed.
     store.execute(
         """UPDATE memories SET status = 'active', reason = NULL, successor = NULL, check_at = last_used
         WHERE reason = 'merged' AND NOT EXISTS (
@@ -121,19 +104,14 @@ def _erase_from_memories(store: Store, holds: Test) -> None:
 def _texts(memory: Memory) -> list[str]:
     # A chunk's source and module are the names of files, which the phrase may share by chance.
     source = memory.source if memory.source_type is None else None
-    fields = (
-        memory.content,
-        memory.key,
-        memory.title,
-        memory.context,
-        source,
-        *memory.tags,
-        *memory.entities,
-    )
-    return [*filter(None, fields), json.dumps(memory.extra, ensure_ascii=False)]
+    fields = (memory.content, memory.key, memory.title, memory.context, source)
+    return [
+        *filter(None, (*fields, *memory.tags, *memory.entities)),
+        json.dumps(memory.extra, ensure_ascii=False),
+    ]
 
 
-def erase_mentions(store: Store, mentions: Test) -> None:
+def erase_mentions(store: Store, mentions: Predicate) -> None:
     """Take a session's or a project's name out of the cursors, and out of the agents' records of their work."""
     cursors = store.execute("SELECT file, scope, cursor FROM transcripts WHERE cursor IS NOT NULL")
     store.execute_many(
@@ -155,9 +133,9 @@ def erase_records_of(store: Store, agent: str) -> None:
 def sizes(store: Store) -> dict[str, tuple[int, ...]]:
     """Count each project's rows in every table, so that comparing shows which projects were touched."""
     counts = [
-        dict(store.execute(f'SELECT project, count(*) FROM "{table}" GROUP BY project'))
-        for table, columns in _tables(store).items()
-        if "project" in columns
+        dict(store.execute(f'SELECT project, count(*) FROM "{table.name}" GROUP BY project'))
+        for table in tables.every(store, without=_OWN_TABLES)
+        if "project" in table.columns
     ]
     return {name: tuple(count.get(name, 0) for count in counts) for name in projects.names(store)}
 
@@ -167,7 +145,6 @@ def mend(store: Store, project: str, before: Mapping[tuple[str, str], int], min_
 
     `before` is how much evidence each candidate had, by project and id.
     """
-    store.execute("DELETE FROM clusters WHERE project = ?", (project,))
     for candidate in store.rows("SELECT id, headline, status FROM candidates WHERE project = ?", (project,)):
         moments = [entry.moment for entry in candidates.evidence_of(store, project, candidate["id"])]
         if len(moments) == before[project, candidate["id"]]:
@@ -183,8 +160,7 @@ def mend(store: Store, project: str, before: Mapping[tuple[str, str], int], min_
             SELECT id FROM candidates WHERE project = ?1 UNION SELECT id FROM lessons WHERE project = ?1)""",
         (project,),
     )
-    for topic in ("turns", "moments", "verdicts", "lessons"):
-        projects.revise(store, project, topic)
+    projects.derive_again(store, project)
 
 
 def drop_history_of(store: Store, subjects: set[tuple[str, str]]) -> None:
@@ -213,15 +189,6 @@ def purge(store: Store) -> None:
             f"The rows are erased, but another process is using the store in {store.folder}, so old copies "
             "remain in its file. Stop that process, and run the same command again."
         )
-
-
-def _tables(store: Store) -> dict[str, list[str]]:
-    names = store.column(
-        "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite_%' "
-        "ORDER BY name"
-    )
-    columns = "SELECT name FROM pragma_table_info(?)"
-    return {name: store.column(columns, (name,)) for name in names if name not in _OWN_TABLES}
 
 
 def _prose(name: str, value: object) -> Iterator[str]:

@@ -5,27 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from consolidate.store.database import Store
+from consolidate.text.vocabulary import word_set
 
 # Indexes, caches and bookkeeping, all of which the agents make again.
-_DERIVED = frozenset(
-    {
-        "admissions",
-        "clusters",
-        "documents",
-        "left_out",
-        "masking",
-        "memory_postings",
-        "migrations",
-        "progress",
-        "revisions",
-        "transcripts",
-        "vectors",
-    }
+_DERIVED = word_set(
+    "admissions clusters documents left_out masking memory_postings migrations progress revisions transcripts vectors"
 )
 # Columns of the person's own words, which stay text even if they look like JSON.
-_PROSE = frozenset(
-    {"text", "agent_said", "headline", "quote", "question", "written", "reasoning", "original"}
-)
+_PROSE = word_set("text agent_said headline quote question written reasoning original")
 _PAGE = 1000
 
 

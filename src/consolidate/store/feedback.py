@@ -18,7 +18,7 @@ class SavedAnswer:
     question: str
     shown: list[int]
     offered: list[int]
-    """The memories given as the answer, on which a rating falls unless it names others."""
+    """The memories given as the answer. A rating applies to these unless it names others."""
     at: float
 
     def apply(self, store: Store) -> None:
@@ -31,9 +31,9 @@ class SavedAnswer:
 
 
 def answer(store: Store, answer_id: str) -> SavedAnswer | None:
-    for row in store.rows("SELECT * FROM answers WHERE id = ?", (answer_id,)):
-        return SavedAnswer(**row | {"shown": json.loads(row["shown"]), "offered": json.loads(row["offered"])})
-    return None
+    if not (rows := store.rows("SELECT * FROM answers WHERE id = ?", (answer_id,))):
+        return None
+    return SavedAnswer(**rows[0] | {name: json.loads(rows[0][name]) for name in ("shown", "offered")})
 
 
 def vote(store: Store, memory: Memory, rated: SavedAnswer, value: int) -> None:

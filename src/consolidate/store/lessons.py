@@ -20,6 +20,10 @@ def find(store: Store, project: str | None = None, *, id_prefix: str = "") -> li
     return [Lesson.model_validate(row) for row in rows]
 
 
+def get(store: Store, project: str, lesson_id: str) -> Lesson | None:
+    return next(iter(find(store, project, id_prefix=lesson_id)), None)
+
+
 def active(store: Store, project: str | None = None) -> list[Lesson]:
     return [lesson for lesson in find(store, project) if lesson.status is LessonStatus.ACTIVE]
 

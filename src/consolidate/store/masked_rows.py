@@ -1,51 +1,27 @@
-"""Rewriting the words in the store's rows, and leaving their ids, names and paths as they are.
-
-Tables are found through the schema and not by name, so that one added later cannot be overlooked.
-"""
+"""Rewriting the words in the store's rows, and leaving their ids, names and paths as they are."""
 
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from consolidate.records.memories import Memory
-from consolidate.store import memories, memory_index, projects
+from consolidate.store import memories, memory_index, tables
 from consolidate.store.database import Store
 from consolidate.text.headline import headline_of
 from consolidate.text.secrets.values import MASK
+from consolidate.text.vocabulary import word_set
 
 Mask = Callable[[str], str]
 Move = Callable[[int, int], tuple[int, int]]
 
-# Words are whatever has one of the first names, or holds a space and has none of the second.
-_WORDS = frozenset(
-    {"text", "agent_said", "headline", "quote", "content", "written", "title", "rule", "question", "original"}
-    | {"added", "preserved", "comment", "query", "said"}
+# A value is masked if its column or key is in _WORDS, or if it holds a space and its column or key is not in _NAMES.
+_WORDS = word_set(
+    "text agent_said headline quote content written title rule question original added preserved comment query said"
 )
-_NAMES = frozenset(
-    {
-        "project",
-        "session",
-        "path",
-        "root",
-        "worktree",
-        "alias",
-        "name",
-        "item",
-        "file",
-        "scope",
-        "folder",
-        "vault",
-    }
-    | {"transcript", "files", "facts"}
+_NAMES = word_set(
+    "project session path root worktree alias name item file scope folder vault transcript files facts"
 )
-_HOLD_NO_WORDS = ("migrations", "tombstones", "vectors", "memory_postings")
-
-
-def tables(store: Store) -> list[str]:
-    names = store.column(
-        "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite_%'"
-    )
-    return sorted(set(names).difference(_HOLD_NO_WORDS))
+WORDLESS_TABLES = ("migrations", "tombstones", "vectors", "memory_postings")
 
 
 def turn_texts(store: Store) -> list[tuple[str, str, str]]:
@@ -55,9 +31,9 @@ def turn_texts(store: Store) -> list[tuple[str, str, str]]:
 
 def mask_table(store: Store, table: str, mask: Mask) -> set[str | None]:
     """Return the projects whose rows changed, with None for a row of no project."""
-    key = store.column("SELECT name FROM pragma_table_info(?) WHERE pk", (table,)) or ["rowid"]
+    key, rows = tables.keyed_rows(store, table)
     touched = set()
-    for row in store.rows(f'SELECT {"rowid AS rowid, " if key == ["rowid"] else ""}* FROM "{table}"'):
+    for row in rows:
         changed = {
             name: masked
             for name, value in row.items()
@@ -108,7 +84,7 @@ def replace_turn(store: Store, project: str, key: str, old: str, new: str, move:
     store.execute("UPDATE turns SET text = ? WHERE project = ? AND key = ?", (new, project, key))
     headlines = {}
     for table, id_column, column in (("moments", "id", "record"), ("evidence", "moment_id", "moment")):
-        # All go before any comes back, since one's new id may be another's old one.
+        # Delete all before inserting any, since one's new id may be another's old one.
         sql = f"DELETE FROM {table} WHERE project = ? AND turn_key = ? RETURNING *"
         for row in store.rows(sql, (project, key)):
             moment = json.loads(row[column])
@@ -135,25 +111,16 @@ def replace_turn(store: Store, project: str, key: str, old: str, new: str, move:
 def mask_memories(store: Store, mask: Mask) -> set[str | None]:
     """Tags and keys are often one word, and count as much as prose. Return the projects that changed."""
     changed = list(_masked_memories(store, mask))
-    store.execute_many(
-        """UPDATE memories SET (content, key, title, context, source, tags, entities, extra) = (?, ?, ?, ?, ?, ?, ?, ?)
-        WHERE number = ?""",
-        [
-            (
-                m.content,
-                m.key,
-                m.title,
-                m.context,
-                m.source,
-                *map(json.dumps, (m.tags, m.entities, m.extra)),
-                m.number,
-            )
-            for m in changed
-        ],
-    )
-    store.execute_many("DELETE FROM memory_index WHERE rowid = ?", [(m.number,) for m in changed])
-    memory_index.add(store, [(m.number, m) for m in changed])
-    return {m.project for m in changed}
+    for memory in changed:
+        store.execute(
+            """UPDATE memories SET (content, key, title, context, source, tags, entities, extra)
+                = (:content, :key, :title, :context, :source, :tags, :entities, :extra) WHERE number = :number;
+            DELETE FROM memory_index WHERE rowid = :number""",
+            vars(memory)
+            | {name: json.dumps(getattr(memory, name)) for name in ("tags", "entities", "extra")},
+        )
+    memory_index.add(store, [(memory.number, memory) for memory in changed])
+    return {memory.project for memory in changed}
 
 
 def _masked_memories(store: Store, mask: Mask) -> Iterator[Memory]:
@@ -174,14 +141,6 @@ def _masked_extra(name: str, value: Any, mask: Mask) -> Any:
         return [_masked_extra(name, item, mask) for item in value]
     if not isinstance(value, str):
         return value
-    # A password is known only by its name.
+    # A password is recognised only by its key, so the two are tried together.
     text = mask(value)
     return text if mask(f'{name}: "{text}"').endswith(f'"{text}"') else MASK
-
-
-def derive_again(store: Store, touched: Collection[str]) -> None:
-    """Clusters name moments by their spans, so they go, and the agents make them again."""
-    for project in touched:
-        store.execute("DELETE FROM clusters WHERE project = ?", (project,))
-        for topic in ("turns", "moments", "verdicts", "lessons"):
-            projects.revise(store, project, topic)

@@ -48,6 +48,10 @@ def by_id(store: Store, project: str, ids: Iterable[str]) -> dict[str, Memory]:
     return {memory.id: memory for memory in found}
 
 
+def get(store: Store, project: str, memory_id: str) -> Memory | None:
+    return by_id(store, project, [memory_id]).get(memory_id)
+
+
 def by_number(store: Store, numbers: Iterable[int]) -> dict[int, Memory]:
     found = select(store, "number IN (SELECT value FROM json_each(?))", (_encode(list(numbers)),))
     return {memory.number: memory for memory in found}

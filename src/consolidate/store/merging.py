@@ -86,10 +86,8 @@ def refresh(store: Store, project: str) -> None:
             )
     unindexed = "project = ? AND NOT EXISTS (SELECT 1 FROM memory_index WHERE rowid = number)"
     memory_index.add(store, [(each.number, each) for each in memories.select(store, unindexed, (project,))])
-    for name in ("clusters", "progress"):
-        store.execute(f"DELETE FROM {name} WHERE project = ?", (project,))
-    for topic in ("turns", "moments", "verdicts", "lessons"):
-        projects.revise(store, project, topic)
+    store.execute("DELETE FROM progress WHERE project = ?", (project,))
+    projects.derive_again(store, project)
 
 
 def has_merges(store: Store, project: str) -> bool:
@@ -137,10 +135,8 @@ class _Merge:
         return self._store.rows(f'SELECT * FROM "{table.name}" WHERE project = ?', (self._source,))
 
     def move_issues(self) -> None:
-        owned = "?2 IN (item, payload ->> 'project')"
-        if "project" in tables.describe(self._store, "issues").columns:
-            owned = "?2 IN (item, payload ->> 'project', project)"
-        # An agent's scan files its work again, and so it does the questions that are named after a project.
+        owned = "?2 IN (item, payload ->> 'project', project)"
+        # Scans file these again under the new name: the agents' work, and questions whose item names the project.
         self._store.execute(
             f"""UPDATE issues SET status = 'closed', lease = lease + 1, lease_until = NULL, worker = NULL
             WHERE status != 'closed' AND {owned}
@@ -158,7 +154,7 @@ class _Merge:
         if found and self._is_better(table.name, new, found[0]):
             self.record(table.name, "replaced", found)
             _overwrite(self._store, table, new)
-        elif not found and self._is_news(table.name, new) and _insert(self._store, table, new):
+        elif not found and self._is_worth_adding(table.name, new) and _insert(self._store, table, new):
             self.record(table.name, "added", [{column: new[column] for column in table.key}])
 
     def record(self, table: str, action: str, rows: Iterable[Row]) -> None:
@@ -187,7 +183,7 @@ class _Merge:
             new["id"] = f"{row['id']}-{row['number']}"
         return new
 
-    def _is_news(self, table: str, row: Row) -> bool:
+    def _is_worth_adding(self, table: str, row: Row) -> bool:
         if table == "memories":
             sql = "SELECT 1 FROM memories WHERE project = :project AND content = :content"
             return row["kind"] == "note" and not self._store.value(sql, row)
@@ -210,10 +206,9 @@ class _Merge:
 
 
 def _give_issues(store: Store, project: str, condition: str, value: object) -> list[int]:
-    column = ", project = ?1" if "project" in tables.describe(store, "issues").columns else ""
     return store.column(
-        f"""UPDATE issues SET payload = json_replace(payload, '$.project', ?1, '$.work.payload.project', ?1){column}
-        WHERE {condition} RETURNING id""",
+        f"""UPDATE issues SET payload = json_replace(payload, '$.project', ?1, '$.work.payload.project', ?1),
+            project = ?1 WHERE {condition} RETURNING id""",
         (project, value),
     )
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from consolidate.errors import ConsolidateError
 from consolidate.records.base import digest
@@ -20,10 +20,8 @@ LOCAL_ID = "local-"
 
 def find(store: Store, project: Project) -> str | None:
     """Return the name under which the store knows this project, by its own name or else an alias."""
-    for alias in (project.name, *project.aliases):
-        if name := store.value("SELECT project FROM project_aliases WHERE alias = ?", (alias,)):
-            return str(name)
-    return None
+    owners = (owner(store, alias) for alias in (project.name, *project.aliases))
+    return next(filter(None, owners), None)
 
 
 def register(store: Store, project: Project) -> str:
@@ -134,11 +132,11 @@ def keep_apart(store: Store, project: str, other: str) -> None:
 
 def are_apart(store: Store, one: str, other: str) -> bool:
     sql = "SELECT text FROM project_hints WHERE project = ? AND kind = 'apart'"
-    return any(
-        refused and not refused.isdisjoint(map(digest, [second, *aliases_of(store, second)]))
-        for first, second in ((one, other), (other, one))
-        for refused in [set(store.column(sql, (first,)))]
-    )
+    for first, second in ((one, other), (other, one)):
+        refused = set(store.column(sql, (first,)))
+        if refused and not refused.isdisjoint(map(digest, [second, *aliases_of(store, second)])):
+            return True
+    return False
 
 
 def ids(store: Store) -> dict[str, str]:
@@ -178,10 +176,6 @@ def names(store: Store) -> list[str]:
     return store.column("SELECT name FROM projects ORDER BY name")
 
 
-def count(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM projects"))
-
-
 def roots(store: Store) -> dict[str, str]:
     """Return the folder of each project that has one. It may be gone, or on another machine."""
     return dict(store.execute("SELECT name, root FROM projects WHERE root IS NOT NULL ORDER BY name"))
@@ -199,6 +193,13 @@ def revise(store: Store, project: str, topic: str) -> None:
         "INSERT INTO revisions VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET revision = revision + 1",
         (project, topic),
     )
+
+
+def derive_again(store: Store, project: str) -> None:
+    """Drop the project's clusters, and have the agents redo all that they derive from its rows."""
+    store.execute("DELETE FROM clusters WHERE project = ?", (project,))
+    for topic in ("turns", "moments", "verdicts", "lessons"):
+        revise(store, project, topic)
 
 
 def progress(store: Store, agent: str) -> dict[str, str]:
@@ -230,6 +231,10 @@ class ExpectRevision:
     project: str
     topic: str
     revision: int
+
+    @classmethod
+    def current(cls, store: Store, project: str, topic: str) -> Self:
+        return cls(project, topic, revision(store, project, topic))
 
     def apply(self, store: Store) -> None:
         if revision(store, self.project, self.topic) != self.revision:

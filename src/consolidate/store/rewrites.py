@@ -19,9 +19,11 @@ def rulebook(store: Store, project: str) -> Rulebook:
         chosen = store.execute("SELECT mode, reminders FROM rewrite_modes WHERE project = ?", (project,))
         last = store.value("SELECT max(version) FROM rule_history WHERE project = ?", (project,))
     book = Rulebook(project=project, version=last or 0)
-    for record, packed in compiled:
+    if compiled:
+        [(record, packed)] = compiled
         book = Rulebook.model_validate_json(record).model_copy(update={"packed": packed})
-    for mode, reminders in chosen:
+    if chosen:
+        [(mode, reminders)] = chosen
         book = book.model_copy(update={"mode": Mode(mode), "reminders": tuple(json.loads(reminders))})
     return book
 

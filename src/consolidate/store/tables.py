@@ -1,6 +1,8 @@
-"""The tables that hold projects' rows, found through the schema so that one added later is not overlooked."""
+"""The store's tables, found through the schema so that one added later is not overlooked."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from consolidate.store.database import Store
 
@@ -13,14 +15,24 @@ class Table:
     """The columns that tell a row from the project's others."""
 
 
+def every(store: Store, *, without: Collection[str] = ()) -> list[Table]:
+    names = store.column(
+        """SELECT name FROM pragma_table_list
+        WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"""
+    )
+    return [describe(store, name) for name in names if name not in without]
+
+
 def of_projects(store: Store) -> list[Table]:
     """Return the tables with a `project` column, apart from the queue's."""
-    names = store.column(
-        """SELECT list.name FROM pragma_table_list AS list, pragma_table_info(list.name) AS info
-        WHERE list.schema = 'main' AND list.type = 'table' AND info.name = 'project'
-            AND list.name != 'issues' ORDER BY list.name"""
-    )
-    return [describe(store, name) for name in names]
+    return [table for table in every(store, without=["issues"]) if "project" in table.columns]
+
+
+def keyed_rows(store: Store, table: str) -> tuple[list[str], list[dict[str, Any]]]:
+    """Return the columns that identify a row, and all rows. Without a primary key, that is the rowid."""
+    if key := store.column("SELECT name FROM pragma_table_info(?) WHERE pk", (table,)):
+        return key, store.rows(f'SELECT * FROM "{table}"')
+    return ["rowid"], store.rows(f'SELECT rowid AS rowid, * FROM "{table}"')
 
 
 def describe(store: Store, name: str) -> Table:

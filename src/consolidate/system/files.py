@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from consolidate.errors import TargetError
+from consolidate.errors import StoreError, TargetError
 from consolidate.records.base import digest
 from consolidate.records.files import FileChange
 from consolidate.text.encoding import DecodedText, decode
@@ -125,6 +125,17 @@ def editable(content: bytes) -> DecodedText:
 def readable(part: str) -> DecodedText:
     """Return a part of an editable text as a person reads it."""
     return decode(part.encode("utf-8", "surrogateescape"), unicode="utf-8")
+
+
+@contextmanager
+def as_store_error(verb: str, remedy: str) -> Iterator[None]:
+    """Report a failure to handle one of the store's own files."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot {verb} {error.filename}: {error.strerror}. Mend that, and {remedy}."
+        ) from error
 
 
 def diff(change: FileChange) -> str:

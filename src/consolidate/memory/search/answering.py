@@ -11,6 +11,7 @@ from consolidate.errors import ModelError, UsageError
 from consolidate.inference.chat_choice import CHOICES, choose_chat
 from consolidate.memory.search.queries import SearchAnswer, hit_reply, save_answer, search
 from consolidate.records.memories import Memory
+from consolidate.system.redaction import redact
 
 SOURCES = 6
 NO_ANSWER = "The sources hold no answer to this."
@@ -38,8 +39,6 @@ class AskResult:
 
 def ask(context: Context, question: str) -> AskResult:
     """An answer is given only if it cites sources, and only sources that it was shown."""
-    from consolidate.system.redaction import redact
-
     settings = context.settings.drafting
     if not settings.model:
         raise UsageError(f"Name a model with --with: {CHOICES}. `consolidate search` needs none.")

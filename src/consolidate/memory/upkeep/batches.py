@@ -38,7 +38,7 @@ def process(context: Context, work: Work) -> Result:
     from consolidate.memory.upkeep.clustering import Clusterer
 
     store, settings, project = context.store, context.settings.memory, work.payload["project"]
-    revision = projects.revision(store, project, "clustered")
+    guard = projects.ExpectRevision.current(store, project, "clustered")
     if not (new := upkeep.unseen(store, project, "clustered", work.payload["batch"])):
         return Result(summary={"memories": 0, "clusters": []})
     read = cache(statements.read)
@@ -73,7 +73,7 @@ def process(context: Context, work: Work) -> Result:
     return Result(
         summary={"memories": len(new), "clusters": [cluster.model_dump(mode="json") for cluster in clusters]},
         changes=[
-            projects.ExpectRevision(project, "clustered", revision),
+            guard,
             upkeep.Revise(project, "clustered"),
             embedded,
             upkeep.Post("clustered", keys),
