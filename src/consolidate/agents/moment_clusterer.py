@@ -175,7 +175,7 @@ def _adds_little(headlines: Mapping[str, str], placed: Mapping[str, int], at_who
 
 
 def _anchor(lesson: Lesson) -> Moment:
-    """Stand a lesson among the moments. Those that land in its cluster restate it."""
+    """Return a lesson as a moment, to be clustered with the others. Those in its cluster restate it."""
     key = ANCHOR_PREFIX + lesson.id
     return Moment(
         id=key,

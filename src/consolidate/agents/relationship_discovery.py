@@ -39,7 +39,7 @@ class RelationshipDiscovery(ConsolidationAgent):
         notes = new | memories.by_number(
             store, {other for others in near.values() for other in others} - new.keys()
         )
-        # A link that rests on wording alone gives way to one that can name what is shared.
+        # A link by shared entities replaces one by similar wording, which has a cosine in its metadata.
         existing = relations.touching(store, project, [note.id for note in new.values()])
         taken = {relation.pair for relation in existing if "cosine" not in relation.metadata}
         links = {link.link: link for link in self._links(notes, near) if link.pair not in taken}

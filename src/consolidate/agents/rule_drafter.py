@@ -9,14 +9,7 @@ from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Progress, Report, Result
 from consolidate.errors import ConsolidateError, DeferredError, GiveUpError, ModelError
-from consolidate.inference.chat import (
-    ChatModel,
-    Completion,
-    Meter,
-    TimedOutError,
-    UnavailableError,
-    UnusableReplyError,
-)
+from consolidate.inference import chat
 from consolidate.inference.chat_choice import choose_chat
 from consolidate.mining.drafting import packets
 from consolidate.mining.drafting.prompt import render
@@ -37,7 +30,7 @@ _REMEDY = "Name another model, or retry the issue."
 @dataclass(kw_only=True)
 class DraftReport(Report):
     model: str
-    meter: Meter
+    meter: chat.Meter
     unsent: list[str] = field(default_factory=list)
     """The prompts that a dry-run would have sent."""
 
@@ -51,15 +44,15 @@ class RuleDrafter(ConsolidationAgent):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._settings = context.settings.drafting
-        self._meter = Meter(self._settings.max_calls, self._settings.max_tokens)
+        self._meter = chat.Meter(self._settings.max_calls, self._settings.max_tokens)
         self._unsent: list[str] = []
         self._halted = False
-        self._outage: UnavailableError | None = None
+        self._outage: chat.UnavailableError | None = None
         self._strikes: list[str] = []
         self._failed_calls = 0
 
     @cached_property
-    def _model(self) -> ChatModel:
+    def _model(self) -> chat.ChatModel:
         return choose_chat(self._settings.model, self._settings, self.context.env)
 
     @cached_property
@@ -96,14 +89,14 @@ class RuleDrafter(ConsolidationAgent):
             self._strikes.append(work.item)
             self._halted |= len(self._strikes) >= MAX_STRIKES
             raise
-        except UnavailableError as error:
-            # No fault of the packet, which must not be blocked by the time that the person has mended it.
+        except chat.UnavailableError as error:
+            # The packet is not at fault, so it is deferred. Counting failures could block it before the outage ends.
             self._halted, self._outage = True, error
             raise DeferredError(f"Nothing more was sent to {self._model.name}.") from error
         except ModelError as error:
-            # A call can fail for its packet's sake, but a second hang is too long a wait to find that out.
+            # One bad packet can fail a call, so others are tried. After a time-out that would take too long.
             self._failed_calls += 1
-            self._halted |= self._failed_calls >= MAX_STRIKES or isinstance(error, TimedOutError)
+            self._halted |= self._failed_calls >= MAX_STRIKES or isinstance(error, chat.TimedOutError)
             raise
         self._strikes.clear()
         self._failed_calls = 0
@@ -141,11 +134,11 @@ class RuleDrafter(ConsolidationAgent):
             raise DeferredError(f"Drafting stops at its cap, {cap}. Run again, or raise the cap.")
         if self.context.dry_run:
             self._unsent.append(prompt)
-            self._meter.count(Completion.to(prompt, ""))
+            self._meter.count(chat.Completion.to(prompt, ""))
             raise DeferredError("A dry run sends nothing to a model.")
         try:
             return self._ask(packet, prompt)
-        except UnusableReplyError as error:
+        except chat.UnusableReplyError as error:
             fault = str(error)
         prompt = render(packet, fault)
         if cap := self._meter.cap_in_the_way(prompt):
@@ -153,17 +146,17 @@ class RuleDrafter(ConsolidationAgent):
             raise GiveUpError(f"{fault} The cap, {cap}, left no room to ask again. {_REMEDY}")
         try:
             return self._ask(packet, prompt)
-        except UnusableReplyError as error:
+        except chat.UnusableReplyError as error:
             raise GiveUpError(f"Two replies could not be used. {error} {_REMEDY}") from error
 
     def _ask(self, packet: Packet, prompt: str) -> CheckedReply:
         numbers, ids = tuple(m.n for m in packet.messages), tuple(rule.id for rule in packet.known)
         reply = self._meter.ask(self._model, prompt, reply_schema(numbers, ids, small=self._model.small))
         if reply.cut_off:
-            raise UnusableReplyError("The reply was cut off, so it must hold fewer and shorter rules.")
+            raise chat.UnusableReplyError("The reply was cut off, so it must hold fewer and shorter rules.")
         checked = packets.check(self.store, packet, reply.text)
         if checked.invented:
-            raise UnusableReplyError(packets.INVENTED)
+            raise chat.UnusableReplyError(packets.INVENTED)
         return checked
 
     def _hold_back(self, report: Report) -> None:
@@ -180,19 +173,13 @@ class RuleDrafter(ConsolidationAgent):
             ]
             if blocked is None or not waiting:
                 return
-            queue.create_many(
-                (
-                    Work(
-                        agent=self.name,
-                        item=i.item,
-                        payload=i.payload,
-                        priority=Priority.IDLE,
-                        needs=(blocked,),
-                    )
-                    for i in waiting
-                ),
-                renew=False,
+            held = (
+                Work(
+                    agent=self.name, item=i.item, payload=i.payload, priority=Priority.IDLE, needs=(blocked,)
+                )
+                for i in waiting
             )
+            queue.create_many(held, renew=False)
         report.notes.append(
             f"{counted(len(waiting), 'packet')} will not be sent to {self._model.name} until issue {blocked} is done: "
             f"`consolidate issues retry {blocked}`."

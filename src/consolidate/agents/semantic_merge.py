@@ -65,7 +65,7 @@ class SemanticMerge(ConsolidationAgent):
         )
 
     def _timed(self, merged: Memory, sources: Sequence[Memory]) -> Memory:
-        """If its sources have been judged as they faded, so has it."""
+        """Schedule its decay checks, skipping thresholds already passed unless a source is due for a check."""
         now, model = self.context.clock(), self.context.settings.memory.decay_model
         if any(source.check_at is not None and source.check_at <= now for source in sources):
             return decay.timed(merged, model)

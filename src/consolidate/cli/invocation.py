@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from consolidate.cli.printing.encodings import telling_encodings
-from consolidate.cli.printing.output import echo_err
+from consolidate.cli.printing.encodings import printing_encoding_notes
+from consolidate.cli.printing.output import echo, echo_err, print_json
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.text.paths import store_folder
 
@@ -49,6 +49,22 @@ class Invocation:
     verbose: bool = False
     has_subcommand: bool = False
 
+    @property
+    def folder(self) -> Path:
+        """The store's folder, for a command that must work without opening the store."""
+        return store_folder(self.store, os.environ)
+
+    def show(self, reply: object, text: str) -> None:
+        """Print the command's result: `reply` with --json, and otherwise `text`."""
+        if self.json:
+            print_json(reply)
+        else:
+            echo(text)
+
+    def echo(self, text: str) -> None:
+        """Print a line beside the result. With --json it goes to stderr, so that stdout holds the JSON alone."""
+        (echo_err if self.json else echo)(text)
+
     def workspace(
         self,
         *,
@@ -82,7 +98,7 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
         if invocation.verbose:
             _log_to_stderr(typer_context)
         try:
-            with telling_encodings(store_folder(invocation.store, os.environ), dry_run=invocation.dry_run):
+            with printing_encoding_notes(invocation.folder, dry_run=invocation.dry_run):
                 function(invocation, **arguments)
         except ConsolidateError as error:
             echo_err(f"Error: {error}", color="red")
@@ -95,7 +111,7 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
-class _Teller(logging.Handler):
+class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from consolidate.system.redaction import redact
 
@@ -104,8 +120,8 @@ class _Teller(logging.Handler):
 
 def _log_to_stderr(typer_context: typer.Context) -> None:
     logger = logging.getLogger("consolidate")
-    if not any(isinstance(handler, _Teller) for handler in logger.handlers):
-        logger.addHandler(handler := _Teller())
+    if not any(isinstance(handler, _StderrHandler) for handler in logger.handlers):
+        logger.addHandler(handler := _StderrHandler())
         logger.setLevel(logging.DEBUG)
         typer_context.call_on_close(lambda: logger.removeHandler(handler))
         typer_context.call_on_close(lambda: logger.setLevel(logging.NOTSET))

@@ -22,7 +22,7 @@ def run_agents(
 
 
 def count_issues(context: Context, agent: str | None = None) -> dict[str, dict[str, int]]:
-    _check_owner(context, agent)
+    _check_agent(context, agent)
     totals = queries.counts(context.store, agent)
     return {name: totals[name] for name in ([agent] if agent else dict.fromkeys([*context.agents, *totals]))}
 
@@ -35,7 +35,7 @@ def list_issues(
     label: str | None = None,
     unfinished: bool = False,
 ) -> list[Issue]:
-    _check_owner(context, agent)
+    _check_agent(context, agent)
     return queries.find(
         context.store, context.clock(), agent=agent, status=status, label=label, unfinished=unfinished
     )
@@ -96,8 +96,8 @@ def approve(context: Context, issue_id: int) -> Report:
     return _work_now(context, work.agent, approved)
 
 
-def _check_owner(context: Context, agent: str | None) -> None:
-    """Refuse a filter that could only match nothing. An agent that was added from Python is known by its issues."""
+def _check_agent(context: Context, agent: str | None) -> None:
+    """Refuse an unknown agent. One that was added from Python counts as known if it has issues."""
     if agent not in (None, PERSON, *context.agents) and not queries.counts(context.store, agent):
         context.agent(str(agent))
 

@@ -39,7 +39,7 @@ def held(store: Store) -> Iterator[None]:
 def overview(store: Store) -> dict[Path, bytes]:
     """Render the mirror file and the hook's snapshot. Candidates are read only in the projects where they changed.
 
-    The snapshot says how they stood when it was written, and is written last, so a crash leaves nothing stale.
+    The snapshot holds a digest of each project's candidates. It is written last, so a crash leaves nothing stale.
     """
     stamps = candidates.stamps(store)
     questions = reusable_questions(store, stamps)

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 FILE_NAME = "ledger.jsonl"
 QUESTIONS_PER_DAY = 1
 RESTS_AFTER = 3
+"""A question that was ignored this often is not asked again until it has new evidence."""
 KEPT = 400
 """Entries of each kind: over a year of daily questions."""
 _KEYS = {"time", "session", "project", "folder", "resumed", "candidate", "wording", "evidence"}
@@ -52,9 +53,9 @@ class Ledger:
         """Return the best question that may be asked now. A day is any 24 hours."""
         if self.asked_in(session) or sum(abs(now - entry["time"]) < _DAY for entry in self.asked) >= per_day:
             return None
-        return next((question for question in questions if not self._rests(question)), None)
+        return next((question for question in questions if not self._was_ignored_too_often(question)), None)
 
-    def _rests(self, question: HookQuestion) -> bool:
+    def _was_ignored_too_often(self, question: HookQuestion) -> bool:
         ignored = sum(
             entry["candidate"] == question["candidate"] and entry["evidence"] >= question["evidence"]
             for entry in self.asked

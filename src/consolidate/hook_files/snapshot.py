@@ -1,4 +1,4 @@
-"""All that the hook knows of the store. Line 1 says which later line holds each project, so it parses two."""
+"""All that the hook knows of the store. Line 1 is an index of the projects' lines, so only two are parsed."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
         aliases: list[str]
         questions: list[HookQuestion]
         stamp: str
-        """How the candidates stood when the questions were chosen."""
+        """A digest of the project's candidates when the questions were chosen."""
         personal: list[PersonalLesson]
         receipts: list[Receipt]
 

@@ -15,7 +15,7 @@ Coding tools call this with a hook event as JSON. `consolidate install` sets tha
 
 
 class _LateError(BaseException):
-    """No `Exception`, so that nothing on the way can take it for a failure of its own and carry on."""
+    """Not an `Exception`, so that no `except Exception` swallows it."""
 
 
 def main() -> None:

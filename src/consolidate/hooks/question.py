@@ -30,7 +30,7 @@ def ask(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
         return
     now, per_day = int(time.time()), settings.questions_per_day(event.store)
 
-    def put(book: Ledger) -> HookQuestion | None:
+    def choose(book: Ledger) -> HookQuestion | None:
         if question := book.choose(project["questions"], event.session, now, per_day):
             book.asked.append(
                 {
@@ -47,9 +47,9 @@ def ask(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
         return question
 
     # The first look needs no lock and writes nothing, and on most starts it is the only one.
-    if not put(ledger.read(event.store)) or settings.is_excluded(event.store, project["aliases"]):
+    if not choose(ledger.read(event.store)) or settings.is_excluded(event.store, project["aliases"]):
         return
-    if question := ledger.update(event.store, put):
+    if question := ledger.update(event.store, choose):
         reply.notices.append(f"consolidate: {question['question']}\n{answers.HOW_TO_ANSWER}")
 
 
@@ -91,13 +91,13 @@ def show_receipts(event: Event, project: ProjectSnapshot, reply: HookOutput) -> 
     now = time.time()
     recent = [receipt for receipt in project["receipts"] if now - receipt["time"] < _RECEIPT_SECONDS]
 
-    def tell(book: Ledger) -> list[str]:
+    def take_new(book: Ledger) -> list[str]:
         new = [receipt for receipt in recent if receipt["id"] not in book.told]
         book.told += [receipt["id"] for receipt in new]
         return [f"consolidate: {receipt['text']}" for receipt in new]
 
-    if recent and event.attended and tell(ledger.read(event.store)):
-        reply.notices += ledger.update(event.store, tell) or []
+    if recent and event.attended and take_new(ledger.read(event.store)):
+        reply.notices += ledger.update(event.store, take_new) or []
 
 
 def _may_hold_answers(event: Event) -> bool:

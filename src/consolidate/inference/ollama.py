@@ -60,7 +60,7 @@ class OllamaChat(ChatModel):
         self._server = _server(model, url, timeout)
 
     def _send(self, prompt: str, schema: Schema | None) -> Completion:
-        # Ollama cuts a prompt that overflows its context without a word, and reloads the model for each new size.
+        # Ollama silently cuts a prompt that overflows its context, and reloads the model for each new size.
         needed = estimate_tokens(prompt) * 3 // 2 + SMALL_REPLY_TOKENS
         context = (needed // CONTEXT_STEP + 1) * CONTEXT_STEP
         body = {

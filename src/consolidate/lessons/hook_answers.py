@@ -35,9 +35,8 @@ def read_answers(context: Context) -> Report:
         if given := {key: answer for key, text in turns if (answer := parse(text))}:
             # The verdict is recorded first. If we die in between, giving it again does no harm.
             *earlier, last = given
-            outcomes = dict.fromkeys(earlier, AnswerOutcome.REPLACED) | {
-                last: _act(context, asked, given[last], report)
-            }
+            outcomes = dict.fromkeys(earlier, AnswerOutcome.REPLACED)
+            outcomes[last] = _act(context, asked, given[last], report)
             now = context.clock()
             store.apply(
                 *(HookAnswer(project, key, asked["candidate"], each, now) for key, each in outcomes.items())
@@ -52,11 +51,8 @@ def _act(context: Context, asked: "AskedQuestion", answer: TypedAnswer, report: 
     candidate = candidates.get(context.store, project, key)
     if candidate is None or candidate.status is not CandidateStatus.OPEN:
         same = CandidateStatus.ACCEPTED if answer.yes else CandidateStatus.REJECTED
-        return (
-            AnswerOutcome(same.value)
-            if candidate and candidate.status is same and not answer.wording
-            else AnswerOutcome.LATE
-        )
+        is_repeat = candidate and candidate.status is same and not answer.wording
+        return AnswerOutcome(same.value) if is_repeat else AnswerOutcome.LATE
     if not answer.yes:
         verdicts.reject(context, key, project=project)
         report.notes.append(f"You answered no to {key}. `consolidate reopen {key}` asks it again.")

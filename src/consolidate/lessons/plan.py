@@ -79,7 +79,7 @@ class _Planner:
         for name, placed in by_site.items():
             if (site := Site(name, self._context.home, self._context.env)).exists():
                 self._visit(site, placed)
-        self._find_homeless()
+        self._track_lost_lines()
         plan.files = [*instructions.keep_untracked(self._hidden), *self._blocks.changes()]
         plan.made = self._blocks.new_paths()
         return plan
@@ -118,7 +118,8 @@ class _Planner:
             # `lines` are masked, so one that still holds a secret would pass for up to date.
             on_disk = {path: self._blocks.lines(path)[lesson.line_id] for path in lines}
             self._blocks.place(lesson.line_id, lesson.text, wanted, on_disk)
-            self._hidden += wanted if lesson.personal and not lesson.user_line else []
+            if lesson.personal and not lesson.user_line:
+                self._hidden += wanted
             lines = dict.fromkeys(wanted, lesson.text)
         elif not active and lines and not own:
             self._plan.notes.append(
@@ -159,21 +160,18 @@ class _Planner:
             return [*holders, *named] or site.choose(personal=True)
         worktree = Path(site.name)
         fitting = instructions.possible_files(worktree, personal=lesson.personal)
-        paths = [path for path in (*holders, *named) if path in fitting] or site.choose(
-            personal=lesson.personal
-        )
+        paths = [path for path in (*holders, *named) if path in fitting]
+        paths = paths or site.choose(personal=lesson.personal)
         for path in paths:
             instructions.check_audience(path, personal=lesson.personal)
         return paths
 
-    def _find_homeless(self) -> None:
+    def _track_lost_lines(self) -> None:
         """Keep track of a lesson whose last line went with a branch, or with its whole worktree."""
         placed = {each.lesson for each in self._plan.after}
         for placement in self._plan.before:
-            if (
-                placement.lesson in placed
-                or self._lessons[placement.lesson].status is not LessonStatus.ACTIVE
-            ):
+            is_active = self._lessons[placement.lesson].status is LessonStatus.ACTIVE
+            if placement.lesson in placed or not is_active:
                 continue
             placed.add(placement.lesson)
             if not self._worktrees and not Path(placement.worktree).is_dir():
@@ -191,5 +189,5 @@ def _is_hand_edit(
         return False
     if line not in wordings:
         return True
-    # An earlier wording is what a switch or a stash brings back. If git did not bring it, it was typed.
+    # Switching branches can bring back an earlier wording. It is an edit only if HEAD does not have it.
     return last_seen is not None and line != committed()

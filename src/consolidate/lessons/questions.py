@@ -37,14 +37,10 @@ class CandidateQuestion(Question):
         """A candidate that has an opposite is asked together with it."""
         found = candidates.find(context.store, project, status=CandidateStatus.OPEN)
         by_id = {(each.project, each.id): each for each in found}
-        left = {
-            key: cls(
-                context,
-                each,
-                [by_id[k] for other in each.standing.opposites if (k := (key[0], other)) in by_id],
-            )
-            for key, each in by_id.items()
-        }
+        left = {}
+        for key, each in by_id.items():
+            opposites = [(each.project, other) for other in each.standing.opposites]
+            left[key] = cls(context, each, [by_id[other] for other in opposites if other in by_id])
         while left:
             first = left.pop(next(iter(left)))
             rival = next((key for key in left if by_id[key] in first._opposites), None)
@@ -93,23 +89,15 @@ class CandidateQuestion(Question):
             files = " and ".join(map(str, files_for(self.context, lesson)))
         except (TargetError, UsageError) as error:
             return [Line(str(error), "warning")], ("personal",)
-        lines = [
-            Line(
-                f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:",
-                "hint",
-            ),
-            Line(f"  {render_line(lesson.id, lesson.text)}", "added"),
-        ]
+        intro = f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:"
+        lines = [Line(intro, "hint"), Line(f"  {render_line(lesson.id, lesson.text)}", "added")]
         if warning := secret_warning(lesson):
             lines.append(Line(f"{warning} Edit it first, or keep it personal.", "warning"))
         if lesson.personal:
             lines.append(Line(HOME_PATH_NOTE, "hint"))
         elif sounds_personal(lesson.text):
-            lines.append(
-                Line(
-                    "This sounds like a rule for you alone. Answer personal to keep it from the team.", "hint"
-                )
-            )
+            hint = "This sounds like a rule for you alone. Answer personal to keep it from the team."
+            lines.append(Line(hint, "hint"))
         audiences = () if lesson.personal else ("personal",)
         if not (elsewhere := recurrence(self.context, lesson.project, self.candidate.headline).wordings):
             return lines, audiences
@@ -125,7 +113,7 @@ class CandidateQuestion(Question):
         return ("yes", "no", "edit", *(() if self.candidate.standing.written else self.offer[1]))
 
     def wording(self, choice: str) -> str | None:
-        """An exception has to say when it applies, and a fragment what to do."""
+        """Ask for a wording on edit, and also for an exception or a fragment, which is no rule as it stands."""
         standing = self.candidate.standing
         is_exception = standing.contradicts is not None and not standing.contradicts.replaces
         is_unfit = standing.written is None and (is_exception or is_fragment(self.candidate.headline))

@@ -50,7 +50,7 @@ def same_rule(first: str, second: str) -> bool:
     one, other = _claims(first), _claims(second)
     if {(word, not wanted) for word, wanted in one - other} & (other - one):
         return False
-    # With a word of its own on each side, they may differ in just the word that matters.
+    # If each has a word that the other lacks, that word may be the one that matters, so one must contain the other.
     nested = one <= other or other <= one
     return first == second or (nested and len(one & other) >= max(2, MIN_OVERLAP * len(one | other)))
 

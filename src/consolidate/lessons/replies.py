@@ -78,10 +78,8 @@ def _measured_reply(context: Context, measured: LessonEffect) -> Reply:
     lesson = measured.lesson
     placed = lessons.placements(context.store, lesson.project, lesson.id)
     files = [each.path for each in placed if each.path and each.state == "written"]
-    return lesson.model_dump(mode="json") | {
-        "files": files,
-        "effect": measured.effect.model_dump(mode="json"),
-    }
+    effect = measured.effect.model_dump(mode="json")
+    return lesson.model_dump(mode="json") | {"files": files, "effect": effect}
 
 
 def result_of(context: Context, written: WriteResult) -> AnswerResult:

@@ -53,7 +53,7 @@ def stage(
     placed = lessons.placements(store, lesson.project, lesson.id)
     places: list[tuple[str, str | None]] = [(worktree, path) for worktree, path in back_to]
     if stored != lesson:
-        # A line that stayed as it was wherever else we wrote it would go on instructing the agent there.
+        # Update every worktree where the line was written, or the old one would go on instructing the agent.
         active = lesson.status is LessonStatus.ACTIVE
         places += [
             (each.worktree, None)
@@ -90,9 +90,10 @@ def write(context: Context, lesson: Lesson, *, commit: bool = False) -> WriteRes
     staged = lessons.placements(store, owner.project, owner.id)
     with views.held(store):
         report, waiting = _write_pending(context, owner)
-        # The other projects' compiled rules follow now too. What fails there stays in their own issues.
-        for other in set(projects.names(store)) - {owner.project} if lesson.user_line else ():
-            file_and_process(context, _writing(other))
+        # Recompile the other projects' rules too. A failure there is left in that project's own issue.
+        if lesson.user_line:
+            for other in set(projects.names(store)) - {owner.project}:
+                file_and_process(context, _writing(other))
     [lesson] = lessons.find(store, lesson.project, id_prefix=lesson.id)
     if waiting:
         return WriteResult(lesson, report, unwritten=True)

@@ -45,7 +45,7 @@ def sentences_in(path: Path) -> Iterator[WrittenRule]:
         pieces = [
             f"`{child.content}`"
             if child.type == "code_inline"
-            else child.content or " " * ("break" in child.type)
+            else child.content or (" " if "break" in child.type else "")
             for child in token.children or ()
             if child.type != "html_inline"
         ]

@@ -80,17 +80,13 @@ class Tools:
         with self._workspace() as context:
             if leased := leasing.next_packet(context):
                 # The prompt holds the messages already.
-                return {
-                    "issue": leased.issue,
-                    "prompt": leased.prompt,
-                    "next": "Give that JSON's rules to submit_packet.",
-                }
-            if not totals(context).turns:
-                return {
-                    "issue": None,
-                    "next": "No transcripts have been read yet: `consolidate run --all` does that.",
-                }
-            return {"issue": None, "next": "No packet is free. The person can now run `consolidate review`."}
+                step = "Give that JSON's rules to submit_packet."
+                return {"issue": leased.issue, "prompt": leased.prompt, "next": step}
+            if totals(context).turns:
+                step = "No packet is free. The person can now run `consolidate review`."
+            else:
+                step = "No transcripts have been read yet: `consolidate run --all` does that."
+            return {"issue": None, "next": step}
 
     def submit_packet(self, issue: int, rules: list[SubmittedRule]) -> Reply:
         """Hand in the rules drafted from a leased packet, or an empty list. They are proposals for the person."""
@@ -147,15 +143,13 @@ def build_server(opener: Opener) -> MCPServer[Any]:
         "consolidate", instructions=_INSTRUCTIONS, version=version("consolidate-agents"), log_level="WARNING"
     )
     tools = Tools(opener)
-    reading: list[Callable[..., Reply]] = [
-        tools.list_lessons,
-        tools.list_candidates,
-        tools.status,
-        tools.search,
-    ]
-    adding: list[Callable[..., Reply]] = [tools.next_packet, tools.submit_packet, tools.remember]
-    for tool in (*reading, *adding):
-        server.add_tool(tool, annotations=_READS if tool in reading else _ADDS)
+    server.add_tool(tools.list_lessons, annotations=_READS)
+    server.add_tool(tools.list_candidates, annotations=_READS)
+    server.add_tool(tools.status, annotations=_READS)
+    server.add_tool(tools.search, annotations=_READS)
+    server.add_tool(tools.next_packet, annotations=_ADDS)
+    server.add_tool(tools.submit_packet, annotations=_ADDS)
+    server.add_tool(tools.remember, annotations=_ADDS)
     return server
 
 

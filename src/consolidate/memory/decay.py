@@ -103,7 +103,7 @@ def used(memory: Memory, now: float, model: str) -> Memory:
 
 
 def promotion_criteria(note: Memory, now: float, model: str) -> list[str]:
-    """Every new note has a high score, so a score counts only for one that has been used."""
+    """Name the criteria that a note meets. Every new note has a high score, so the score counts only after a use."""
     met = {
         "score_threshold": note.use_count > 0 and score(note, now, model) >= PROMOTION_SCORE,
         "use_count_threshold": note.use_count >= PROMOTION_USES

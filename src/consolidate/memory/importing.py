@@ -207,8 +207,8 @@ def _save_relations(
         existing = {relation.link for relation in relations.touching(store, project, known)}
         for place, row in rows:
             try:
-                for end in {row.from_memory_id, row.to_memory_id} - known.keys():
-                    raise UsageError(f"There is no memory {end}. Import the memories first.")
+                if missing := {row.from_memory_id, row.to_memory_id} - known.keys():
+                    raise UsageError(f"There is no memory {missing.pop()}. Import the memories first.")
                 relation = _relation(context, project, row)
             except UsageError as error:
                 result.problems.append(f"{place} was left out. {error}")

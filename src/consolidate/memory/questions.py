@@ -49,13 +49,11 @@ class MemoryQuestion(IssueQuestion):
 
     def reply(self) -> Reply:
         """Describe it for `memories questions`."""
-        named = {
+        return {
             "issue": self.issue.id,
             "kind": self.kind,
             "project": self.project,
             "choices": list(self.choices),
-        }
-        return named | {
             "memories": [memory_reply(self.context, note) for note in self.notes],
             "correction": None,
         }
@@ -101,14 +99,11 @@ class MergeQuestion(MemoryQuestion):
         if answer.choice == "no":
             return self.leave("declined")
         with journalled(self.context, "merge") as merges:
-            for failure in issues.approve(self.context, self.issue.id).failures:
-                raise ConsolidateError(failure.cause)
-        said = (
-            f"Merged into {merges[0].added[0]}."
-            if merges
-            else "They were not merged: they have changed since."
-        )
-        return AnswerResult([Line(said)])
+            if failures := issues.approve(self.context, self.issue.id).failures:
+                raise ConsolidateError(failures[0].cause)
+        if not merges:
+            return AnswerResult([Line("They were not merged: they have changed since.")])
+        return AnswerResult([Line(f"Merged into {merges[0].added[0]}.")])
 
 
 class CorrectionQuestion(MemoryQuestion):

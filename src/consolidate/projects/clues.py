@@ -1,4 +1,4 @@
-"""What speaks for a folder that is gone having been part of a given repository."""
+"""The evidence that a folder that is gone was part of a given repository."""
 
 import os
 import re
@@ -55,7 +55,7 @@ class Folder:
 
     @cached_property
     def siblings(self) -> list[layouts.Sibling]:
-        """A folder above that is still there is no removed worktree, though it may hold them."""
+        """The worktree layouts that its path fits. A parent that still exists counts only as a folder of worktrees."""
         found = layouts.siblings(self.name)
         return [
             each
@@ -73,7 +73,7 @@ class Folder:
 
     @property
     def may_have_worktrees(self) -> bool:
-        """A plain folder has none, and neither has a worktree."""
+        """False for a plain folder, and for one that is itself a worktree."""
         is_worktree = self.pool is not None and (self.pool.explicit or not self.was_on_trunk)
         return self.is_repository or (self.is_lost and not is_worktree)
 
@@ -110,7 +110,7 @@ class Clues:
         return next(found, None)
 
     def _of_a_move(self, lost: Folder, other: Folder) -> Iterator[tuple[Strength, str]]:
-        """A sure move has been followed already, so what is left is for the person."""
+        """Yield only doubtful clues, to ask the person about. `moves` has followed the sure moves already."""
         if other.is_repository and not lost.conflicts_with(other):
             if self._left_traces(lost, other):
                 yield Strength.LAYOUT, "its lessons or documents are there"
@@ -145,7 +145,7 @@ class Clues:
         branches = lost.topics and lost.topics & other.all_branches
         commits = bool(lost.commits) and lost.commits <= self._commits_of(other)
         former_remote = other.had_remote_of(lost)
-        # A template's copy has the template's commits too, but it is on a trunk, as a worktree seldom is.
+        # A copy of a template shares its commits too, but is on a long-lived branch, which a worktree seldom is.
         off_trunk = not lost.was_on_trunk
         if laid_out and (branches or (off_trunk and (commits or former_remote))):
             yield Strength.LAYOUT_AND_HISTORY, "its path and its history fit"

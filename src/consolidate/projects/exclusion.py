@@ -35,7 +35,7 @@ def is_excluded(context: Context, project: Project) -> bool:
 
 
 def remember_excluded(context: Context, read: Iterable[Project]) -> list[checkouts.SaveExcluded]:
-    """The store knows nothing else of an excluded repository, so it would not know it in another folder."""
+    """Record excluded repositories' stamps, so that they stay excluded if they move. Nothing else of them is stored."""
     return [
         checkouts.SaveExcluded(digest(stamp), digest(pattern))
         for project in read
@@ -46,7 +46,7 @@ def remember_excluded(context: Context, read: Iterable[Project]) -> list[checkou
 
 
 def marks_to_forget(store: Store, project: str) -> list[str]:
-    """Return what, beside its aliases, tells a repository in another folder and its removed worktrees."""
+    """Return the marks, beside its aliases, that identify a project after a move and identify its removed worktrees."""
     clones = checkouts.of_project(store, project)
     if not (clones or projects.hints(store, "branch")[project] - {layouts.DETACHED}):
         return []

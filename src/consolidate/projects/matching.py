@@ -204,13 +204,10 @@ class _Matcher:
         if main := next(
             (each for each in namesakes if not any(m.conflicts_with(each) for m in members)), None
         ):
-            # A repository that is here could have shown that it knows what the sessions recorded.
-            disowned = main.is_repository and any(
-                each.commits or each.topics or each.was_on_trunk for each in members
-            )
-            return _Match(
-                main.name, is_sure and not disowned and (pool.explicit or not on_trunk), reason, pool.folder
-            )
+            # If the repository is here and did not match the recorded commits or branches, the match is in doubt.
+            has_history = any(each.commits or each.topics or each.was_on_trunk for each in members)
+            is_sure = is_sure and not (main.is_repository and has_history) and (pool.explicit or not on_trunk)
+            return _Match(main.name, is_sure, reason, pool.folder)
         if stand_in or (len(members) > 1 and is_uniform and not repository_at(pool.folder)):
             named_after_branch = any(
                 layouts.is_named_after(name, branch)

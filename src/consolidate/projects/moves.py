@@ -27,25 +27,20 @@ from consolidate.system.files import read_file
 from consolidate.text.repositories import is_remote
 
 STEPS = 4
-"""A folder can need several: the repository before it leaves, this one arrives, and its remote is taken in."""
+"""One folder can need several steps: move the old repository's project aside, move the new one in, add its remote."""
 
 
 def follow(context: Context, *, everywhere: bool) -> list[str]:
     """Bring the store into step with the folders now, and return what the person should hear.
 
-    In a repository that is as the store knows it, the others are looked at only with `everywhere`.
+    If the current repository is unchanged, the others are checked only with `everywhere`.
     """
     store, notes = context.store, list[str]()
     folder = str(context.project_folder or context.cwd)
     here = repository_around(folder)
     for _ in range(STEPS):
         known = checkouts.by_root(store)
-        if (
-            here
-            and _is_current(here, known)
-            and _is_rooted(store, known[here.root], known)
-            and not everywhere
-        ):
+        if here and not everywhere and _is_settled(store, here, known):
             break
 
         changed = False
@@ -83,11 +78,7 @@ def changed_folders(store: Store) -> list[str]:
     changed = [
         each
         for each in (*nearby, *filter(None, found.values()))
-        if each.stamp in stamps
-        or (
-            found.get(each.root)
-            and not (_is_current(each, known) and _is_rooted(store, known[each.root], known))
-        )
+        if each.stamp in stamps or (found.get(each.root) and not _is_settled(store, each, known))
     ]
     # A repository that was renamed has a better claim to its project than any copy of it.
     return list(
@@ -156,7 +147,7 @@ def holds_traces(store: Store, project: str, new: str, old: str = "") -> bool:
 
 
 def may_join(context: Context, source: str, into: Project) -> bool:
-    """An excluded project's turns must never reach one that is not, and the person's no stands."""
+    """Refuse to join an excluded project to an included one, or two that the person has kept apart."""
     leaks = is_excluded(context, Project(name=source)) and not is_excluded(context, into)
     return not leaks and not projects.are_apart(context.store, source, into.name)
 
@@ -165,13 +156,17 @@ def differ(one: str | None, other: str | None) -> bool:
     return bool(one and other and one != other)
 
 
+def _is_settled(store: Store, repository: Repository, known: dict[str, Checkout]) -> bool:
+    return _is_current(repository, known) and _is_rooted(store, known[repository.root], known)
+
+
 def _is_current(repository: Repository, known: dict[str, Checkout]) -> bool:
     seen = known.get(repository.root)
     return seen is not None and Repository(seen.root, seen.stamp, seen.origin, seen.started) == repository
 
 
 def _is_rooted(store: Store, clone: Checkout, known: dict[str, Checkout]) -> bool:
-    """False for a second clone once the project's first is gone, as it then takes that one's place."""
+    """False for a second clone whose project's first clone is gone: it must then become the project's folder."""
     first = known.get(clone.project)
     return (
         first in (None, clone)
@@ -207,11 +202,9 @@ class _Folder:
         if repository is None:
             return None if owner else self._arrival_by_traces()
         if seen and _is_current(repository, self._known):
-            return (
-                None
-                if _is_rooted(self._store, seen, self._known)
-                else self._arrival(seen.project, seen.project)
-            )
+            if _is_rooted(self._store, seen, self._known):
+                return None
+            return self._arrival(seen.project, seen.project)
         moved = checkouts.with_stamp(self._store, repository.stamp)
         if moved and moved != seen and getattr(repository_at(moved.root), "stamp", None) != moved.stamp:
             if seen or (owner not in (None, moved.project) and owner != self._root):
@@ -253,7 +246,7 @@ class _Folder:
         ]
 
     def _may_replace(self, project: str, repository: Repository) -> bool:
-        """A folder that is only the project's remote is not where the project has gone."""
+        """Whether a repository can be the project's new folder. If its clone is known, the remotes must match."""
         first = self._known.get(project)
         return first is None or (first.origin is not None and first.origin == repository.origin)
 
@@ -274,7 +267,7 @@ class _Folder:
         return "moved", [Merge(self._context, [project], here, moved=True)], note
 
     def _continues(self, project: str) -> bool:
-        """A template's copies have its lessons' lines too, but other remotes, or a life beside it."""
+        """Whether this folder continues the project. A template's copy has another remote or overlapping sessions."""
         store, before = self._store, self._known.get(project)
         # `--project` can stand in for a folder that is gone, and the lines that it then gets are no trace.
         if any(each.worktree == self._root for each in lessons.placements(store, project)):
@@ -293,11 +286,8 @@ class _Folder:
             # A second clone moved, and what was read in its new folder is the project's too.
             changes.append(Merge(self._context, [self._root], Project(name=project)))
         had_data = old in self._known or lessons.find(self._store, project)
-        return (
-            "moved",
-            changes,
-            f"{old} has moved to {self._root}, and its project has followed." if had_data else "",
-        )
+        note = f"{old} has moved to {self._root}, and its project has followed." if had_data else ""
+        return "moved", changes, note
 
     def _departure(self, owner: str) -> _Step:
         changes: list[Change] = [_RetireAlias(owner, self._root)]

@@ -54,7 +54,7 @@ class Checker:
     def _judge(self, line: str, original: str) -> Iterator[Violation]:
         plain, asked = _plain(line), _plain(original)
         rule = self._rules.get(plain)
-        fact = next((fact for fact, spelt in self._facts if spelt == plain), None)
+        fact = next((fact for fact, text in self._facts if text == plain), None)
         blamed = rule.id if rule else fact.id if fact else None
         if blamed is None:
             yield Violation(must_not=INVENTS)

@@ -71,7 +71,7 @@ def compile_rules(
     for (_, rule, category, text), _, _, origin in clauses["rule/3"]:
         mark = digest(repr([clause[:2] for clause in about[rule]]))
         version, last = revisions.get(rule, (0, ""))
-        revisions[rule] = (version + (mark != last), mark)
+        revisions[rule] = (version if mark == last else version + 1, mark)
         rules.append(
             Rule(
                 id=rule,
@@ -110,7 +110,7 @@ def advance(book: Rulebook, files: Mapping[str, str], now: str) -> tuple[Ruleboo
     is_new = files != book.files or not book.packed
     after = book.model_copy(
         update={
-            "version": book.version + is_new,
+            "version": book.version + 1 if is_new else book.version,
             "files": dict(files),
             "rules": tuple(compiled.rules),
             "facts": tuple(compiled.facts),
@@ -123,18 +123,10 @@ def advance(book: Rulebook, files: Mapping[str, str], now: str) -> tuple[Ruleboo
         return after, None
     old, new = ({rule.id: rule.version for rule in each.rules} for each in (book, after))
     changed = {rule: new.get(rule) for rule in {**old, **new} if old.get(rule) != new.get(rule)}
-    lines = (
-        line
-        for name in sorted({*book.files, *files})
-        for line in difflib.unified_diff(
-            book.files.get(name, "").splitlines(),
-            files.get(name, "").splitlines(),
-            name,
-            name,
-            n=1,
-            lineterm="",
-        )
-    )
+    lines: list[str] = []
+    for name in sorted({*book.files, *files}):
+        old_lines, new_lines = book.files.get(name, "").splitlines(), files.get(name, "").splitlines()
+        lines += difflib.unified_diff(old_lines, new_lines, name, name, n=1, lineterm="")
     return after, RuleSetChange(version=after.version, ts=now, rules=changed, diff="\n".join(lines))
 
 

@@ -103,7 +103,7 @@ def cues(
     named = _conditions(text) | _conditions(english)
     own = {(name, key): word for (name, key), word in named.items() if name == "says" and key not in ANY_WORK}
     telling = {condition for condition, word in own.items() if _is_telling(word, text)}
-    # No request announces the fault that a ban is about, so its words cannot be waited for.
+    # A request seldom names what a ban forbids, so a ban may also apply to coding in general.
     topics, related = _topics(
         english, named, may_be_general=bool(sessions or not telling or Stance(english).refused)
     )
@@ -121,7 +121,7 @@ def cues(
         form.setdefault(condition, word)
     share = sessions / max(background.sessions, sessions) if sessions else 0.15
     scale = tuning.scale * (max(math.log(share) + 3, 0.3) / 1.2) ** tuning.habit
-    # A lesson always reaches the kinds of request that it names, and related ones if no history says better.
+    # A lesson always fires for the kinds of request that it names and, if it has no evidence, for related kinds.
     certain = topics if sessions else related
     kinds, said_words = [], []
     for (name, key), nats in evidence.items():

@@ -131,11 +131,9 @@ class Engine:
 def cause_of(error: Exception) -> str:
     """The message of an unforeseen error could quote the prompt, so only its type is given."""
     log.debug("the rewrite engine failed", exc_info=error)
-    return (
-        str(error)
-        if isinstance(error, ConsolidateError | OSError)
-        else f"the engine raised {type(error).__name__}"
-    )
+    if isinstance(error, ConsolidateError | OSError):
+        return str(error)
+    return f"the engine raised {type(error).__name__}"
 
 
 def failed(rewrite: Rewrite, cause: str) -> Rewrite:

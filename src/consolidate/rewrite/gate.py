@@ -14,7 +14,7 @@ from consolidate.rewrite.proposal import extend, roll_back
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.text.tokens import estimate_tokens
 
-_SETTINGS = (
+_SURROUNDINGS = (
     "Look into {}. Do not touch the lockfile.",
     "Maybe {}? I am not sure.\r\n",
     "  {}:\n\n```\nx = 'open\n```\n\n",
@@ -62,7 +62,7 @@ def _check(name: str, faults: Sequence[str | None]) -> GateCheck:
 
 def _probes(engine: Engine) -> Iterator[tuple[Prompt, list[str] | None]]:
     """Yield prompts that meet each rule's conditions, with the rule that each is for."""
-    ruleset, settings = RuleSet(engine.packed), cycle(_SETTINGS)
+    ruleset, surroundings = RuleSet(engine.packed), cycle(_SURROUNDINGS)
     for rule in engine.rules:
         bodies = [body for name in WEIGHTS for _, body, _, _ in ruleset.clauses(name, rule.id)]
         # Each clause alone, in case another excludes it; but cues only fire together.
@@ -71,14 +71,13 @@ def _probes(engine: Engine) -> Iterator[tuple[Prompt, list[str] | None]]:
             for goal in (goal for body in group for goal in goals(body, negated=False)):
                 if type(goal) is tuple and type(goal[1]) is str:
                     wanted[predicate(goal)].append(goal[1])
-            text = next(settings).format(", ".join(wanted["says/1"]) or "the module")
+            text = next(surroundings).format(", ".join(wanted["says/1"]) or "the module")
             model = " ".join(wanted["model/1"])
-            yield (
-                Prompt(text=text, key=f"{rule.id} {text}", kinds=wanted["request/1"], model=model),
-                [rule.id],
-            )
+            prompt = Prompt(text=text, key=f"{rule.id} {text}", kinds=wanted["request/1"], model=model)
+            yield prompt, [rule.id]
     for fact in engine.facts:
-        yield Prompt(text=next(settings).format(f"the {fact.relation} of {fact.subject}"), key=fact.id), None
+        text = next(surroundings).format(f"the {fact.relation} of {fact.subject}")
+        yield Prompt(text=text, key=fact.id), None
 
 
 def _rollback_fault(prompt: Prompt, rewrite: Rewrite) -> str | None:
@@ -102,7 +101,7 @@ def _linkage_faults(trials: Sequence[tuple[Prompt, Rewrite]]) -> Iterator[str | 
 def _failure_faults(engine: Engine) -> Iterator[str | None]:
     looping = compile_rules({"loop.pl": _LOOP}).ruleset.packed
     for fault, packed in (("a looping rule", looping), ("damaged rules", engine.packed[:-9])):
-        prompt = Prompt(text=_SETTINGS[-1].format("fix the parser"), key=fault)
+        prompt = Prompt(text=_SURROUNDINGS[-1].format("fix the parser"), key=fault)
         rewrite = replace(engine, packed=packed).rewrite(prompt, Mode.APPLY)
         passed = rewrite.decision is Decision.FAILED and rewrite.sent == prompt.text
         yield None if passed else f"with {fault}, the original did not come through"

@@ -28,7 +28,7 @@ class RemindableCandidateQuestion(CandidateQuestion):
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return (*super().choices, *(["remind"] if self.candidate.standing.written else []))
+        return (*super().choices, "remind") if self.candidate.standing.written else super().choices
 
     def answer(self, answer: Answer) -> AnswerResult:
         outcome = super().answer(answer)
@@ -55,9 +55,8 @@ class IgnoredLessonQuestion(IssueQuestion):
     def details(self) -> Iterator[Line]:
         lesson = self._measured.lesson
         yield Line(f"  {lesson.text}", "added")
-        for point in [each for each in self._measured.timeline() if each["ts"] > lesson.created_at][
-            -SHOWN_QUOTES:
-        ]:
+        since = [each for each in self._measured.timeline() if each["ts"] > lesson.created_at]
+        for point in since[-SHOWN_QUOTES:]:
             yield Line(f"  {point['ts'][:10]}  {shorten(point['quote'], 160)}")
 
     def wording(self, choice: str) -> str | None:

@@ -184,10 +184,8 @@ class RuleFiles:
         for n, turn in enumerate(session):
             if turn.key == moment.turn_key:
                 earlier = (each.typed_text for each in reversed(session[:n]))
-                said, asked = (
-                    turn.typed_text,
-                    next((text for text in earlier if not Request(text[:2000]).is_chatter), ""),
-                )
+                said = turn.typed_text
+                asked = next((text for text in earlier if not Request(text[:2000]).is_chatter), "")
         return Occasion(moment.session, said, asked)
 
 

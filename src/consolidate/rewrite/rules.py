@@ -133,12 +133,10 @@ def remind(
         was_on = lesson.id in rewrites.rulebook(context.store, lesson.project).reminders
         if on != was_on:
             log_action(context, lesson.project, "remind", lesson.id, on=was_on)
-        asked = list_issues(context, label=IGNORED, unfinished=True) if on else []
-        about = (lesson.project, lesson.id)
-        settle(
-            context,
-            [each.item for each in asked if (each.payload["project"], each.payload["lesson"]) == about],
-        )
+        if on:
+            for issue in list_issues(context, label=IGNORED, unfinished=True):
+                if (issue.payload["project"], issue.payload["lesson"]) == (lesson.project, lesson.id):
+                    settle(context, [issue.item])
         return lesson, _set_reminder(context, lesson.project, lesson.id, on)
 
 
@@ -193,9 +191,12 @@ def add_fact(
         key = "f" + digest(subject, relation, value, length=7)
         known = next((fact for fact in book.facts if fact.id == key), None)
         source = source or f"added on {context.now()[:10]}"
-        lines = [] if known else [f"fact({key}, {quote(subject)}, {quote(relation)}, {quote(value)})."]
-        lines += [] if known else [f"source({key}, {quote(source)})."]
-        lines += [f"private({key})."] if private and not (known and known.private) else []
+        lines = []
+        if not known:
+            lines.append(f"fact({key}, {quote(subject)}, {quote(relation)}, {quote(value)}).")
+            lines.append(f"source({key}, {quote(source)}).")
+        if private and not (known and known.private):
+            lines.append(f"private({key}).")
         path = rules_folder(context.store, project) / FACTS_FILE
         before = read_file(path)
         change = FileChange(path=path, before=before, after=_appended(before or b"", lines, path))
@@ -225,15 +226,9 @@ def _appended(content: bytes, lines: list[str], path: Path) -> bytes:
 def modes(context: Context) -> list[dict[str, Any]]:
     """Describe the current project's mode, and that of every other in which prompts may be changed."""
     here = current_project(context)
-    books = (
-        rewrites.rulebook(context.store, name)
-        for name in dict.fromkeys([*filter(None, [here]), *projects.names(context.store)])
-    )
-    return [
-        mode_reply(book)
-        for book in books
-        if book.project == here or book.mode is not Mode.SHADOW or book.reminders
-    ]
+    names = dict.fromkeys(filter(None, [here, *projects.names(context.store)]))
+    books = (rewrites.rulebook(context.store, name) for name in names)
+    return [mode_reply(b) for b in books if b.project == here or b.mode is not Mode.SHADOW or b.reminders]
 
 
 def mode_reply(book: Rulebook) -> dict[str, Any]:
@@ -261,8 +256,10 @@ def _new_project(context: Context) -> str:
 
 
 def _set_reminder(context: Context, project: str, lesson: str, on: bool) -> Rulebook:
-    others = [each for each in rewrites.rulebook(context.store, project).reminders if each != lesson]
-    return _update(context, project, reminders=(*others, *[lesson] * on))
+    reminders = [each for each in rewrites.rulebook(context.store, project).reminders if each != lesson]
+    if on:
+        reminders.append(lesson)
+    return _update(context, project, reminders=tuple(reminders))
 
 
 def _update(context: Context, project: str, **fields: object) -> Rulebook:

@@ -124,5 +124,5 @@ class TranscriptChanges:
         if Path(path) in self._folders:
             self._stale = True
             return True
-        # A folder that is moved in brings its files without a word about them.
+        # When a folder is moved in, there is an event for the folder and none for its files.
         return not path.startswith(self._store) and (path.lower().endswith(_SUFFIXES) or os.path.isdir(path))  # noqa: PTH112

@@ -44,7 +44,7 @@ class _State:
     last: float | None = None
     timer: float = math.inf
     alarm: float = math.inf
-    rung: float | None = None
+    last_alarm: float | None = None
     """The alarm that last woke it. If that is still set, the run could not clear it."""
     woken: bool = False
     issues: Waiting = field(default_factory=Waiting)
@@ -96,7 +96,7 @@ class Scheduler:
     def step(self) -> Report | None:
         """Run the agent that has most reason to, or return None if none has any."""
         now = self._context.clock()
-        self._look(now)
+        self._refresh(now)
         due = [name for name, state in self._states.items() if state.is_due(now)]
         if not due or self._stop():
             return None
@@ -105,7 +105,7 @@ class Scheduler:
             min(due, key=lambda name: (not states[name].is_urgent(now), states[name].metered)), now
         )
 
-    def _look(self, now: float) -> None:
+    def _refresh(self, now: float) -> None:
         """Take in what other processes did. Idle, this lists one empty folder and reads one number."""
         store = self._context.store
         reports = set(spool.waiting(str(store.folder)))
@@ -118,13 +118,14 @@ class Scheduler:
         runs, issues = schedule.last_runs(store, self._scope), waiting(store, now, self._context.withheld())
         for name, state in self._states.items():
             state.issues = issues[name]
-            # Only this process knows of a run that failed. One in the future was timed by a wrong clock.
+            # Failed runs are not stored, so our own record counts too. A time in the future is from a wrong clock.
             past = [at for at in (state.last, runs.get(name)) if at is not None and at <= now + 1]
             state.last = max(past, default=None)
             timer = self._timetable.next_run(name, state.last, now)
-            state.timer = math.inf if timer is None else timer - self._early * self._timetable.leeway(name)
+            leeway = self._timetable.leeway(name) if self._early else 0
+            state.timer = math.inf if timer is None else timer - leeway
             alarm = self._alarms[name](self._context) if name in self._alarms else None
-            state.alarm = math.inf if alarm is None or alarm == state.rung else alarm
+            state.alarm = math.inf if alarm is None or alarm == state.last_alarm else alarm
 
     def _run(self, name: str, now: float) -> Report:
         state, store = self._states[name], self._context.store
@@ -137,15 +138,16 @@ class Scheduler:
 
         state.woken, state.last = False, now
         if state.alarm <= now:
-            state.rung = state.alarm
+            state.last_alarm = state.alarm
         reports = sorted(self._reports) if name == names.MOMENT_EXTRACTOR else []
         report = Report(name)
         try:
             report = self._agents[name](self._with_transcripts(reports)).run(stop=stop)
             if not cut_short:
                 store.apply(schedule.SaveRuns(self._scope, [name], now))
-                for done in () if store.scratch else reports:
-                    spool.remove(str(store.folder), done)
+                if not store.scratch:
+                    for done in reports:
+                        spool.remove(str(store.folder), done)
         except Exception as error:
             log.debug("%s could not run", name, exc_info=True)
             cause = str(error) if isinstance(error, ConsolidateError) else type(error).__name__
@@ -155,12 +157,12 @@ class Scheduler:
         if cut_short:
             state.woken = True
         else:
-            self._put_off(name, report)
-        # Our own commits do not change the number that `_look` compares.
+            self._back_off(name, report)
+        # Our own commits do not change the number that `_refresh` compares.
         self._version = None
         return report
 
-    def _put_off(self, name: str, report: Report) -> None:
+    def _back_off(self, name: str, report: Report) -> None:
         """Keep what a run could not do from starting the next one at once."""
         state, now = self._states[name], self._context.clock()
         state.left = (

@@ -13,7 +13,7 @@ GRACE_SECONDS = 5.0
 
 
 class _Interrupted(BaseException):
-    """No `Exception`, so that the agent releases its item and does not count a failure."""
+    """Not an `Exception`, so that the agent releases its item and does not count a failure."""
 
 
 class Shutdown:
@@ -27,7 +27,7 @@ class Shutdown:
 
 @contextmanager
 def stoppable(limit: float | None = None, *, whole_group: bool = False) -> Iterator[Shutdown]:
-    """Run a block that SIGTERM, Ctrl-C or a time limit ends. It should ask what it is given whether to stop.
+    """Run a block that SIGTERM, Ctrl-C or a time limit ends. The block should poll the yielded `Shutdown`.
 
     `whole_group` is for a process that leads its own group: force then takes its children too.
     """

@@ -96,10 +96,8 @@ def _store(context: Context) -> Iterator[Finding]:
         return
     held = f"{counted(turns.count(store)[0], 'turn')} of {counted(len(projects.names(store)), 'project')}"
     yield Finding(State.OK, f"{store.folder} is sound, and holds {held}.")
-    path = store.folder / database.FILE_NAME
-    if os.name == "posix" and path.stat().st_mode & store.folder.stat().st_mode & (
-        stat.S_IRWXG | stat.S_IRWXO
-    ):
+    shared_mode = (store.folder / database.FILE_NAME).stat().st_mode & store.folder.stat().st_mode
+    if os.name == "posix" and shared_mode & (stat.S_IRWXG | stat.S_IRWXO):
         remedy = f"Run `chmod -R go-rwx {shlex.quote(str(store.folder))}`."
         yield Finding(State.WARNING, "Other accounts can read the store.", remedy)
     if blocked := sum(counts[Status.BLOCKED] for counts in count_issues(context).values()):
@@ -108,18 +106,14 @@ def _store(context: Context) -> Iterator[Finding]:
 
 
 def _projects(context: Context) -> Iterator[Finding]:
-    """A folder that was gone before it was first read, and has only turns, is no news."""
+    """Warn of projects whose folder is gone, unless it was never seen and the project has only turns."""
     store, roots = context.store, projects.roots(context.store)
     for name in context.projects():
         if name not in roots or context.project_root(name):
             continue
-        own_lessons = any(not lesson.user_line for lesson in lessons.active(store, name))
-        if (
-            own_lessons
-            or memory_index.size(store, name)
-            or documents.roots(store, name)
-            or checkouts.of_project(store, name)
-        ):
+        has_lessons = any(not lesson.user_line for lesson in lessons.active(store, name))
+        has_memory = memory_index.size(store, name) or documents.roots(store, name)
+        if has_lessons or has_memory or checkouts.of_project(store, name):
             remedy = f"If it has moved, run `consolidate projects merge {shlex.quote(name)} NEW_FOLDER`."
             yield Finding(
                 State.WARNING, f"The folder of {name} is gone. All that belongs to it is kept.", remedy

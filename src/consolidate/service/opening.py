@@ -56,11 +56,11 @@ def open_workspace(
             mask_again(context)
         if project is not None:
             context = turn_to(context, str(project))
-        # What is about to be added must not go to a project that has left its folder.
+        # Follow moved repositories first, so that new data is not filed under a folder's former project.
         _follow(context, notify, everywhere=create)
         known = len(projects.names(opened))
         yield context
-        # A project that this request added can be followed only if its repository is looked at before it moves.
+        # Record the repository of a project that this request added, so that a later move can be recognised.
         if len(projects.names(opened)) > known:
             _follow(context, notify, everywhere=False)
 

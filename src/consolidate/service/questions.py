@@ -83,7 +83,9 @@ def answer_reply(context: Context, key: str, given: Answer) -> Reply:
 
 def _waiting(context: Context, project: str | None, of: type = Question) -> Iterator[Question]:
     seen = set()
-    for kind in (kind for kind in KINDS if issubclass(kind, of)):
+    for kind in KINDS:
+        if not issubclass(kind, of):
+            continue
         for question in kind.waiting(context, project):
             if (question.project, question.id) not in seen:
                 seen.add((question.project, question.id))

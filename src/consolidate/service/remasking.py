@@ -19,7 +19,7 @@ from consolidate.text.secrets.values import MASK
 
 _log = logging.getLogger(__name__)
 
-# These are compared with what a transcript or an instruction file gives, so they get `redact` and no more.
+# These are compared with what a transcript or an instruction file gives, so only `redact` may change them.
 _ORIGINALS = ("turns", "lessons", "lesson_versions", "placements")
 _RULE_TABLES = ("rulebooks", "rule_history")
 _DISTINCTIVE_CHARS = 6

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from consolidate.agents.base import never
 from consolidate.agents.moment_extractor import locations
 from consolidate.core import names, views
 from consolidate.core.context import Context
@@ -57,7 +58,7 @@ def run_reply(context: Context, reports: list[Report]) -> Reply:
 
 def run_due(context: Context, agent: str | None = None) -> list[Report]:
     """Run the agents whose timer is due or for which work waits, and return one report for each that ran."""
-    scheduler, merged = _scheduler(context, bool, early=True, only=agent), dict[str, Report]()
+    scheduler, merged = _scheduler(context, never, early=True, only=agent), dict[str, Report]()
     while report := scheduler.step():
         if earlier := merged.get(report.name):
             report.processed += earlier.processed
@@ -90,7 +91,7 @@ def watch(context: Context, stop: Stop) -> Iterator[Report]:
                 scheduler.wake(names.MOMENT_EXTRACTOR)
             for report in _steps(context, scheduler):
                 if report.name == names.MOMENT_EXTRACTOR:
-                    _follow_anew(context, changes)
+                    _update_watched_folders(context, changes)
                 yield report
             time.sleep(TICK_SECONDS)
 
@@ -139,7 +140,7 @@ def _scheduler(context: Context, stop: Stop, *, early: bool = False, only: str |
 def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
     while report := scheduler.step():
         yield _logged(context, report)
-        # At once, so that a slow model further down does not keep a yes from being written.
+        # Answers are read right after the extractor, so that a slow model later in the run cannot delay a yes.
         if report.name == names.MOMENT_EXTRACTOR:
             if report.processed:
                 scheduler.wake(names.PROJECT_TRACKER)
@@ -154,16 +155,14 @@ def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
 
 
 def _logged(context: Context, report: Report) -> Report:
-    for failure in () if context.store.scratch else report.failures:
-        faults.log(
-            str(context.store.folder),
-            faults.BACKGROUND,
-            f"{report.name} failed on {failure.item}: {failure.cause}",
-        )
+    if not context.store.scratch:
+        for failure in report.failures:
+            cause = f"{report.name} failed on {failure.item}: {failure.cause}"
+            faults.log(str(context.store.folder), faults.BACKGROUND, cause)
     return report
 
 
-def _follow_anew(context: Context, changes: TranscriptChanges) -> None:
+def _update_watched_folders(context: Context, changes: TranscriptChanges) -> None:
     """A run can reveal a project that keeps transcripts of its own, and a folder can come or go."""
     try:
         changes.follow(locations(context))

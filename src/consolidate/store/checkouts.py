@@ -23,7 +23,7 @@ class Checkout:
         """Save it, and make its remote one of the project's names in place of the one before."""
         before = store.value("SELECT alias FROM checkouts WHERE root = ?", (self.root,))
         store.execute("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?)", astuple(self))
-        # The old remote may be a template's, and its next clone is then another project.
+        # The old remote may be a template's. Free it, so that the template's next clone is a new project.
         if before and not store.value("SELECT 1 FROM checkouts WHERE ? IN (alias, root)", (before,)):
             projects.retire_alias(store, self.project, before)
         projects.add_aliases(store, self.project, [self.root, *filter(None, [self.origin])])
@@ -59,7 +59,7 @@ def rewrite_paths(store: Store, project: str, old: str, new: str) -> None:
                 WHERE project = ?1 AND substr({column} || ?4, 1, length(?2) + 1) = ?2 || ?4""",
                 (project, old, new, os.sep),
             )
-    # As JSON has them: the path itself with its closing quote, and the start of those below it.
+    # Replace it inside JSON text: the path itself with its closing quote, then the prefix of the paths below it.
     for before, after in (
         (json.dumps(old), json.dumps(new)),
         (json.dumps(old + os.sep)[:-1], json.dumps(new + os.sep)[:-1]),

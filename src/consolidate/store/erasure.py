@@ -105,10 +105,8 @@ def _texts(memory: Memory) -> list[str]:
     # A chunk's source and module are the names of files, which the phrase may share by chance.
     source = memory.source if memory.source_type is None else None
     fields = (memory.content, memory.key, memory.title, memory.context, source)
-    return [
-        *filter(None, (*fields, *memory.tags, *memory.entities)),
-        json.dumps(memory.extra, ensure_ascii=False),
-    ]
+    extra = json.dumps(memory.extra, ensure_ascii=False)
+    return [*filter(None, (*fields, *memory.tags, *memory.entities)), extra]
 
 
 def erase_mentions(store: Store, mentions: Predicate) -> None:

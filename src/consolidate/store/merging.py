@@ -190,7 +190,7 @@ class _Merge:
         return table not in _DUPLICATES
 
     def _is_better(self, table: str, ours: Row, theirs: Row) -> bool:
-        """The copy nearest to the tool's own record wins, and an answer wins over an open question."""
+        """Whether our row replaces theirs: a turn nearer to the tool's own record, or an answered over an open one."""
         rank: Callable[[Row], Any] | None = {
             "turns": lambda row: (row["distance"], row["session"], row["turn"]),
             "candidates": lambda row: row["status"] == "open",

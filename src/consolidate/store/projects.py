@@ -15,7 +15,7 @@ from consolidate.text.repositories import is_remote
 Hint = Literal["branch", "commit", "remote", "apart"]
 
 LOCAL_ID = "local-"
-"""Begins an id that no other machine can work out."""
+"""The prefix of a random project id, used until a remote or first commit gives one that all clones share."""
 
 
 def find(store: Store, project: Project) -> str | None:

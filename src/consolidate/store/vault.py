@@ -47,7 +47,7 @@ def notes_of(store: Store, project: str, memory_ids: Iterable[str]) -> list[Vaul
 
 
 def in_use(store: Store, project: str, since: float) -> list[Memory]:
-    """Return the active notes that were used since then, but for those whose promotion the person undid."""
+    """Return the active notes that were used since then, except those whose promotion the person undid."""
     return memories.select(
         store,
         """project = ?1 AND last_used >= ?2 AND use_count > 0 AND kind = 'note' AND status = 'active'

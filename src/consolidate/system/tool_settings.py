@@ -68,7 +68,9 @@ def set_hooks(edits: SettingsEdits, path: Path, wanted: Mapping[str, Mapping[str
         # The rest of the entry may be the person's own tuning, and Codex asks again about one that changed.
         if handler["command"] != wanted[event]["command"]:
             edits[path] = jsonc.put(edits[path], (*place, "command"), wanted[event]["command"])
-    for event in (event for event in wanted if event not in kept):
+    for event in wanted:
+        if event in kept:
+            continue
         end = len(settings.get("hooks", {}).get(event, []))
         edits[path] = jsonc.put(_or_empty(edits[path]), ("hooks", event, end), {"hooks": [wanted[event]]})
     for place in reversed(surplus):
@@ -102,17 +104,22 @@ def _set_toml_server(edits: SettingsEdits, path: Path, wanted: Mapping[str, Any]
         raise TargetError(f"{path} is not valid TOML: {error}. {_MEND}") from error
     present = _expect(path, document.unwrap(), ("mcp_servers", SERVER), dict)
     newline = "\r\n" if text[: text.rfind("\n")].endswith("\r") else "\n"
-    is_open = bool(text) and not text.endswith("\n")
+    lacks_newline = bool(text) and not text.endswith("\n")
     if wanted is None:
         if present:
             del document["mcp_servers"][SERVER]
             edited = document.as_string()
-            # What set our table apart at the end of the file goes with it.
+            # If our table was last in the file, remove the blank line that we put before it.
             was_last = edited.endswith(newline * 2) and not text.endswith(newline * 2)
-            edits[path] = edited.removesuffix(newline * (1 + is_open)) if was_last else edited
+            edits[path] = (
+                edited.removesuffix(newline * 2 if lacks_newline else newline) if was_last else edited
+            )
     elif not present and not re.search(r"(?m)^\s*mcp_servers\s*[=.]", text):
         table = tomlkit.dumps({"mcp_servers": {SERVER: dict(wanted)}}).replace("\n", newline)
-        edits[path] = text + (newline * 2 + table.rstrip() if is_open else newline + table if text else table)
+        if lacks_newline:
+            edits[path] = text + newline * 2 + table.rstrip()
+        else:
+            edits[path] = text + newline + table if text else table
     elif any(present.get(key) != value for key, value in wanted.items()):
         if not present:
             document["mcp_servers"][SERVER] = tomlkit.inline_table()
@@ -145,7 +152,9 @@ def _our_handlers(
     settings: dict[str, Any],
 ) -> Iterator[tuple[tuple[str, str, int, str, int], dict[str, Any]]]:
     events = settings.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
+    if not isinstance(events, dict):
+        return
+    for event, groups in events.items():
         for number, group in enumerate(groups if isinstance(groups, list) else ()):
             handlers = group.get("hooks") if isinstance(group, dict) else None
             for place, handler in enumerate(handlers if isinstance(handlers, list) else ()):

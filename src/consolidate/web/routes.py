@@ -15,7 +15,7 @@ from consolidate.core.workspace import current_project, turn_to
 from consolidate.lessons import editing, replies, verdicts
 from consolidate.lessons.effect import effect_report
 from consolidate.memory.search import queries
-from consolidate.memory.search.feedback import feedback_reply, rate
+from consolidate.memory.search.feedback import rate
 from consolidate.projects.listing import busiest_first
 from consolidate.records.issues import Issue
 from consolidate.records.rewrites import Rewrite
@@ -216,7 +216,7 @@ def feedback(workspace: RequestWorkspace, given: schemas.Feedback) -> Reply:
             comment=given.comment,
             correction=given.correction,
         )
-    return feedback_reply(recorded)
+    return vars(recorded)
 
 
 @rewrite_routes.post("/rewrite", response_model=None, responses={200: {"model": Rewrite}})

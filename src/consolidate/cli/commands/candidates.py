@@ -37,14 +37,10 @@ def candidates(
     else:
         for project in dict.fromkeys(candidate.project for candidate in found):
             echo(project, bold=True)
-            print_table(
-                ("id", "status", "sessions", "headline"),
-                (
-                    (c.id, c.status, c.sessions, shorten(c.headline, 120))
-                    for c in found
-                    if c.project == project
-                ),
+            rows = (
+                (c.id, c.status, c.sessions, shorten(c.headline, 120)) for c in found if c.project == project
             )
+            print_table(("id", "status", "sessions", "headline"), rows)
             echo()
         echo("Answer with `consolidate review`, or `consolidate accept ID` and `consolidate reject ID`.")
 
@@ -82,8 +78,6 @@ def reopen(invocation: Invocation, candidate_id: CandidateId) -> None:
 
 
 def _print_verdict(invocation: Invocation, candidate: Candidate) -> None:
-    if invocation.json:
-        print_json(candidate_reply(candidate))
-    else:
-        verb = "would be" if invocation.dry_run else "is"
-        echo(f"Candidate {candidate.id} {verb} {candidate.status}: {shorten(candidate.headline, 120)}")
+    verb = "would be" if invocation.dry_run else "is"
+    text = f"Candidate {candidate.id} {verb} {candidate.status}: {shorten(candidate.headline, 120)}"
+    invocation.show(candidate_reply(candidate), text)

@@ -5,7 +5,7 @@ import typer
 from consolidate.cli.asking import show
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, print_json
-from consolidate.cli.printing.reports import exit_on_failure, print_asides
+from consolidate.cli.printing.reports import exit_on_failure, print_reports
 from consolidate.core.totals import totals
 from consolidate.lessons import verdicts
 from consolidate.lessons.questions import CandidateQuestion
@@ -22,7 +22,7 @@ def demo(invocation: Invocation) -> None:
     """See it work on invented transcripts, in a scratch folder."""
     with demo_workspace() as context:
         reports = run(context).reports
-        print_asides(invocation, reports)
+        print_reports(invocation, reports)
         exit_on_failure(reports)
         found = verdicts.list_candidates(context)
         if not invocation.json:
@@ -36,7 +36,7 @@ def demo(invocation: Invocation) -> None:
             for candidate in found:
                 show(CandidateQuestion(context, candidate))
         written = [verdicts.accept(context, candidate.id) for candidate in found]
-        print_asides(invocation, [each.report for each in written if each.failed])
+        print_reports(invocation, [each.report for each in written if each.failed])
         content = (context.cwd / "AGENTS.md").read_text(encoding="utf-8")
     if invocation.json:
         print_json({"candidates": [candidate_reply(candidate) for candidate in found], "agents_md": content})

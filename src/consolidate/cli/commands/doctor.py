@@ -1,6 +1,5 @@
 """`doctor`: check the set-up."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -8,7 +7,6 @@ import typer
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, print_json
 from consolidate.hook_files import faults
-from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
 
@@ -23,7 +21,7 @@ def doctor(
     """Check the store, sources, models, scheduler and hooks, and say how to mend each."""
     from consolidate.service.doctor import State, examine
 
-    folder = store_folder(invocation.store, os.environ)
+    folder = invocation.folder
     if clear and not invocation.dry_run:
         faults.clear(str(folder))
     found = examine(folder, invocation.workspace)

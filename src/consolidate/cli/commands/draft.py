@@ -7,7 +7,7 @@ import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
-from consolidate.cli.printing.reports import exit_on_failure, print_asides
+from consolidate.cli.printing.reports import exit_on_failure, print_reports
 from consolidate.core.totals import totals
 from consolidate.errors import UsageError
 from consolidate.settings import MAX_PACKET_BYTES, MIN_PACKET_BYTES
@@ -68,7 +68,7 @@ def submit(
     with invocation.workspace() as context:
         submitted = submit_packet(context, issue_id, reply)
         reports = [submitted.promotion] if submitted.promotion else []
-        print_asides(invocation, reports)
+        print_reports(invocation, reports)
         if submitted.note:
             echo_err(submitted.note, color="yellow")
         if invocation.json:

@@ -37,21 +37,19 @@ def forget(
     lift: Annotated[bool, typer.Option("--lift", help="Let it be read again instead.")] = False,
 ) -> None:
     """Erase a session, a project or a phrase from the whole store, and never read it again."""
-    from consolidate.service import forget as service
+    from consolidate.service import forget as forgetting
 
     with invocation.workspace(create=not lift and what is What.PHRASE) as context:
         if lift:
-            service.allow(context, what.value, name)
-            if invocation.json:
-                print_json({"dry_run": invocation.dry_run, "lifted": True})
-            else:
-                echo(NOTHING_CHANGED if invocation.dry_run else "The next run reads it again.")
+            forgetting.allow(context, what.value, name)
+            text = NOTHING_CHANGED if invocation.dry_run else "The next run reads it again."
+            invocation.show({"dry_run": invocation.dry_run, "lifted": True}, text)
             return
         should_ask = is_interactive() and not (yes or invocation.json or invocation.dry_run)
-        if should_ask and not _confirmed(service.preview(context, what.value, name)):
+        if should_ask and not _confirmed(forgetting.preview(context, what.value, name)):
             echo("Nothing was erased.")
             return
-        erased = service.forget(context, what.value, name)
+        erased = forgetting.forget(context, what.value, name)
     if invocation.json:
         print_json({"dry_run": invocation.dry_run, **asdict(erased)})
     elif invocation.dry_run:

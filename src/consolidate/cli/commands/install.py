@@ -10,9 +10,8 @@ import typer
 from consolidate import tools
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
-from consolidate.service import install as service
+from consolidate.service import install as installing
 from consolidate.system.files import diff
-from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
 
@@ -24,9 +23,9 @@ Tool = Annotated[str | None, typer.Argument(help=_HELP, show_default=False)]
 @commands.command("install")
 def install(invocation: Invocation, tool: Tool = None) -> None:
     """Add hooks and an MCP server to your coding tools, so that all this happens by itself."""
-    chosen = service.chosen_for_install(tool, Path.home(), os.environ)
+    chosen = installing.chosen_for_install(tool, Path.home(), os.environ)
     with invocation.workspace(create=True) as context:
-        outcomes = service.install(context, chosen)
+        outcomes = installing.install(context, chosen)
     _print(invocation, outcomes, done="hooks and MCP server added to", idle="already installed")
     if not (invocation.json or invocation.dry_run):
         echo(
@@ -38,33 +37,34 @@ def install(invocation: Invocation, tool: Tool = None) -> None:
 @commands.command("uninstall")
 def uninstall(invocation: Invocation, tool: Tool = None) -> None:
     """Take the hooks and the MCP server out again. Lessons and the store stay."""
-    known = service.setups(Path.home(), os.environ)
-    chosen = service.choose(tool, Path.home(), os.environ) if tool else list(known.values())
-    outcomes = service.uninstall(
-        chosen, store_folder(invocation.store, os.environ), dry_run=invocation.dry_run
-    )
+    known = installing.setups(Path.home(), os.environ)
+    chosen = installing.choose(tool, Path.home(), os.environ) if tool else list(known.values())
+    outcomes = installing.uninstall(chosen, invocation.folder, dry_run=invocation.dry_run)
     _print(invocation, outcomes, done="hooks and MCP server removed from", idle="not installed")
 
 
-def _print(invocation: Invocation, outcomes: Sequence[service.SetupResult], *, done: str, idle: str) -> None:
+def _print(
+    invocation: Invocation, outcomes: Sequence[installing.SetupResult], *, done: str, idle: str
+) -> None:
     from consolidate.system.redaction import redact
 
-    out = echo_err if invocation.json else echo
     for outcome in outcomes:
         if invocation.dry_run:
             for change in outcome.changes:
                 # The lines around ours can hold other servers' keys.
-                out(redact(diff(change)).rstrip("\n"))
+                invocation.echo(redact(diff(change)).rstrip("\n"))
         elif outcome.changes:
-            out(f"{outcome.tool}: {done} {' and '.join(str(change.path) for change in outcome.changes)}.")
+            invocation.echo(
+                f"{outcome.tool}: {done} {' and '.join(str(change.path) for change in outcome.changes)}."
+            )
         if outcome.error:
             echo_err(f"Error: {outcome.tool}: {outcome.error}", color="red")
         elif not outcome.changes:
-            out(f"{outcome.tool}: {idle}.")
+            invocation.echo(f"{outcome.tool}: {idle}.")
         if outcome.note:
             echo_err(outcome.note, color="yellow")
     if invocation.dry_run:
-        out(NOTHING_CHANGED)
+        invocation.echo(NOTHING_CHANGED)
     if invocation.json:
         tools = [
             {"name": each.tool, "changed": [str(change.path) for change in each.changes], "error": each.error}

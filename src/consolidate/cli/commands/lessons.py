@@ -8,7 +8,8 @@ from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Commit, Personal, To, User
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
 from consolidate.cli.printing.reports import finish_writing, print_result
-from consolidate.lessons import editing as service
+from consolidate.core.results import Reply
+from consolidate.lessons import editing
 from consolidate.lessons.replies import lesson_replies, result_of
 from consolidate.service.undo import undo as undo_last
 
@@ -24,9 +25,9 @@ def lessons(
 ) -> None:
     """List the rules that you have confirmed."""
     with invocation.workspace() as context:
-        listed = service.list_lessons(context, everywhere=every)
+        listed = editing.list_lessons(context, everywhere=every)
         found = lesson_replies(context, listed)
-        warnings = [] if invocation.json else service.warnings_about(context, listed)
+        warnings = [] if invocation.json else editing.warnings_about(context, listed)
     if invocation.json:
         print_json(found)
         return
@@ -36,23 +37,15 @@ def lessons(
         )
     for project in dict.fromkeys(lesson["project"] for lesson in found):
         echo(project, bold=True)
-        print_table(
-            ("id", "status", "for", "effect", "repeats since", "rule"),
-            (
-                (
-                    each["id"],
-                    each["status"],
-                    each["audience"],
-                    each["effect"]["verdict"].replace("_", " "),
-                    each["effect"]["repeats_since"],
-                    each["text"],
-                )
-                for each in found
-                if each["project"] == project
-            ),
-        )
+        rows = (_row(lesson) for lesson in found if lesson["project"] == project)
+        print_table(("id", "status", "for", "effect", "repeats since", "rule"), rows)
     for warning in warnings:
         echo_err(warning, color="yellow")
+
+
+def _row(lesson: Reply) -> tuple[object, ...]:
+    verdict, repeats = lesson["effect"]["verdict"].replace("_", " "), lesson["effect"]["repeats_since"]
+    return lesson["id"], lesson["status"], lesson["audience"], verdict, repeats, lesson["text"]
 
 
 @commands.command("teach")
@@ -66,7 +59,7 @@ def teach(
 ) -> None:
     """Add a rule directly."""
     with invocation.workspace(create=True) as context:
-        written = service.teach(context, rule, personal=personal, user=user, to=to or (), commit=commit)
+        written = editing.teach(context, rule, personal=personal, user=user, to=to or (), commit=commit)
         finish_writing(invocation, context, written)
 
 
@@ -79,21 +72,21 @@ def reword(
 ) -> None:
     """Give a lesson a new wording. The old one is kept in its history."""
     with invocation.workspace() as context:
-        finish_writing(invocation, context, service.reword(context, lesson_id, rule, commit=commit))
+        finish_writing(invocation, context, editing.reword(context, lesson_id, rule, commit=commit))
 
 
 @commands.command("retire")
 def retire(invocation: Invocation, lesson_id: LessonId, commit: Commit = False) -> None:
     """Take a lesson out of the instruction file. Its history is kept."""
     with invocation.workspace() as context:
-        finish_writing(invocation, context, service.retire(context, lesson_id, commit=commit))
+        finish_writing(invocation, context, editing.retire(context, lesson_id, commit=commit))
 
 
 @commands.command("restore")
 def restore(invocation: Invocation, lesson_id: LessonId, to: To = None, commit: Commit = False) -> None:
     """Write a retired or missing lesson into this worktree's instruction file."""
     with invocation.workspace() as context:
-        finish_writing(invocation, context, service.restore(context, lesson_id, to=to or (), commit=commit))
+        finish_writing(invocation, context, editing.restore(context, lesson_id, to=to or (), commit=commit))
 
 
 @commands.command("undo")
@@ -102,10 +95,7 @@ def undo(invocation: Invocation) -> None:
     with invocation.workspace() as context:
         undone = undo_last(context)
         outcomes = [result_of(context, written) for written in undone.written]
-    if invocation.json:
-        print_json(undone.reply())
-    else:
-        echo(f"{'Would undo' if invocation.dry_run else 'Undid'} {undone.text}.")
+    invocation.show(undone.reply(), f"{'Would undo' if invocation.dry_run else 'Undid'} {undone.text}.")
     for outcome in outcomes:
         print_result(invocation, outcome)
     if any(outcome.failed for outcome in outcomes):

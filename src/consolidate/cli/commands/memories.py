@@ -14,7 +14,8 @@ from consolidate.cli.options import Everywhere
 from consolidate.cli.printing.output import echo, print_json, print_table
 from consolidate.cli.printing.reports import finish
 from consolidate.core.questions import Answer
-from consolidate.memory import notes as service
+from consolidate.core.results import Reply
+from consolidate.memory import notes
 from consolidate.memory import undo as memory_undo
 from consolidate.memory.questions import MemoryQuestion
 from consolidate.records.memories import SUPERSEDES, MemoryChange, MemoryKind
@@ -46,17 +47,14 @@ def remember(
 ) -> None:
     """Save a note or a fact."""
     if text == "-":
-        text = text_of("The input", sys.stdin.buffer.read(4 * service.MAX_CHARACTERS + 8))
+        text = text_of("The input", sys.stdin.buffer.read(4 * notes.MAX_CHARACTERS + 8))
     with invocation.workspace(create=True) as context:
-        memory = service.remember(
+        memory = notes.remember(
             context, text, tags=_split(tag), entities=_split(entity), key=key, strength=strength
         )
-        superseded = [
-            link.to_memory_id
-            for link in service.relations_of(context, memory)
-            if link.relation_type == SUPERSEDES
-        ]
-        reply = service.memory_reply(context, memory)
+        links = notes.relations_of(context, memory)
+        superseded = [link.to_memory_id for link in links if link.relation_type == SUPERSEDES]
+        reply = notes.memory_reply(context, memory)
     replaced = f", in place of {', '.join(superseded)}" if superseded else ""
     finish(invocation, reply, f"Remembered as {memory.id}{replaced}.")
 
@@ -67,28 +65,14 @@ def list_memories(
     every: Everywhere = False,
 ) -> None:
     with invocation.workspace() as context:
-        found = [
-            service.memory_reply(context, m)
-            for m in service.list_memories(context, kind=kind, everywhere=every)
-        ]
+        listed = notes.list_memories(context, kind=kind, everywhere=every)
+        found = [notes.memory_reply(context, memory) for memory in listed]
     if invocation.json:
         print_json(found)
         return
     shown = [memory for memory in found if kind or memory["kind"] != MemoryKind.DOCUMENT]
     if shown:
-        print_table(
-            ("id", "status", "score", "uses", "content"),
-            (
-                (
-                    m["id"],
-                    m["reason"] or m["status"],
-                    f"{m['score']:.2f}",
-                    m["use_count"],
-                    shorten(m["content"], 90),
-                )
-                for m in shown
-            ),
-        )
+        print_table(("id", "status", "score", "uses", "content"), map(_row, shown))
     if chunks := len(found) - len(shown):
         echo(f"{counted(chunks, 'chunk')} of documents: `consolidate memories --kind document` lists them.")
     if not found:
@@ -102,9 +86,9 @@ group = commands.group("memories", "List memories, and see or undo their upkeep.
 def show(invocation: Invocation, memory_id: MemoryId) -> None:
     """Show a memory in full, with its relations."""
     with invocation.workspace() as context:
-        memory = service.find_memory(context, memory_id)
-        reply = service.memory_reply(context, memory)
-        links = service.relations_of(context, memory)
+        memory = notes.find_memory(context, memory_id)
+        reply = notes.memory_reply(context, memory)
+        links = notes.relations_of(context, memory)
     if invocation.json:
         print_json(
             reply | {"relations": [link.model_dump(exclude={"project", "created_at"}) for link in links]}
@@ -123,7 +107,7 @@ def show(invocation: Invocation, memory_id: MemoryId) -> None:
 def use(invocation: Invocation, memory_id: MemoryId) -> None:
     """Count a use, which restores a note's score and revives an archived one."""
     with invocation.workspace() as context:
-        reply = service.memory_reply(context, service.use(context, memory_id))
+        reply = notes.memory_reply(context, notes.use(context, memory_id))
     finish(
         invocation, reply, f"Memory {reply['id']} is {reply['status']}, with a score of {reply['score']:.2f}."
     )
@@ -133,7 +117,7 @@ def use(invocation: Invocation, memory_id: MemoryId) -> None:
 def archive(invocation: Invocation, memory_id: MemoryId) -> None:
     """Take a note that is wrong out of search. It is kept."""
     with invocation.workspace() as context:
-        reply = service.memory_reply(context, service.archive(context, memory_id))
+        reply = notes.memory_reply(context, notes.archive(context, memory_id))
     finish(invocation, reply, f"Archived {reply['id']}.")
 
 
@@ -216,6 +200,11 @@ def export(invocation: Invocation, every: Everywhere = False) -> None:
     with invocation.workspace() as context:
         for row in export_rows(context, everywhere=every):
             sys.stdout.write(json.dumps(row) + "\n")
+
+
+def _row(memory: Reply) -> tuple[object, ...]:
+    status, score = memory["reason"] or memory["status"], f"{memory['score']:.2f}"
+    return memory["id"], status, score, memory["use_count"], shorten(memory["content"], 90)
 
 
 def _split(values: Iterable[str] | None) -> list[str]:

@@ -6,11 +6,14 @@ import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, print_json, print_table
+from consolidate.core.results import Reply
 from consolidate.projects.listing import list_projects, merge_projects
 from consolidate.settings import FILE_NAME
 from consolidate.text.terminal import counted
 
 commands = Commands(Panel.FIND)
+
+_COUNTS = ("sessions", "turns", "candidates", "lessons")
 
 
 def projects(invocation: Invocation) -> None:
@@ -22,24 +25,18 @@ def projects(invocation: Invocation) -> None:
         print_json(found)
         return
     if found:
-        print_table(
-            ("sessions", "turns", "candidates", "lessons", "last turn", "project"),
-            (
-                (
-                    *(project[key] for key in ("sessions", "turns", "candidates", "lessons")),
-                    (project["last_turn_at"] or "-")[:10],
-                    project["name"]
-                    + "".join(f" ({flag})" for flag in ("current", "excluded") if project[flag]),
-                )
-                for project in found
-            ),
-        )
+        print_table((*_COUNTS, "last turn", "project"), map(_row, found))
     else:
         echo("No projects yet. `consolidate run --all` reads your transcripts.")
     if excluded:
         echo(f"\nExcluded by sources.exclude: {', '.join(excluded)}", dim=True)
     elif found:
         echo(f'\nTo leave one out, put exclude = ["FOLDER"] under [sources] in {settings_file}', dim=True)
+
+
+def _row(project: Reply) -> tuple[object, ...]:
+    flags = "".join(f" ({flag})" for flag in ("current", "excluded") if project[flag])
+    return *(project[key] for key in _COUNTS), (project["last_turn_at"] or "-")[:10], project["name"] + flags
 
 
 group = commands.group("projects", "List the projects in the store, or merge them.", default=projects)

@@ -7,9 +7,9 @@ import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, print_json, print_table
-from consolidate.cli.printing.reports import exit_on_failure, print_asides, print_upkeep
+from consolidate.cli.printing.reports import exit_on_failure, print_reports, print_upkeep
 from consolidate.cli.printing.rewrites import print_mode
-from consolidate.core import issues as service
+from consolidate.core import issues
 from consolidate.core.results import Reply, Report
 from consolidate.core.totals import totals
 from consolidate.memory.undo import shown_upkeep
@@ -31,7 +31,7 @@ def status(
 ) -> None:
     """Count each agent's issues."""
     with invocation.workspace() as context:
-        counts = service.count_issues(context, agent)
+        counts = issues.count_issues(context, agent)
         modes = [] if agent else rules.modes(context)
         if invocation.json:
             print_json({"agents": counts} | ({} if agent else {"rewriting": modes} | status_reply(context)))
@@ -55,9 +55,9 @@ def process(invocation: Invocation, issue_id: IssueId) -> None:
     """Do one issue now."""
     with invocation.workspace() as context:
         with shown_upkeep(context) as upkeep:
-            report = service.process(context, issue_id)
+            report = issues.process(context, issue_id)
         print_upkeep(context, upkeep)
-        _print_outcome(invocation, service.get(context, issue_id), report)
+        _print_outcome(invocation, issues.get(context, issue_id), report)
 
 
 def list_issues(
@@ -72,33 +72,24 @@ def list_issues(
     """List issues, first in line first."""
     with invocation.workspace() as context:
         unfinished = not (every or invocation.json or status)
-        found = service.list_issues(context, agent=agent, status=status, label=label, unfinished=unfinished)
+        found = issues.list_issues(context, agent=agent, status=status, label=label, unfinished=unfinished)
     if invocation.json:
         print_json([issue.model_dump(mode="json", exclude={"history"}) for issue in found])
     elif found:
-        print_table(
-            ("id", "agent", "status", "priority", "attempts", "item"),
-            (
-                (
-                    i.id,
-                    i.agent,
-                    i.status,
-                    i.priority,
-                    i.attempts,
-                    f"{i.item}: {i.error}" if i.error else i.item,
-                )
-                for i in found
-            ),
-        )
+        rows = []
+        for issue in found:
+            item = f"{issue.item}: {issue.error}" if issue.error else issue.item
+            rows.append((issue.id, issue.agent, issue.status, issue.priority, issue.attempts, item))
+        print_table(("id", "agent", "status", "priority", "attempts", "item"), rows)
     else:
         echo("No unfinished issues. --all lists closed ones too." if unfinished else "No such issues.")
 
 
-issues = commands.group("issues", "List, inspect, retry and close issues.", default=list_issues)
-issues.command("list")(list_issues)
+group = commands.group("issues", "List, inspect, retry and close issues.", default=list_issues)
+group.command("list")(list_issues)
 
 
-@issues.command("export")
+@group.command("export")
 def export(
     invocation: Invocation,
     prefix: Annotated[str, typer.Option(help="What the ids start with.")] = PREFIX,
@@ -110,11 +101,11 @@ def export(
             typer.echo(json.dumps(bead))
 
 
-@issues.command("show")
+@group.command("show")
 def show(invocation: Invocation, issue_id: IssueId) -> None:
     """Show an issue with its result and history."""
     with invocation.workspace() as context:
-        issue = service.get(context, issue_id)
+        issue = issues.get(context, issue_id)
     if invocation.json:
         print_json(issue.model_dump(mode="json"))
         return
@@ -127,29 +118,29 @@ def show(invocation: Invocation, issue_id: IssueId) -> None:
         echo(f"{event.at}  {event.event}  {event.detail or ''}".rstrip(), dim=True)
 
 
-@issues.command("retry")
+@group.command("retry")
 def retry(invocation: Invocation, issue_id: IssueId) -> None:
     """Open an issue again, for the next run."""
     with invocation.workspace() as context:
-        _print_outcome(invocation, service.retry(context, issue_id))
+        _print_outcome(invocation, issues.retry(context, issue_id))
 
 
-@issues.command("close")
+@group.command("close")
 def close(invocation: Invocation, issue_id: IssueId) -> None:
     """Close an issue without doing it."""
     with invocation.workspace() as context:
-        _print_outcome(invocation, service.close(context, issue_id))
+        _print_outcome(invocation, issues.close(context, issue_id))
 
 
-@issues.command("approve")
+@group.command("approve")
 def approve(invocation: Invocation, issue_id: IssueId) -> None:
     """Agree to a change that an agent was unsure of."""
     with invocation.workspace() as context:
-        report = service.approve(context, issue_id)
-        _print_outcome(invocation, service.get(context, issue_id), report)
+        report = issues.approve(context, issue_id)
+        _print_outcome(invocation, issues.get(context, issue_id), report)
 
 
-@issues.command("answer")
+@group.command("answer")
 def answer(
     invocation: Invocation,
     issue_id: IssueId,
@@ -164,18 +155,13 @@ def answer(
 
     with invocation.workspace() as context:
         reply = questions.answer_reply(context, str(issue_id), Answer(choice, text))
-    if invocation.json:
-        print_json(reply)
-    else:
-        echo(NOTHING_CHANGED if invocation.dry_run else reply["outcome"])
+    invocation.show(reply, NOTHING_CHANGED if invocation.dry_run else reply["outcome"])
 
 
 def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> None:
-    print_asides(invocation, reports)
-    if invocation.json:
-        print_json(issue.model_dump(mode="json"))
-    else:
-        echo(f"Issue {issue.id} {'would be' if invocation.dry_run else 'is'} {issue.status}.")
+    print_reports(invocation, reports)
+    verb = "would be" if invocation.dry_run else "is"
+    invocation.show(issue.model_dump(mode="json"), f"Issue {issue.id} {verb} {issue.status}.")
     exit_on_failure(reports)
 
 

@@ -65,20 +65,17 @@ def _list(questions: list[Question]) -> None:
 
 def _ask_all(invocation: Invocation, context: Context, *, every: bool, commit: bool) -> bool:
     """Ask until none is left, with a pause after every few candidates. Tell whether all went well."""
-    fine, put, done = True, 0, set[_Key]()
+    fine, asked, done = True, 0, set[_Key]()
     with suppress(Quit):
         # Read afresh for each question, since an answer can settle, reorder or bring others.
         while left := [part for each in waiting(context, everywhere=every) for part in _unasked(each, done)]:
             if _is_about_candidates(left[0]):
                 more = {key for each in filter(_is_about_candidates, left) for key in _keys(each)}
-                if (
-                    put
-                    and put % REVIEWED_AT_ONCE == 0
-                    and choose(f"\n{len(more)} more. Go on?", "yes", "no") == "no"
-                ):
+                should_pause = asked and asked % REVIEWED_AT_ONCE == 0
+                if should_pause and choose(f"\n{len(more)} more. Go on?", "yes", "no") == "no":
                     done |= more
                     continue
-                put += 1
+                asked += 1
             done |= _keys(left[0])
             fine &= ask(invocation, left[0], commit=commit)
     return fine
@@ -89,11 +86,9 @@ def _keys(question: Question) -> set[_Key]:
 
 
 def _unasked(question: Question, done: set[_Key]) -> list[Question]:
-    return (
-        [question]
-        if done.isdisjoint(_keys(question))
-        else [each for each in question.parts if not _keys(each) & done]
-    )
+    if done.isdisjoint(_keys(question)):
+        return [question]
+    return [each for each in question.parts if done.isdisjoint(_keys(each))]
 
 
 def _is_about_candidates(question: Question) -> bool:

@@ -9,12 +9,7 @@ import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
-from consolidate.cli.printing.rewrites import (
-    print_gate,
-    print_mode,
-    print_reasons,
-    print_report,
-)
+from consolidate.cli.printing.rewrites import print_gate, print_mode, print_reasons, print_report
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.records.rewrites import Mode, Rewrite
 from consolidate.rewrite import prompts, rules
@@ -167,7 +162,6 @@ def remind(
     """Add one lesson to the prompts that it concerns, when the agent keeps ignoring it."""
     with invocation.workspace() as context:
         lesson, book = rules.remind(context, lesson_id, on=not off)
-    if invocation.json:
-        print_json(rules.mode_reply(book))
-    else:
-        echo("\n".join(rules.describe_reminder(lesson, book, dry_run=invocation.dry_run)))
+    invocation.show(
+        rules.mode_reply(book), "\n".join(rules.describe_reminder(lesson, book, dry_run=invocation.dry_run))
+    )

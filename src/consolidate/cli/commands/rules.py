@@ -6,8 +6,8 @@ import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
-from consolidate.records.rewrites import Rulebook
-from consolidate.rewrite import rules as service
+from consolidate.records.rewrites import Rule, Rulebook
+from consolidate.rewrite import rules
 from consolidate.rewrite.rulebook import rules_folder
 from consolidate.system.files import diff
 from consolidate.text.terminal import counted
@@ -18,9 +18,9 @@ commands = Commands(Panel.REWRITING)
 def list_rules(invocation: Invocation) -> None:
     """List the rules, and the folder that holds their files."""
     with invocation.workspace() as context:
-        books = _warned(service.rulebooks(context))
+        books = _warned(rules.rulebooks(context))
     if invocation.json:
-        print_json([rule.model_dump() | _place(book, rule.id) for book in books for rule in book.rules])
+        print_json([_rule_reply(book, rule) for book in books for rule in book.rules])
         return
     for book in books:
         echo(book.project, bold=True)
@@ -40,7 +40,7 @@ def list_rules(invocation: Invocation) -> None:
 def list_facts(invocation: Invocation) -> None:
     """List the facts, with their sources."""
     with invocation.workspace() as context:
-        books = _warned(service.rulebooks(context))
+        books = _warned(rules.rulebooks(context))
     if invocation.json:
         print_json([fact.model_dump() | {"project": book.project} for book in books for fact in book.facts])
         return
@@ -58,25 +58,25 @@ def list_facts(invocation: Invocation) -> None:
             )
 
 
-rules = commands.group("rules", "The Prolog rules that decide what a prompt gets.", default=list_rules)
-facts = commands.group(
+rules_group = commands.group("rules", "The Prolog rules that decide what a prompt gets.", default=list_rules)
+facts_group = commands.group(
     "facts", "What your words refer to, for resolving them in prompts.", default=list_facts
 )
-rules.command("list")(list_rules)
-facts.command("list")(list_facts)
+rules_group.command("list")(list_rules)
+facts_group.command("list")(list_facts)
 
 
-@rules.command("show")
+@rules_group.command("show")
 def show(
     invocation: Invocation,
     rule_id: Annotated[str, typer.Argument(metavar="ID", help="The rule's id, or its first letters.")],
 ) -> None:
     """Show a rule's clauses, with file and line."""
     with invocation.workspace() as context:
-        book, rule = service.find_rule(context, rule_id)
-    clauses = service.clauses_of(book, rule)
+        book, rule = rules.find_rule(context, rule_id)
+    clauses = rules.clauses_of(book, rule)
     if invocation.json:
-        print_json(rule.model_dump() | _place(book, rule.id) | {"clauses": clauses})
+        print_json(_rule_reply(book, rule) | {"clauses": clauses})
         return
     echo(rule.text, bold=True)
     echo(f"version {rule.version}, from {rule.source}, in {rules_folder(context.store, book.project)}\n")
@@ -84,16 +84,16 @@ def show(
         echo(clause)
 
 
-@rules.command("check")
+@rules_group.command("check")
 def check(invocation: Invocation) -> None:
     """Check the rule files, and put them in force if they are valid."""
     with invocation.workspace() as context:
-        books = _warned(service.check(context))
+        books = _warned(rules.check(context))
     if invocation.json:
         keys = {"project", "version", "error", "warnings"}
         print_json([book.model_dump(include=keys) for book in books])
     for book in books:
-        for warning in (*book.warnings, *filter(None, [service.mode_reply(book)["held_back"]])):
+        for warning in (*book.warnings, *filter(None, [rules.mode_reply(book)["held_back"]])):
             echo_err(warning, color="yellow")
         if not invocation.json:
             sizes = f"{counted(len(book.rules), 'rule')} and {counted(len(book.facts), 'fact')}"
@@ -102,7 +102,7 @@ def check(invocation: Invocation) -> None:
         raise typer.Exit(1)
 
 
-@rules.command("history")
+@rules_group.command("history")
 def history(
     invocation: Invocation,
     rule_id: Annotated[
@@ -113,8 +113,8 @@ def history(
     with invocation.workspace() as context:
         changes = [
             (book.project, change)
-            for book in _warned(service.rulebooks(context))
-            for change in service.history(context, book)
+            for book in _warned(rules.rulebooks(context))
+            for change in rules.history(context, book)
             if not rule_id or any(rule.startswith(rule_id) for rule in change.rules)
         ]
     if invocation.json:
@@ -127,7 +127,7 @@ def history(
         echo(change.diff + "\n")
 
 
-@facts.command("add")
+@facts_group.command("add")
 def add(
     invocation: Invocation,
     subject: Annotated[str, typer.Argument(help='What you call it in prompts, such as "billing service".')],
@@ -142,11 +142,10 @@ def add(
 ) -> None:
     """Add a fact. To change or remove one, edit facts.pl."""
     with invocation.workspace(create=True) as context:
-        fact, change = service.add_fact(context, subject, relation, value, source=source, private=private)
-    if invocation.json:
-        print_json(fact.model_dump())
-    else:
-        echo(diff(change) if invocation.dry_run else f"Fact {fact.id} is in {change.path}.")
+        fact, change = rules.add_fact(context, subject, relation, value, source=source, private=private)
+    invocation.show(
+        fact.model_dump(), diff(change) if invocation.dry_run else f"Fact {fact.id} is in {change.path}."
+    )
 
 
 def _warned(books: list[Rulebook]) -> list[Rulebook]:
@@ -160,5 +159,5 @@ def _is_applied(book: Rulebook, rule: str) -> bool:
     return book.applies_all or (rule in book.reminders and rule in (book.applied or ()))
 
 
-def _place(book: Rulebook, rule: str) -> dict[str, object]:
-    return {"project": book.project, "applied": _is_applied(book, rule)}
+def _rule_reply(book: Rulebook, rule: Rule) -> dict[str, object]:
+    return rule.model_dump() | {"project": book.project, "applied": _is_applied(book, rule.id)}

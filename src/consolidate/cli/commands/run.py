@@ -18,7 +18,7 @@ from consolidate.cli.printing.output import (
     print_table,
     showing_progress,
 )
-from consolidate.cli.printing.reports import exit_on_failure, print_asides, print_upkeep
+from consolidate.cli.printing.reports import exit_on_failure, print_reports, print_upkeep
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Report, report_reply
@@ -81,7 +81,7 @@ def run(
         if asked := waiting(context, of=MemoryQuestion):
             echo_err(f"Memory: {counted(len(asked), 'question')} for `consolidate review`.")
         _print_unsent(invocation, reports)
-        print_asides(invocation, [*reports, answers])
+        print_reports(invocation, [*reports, answers])
         if (
             any(report.name == names.MOMENT_EXTRACTOR and report.processed for report in reports)
             and not if_due
@@ -120,14 +120,13 @@ def _has_read_nothing(context: Context) -> bool:
 
 def _print_findings(invocation: Invocation, context: Context) -> None:
     """End with what the store now holds and what to type next."""
-    out = echo_err if invocation.json else echo
     turn_count, sessions, _, open_candidates = totals(context, _scope(context))
     if _has_read_nothing(context):
-        out("Found no transcripts with anything that you typed. Looked in:")
+        invocation.echo("Found no transcripts with anything that you typed. Looked in:")
         for location in locations(context):
             found = f", {counted(len(location.files), 'file')}" if location.files else ""
-            out(f"  {location.folder} ({location.tool}{found})")
-        out("Name yours with --source PATH, or see how it works with `consolidate demo`.")
+            invocation.echo(f"  {location.folder} ({location.tool}{found})")
+        invocation.echo("Name yours with --source PATH, or see how it works with `consolidate demo`.")
         return
     if invocation.json:
         return
@@ -180,12 +179,11 @@ def _usage_reply(reports: Sequence[Report]) -> dict[str, object]:
 
 def _print_unsent(invocation: Invocation, reports: Sequence[Report]) -> None:
     """Show the prompts that a dry-run would have sent."""
-    out = echo_err if invocation.json else echo
     for report in reports:
         if isinstance(report, DraftReport) and report.unsent:
             for prompt in report.unsent:
-                out(prompt)
-            out(
+                invocation.echo(prompt)
+            invocation.echo(
                 f"A real run would send the {counted(len(report.unsent), 'prompt')} above to {report.model}: "
                 f"about {counted(report.meter.tokens, 'token')}."
             )
@@ -208,7 +206,7 @@ def _suggest_drafting(invocation: Invocation, context: Context) -> list[Report]:
         return []
     with showing_progress() as progress:
         reports = offer.take(tool, progress)
-    print_asides(invocation, reports)
+    print_reports(invocation, reports)
     echo(f"To draft from new turns next time: consolidate run --all --with {tool}\n")
     return reports
 

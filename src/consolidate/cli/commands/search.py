@@ -10,9 +10,8 @@ from consolidate.cli.printing.output import echo, echo_err, print_json, print_ta
 from consolidate.cli.printing.reports import finish
 from consolidate.errors import UsageError
 from consolidate.memory.documents import ingesting
-from consolidate.memory.search import answering
-from consolidate.memory.search import queries as service
-from consolidate.memory.search.feedback import feedback_reply, rate
+from consolidate.memory.search import answering, queries
+from consolidate.memory.search.feedback import rate
 from consolidate.records.memories import Memory, MemoryKind
 from consolidate.service.store_paths import store_paths
 from consolidate.text.terminal import counted, shorten
@@ -40,11 +39,10 @@ def ingest(
     if remove and not paths:
         raise UsageError("--remove needs the paths to take out of the index.")
     with invocation.workspace(create=True) as context, showing_progress() as progress:
-        done = (
-            ingesting.remove(context, paths or [])
-            if remove
-            else ingesting.ingest(context, paths or [], progress)
-        )
+        if remove:
+            done = ingesting.remove(context, paths or [])
+        else:
+            done = ingesting.ingest(context, paths or [], progress)
     _finish_indexing(invocation, done)
 
 
@@ -64,15 +62,15 @@ def search(
     ],
     limit: Annotated[
         int, typer.Option(metavar="N", help="The most results to give.")
-    ] = service.DEFAULT_LIMIT,
+    ] = queries.DEFAULT_LIMIT,
 ) -> None:
     """Search notes, corrections and documents."""
     with invocation.workspace() as context:
-        answer = service.search(context, " ".join(query), limit=limit)
+        answer = queries.search(context, " ".join(query), limit=limit)
     for note in answer.notes:
         echo_err(note, color="yellow")
     if invocation.json:
-        print_json(service.answer_reply(answer))
+        print_json(queries.answer_reply(answer))
         return
     for memory, _ in answer.hits:
         echo(f"{memory.id}  {_origin(memory)}", bold=True)
@@ -102,7 +100,7 @@ def feedback(
     waits = (
         f" The correction waits for `consolidate review`, or `consolidate memories answer {given.issue} yes`."
     )
-    finish(invocation, feedback_reply(given), f"Rated {rating}.{waits if given.issue else ''}")
+    finish(invocation, vars(given), f"Rated {rating}.{waits if given.issue else ''}")
 
 
 @commands.command("ask")

@@ -1,7 +1,5 @@
 """`sources`: where transcripts were found."""
 
-from collections import Counter
-
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, print_json, print_table
 from consolidate.service.sources import left_out_by_tool, list_sources
@@ -19,35 +17,18 @@ def sources(invocation: Invocation) -> None:
     if invocation.json:
         print_json(found)
         return
-    # Tools that write inside a project have a place in every project. One empty place tells enough.
-    places = Counter[str]()
-    rows = []
+    # Tools that write inside a project have a place in every project, so an empty one is shown only if it is the first.
+    listed, rows = set(), []
     for place in found:
-        places[place["tool"]] += 1
-        if (
-            place["files"]
-            or places[place["tool"]] == 1
-            or (not place["exists"] and place["tool"] == "sources.also")
-        ):
-            rows.append(
-                (
-                    place["tool"],
-                    place["files"],
-                    place["unread"],
-                    place["folder"] + ("" if place["exists"] else " (not there)"),
-                )
-            )
+        tool, missing = place["tool"], "" if place["exists"] else " (not there)"
+        if place["files"] or tool not in listed or (missing and tool == "sources.also"):
+            rows.append((tool, place["files"], place["unread"], place["folder"] + missing))
+        listed.add(tool)
     print_table(("tool", "files", "unread", "folder"), rows)
     if left_out:
         echo("\nLeft out, as nobody typed them (`consolidate turns --left-out` shows them):")
-        print_table(
-            ("tool", "prompts", "why"),
-            (
-                (tool, count, MEANINGS[reason])
-                for tool, counts in left_out.items()
-                for reason, count in counts.items()
-            ),
-        )
+        reasons = ((tool, n, MEANINGS[why]) for tool, counts in left_out.items() for why, n in counts.items())
+        print_table(("tool", "prompts", "why"), reasons)
     if unread := sum(place["unread"] for place in found):
         echo(f"\n{counted(unread, 'file')} to read. Next: consolidate run --all")
     elif not any(place["files"] for place in found):

@@ -1,7 +1,6 @@
 """`watch`: have the agents run by themselves."""
 
 import json
-import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,16 +8,16 @@ from typing import Annotated
 
 import typer
 
+from consolidate.agents.base import never
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, echo_err
-from consolidate.cli.printing.reports import print_asides
+from consolidate.cli.printing.reports import print_reports
 from consolidate.core.results import Report, report_reply
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import locks, spool
 from consolidate.records.base import timestamp
 from consolidate.scheduler.shutdown import stoppable
 from consolidate.service import runs
-from consolidate.text.paths import store_folder
 
 commands = Commands(Panel.BACKGROUND)
 
@@ -36,22 +35,22 @@ def watch(
     lock: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Keep reading transcripts as they grow, and run each agent on its timer."""
-    folder = str(store_folder(invocation.store, os.environ))
+    folder = str(invocation.folder)
     if invocation.dry_run:
         with invocation.workspace(sources=source or ()) as context:
-            failed = _print(invocation, runs.run_once(context, bool))
+            failed = _print(invocation, runs.run_once(context, never))
         echo_err("Dry run: this is what it would do now. Nothing was changed.")
     elif once:
         failed = _once(invocation, folder, source or (), lock)
     else:
-        failed = _stay(invocation, folder, source or ())
+        failed = _watch_until_stopped(invocation, folder, source or ())
     if failed:
         raise typer.Exit(1)
 
 
-def _stay(invocation: Invocation, folder: str, sources: Sequence[Path]) -> bool:
+def _watch_until_stopped(invocation: Invocation, folder: str, sources: Sequence[Path]) -> bool:
     failed = False
-    # Whoever looks whether the lock is held holds it for an instant.
+    # Checking the lock takes it for an instant, so wait a little before deciding that a scheduler has it.
     with runs.holding(folder, locks.SCHEDULER, wait=0.5) as held:
         if not held:
             raise ConsolidateError(
@@ -102,5 +101,5 @@ def _print(invocation: Invocation, reports: Iterable[Report]) -> bool:
         else:
             said = ", ".join(f"{count} {word}" for word, count in counts.items() if word != "name" and count)
             echo(f"{now.astimezone():%H:%M:%S}  {report.name}: {said}")
-        print_asides(invocation, [report])
+        print_reports(invocation, [report])
     return failed

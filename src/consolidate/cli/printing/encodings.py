@@ -17,13 +17,13 @@ class _Once(logging.Handler):
     def __init__(self, store: Path, *, dry_run: bool) -> None:
         super().__init__()
         self._path, self._dry_run = store / TOLD_FILE, dry_run
-        self._told: set[str] = set()
+        self._printed: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         note, file = record.getMessage(), record.__dict__["file"]
-        if note in self._told:
+        if note in self._printed:
             return
-        self._told.add(note)
+        self._printed.add(note)
         # Without a store that can be written to, the note comes again next time.
         with suppress(OSError):
             if isinstance(file, Path) and not self._is_new(digest(note, str(file.stat().st_mtime_ns))):
@@ -41,7 +41,7 @@ class _Once(logging.Handler):
 
 
 @contextmanager
-def telling_encodings(store: Path, *, dry_run: bool) -> Iterator[None]:
+def printing_encoding_notes(store: Path, *, dry_run: bool) -> Iterator[None]:
     log.addHandler(handler := _Once(store, dry_run=dry_run))
     # --verbose would print each note a second time.
     log.propagate = False

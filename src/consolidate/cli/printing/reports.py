@@ -5,12 +5,7 @@ from collections.abc import Mapping, Sequence
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import (
-    NOTHING_CHANGED,
-    echo,
-    echo_err,
-    print_json,
-)
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo_err, print_json
 from consolidate.core.context import Context
 from consolidate.core.questions import AnswerResult
 from consolidate.core.results import Report
@@ -25,7 +20,7 @@ SHOWN_PROBLEMS = 50
 _VERBS = {"merge": "merged", "expire": "archived as expired"}
 
 
-def print_asides(invocation: Invocation, reports: Sequence[Report]) -> None:
+def print_reports(invocation: Invocation, reports: Sequence[Report]) -> None:
     """Print the notes, failures and waiting work of a run, and a dry-run's diffs."""
     for report in reports:
         notes = report.notes if invocation.verbose else report.notes[:SHOWN_NOTES]
@@ -39,18 +34,18 @@ def print_asides(invocation: Invocation, reports: Sequence[Report]) -> None:
             issue = "" if failure.issue is None else f" (issue {failure.issue})"
             echo_err(f"{report.name} failed on {failure.item}{issue}: {failure.cause}", color="red")
         _print_waiting(report)
-        for change in report.files if invocation.dry_run else ():
-            # With --json, stdout holds the JSON alone.
-            (echo_err if invocation.json else echo)(diff(change).rstrip("\n"))
+        if invocation.dry_run:
+            for change in report.files:
+                invocation.echo(diff(change).rstrip("\n"))
 
 
 def print_result(invocation: Invocation, outcome: AnswerResult) -> None:
-    print_asides(invocation, outcome.reports)
+    print_reports(invocation, outcome.reports)
     for line in outcome.lines:
         if line.style == "warning":
             echo_err(line.text, color="yellow")
         else:
-            (echo_err if invocation.json else echo)(line.text)
+            invocation.echo(line.text)
 
 
 def finish_writing(invocation: Invocation, context: Context, written: WriteResult) -> None:
@@ -63,15 +58,13 @@ def finish_writing(invocation: Invocation, context: Context, written: WriteResul
 
 
 def finish(invocation: Invocation, reply: object, message: str, problems: Sequence[str] = ()) -> None:
+    """End a command that changed memories."""
     shown = problems if invocation.verbose else problems[:SHOWN_PROBLEMS]
     for problem in shown:
         echo_err(problem, color="red")
     if hidden := len(problems) - len(shown):
         echo_err(f"{hidden:,} more were left out. --verbose names them all.", color="red")
-    if invocation.json:
-        print_json(reply)
-    else:
-        echo(message)
+    invocation.show(reply, message)
     if invocation.dry_run:
         echo_err(NOTHING_CHANGED)
     if problems:

@@ -19,10 +19,12 @@ def print_reasons(rewrite: Rewrite, out: Callable[[str], None], *, proofs: bool)
     verb = "Added" if rewrite.sent != rewrite.original else "Not sent, only proposed"
     for change, evidence in zip(rewrite.changes, rewrite.evidence, strict=True):
         out(f"{verb}: {change.text} ({evidence.source})")
-        for line in evidence.proof if proofs else ():
-            out(f"  {line}")
-    for key, reason in rewrite.withheld.items() if proofs else ():
-        out(f"Left out {key}: {reason}.")
+        if proofs:
+            for line in evidence.proof:
+                out(f"  {line}")
+    if proofs:
+        for key, reason in rewrite.withheld.items():
+            out(f"Left out {key}: {reason}.")
 
 
 def print_mode(state: Mapping[str, Any], lead: str = "") -> None:
@@ -37,13 +39,8 @@ def print_gate(book: Rulebook) -> None:
     if (gate := book.gate) is None:
         return
     echo(f"{book.project}, rule set {gate.rule_set}", bold=True)
-    print_table(
-        ("check", "cases", "result"),
-        (
-            (each.name, each.cases, "passed" if each.passed else f"FAILED: {each.detail}")
-            for each in gate.checks
-        ),
-    )
+    rows = ((c.name, c.cases, "passed" if c.passed else f"FAILED: {c.detail}") for c in gate.checks)
+    print_table(("check", "cases", "result"), rows)
     own = gate.comparison
     if own.prompts:
         extra = (own.apply_tokens - own.shadow_tokens) / own.prompts

@@ -101,7 +101,7 @@ def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], dro
     for item in reversed(items):
         if item.id in drop:
             spaced = not lines[item.start - 1].strip() and not lines[item.stop].strip()
-            del lines[item.start - spaced : item.stop]
+            del lines[item.start - 1 if spaced else item.start : item.stop]
         elif wanted.get(item.id, item.text) != item.text:
             lines[item.start : item.stop] = [line(item.id, item.bullet) + line_end(lines[item.stop - 1])]
     end = len(lines) - below

@@ -13,7 +13,7 @@ from consolidate.system.files import check_writable, read_file
 
 class BlockEdits:
     def __init__(self, made: Collection[Path] = ()) -> None:
-        """`made` holds the files and folders that were created for lessons, and that go with the last."""
+        """`made` holds the files and folders that were created for lessons. They go with their last rule."""
         self._made = made
         self._before: dict[Path, bytes | None] = {}
         self._after: dict[Path, bytes] = {}
@@ -32,7 +32,7 @@ class BlockEdits:
         return found
 
     def ids(self, path: Path) -> Iterable[str]:
-        """Return the ids in a file that may be none of our business, and so may be broken."""
+        """Return the ids in a file, or none if it is broken: it may be a file that holds no lesson of ours."""
         try:
             return self.lines(path)
         except TargetError:

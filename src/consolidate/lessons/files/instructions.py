@@ -102,7 +102,7 @@ def named_path(worktree: Path, name: TargetName, *, personal: bool) -> Path:
         )
     names = (PERSONAL_FILES if personal else SHARED_FILES)[name]
     files = [_follow(worktree / each) for each in names]
-    # Where they are one file in several places, the one in use is meant.
+    # If the target is one file name in several folders, prefer the copy that has content.
     if len({Path(each).name for each in names}) == 1:
         files.sort(key=lambda file: not peek(file))
     return _confined(files[0], resolve(worktree))
@@ -153,11 +153,11 @@ def describe_targets(
     targets = []
     for path in paths:
         readers = _readers(path, worktree and resolve(worktree), home, env)
-        theirs = _theirs(readers)
+        theirs = _in_use(readers)
         content = read_file(path) or b""
         loading = [reader for reader in theirs or readers if reader.loads([path])]
         missed = [reader for reader in theirs if not reader.loads(paths)] if path == paths[0] else []
-        warnings = [_miss(reader, worktree) for reader in missed]
+        warnings = [_not_loaded_warning(reader, worktree) for reader in missed]
         warnings += filter(None, (_size_warning(reader, content) for reader in loading))
         if (encoding := decode(content).encoding) != "utf-8":
             warnings.append(
@@ -201,7 +201,7 @@ def _confined(path: Path, worktree: Path) -> Path:
     return path
 
 
-def _miss(reader: Loading, worktree: Path | None) -> str:
+def _not_loaded_warning(reader: Loading, worktree: Path | None) -> str:
     tool, shown = reader.tool, reader.shown
     if worktree is None:
         remedy = (
@@ -237,15 +237,15 @@ def _readers(path: Path, worktree: Path | None, home: Path, env: Mapping[str, st
     return [Loading(tool, top, path, home, folder, peek, _json) for tool, folder in folders]
 
 
-def _theirs(readers: list[Loading]) -> list[Loading]:
+def _in_use(readers: list[Loading]) -> list[Loading]:
     """Return the tools that this person has used or, on a fresh machine, those that the project shows."""
     shown = (each for each in readers if any((each.worktree / sign).exists() for sign in each.tool.signs))
     return [each for each in readers if each.folder.is_dir()] or list(shown)
 
 
 def _merit(path: Path, readers: list[Loading]) -> tuple[bool, bool, int]:
-    """A file that is in use beats a new one, which could switch it off; then the more tools the better."""
-    count = sum(reader.loads([path]) for reader in _theirs(readers))
+    """Rank a file: loaded at all, then existing (a new file could stop a tool loading it), then by most tools."""
+    count = sum(reader.loads([path]) for reader in _in_use(readers))
     return count > 0, path.is_file() if count else path.name == "AGENTS.md", count
 
 

@@ -17,7 +17,6 @@ from consolidate.queue import queries
 from consolidate.records.issues import Status, Work
 from consolidate.records.memories import MemoryKind
 from consolidate.store import checkouts, documents, memory_index, projects, vectors
-from consolidate.store.documents import manifest, roots
 from consolidate.text.terms import storable
 
 
@@ -76,7 +75,9 @@ def reindex(context: Context, progress: Progress | None = None) -> IngestResult:
         with store.transaction():
             documents.reset(store, project)
         parts.append(_index(context, project, [], progress))
-        for page in () if context.dry_run else memory_index.texts(store, project):
+        if context.dry_run:
+            continue
+        for page in memory_index.texts(store, project):
             texts = [text for _, text in page]
             vectors.drop(store, context.embedding_model.name, texts)
             store.apply(embed_cached(store, context.embedding_model, texts)[1])
@@ -92,17 +93,17 @@ def reindex(context: Context, progress: Progress | None = None) -> IngestResult:
 def index_file(context: Context, project: str, path: Path) -> None:
     for work in list(changed_files(context, project)):
         if work.payload["path"] == str(path):
-            for failure in file_and_process(context, work).failures:
-                raise SourceError(failure.cause)
+            failures = file_and_process(context, work).failures
+            if failures:
+                raise SourceError(failures[0].cause)
 
 
 def _files(context: Context, project: str) -> dict[Path, MemoryKind]:
     folders = context.folders
     corrections = folders.corrections_of(project)
     own = {context.store.folder, folders.corrections, folders.feedback_log.parent}
-    found = {
-        path: MemoryKind.DOCUMENT for root in roots(context.store, project) for path in walk(Path(root), own)
-    }
+    roots = documents.roots(context.store, project)
+    found = {path: MemoryKind.DOCUMENT for root in roots for path in walk(Path(root), own)}
     return found | {
         path: MemoryKind.CORRECTION
         for path in walk(corrections, gitignore=False)
@@ -112,7 +113,7 @@ def _files(context: Context, project: str) -> dict[Path, MemoryKind]:
 
 def changed_files(context: Context, project: str) -> Iterator[Work]:
     """Name the files that differ from the manifest."""
-    read = manifest(context.store, project)
+    read = documents.manifest(context.store, project)
     present = set()
     for path, kind in _files(context, project).items():
         if (current := fingerprint(path)) is not None:
@@ -128,11 +129,10 @@ def changed_files(context: Context, project: str) -> Iterator[Work]:
 
 
 def _is_out_of_reach(context: Context, project: str, path: Path) -> bool:
-    """A document is not gone because its whole project is: that may have moved, or be on another drive."""
+    """Whether the whole project's folder is missing. It may have moved or be unmounted, so its documents are kept."""
     folders = [project, *(clone.root for clone in checkouts.of_project(context.store, project))]
-    return any(path.is_relative_to(folder) and not os.path.isdir(folder) for folder in folders) and any(  # noqa: PTH112
-        map(path.is_relative_to, roots(context.store, project))
-    )
+    is_gone = any(path.is_relative_to(each) and not os.path.isdir(each) for each in folders)  # noqa: PTH112
+    return is_gone and any(map(path.is_relative_to, documents.roots(context.store, project)))
 
 
 def _work(project: str, path: str, kind: MemoryKind, seen: str | None) -> Work:
@@ -149,11 +149,7 @@ def _index(
     for done, work in enumerate(changes):
         if progress:
             progress(names.INDEXER, done, len(changes))
-        if (
-            named
-            and _failed_before(context, work)
-            and not any(_within([work.payload["path"]], p) for p in named)
-        ):
+        if named and _failed_before(context, work) and not _is_named(work, named):
             continue
         report = file_and_process(context, work)
         problems += [failure.cause for failure in report.failures] + report.notes
@@ -167,14 +163,16 @@ def _index(
     )
 
 
+def _is_named(work: Work, named: Sequence[Path]) -> bool:
+    return any(map(Path(work.payload["path"]).is_relative_to, named))
+
+
 def _failed_before(context: Context, work: Work) -> bool:
     """A bad file that was named once should not fail the ingesting of other paths."""
-    issue = context.queue.unfinished(work.agent, work.item)
-    return (
-        issue is not None
-        and (known := context.queue.get(issue)).attempts > 0
-        and known.payload == work.payload
-    )
+    if (issue_id := context.queue.unfinished(work.agent, work.item)) is None:
+        return False
+    issue = context.queue.get(issue_id)
+    return issue.attempts > 0 and issue.payload == work.payload
 
 
 def _absolute(path: Path) -> Path:

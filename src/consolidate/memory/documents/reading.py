@@ -23,13 +23,13 @@ TYPES = {
     **dict.fromkeys((".txt", ".text", ".rst", ".adoc"), "text"),
 }
 
-_BETWEEN_RULES = re.compile(r"\s*---\n(.{0,20000}?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---\n(.{0,20000}?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
 _NOISE = re.compile(r"\x00|\ufeff|\x1b\[[0-9;]*m")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FIELD = re.compile(r"^(\w+)[ \t]*:[ \t]*(\S.*)$", re.MULTILINE)
 _OWN_FIELDS = ("title", "module", "description")
 _PROSE = re.compile(r"\A[A-Z]|\A[^:]* |[.!?。]\Z")
-"""A field has a name of one word in lower case, and holds no sentence."""
+"""Tells prose from a front-matter field, which has a one-word, lower-case name and holds no sentence."""
 _CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
@@ -96,9 +96,9 @@ def _read_markdown(path: PurePath, text: str) -> Document:
     from markdown_it import MarkdownIt
 
     fields: dict[str, str] = {}
-    if front := _BETWEEN_RULES.match(text):
+    if front := _FRONT_MATTER.match(text):
         fields, prose = _front_matter(front[1])
-        # Without its closing rule, which would make a heading of the last paragraph.
+        # The closing --- is dropped, since Markdown would read the paragraph above it as a heading.
         text = f"{prose}\n\n{text[front.end() :]}"
     lines = text.split("\n")
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
@@ -162,7 +162,8 @@ def _json_lines(path: PurePath, text: str) -> tuple[list[object], list[str]]:
     rows, problems = [], []
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            rows += [json.loads(line, strict=False)] if line else []
+            if line:
+                rows.append(json.loads(line, strict=False))
         except ValueError:
             problems.append(f"{path}, line {number}, is not valid JSON and was left out. Mend that line.")
     return rows, problems
@@ -197,7 +198,7 @@ def _json_leaves(value: object, name: str) -> Iterator[str]:
         return
     label = f"{name}: " if name else ""
     quoted = label + (f'"{value}"' if isinstance(value, str) else json.dumps(value))
-    # A password is known by its quotes, so only harmless prose loses them.
+    # Masking recognises a password by its quotes, so they are dropped only from prose with nothing to mask.
     is_prose = isinstance(value, str) and " " in value and mask(quoted) == quoted
     yield f"{label}{value}" if is_prose else quoted
 

@@ -46,7 +46,7 @@ def walk(root: Path, excluded: Collection[Path] = (), *, gitignore: bool = True)
         folders[:] = [path.name for path in wanted]
         inherited |= dict.fromkeys(wanted, rules)
         for path in (folder / name for name in sorted(files) if _is_wanted(name)):
-            if path.suffix.lower() in TYPES and not _is_ignored(path, rules) and not _leaves(path, root):
+            if path.suffix.lower() in TYPES and not _is_ignored(path, rules) and not _escapes(path, root):
                 yield path
     yield from (Path(error.filename) for error in unlisted)
 
@@ -66,13 +66,13 @@ def _is_wanted(name: str) -> bool:
     return not name.startswith((".", "~$")) and name not in _SKIPPED
 
 
-def _leaves(path: Path, root: Path) -> bool:
+def _escapes(path: Path, root: Path) -> bool:
     """A link in a cloned repository could lead to any of the person's files."""
     return path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root)
 
 
 def _rules_above(root: Path) -> _Rules:
-    """Return none for a folder that is itself ignored, since the person has asked for it all the same."""
+    """Return the .gitignore rules above a folder, or none if they ignore it: the person has named it anyway."""
     top = Path(top_of(str(root)) or root)
     rules: _Rules = []
     for folder in reversed([root, *root.parents]):

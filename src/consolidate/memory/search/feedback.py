@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from consolidate.core.context import Context
 from consolidate.core.question_issues import correction_question
-from consolidate.core.results import Reply
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory.notes import cleaned, count_use
@@ -64,10 +63,6 @@ def rate(
         if not store.scratch:
             append_row(context.folders.feedback_log, {k: v for k, v in vars(given).items() if k != "issue"})
     return given
-
-
-def feedback_reply(given: Feedback) -> Reply:
-    return dict(vars(given))
 
 
 def _named(shown: Sequence[Memory], wanted: str) -> Memory:

@@ -17,7 +17,7 @@ EXACT_BONUS = 0.5
 CORRECTION_SHARE = 0.5
 """A correction comes first, so it is shown only if it is at least this relevant beside the best result."""
 CORRECTION_ENOUGH = 0.25
-"""Or this relevant at all: quoting a document word for word must not hide the correction of it."""
+"""A correction with this score is always shown, so that an exact match on the document cannot hide it."""
 _TIER = 10
 
 
@@ -54,7 +54,7 @@ def fused(by_words: Mapping[int, float], cosines: Mapping[int, float]) -> dict[i
 def with_exact_bonus(query: str, memory: Memory, relevance: float) -> Hit:
     wanted = query.strip().strip("\"'`?")
     exact = any(terms.contains(text, wanted) for text in (memory.text, memory.key or "", *memory.entities))
-    return Hit(memory, relevance + EXACT_BONUS * exact)
+    return Hit(memory, relevance + EXACT_BONUS if exact else relevance)
 
 
 def feedback_shift(query: str, votes: Iterable[tuple[str, int]]) -> float:

@@ -53,9 +53,9 @@ def process(context: Context, work: Work) -> Result:
     posted = upkeep.posted(store, (key for own in keys.values() for key in own), DEPTH, merged=True)
     near = postings.neighbours(keys, posted, depth=DEPTH, most=NEIGHBOURS)
     notes = {note.number: note for note in new}
-    heirs = notes | _heirs(store, {other for others in near.values() for other in others} - notes.keys())
-    notes |= {note.number: note for note in heirs.values()}
-    near = {number: [heirs[n].number for n in others if n in heirs] for number, others in near.items()}
+    live = notes | _successors(store, {other for others in near.values() for other in others} - notes.keys())
+    notes |= {note.number: note for note in live.values()}
+    near = {number: [live[n].number for n in others if n in live] for number, others in near.items()}
 
     texts = [note.text for note in notes.values()]
     vectors, embedded = embed_cached(store, context.embedding_model, texts, dry_run=context.dry_run)
@@ -84,13 +84,13 @@ def process(context: Context, work: Work) -> Result:
     )
 
 
-def _heirs(store: Store, numbers: set[int]) -> dict[int, Memory]:
+def _successors(store: Store, numbers: set[int]) -> dict[int, Memory]:
     """Return the live memory that stands for each number: itself, or what it was merged into."""
     return {
-        number: heir
+        number: successor
         for number, note in memories.by_number(store, numbers).items()
-        for heir in ([note] if note.live else memories.current(store, note.project, [note.id]))
-        if heir.live
+        for successor in ([note] if note.live else memories.current(store, note.project, [note.id]))
+        if successor.live
     }
 
 

@@ -27,7 +27,7 @@ class Findings:
 
 
 def confidence(cohesion: float, size: int) -> float:
-    """A pair's factor lets a perfect one reach the 0.9 at which an agent acts without a second thought."""
+    """Scale cohesion by cluster size. A perfect pair gets 0.9, just enough for an agent to act unasked."""
     return cohesion * (0.9 if size == 2 else 1.0 if size <= 5 else 0.9 if size <= 8 else 0.7)
 
 
@@ -78,9 +78,7 @@ class Clusterer:
             if likenesses[pair] is Likeness.CONFLICT:
                 rivals.setdefault(pair[1], pair)
         clusters += [self._cluster(pair, ClusterAction.ASK) for pair in rivals.values()]
-        edges = [
-            pair for pair in across.values() if likenesses[pair] is not Likeness.CONFLICT and self._akin(pair)
-        ]
+        edges = [p for p in across.values() if likenesses[p] is not Likeness.CONFLICT and self._related(p)]
         linked: dict[int, int] = {}
         for group in _linkage(edges, lambda ours, theirs: True):
             cohesive = self._cohesion(group) >= self.link_cohesion
@@ -123,13 +121,10 @@ class Clusterer:
         }
         if Likeness.CONFLICT in likenesses:
             return Likeness.CONFLICT
-        return (
-            Likeness.COMPATIBLE
-            if Likeness.COMPATIBLE in likenesses and may_merge(a, b)
-            else Likeness.DISTINCT
-        )
+        is_compatible = Likeness.COMPATIBLE in likenesses and may_merge(a, b)
+        return Likeness.COMPATIBLE if is_compatible else Likeness.DISTINCT
 
-    def _akin(self, pair: Pair) -> bool:
+    def _related(self, pair: Pair) -> bool:
         return share_a_subject(*(self.statement(self.notes[number].content) for number in pair))
 
     def _mergeable(self, ours: Sequence[int], theirs: Sequence[int]) -> bool:

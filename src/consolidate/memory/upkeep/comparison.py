@@ -49,7 +49,7 @@ def compare(a: Statement, b: Statement) -> Likeness:
     # A name at the start of a sentence looks like any word, so a name on one side is enough.
     if only_a and only_b and (only_a & a.names or only_b & b.names):
         return Likeness.DISTINCT
-    # A word that looks empty is not when it alone stands in the place of another: "the us site", "the eu site".
+    # A filler word matters if it is the only difference: "the us site", "the eu site".
     if (only_a or only_b) and len(a.words) == len(b.words) and sum(map(str.__ne__, a.words, b.words)) == 1:
         return Likeness.DISTINCT
     return Likeness.COMPATIBLE
@@ -100,7 +100,7 @@ def _roles_swapped(a: Statement, b: Statement) -> bool:
 def _replacements(a: Statement, b: Statement, only_a: frozenset[str], only_b: frozenset[str]) -> list[bool]:
     """Find where one sentence is the other with words replaced, and tell of each place whether it is a value.
 
-    A rewording moves its words about. The same frame around another word is another fact.
+    A rewording reorders the words. The same sentence with one word swapped states another fact.
     """
     ours, theirs = a.sequence, b.sequence
     if max(len(ours), len(theirs)) > _MAX_ALIGNED:

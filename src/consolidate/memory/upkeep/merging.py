@@ -23,14 +23,14 @@ def comparable(text: str) -> str:
 
 
 def may_merge(a: Memory, b: Memory) -> bool:
-    """Refuse what the person has parted, and what a newer fact with the same key would take with it."""
+    """Refuse notes whose merge the person undid, and notes with different keys: a newer fact would supersede both."""
     if a.apart is not None and a.apart == b.apart:
         return False
     return a.key == b.key or (None in (a.key, b.key) and comparable(a.content) == comparable(b.content))
 
 
 def may_all_merge(notes: Sequence[Memory]) -> bool:
-    # Notes that are alike in these three ways are alike to `may_merge`, and there can be a thousand of them.
+    # `may_merge` reads only these three fields, so one sample of each kind will do. There can be a thousand notes.
     kinds = Counter((note.key, note.apart, comparable(note.content)) for note in notes)
     samples = {(note.key, note.apart, comparable(note.content)): note for note in notes}
     return all(count == 1 or apart is None for (_, apart, _), count in kinds.items()) and all(
