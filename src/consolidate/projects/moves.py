@@ -40,7 +40,7 @@ def follow(context: Context, *, everywhere: bool) -> list[str]:
     here = repository_around(folder)
     for _ in range(STEPS):
         known = checkouts.by_root(store)
-        if here and not everywhere and _is_settled(store, here, known):
+        if here and not everywhere and _is_settled(here, known):
             break
 
         changed = False
@@ -78,7 +78,7 @@ def changed_folders(store: Store) -> list[str]:
     changed = [
         each
         for each in (*nearby, *filter(None, found.values()))
-        if each.stamp in stamps or (found.get(each.root) and not _is_settled(store, each, known))
+        if each.stamp in stamps or (found.get(each.root) and not _is_settled(each, known))
     ]
     # A repository that was renamed has a better claim to its project than any copy of it.
     return list(
@@ -156,8 +156,8 @@ def differ(one: str | None, other: str | None) -> bool:
     return bool(one and other and one != other)
 
 
-def _is_settled(store: Store, repository: Repository, known: dict[str, Checkout]) -> bool:
-    return _is_current(repository, known) and _is_rooted(store, known[repository.root], known)
+def _is_settled(repository: Repository, known: dict[str, Checkout]) -> bool:
+    return _is_current(repository, known) and _is_rooted(known[repository.root], known)
 
 
 def _is_current(repository: Repository, known: dict[str, Checkout]) -> bool:
@@ -165,7 +165,7 @@ def _is_current(repository: Repository, known: dict[str, Checkout]) -> bool:
     return seen is not None and Repository(seen.root, seen.stamp, seen.origin, seen.started) == repository
 
 
-def _is_rooted(store: Store, clone: Checkout, known: dict[str, Checkout]) -> bool:
+def _is_rooted(clone: Checkout, known: dict[str, Checkout]) -> bool:
     """False for a second clone whose project's first clone is gone: it must then become the project's folder."""
     first = known.get(clone.project)
     return (
@@ -202,7 +202,7 @@ class _Folder:
         if repository is None:
             return None if owner else self._arrival_by_traces()
         if seen and _is_current(repository, self._known):
-            if _is_rooted(self._store, seen, self._known):
+            if _is_rooted(seen, self._known):
                 return None
             return self._arrival(seen.project, seen.project)
         moved = checkouts.with_stamp(self._store, repository.stamp)
