@@ -5,16 +5,16 @@ from freezegun import freeze_time
 
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
-from consolidate.core.results import Report, Result
+from consolidate.core.results import Result
 from consolidate.errors import DeferredError
 from consolidate.hook_files import spool
 from consolidate.queue.queue import Queue
 from consolidate.records.issues import Priority, Work
 from consolidate.scheduler.changes import Debounce
-from consolidate.scheduler.scheduler import Scheduler
+from consolidate.scheduler.scheduler import Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable
-from consolidate.service.runs import after_run
 from consolidate.settings import Settings
+from consolidate.store import schedule
 from consolidate.store.database import Store
 from support.world import context_for, store_folder
 
@@ -101,7 +101,8 @@ def test_last_runs_outlive_the_process_and_are_kept_by_scope(rig, wait, home):
 
 
 def test_a_run_over_a_project_without_a_folder_does_not_pass_for_one_over_all(rig):
-    after_run(context_for(rig.store, project_name="elsewhere"), [Report(READER), Report("b"), Report("c")])
+    context = context_for(rig.store, project_name="elsewhere")
+    rig.store.apply(schedule.SaveRuns(scope_of(context), [READER, "b", "c"], context.clock()))
     assert rig.start() == [READER, "b", "c"]
 
 
