@@ -8,7 +8,7 @@ from consolidate.core import names
 from consolidate.core.results import Result
 from consolidate.errors import GiveUpError, SourceError, TargetError
 from consolidate.memory.documents import chunking, reading
-from consolidate.memory.documents.changes import changed_files
+from consolidate.memory.documents.ingesting import changed_files
 from consolidate.records.issues import Work
 from consolidate.records.memories import MemoryKind
 from consolidate.sources.admission import Tombstones
@@ -16,6 +16,7 @@ from consolidate.sources.projects import project_of
 from consolidate.store import projects, tombstones
 from consolidate.store.documents import SaveDocument
 from consolidate.system.files import read_file
+from consolidate.system.redaction import redact
 
 
 class Indexer(ConsolidationAgent):
@@ -34,8 +35,6 @@ class Indexer(ConsolidationAgent):
             yield from changed_files(self.context, project)
 
     def process_item(self, work: Work) -> Result:
-        from consolidate.system.redaction import redact
-
         project, name, seen = (work.payload[key] for key in ("project", "path", "fingerprint"))
         path = Path(name)
         try:

@@ -44,9 +44,7 @@ class MomentClusterer(ProjectAgent):
         with store.transaction(write=False):
             headlines = moments.headlines(store, project, LEAST_CONFIDENCE)
             placed = moments.memberships(store, project)
-            guard = projects.ExpectRevision(
-                project, "clusters", projects.revision(store, project, "clusters")
-            )
+            guard = projects.ExpectRevision.current(store, project, "clusters")
             evidence = projects.revision(store, project, "moments")
             found = [each for each in lessons.find(store, project) if each.status is not LessonStatus.UNDONE]
             own = lessons.kept_by(store, project)
@@ -177,7 +175,7 @@ def _adds_little(headlines: Mapping[str, str], placed: Mapping[str, int], at_who
 
 
 def _anchor(lesson: Lesson) -> Moment:
-    """Stand a lesson among the moments. Those that land in its cluster restate it."""
+    """Return a lesson as a moment, to be clustered with the others. Those in its cluster restate it."""
     key = ANCHOR_PREFIX + lesson.id
     return Moment(
         id=key,

@@ -31,7 +31,7 @@ class RelationshipDiscovery(ConsolidationAgent):
         from consolidate.memory.upkeep import postings
 
         store, project = self.store, work.payload["project"]
-        revision = projects.revision(store, project, "related")
+        guard = projects.ExpectRevision.current(store, project, "related")
         new = {note.number: note for note in upkeep.unseen(store, project, "related", work.payload["batch"])}
         keys = {number: postings.label_keys(project, relating.labels(note)) for number, note in new.items()}
         posted = upkeep.posted(store, (key for own in keys.values() for key in own), DEPTH)
@@ -39,14 +39,14 @@ class RelationshipDiscovery(ConsolidationAgent):
         notes = new | memories.by_number(
             store, {other for others in near.values() for other in others} - new.keys()
         )
-        # A link that rests on wording alone gives way to one that can name what is shared.
+        # A link by shared entities replaces one by similar wording, which has a cosine in its metadata.
         existing = relations.touching(store, project, [note.id for note in new.values()])
         taken = {relation.pair for relation in existing if "cosine" not in relation.metadata}
         links = {link.link: link for link in self._links(notes, near) if link.pair not in taken}
         return Result(
             summary={"memories": len(new), "relations": len(links)},
             changes=[
-                projects.ExpectRevision(project, "related", revision),
+                guard,
                 upkeep.Revise(project, "related"),
                 upkeep.Post("related", keys),
                 LoggedChange(

@@ -1,16 +1,15 @@
 """Making, changing, retiring and restoring lessons."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from consolidate.core.context import Context
-from consolidate.core.ids import pick
 from consolidate.core.journal import log_action
-from consolidate.core.workspace import current_project
+from consolidate.core.workspace import current_project, pick
 from consolidate.errors import UsageError
-from consolidate.lessons.files.audience import holds_home_path
 from consolidate.lessons.files.block import clean_rule
-from consolidate.lessons.files.sites import Site
+from consolidate.lessons.files.instructions import Site
 from consolidate.lessons.secret_warnings import lines_with_secrets, secret_warning
 from consolidate.lessons.writing import WriteResult, answering_site, refresh, stage, write
 from consolidate.records.base import digest
@@ -18,28 +17,37 @@ from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, Ta
 from consolidate.records.turns import Project
 from consolidate.sources.projects import project_of
 from consolidate.store import lessons, projects
+from consolidate.system.redaction import redact
 
 HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
 _NO_PROJECT = Project(name="(every project)", root=None)
+# Accounts of CI runners and container images are the same for the whole team.
+_COMMON_ACCOUNT = r"(?:runner|node|vscode|linuxbrew|shared|public)(?![\w.-]*\w)"
+_HOME_PATH = re.compile(
+    rf"(?<![\w.-])(?:(?:/var|/export|/mnt/[a-z]|/[a-z])?/(?:home|Users)/|(?i:[a-z]:[\\/]+users[\\/]+)"
+    rf"|(?i:wsl[.$\w]*\\[\w.-]+\\home\\))(?!(?i:{_COMMON_ACCOUNT}))\w|(?<![\w.-])/root/"
+)
+_OWN = re.compile(
+    r"\b(?:I(?:['’]ll| will| prefer| like| myself)|let me|(?:ask|tell|show|call|to|for|with) me|my|myself)\b"
+    r"|(?<!\w)(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)[\\/]",
+    re.IGNORECASE,
+)
 
 
 def list_lessons(context: Context, *, everywhere: bool = False) -> list[Lesson]:
     found = lessons.find(context.store, None if everywhere else current_project(context))
-    return _once(
+    return _one_copy_each(
         context, [lesson for lesson in found if everywhere or lesson.status is not LessonStatus.UNDONE]
     )
 
 
 def find_lesson(context: Context, wanted: str, project: str | None = None) -> Lesson:
-    return pick(
-        context, _once(context, lessons.find(context.store, project, id_prefix=wanted)), "lesson", wanted
-    )
+    matches = _one_copy_each(context, lessons.find(context.store, project, id_prefix=wanted))
+    return pick(context, matches, "lesson", wanted)
 
 
 def wording(text: str) -> str:
     """Return a rule as it will be stored and written: one line, without secrets."""
-    from consolidate.system.redaction import redact
-
     return clean_rule(redact(clean_rule(text)))
 
 
@@ -95,14 +103,8 @@ def retire(context: Context, wanted: str, *, project: str | None = None, commit:
     with context.store.transaction():
         lesson = find_lesson(context, wanted, project)
         if lesson.status is LessonStatus.ACTIVE:
-            log_action(
-                context,
-                lesson.project,
-                "retire",
-                lesson.id,
-                status=lesson.status,
-                places=written_in(context, lesson),
-            )
+            places = written_in(context, lesson)
+            log_action(context, lesson.project, "retire", lesson.id, status=lesson.status, places=places)
             lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED})
         stage(context, lesson)
     return write(context, lesson, commit=commit)
@@ -141,6 +143,17 @@ def for_audience(
             raise UsageError("A user-level lesson goes to each tool's own file. Leave out --to.")
         return lesson.model_copy(update={"personal": True, "user_line": lesson.line_id})
     return lesson.model_copy(update={"personal": personal or holds_home_path(lesson.text, context.home)})
+
+
+def holds_home_path(text: str, home: Path) -> bool:
+    """Say whether a rule names somebody's home folder, which is wrong on every other machine."""
+    own = len(home.parts) > 2 and re.search(rf"(?<![\w.-]){re.escape(str(home))}(?![\w-])", text)
+    return bool(own or _HOME_PATH.search(text))
+
+
+def sounds_personal(text: str) -> bool:
+    """Say whether a rule speaks of the person or their machine. This is a hint, and decides nothing."""
+    return bool(_OWN.search(text))
 
 
 def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool, commit: bool) -> WriteResult:
@@ -210,7 +223,7 @@ def _out_of_step(lesson: Lesson, state: PlacementState, line: str | None) -> str
     return None
 
 
-def _once(context: Context, found: Sequence[Lesson]) -> list[Lesson]:
+def _one_copy_each(context: Context, found: Sequence[Lesson]) -> list[Lesson]:
     """Keep one copy of each user-level lesson: the current project's, if it is among them."""
     here = current_project(context)
     shown: dict[str | None, Lesson] = {}

@@ -4,20 +4,22 @@ Files are read in every worktree, but change only where the person has asked: wh
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from consolidate.core.context import Context
 from consolidate.errors import TargetError
-from consolidate.lessons.files import instructions, merge
+from consolidate.lessons.files import instructions
+from consolidate.lessons.files.block import MAX_RULE_LENGTH
 from consolidate.lessons.files.block_edits import BlockEdits
-from consolidate.lessons.files.sites import Site
+from consolidate.lessons.files.instructions import Site
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
 from consolidate.store import lessons
 from consolidate.system import git
+from consolidate.system.redaction import redact
 
 
 @dataclass
@@ -77,7 +79,7 @@ class _Planner:
         for name, placed in by_site.items():
             if (site := Site(name, self._context.home, self._context.env)).exists():
                 self._visit(site, placed)
-        self._find_homeless()
+        self._track_lost_lines()
         plan.files = [*instructions.keep_untracked(self._hidden), *self._blocks.changes()]
         plan.made = self._blocks.new_paths()
         return plan
@@ -116,7 +118,8 @@ class _Planner:
             # `lines` are masked, so one that still holds a secret would pass for up to date.
             on_disk = {path: self._blocks.lines(path)[lesson.line_id] for path in lines}
             self._blocks.place(lesson.line_id, lesson.text, wanted, on_disk)
-            self._hidden += wanted if lesson.personal and not lesson.user_line else []
+            if lesson.personal and not lesson.user_line:
+                self._hidden += wanted
             lines = dict.fromkeys(wanted, lesson.text)
         elif not active and lines and not own:
             self._plan.notes.append(
@@ -137,11 +140,9 @@ class _Planner:
         line = self._blocks.lines(path)[lesson.line_id]
         if line in (last_seen, lesson.text):
             return line
-        from consolidate.system.redaction import redact
-
         line = redact(line)
         committed = partial(self._blocks.committed_line, path, lesson.line_id)
-        if line != lesson.text and merge.is_hand_edit(
+        if line != lesson.text and _is_hand_edit(
             line, last_seen=last_seen, wordings=self._wordings[key], committed=committed
         ):
             self._lessons[key] = lesson.model_copy(update={"text": line})
@@ -159,21 +160,18 @@ class _Planner:
             return [*holders, *named] or site.choose(personal=True)
         worktree = Path(site.name)
         fitting = instructions.possible_files(worktree, personal=lesson.personal)
-        paths = [path for path in (*holders, *named) if path in fitting] or site.choose(
-            personal=lesson.personal
-        )
+        paths = [path for path in (*holders, *named) if path in fitting]
+        paths = paths or site.choose(personal=lesson.personal)
         for path in paths:
             instructions.check_audience(path, personal=lesson.personal)
         return paths
 
-    def _find_homeless(self) -> None:
+    def _track_lost_lines(self) -> None:
         """Keep track of a lesson whose last line went with a branch, or with its whole worktree."""
         placed = {each.lesson for each in self._plan.after}
         for placement in self._plan.before:
-            if (
-                placement.lesson in placed
-                or self._lessons[placement.lesson].status is not LessonStatus.ACTIVE
-            ):
+            is_active = self._lessons[placement.lesson].status is LessonStatus.ACTIVE
+            if placement.lesson in placed or not is_active:
                 continue
             placed.add(placement.lesson)
             if not self._worktrees and not Path(placement.worktree).is_dir():
@@ -181,3 +179,15 @@ class _Planner:
                 self._plan.after.append(placement)
             else:
                 self._plan.after.append(placement.model_copy(update={"state": PlacementState.MISSING}))
+
+
+def _is_hand_edit(
+    line: str, *, last_seen: str | None, wordings: Collection[str], committed: Callable[[], str | None]
+) -> bool:
+    """Say whether somebody has reworded a line, by a three-way merge. `committed` gives the line in git's HEAD."""
+    if line == last_seen or len(line) > MAX_RULE_LENGTH:
+        return False
+    if line not in wordings:
+        return True
+    # Switching branches can bring back an earlier wording. It is an edit only if HEAD does not have it.
+    return last_seen is not None and line != committed()

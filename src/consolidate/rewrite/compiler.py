@@ -9,7 +9,7 @@ from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
 from consolidate.records.base import digest
-from consolidate.records.rewrites import Fact, Rule
+from consolidate.records.rewrites import Fact, Rule, Rulebook, RuleSetChange
 from consolidate.rewrite.prolog.reader import goals, read
 from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import RuleError, predicate
@@ -71,7 +71,7 @@ def compile_rules(
     for (_, rule, category, text), _, _, origin in clauses["rule/3"]:
         mark = digest(repr([clause[:2] for clause in about[rule]]))
         version, last = revisions.get(rule, (0, ""))
-        revisions[rule] = (version + (mark != last), mark)
+        revisions[rule] = (version if mark == last else version + 1, mark)
         rules.append(
             Rule(
                 id=rule,
@@ -102,6 +102,32 @@ def compile_rules(
         {rule.id: rule.version for rule in rules},
     )
     return CompiledRules(RuleSet(packer.finish(index)), rules, facts, revisions, warnings)
+
+
+def advance(book: Rulebook, files: Mapping[str, str], now: str) -> tuple[Rulebook, RuleSetChange | None]:
+    """Compile the files, as the next version if they differ. Raises `RuleError` if they are not valid."""
+    compiled = compile_rules(files, book.revisions)
+    is_new = files != book.files or not book.packed
+    after = book.model_copy(
+        update={
+            "version": book.version + 1 if is_new else book.version,
+            "files": dict(files),
+            "rules": tuple(compiled.rules),
+            "facts": tuple(compiled.facts),
+            "revisions": compiled.revisions,
+            "warnings": tuple(compiled.warnings),
+            "packed": compiled.ruleset.packed,
+        }
+    )
+    if not is_new:
+        return after, None
+    old, new = ({rule.id: rule.version for rule in each.rules} for each in (book, after))
+    changed = {rule: new.get(rule) for rule in {**old, **new} if old.get(rule) != new.get(rule)}
+    lines: list[str] = []
+    for name in sorted({*book.files, *files}):
+        old_lines, new_lines = book.files.get(name, "").splitlines(), files.get(name, "").splitlines()
+        lines += difflib.unified_diff(old_lines, new_lines, name, name, n=1, lineterm="")
+    return after, RuleSetChange(version=after.version, ts=now, rules=changed, diff="\n".join(lines))
 
 
 def _load(files: Mapping[str, str]) -> dict[str, list[Clause]]:

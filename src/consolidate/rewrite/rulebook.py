@@ -16,6 +16,7 @@ from consolidate.records.candidates import Evidence
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import GateResult, Mode, Rulebook, RuleSetChange
 from consolidate.records.turns import Turn
+from consolidate.rewrite.compiler import advance
 from consolidate.rewrite.cues import Background, Occasion, cues
 from consolidate.rewrite.engine import PROMPTED, Engine, Prompt
 from consolidate.rewrite.gate import run_gate
@@ -23,10 +24,10 @@ from consolidate.rewrite.lessons import LESSONS_FILE, lesson_block, lessons_file
 from consolidate.rewrite.prolog.terms import RuleError
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.snapshot import FORMAT, RulesSnapshot, snapshot_path
-from consolidate.rewrite.versions import advance
 from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
 from consolidate.system.files import read_file
+from consolidate.system.redaction import redact
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.file_names import file_stem
@@ -62,8 +63,7 @@ class RuleFiles:
         """`known` stands in for the stored lessons, for a caller that is about to change them."""
         self._context, self._store, self._project = context, context.store, project
         self._guards = [
-            projects.ExpectRevision(project, topic, projects.revision(self._store, project, topic))
-            for topic in ("rules", "lessons")
+            projects.ExpectRevision.current(self._store, project, topic) for topic in ("rules", "lessons")
         ]
         self.book = rewrites.rulebook(self._store, project)
         known = lessons.find(self._store, project) if known is None else known
@@ -113,8 +113,6 @@ class RuleFiles:
         return book, Result(summary={}, changes=changes, views=views, notes=notes)
 
     def _compile(self) -> tuple[Rulebook, RuleSetChange | None, str | None]:
-        from consolidate.system.redaction import redact
-
         now, error = self._context.now(), self._unreadable
         try:
             book, change = advance(self.book, self.files, now)
@@ -186,10 +184,8 @@ class RuleFiles:
         for n, turn in enumerate(session):
             if turn.key == moment.turn_key:
                 earlier = (each.typed_text for each in reversed(session[:n]))
-                said, asked = (
-                    turn.typed_text,
-                    next((text for text in earlier if not Request(text[:2000]).is_chatter), ""),
-                )
+                said = turn.typed_text
+                asked = next((text for text in earlier if not Request(text[:2000]).is_chatter), "")
         return Occasion(moment.session, said, asked)
 
 

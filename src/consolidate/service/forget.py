@@ -1,34 +1,47 @@
-"""Erasing a session, a project or a phrase from every file of the store, for good."""
+"""Erasing a session, a project or a phrase from every file of the store, for good.
 
+Only folders that the product makes are entered, because a store may share its folder with anything.
+"""
+
+import io
 import json
 import re
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from consolidate.core import views
 from consolidate.core.commit import settle
-from consolidate.core.context import Context
+from consolidate.core.context import Context, Folders
 from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.question_issues import review_question
 from consolidate.core.results import View
 from consolidate.errors import NotFoundError, UsageError
+from consolidate.hook_files import files
 from consolidate.projects.exclusion import marks_to_forget
+from consolidate.projects.merge import own_folders
 from consolidate.records.tombstones import Tombstone
 from consolidate.records.turns import Project
-from consolidate.rewrite.rulebook import RuleFiles
-from consolidate.service import forget_files
+from consolidate.rewrite.lessons import LESSONS_FILE
+from consolidate.rewrite.rulebook import RuleFiles, rules_folder
+from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.sources.admission import Tombstones, fold, mark, tombstone
 from consolidate.sources.projects import project_of, repository_at
 from consolidate.store import candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
+from consolidate.system.files import as_store_error, editable, readable, replace_private
 
 Forgettable = Literal["session", "project", "phrase"]
 
 MIN_PHRASE_CHARS = 4
 _DISTINCTIVE_CHARS = 8
 _QUOTED_ID = re.compile(r'"([0-9a-f]{12})"')
+WORKING_FOLDERS = ("hooks", "rewrite")
+_LOG_SUFFIXES = frozenset({".jsonl", ".log", ".spool"})
+_cleaning = partial(as_store_error, "clean", "run this again")
 
 
 @dataclass(frozen=True)
@@ -47,8 +60,8 @@ class _Plan:
     name: str
     tombstones: Sequence[Tombstone]
     erase: Callable[[], None]
-    mentions: erasure.Test
-    """Tells the lines of logs, and the records of work, that have to go."""
+    mentions: erasure.Predicate
+    """Picks out the log lines and the issues that must be erased."""
 
 
 def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
@@ -59,12 +72,12 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
         notes = erasure.vault_paths(store)
         erased = _erase_rows(context, subject, plan)
         if subject == "phrase" and not store.scratch:
-            forget_files.drop_rule_lines(context, plan.mentions)
+            drop_rule_lines(context, plan.mentions)
         render_again(context)
     if not store.scratch:
         if subject == "project":
-            forget_files.remove_project(context, plan.name)
-        erased.left.extend(map(str, forget_files.scrub(context, plan.mentions, notes)))
+            _remove_project_files(context, plan.name)
+        erased.left.extend(map(str, _scrub(context, plan.mentions, notes)))
         erasure.purge(store)
     return erased
 
@@ -92,7 +105,7 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erasure:
     plan.erase()
     if subject != "phrase":
         erasure.erase_mentions(store, plan.mentions)
-    # These name transcripts, and an export's name is made from its first prompt.
+    # These issues name transcript files, and an exported chat's file is named after its first prompt.
     erasure.erase_records_of(store, MOMENT_EXTRACTOR)
     for project, size in erasure.sizes(store).items():
         if size != sizes[project]:
@@ -157,7 +170,7 @@ def _plan_project(context: Context, wanted: str) -> _Plan:
     named, searches = _mentioning(name, *aliases, *slugs), erasure.search_ids(store, name)
 
     def mentions(text: str) -> bool:
-        # The log of feedback names no project, but only the search.
+        # The feedback log names no project, so its lines are found by the ids of the project's searches.
         return named(text) or not searches.isdisjoint(_QUOTED_ID.findall(text))
 
     return _Plan(name, stones, lambda: erasure.erase_project(store, project or ""), mentions)
@@ -183,14 +196,13 @@ _PLANNERS = {"session": _plan_session, "project": _plan_project, "phrase": _plan
 
 def _project_names(wanted: str) -> list[str]:
     """A project is given by its name in the store, or by any folder in it."""
-    project = (
-        project_of(Path(wanted).expanduser()) if Path(wanted).expanduser().is_dir() else project_of(wanted)
-    )
+    path = Path(wanted).expanduser()
+    project = project_of(path if path.is_dir() else wanted)
     repository = repository_at(project.root)
     return [wanted, project.name, *project.aliases, *filter(None, [repository.stamp if repository else None])]
 
 
-def _mentioning(*names: str) -> erasure.Test:
+def _mentioning(*names: str) -> erasure.Predicate:
     """A short name could be part of anything, so it counts only as a whole JSON string."""
     forms = {
         rf"{re.escape(form)}(?![\w-])" if len(name) >= _DISTINCTIVE_CHARS else re.escape(f'"{form}"')
@@ -199,3 +211,59 @@ def _mentioning(*names: str) -> erasure.Test:
     }
     pattern = re.compile("|".join(sorted(forms)))
     return lambda text: bool(pattern.search(text))
+
+
+def _remove_project_files(context: Context, project: str) -> None:
+    store = context.store
+    snapshot = Path(snapshot_path(str(store.folder), project))
+    with _cleaning():
+        for path in snapshot.parent.glob(f"{snapshot.stem}.*"):
+            path.unlink()
+        for folder in own_folders(context, project):
+            if folder.is_dir() and folder.resolve().is_relative_to(store.folder.resolve()):
+                shutil.rmtree(folder)
+
+
+def drop_rule_lines(context: Context, holds: erasure.Predicate) -> None:
+    """A lesson's cues are words from the person's turns, so a phrase can be among them."""
+    with _cleaning():
+        for project in projects.names(context.store):
+            path = rules_folder(context.store, project) / LESSONS_FILE
+            saved = editable(files.read(str(path)) or b"")
+            lines = io.StringIO(saved.text, newline="")
+            kept = "".join(line for line in lines if not holds(readable(line).text))
+            if kept != saved.text:
+                replace_private(path, saved.encode(kept))
+
+
+def _scrub(context: Context, mentions: erasure.Predicate, notes: Iterable[str]) -> list[Path]:
+    """Clean the logs and remove the working files that mention it. Return the person's own files that do."""
+    store = context.store.folder.resolve()
+    folders = Folders(store, context.settings.memory)
+
+    def holds(path: Path) -> bool:
+        # A hook or a worker may remove its file at any moment.
+        return path.is_file() and mentions((files.read(str(path)) or b"").decode(errors="replace"))
+
+    def mentioning(*roots: Path) -> list[Path]:
+        return [path for root in roots for path in sorted(root.rglob("*")) if holds(path)]
+
+    with _cleaning():
+        corrections = [folders.corrections_of(project) for project in projects.names(context.store)]
+        ours = [
+            *(store / name for name in WORKING_FOLDERS),
+            *(each for each in corrections if each.is_relative_to(store)),
+        ]
+        for path in (folders.feedback_log, folders.query_log, *mentioning(*ours)):
+            if _LOG_SUFFIXES.intersection(path.suffixes):
+                _drop_lines(path, mentions)
+            elif path.suffix != ".snapshot":  # Those have been rendered afresh, and the hook needs them.
+                path.unlink(missing_ok=True)
+        return [*mentioning(store / "rules", *corrections), *filter(holds, map(Path, notes))]
+
+
+def _drop_lines(path: Path, mentions: erasure.Predicate) -> None:
+    lines = (files.read(str(path)) or b"").splitlines(keepends=True)
+    kept = [line for line in lines if not mentions(line.decode(errors="replace"))]
+    if len(kept) < len(lines):
+        replace_private(path, b"".join(kept))

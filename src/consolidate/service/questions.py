@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from consolidate.core import journal
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, AnswerResult, Question
-from consolidate.core.referral_question import ReferralQuestion
+from consolidate.core.questions import Answer, AnswerResult, Question, ReferralQuestion
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
-from consolidate.lessons.missing_line_question import MissingLineQuestion
+from consolidate.lessons.questions import MissingLineQuestion
 from consolidate.memory.questions import ContradictionQuestion, CorrectionQuestion, MergeQuestion
 from consolidate.mining.passage_questions import PassageQuestion
 from consolidate.projects.questions import SameProjectQuestion
@@ -84,7 +83,9 @@ def answer_reply(context: Context, key: str, given: Answer) -> Reply:
 
 def _waiting(context: Context, project: str | None, of: type = Question) -> Iterator[Question]:
     seen = set()
-    for kind in (kind for kind in KINDS if issubclass(kind, of)):
+    for kind in KINDS:
+        if not issubclass(kind, of):
+            continue
         for question in kind.waiting(context, project):
             if (question.project, question.id) not in seen:
                 seen.add((question.project, question.id))

@@ -10,9 +10,8 @@ from consolidate.errors import StoreError
 from consolidate.hook_files import files
 from consolidate.lessons.secret_warnings import lines_with_secrets
 from consolidate.rewrite.lessons import LESSONS_FILE
-from consolidate.service import forget_files
-from consolidate.service.forget import render_again
-from consolidate.store import erasure, lessons, masked_rows, masking, projects
+from consolidate.service import forget
+from consolidate.store import erasure, lessons, masked_rows, masking, projects, tables
 from consolidate.store.database import Store
 from consolidate.system.files import replace_private
 from consolidate.system.redaction import redact, redact_with_positions, secrets_in
@@ -20,8 +19,9 @@ from consolidate.text.secrets.values import MASK
 
 _log = logging.getLogger(__name__)
 
-# These are compared with what a transcript or an instruction file gives, so they get `redact` and no more.
+# These are compared with what a transcript or an instruction file gives, so only `redact` may change them.
 _ORIGINALS = ("turns", "lessons", "lesson_versions", "placements")
+_RULE_TABLES = ("rulebooks", "rule_history")
 _DISTINCTIVE_CHARS = 6
 
 
@@ -79,15 +79,16 @@ def mask_again(context: Context) -> None:
 def _mask_everything(context: Context) -> None:
     store, masker = context.store, _Masker()
     if touched := _mask_rows(store, masker):
-        masked_rows.derive_again(store, touched.intersection(projects.names(store)))
+        for project in set(projects.names(store)) & touched:
+            projects.derive_again(store, project)
         erasure.drop_traces(store)
         if not store.scratch:
-            forget_files.drop_rule_lines(
+            forget.drop_rule_lines(
                 context, lambda line: line.startswith("cue(") and masker.derived(line) != line
             )
-        render_again(context)
+        forget.render_again(context)
     # These come last, because compiling the rules again records the lines that went.
-    for table in ("rulebooks", "rule_history"):
+    for table in _RULE_TABLES:
         masked_rows.mask_table(store, table, masker.derived)
     if not store.scratch:
         _mask_files(context, masker)
@@ -97,8 +98,8 @@ def _mask_everything(context: Context) -> None:
         _log.warning("%s seems to hold a secret. It is your own file, so it was left as it is.", path)
 
 
-def _mask_rows(store: Store, masker: _Masker) -> set[str]:
-    """Return the projects that changed, with an empty name for rows of no project."""
+def _mask_rows(store: Store, masker: _Masker) -> set[str | None]:
+    """Return the projects that changed, with None for rows of no project."""
     touched: set[str | None] = set()
     for project, key, text in masked_rows.turn_texts(store):
         if masker.original(text) != text:
@@ -106,19 +107,19 @@ def _mask_rows(store: Store, masker: _Masker) -> set[str]:
                 store, project, key, text, *redact_with_positions(text)
             )
             touched.add(project)
-    for table in _ORIGINALS:
-        touched |= masked_rows.mask_table(store, table, masker.original)
+    for name in _ORIGINALS:
+        touched |= masked_rows.mask_table(store, name, masker.original)
     touched |= masked_rows.mask_memories(store, masker.original)
-    for table in masked_rows.tables(store):
-        if table not in (*_ORIGINALS, "memories", "rulebooks", "rule_history"):
-            touched |= masked_rows.mask_table(store, table, masker.derived)
-    return {project or "" for project in touched}
+    elsewhere = (*_ORIGINALS, "memories", *_RULE_TABLES)
+    for table in tables.every(store, without=(*masked_rows.WORDLESS_TABLES, *elsewhere)):
+        touched |= masked_rows.mask_table(store, table.name, masker.derived)
+    return touched
 
 
 def _mask_files(context: Context, masker: _Masker) -> None:
     """Only folders that the product makes are entered, because a store may share its folder with anything."""
     store, folders = context.store.folder, context.folders
-    working = [path for name in forget_files.WORKING_FOLDERS for path in (store / name).rglob("*")]
+    working = [path for name in forget.WORKING_FOLDERS for path in (store / name).rglob("*")]
     for path in (folders.feedback_log, folders.query_log, *working):
         # A snapshot has been rendered afresh.
         if path.suffix != ".snapshot" and (text := _read(path)):

@@ -4,11 +4,10 @@ from typing import Annotated
 
 import typer
 
-from consolidate.cli.invocation import Invocation
+from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import CandidateId, Commit, Personal, To, User
-from consolidate.cli.printing.lessons import finish_writing
 from consolidate.cli.printing.output import echo, print_json, print_table
-from consolidate.cli.registry import Commands, Panel
+from consolidate.cli.printing.reports import finish_writing
 from consolidate.core.totals import totals
 from consolidate.lessons import verdicts
 from consolidate.lessons.replies import candidate_reply
@@ -38,14 +37,10 @@ def candidates(
     else:
         for project in dict.fromkeys(candidate.project for candidate in found):
             echo(project, bold=True)
-            print_table(
-                ("id", "status", "sessions", "headline"),
-                (
-                    (c.id, c.status, c.sessions, shorten(c.headline, 120))
-                    for c in found
-                    if c.project == project
-                ),
+            rows = (
+                (c.id, c.status, c.sessions, shorten(c.headline, 120)) for c in found if c.project == project
             )
+            print_table(("id", "status", "sessions", "headline"), rows)
             echo()
         echo("Answer with `consolidate review`, or `consolidate accept ID` and `consolidate reject ID`.")
 
@@ -83,8 +78,6 @@ def reopen(invocation: Invocation, candidate_id: CandidateId) -> None:
 
 
 def _print_verdict(invocation: Invocation, candidate: Candidate) -> None:
-    if invocation.json:
-        print_json(candidate_reply(candidate))
-    else:
-        verb = "would be" if invocation.dry_run else "is"
-        echo(f"Candidate {candidate.id} {verb} {candidate.status}: {shorten(candidate.headline, 120)}")
+    verb = "would be" if invocation.dry_run else "is"
+    text = f"Candidate {candidate.id} {verb} {candidate.status}: {shorten(candidate.headline, 120)}"
+    invocation.show(candidate_reply(candidate), text)

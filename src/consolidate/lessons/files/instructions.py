@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from consolidate import tools
 from consolidate.errors import TargetError, UsageError
 from consolidate.lessons.files.block import HEADING, has_block
 from consolidate.records.files import FileChange
-from consolidate.records.lessons import TargetName
+from consolidate.records.lessons import USER_SITE, TargetName
 from consolidate.system import git, jsonc
 from consolidate.system.files import peek, read_file, resolve
 from consolidate.text.encoding import decode
@@ -37,6 +37,41 @@ class Target:
     """Those of the person's tools that load the file; if they have none, all that would."""
     warnings: tuple[str, ...]
     """Each tool of theirs that will miss the file or a part of it, with the remedy."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place that holds instruction files: a worktree, or the tools' own folders for user-level lessons."""
+
+    name: str
+    """A worktree's path, or USER_SITE."""
+    home: Path
+    env: Mapping[str, str]
+
+    def exists(self) -> bool:
+        return self.name == USER_SITE or Path(self.name).is_dir()
+
+    def files(self, used: Collection[Path] = ()) -> list[Path]:
+        """Return every file here that may hold lessons. `used` are those that have held some."""
+        if self.name != USER_SITE:
+            return possible_files(Path(self.name))
+        # A scheduled run may lack the variables that locate a tool's folder.
+        return list(dict.fromkeys([*possible_user_files(self.home, self.env), *used]))
+
+    def choose(self, *, personal: bool) -> list[Path]:
+        """Return the files for a new lesson."""
+        if self.name != USER_SITE:
+            return [choose_path(Path(self.name), personal=personal, home=self.home, env=self.env)]
+        if files := choose_user_files(self.home, self.env):
+            return files
+        raise TargetError(
+            f"No coding tool with a user-level file has a folder in {self.home}. "
+            "Start your tool once, or use --personal for this project alone."
+        )
+
+    def describe(self, paths: Sequence[Path]) -> list[Target]:
+        worktree = None if self.name == USER_SITE else Path(self.name)
+        return describe_targets(paths, worktree, home=self.home, env=self.env)
 
 
 def choose_path(worktree: Path, *, personal: bool, home: Path, env: Mapping[str, str]) -> Path:
@@ -67,7 +102,7 @@ def named_path(worktree: Path, name: TargetName, *, personal: bool) -> Path:
         )
     names = (PERSONAL_FILES if personal else SHARED_FILES)[name]
     files = [_follow(worktree / each) for each in names]
-    # Where they are one file in several places, the one in use is meant.
+    # If the target is one file name in several folders, prefer the copy that has content.
     if len({Path(each).name for each in names}) == 1:
         files.sort(key=lambda file: not peek(file))
     return _confined(files[0], resolve(worktree))
@@ -118,11 +153,11 @@ def describe_targets(
     targets = []
     for path in paths:
         readers = _readers(path, worktree and resolve(worktree), home, env)
-        theirs = _theirs(readers)
+        theirs = _in_use(readers)
         content = read_file(path) or b""
         loading = [reader for reader in theirs or readers if reader.loads([path])]
         missed = [reader for reader in theirs if not reader.loads(paths)] if path == paths[0] else []
-        warnings = [_miss(reader, worktree) for reader in missed]
+        warnings = [_not_loaded_warning(reader, worktree) for reader in missed]
         warnings += filter(None, (_size_warning(reader, content) for reader in loading))
         if (encoding := decode(content).encoding) != "utf-8":
             warnings.append(
@@ -166,7 +201,7 @@ def _confined(path: Path, worktree: Path) -> Path:
     return path
 
 
-def _miss(reader: Loading, worktree: Path | None) -> str:
+def _not_loaded_warning(reader: Loading, worktree: Path | None) -> str:
     tool, shown = reader.tool, reader.shown
     if worktree is None:
         remedy = (
@@ -202,15 +237,15 @@ def _readers(path: Path, worktree: Path | None, home: Path, env: Mapping[str, st
     return [Loading(tool, top, path, home, folder, peek, _json) for tool, folder in folders]
 
 
-def _theirs(readers: list[Loading]) -> list[Loading]:
+def _in_use(readers: list[Loading]) -> list[Loading]:
     """Return the tools that this person has used or, on a fresh machine, those that the project shows."""
     shown = (each for each in readers if any((each.worktree / sign).exists() for sign in each.tool.signs))
     return [each for each in readers if each.folder.is_dir()] or list(shown)
 
 
 def _merit(path: Path, readers: list[Loading]) -> tuple[bool, bool, int]:
-    """A file that is in use beats a new one, which could switch it off; then the more tools the better."""
-    count = sum(reader.loads([path]) for reader in _theirs(readers))
+    """Rank a file: loaded at all, then existing (a new file could stop a tool loading it), then by most tools."""
+    count = sum(reader.loads([path]) for reader in _in_use(readers))
     return count > 0, path.is_file() if count else path.name == "AGENTS.md", count
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from consolidate.core.context import Context
 from consolidate.core.question_issues import correction_question
-from consolidate.core.results import Reply
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory.notes import cleaned, count_use
@@ -13,7 +12,7 @@ from consolidate.records.base import digest
 from consolidate.records.memories import Memory, Reason
 from consolidate.store import feedback as ratings
 from consolidate.store import memories
-from consolidate.system.logs import append_row
+from consolidate.system.files import append_row
 from consolidate.text import terms
 
 
@@ -64,10 +63,6 @@ def rate(
         if not store.scratch:
             append_row(context.folders.feedback_log, {k: v for k, v in vars(given).items() if k != "issue"})
     return given
-
-
-def feedback_reply(given: Feedback) -> Reply:
-    return dict(vars(given))
 
 
 def _named(shown: Sequence[Memory], wanted: str) -> Memory:

@@ -1,19 +1,21 @@
-"""The questions about candidates: is this a rule, and which of two opposites is."""
+"""The questions about lessons: is this a rule, which of two opposites is, and what to do about a missing line."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, AnswerResult, Line, Question
+from consolidate.core.question_issues import MISSING_LINE
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, Question
 from consolidate.errors import TargetError, UsageError
-from consolidate.lessons import verdicts
-from consolidate.lessons.editing import HOME_PATH_NOTE
-from consolidate.lessons.files.audience import sounds_personal
+from consolidate.lessons import editing, verdicts
+from consolidate.lessons.editing import HOME_PATH_NOTE, sounds_personal
 from consolidate.lessons.files.block import render_line
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.replies import result_of
 from consolidate.lessons.secret_warnings import secret_warning
-from consolidate.lessons.writing import files_for
+from consolidate.lessons.writing import files_for, refresh
 from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates
@@ -35,14 +37,10 @@ class CandidateQuestion(Question):
         """A candidate that has an opposite is asked together with it."""
         found = candidates.find(context.store, project, status=CandidateStatus.OPEN)
         by_id = {(each.project, each.id): each for each in found}
-        left = {
-            key: cls(
-                context,
-                each,
-                [by_id[k] for other in each.standing.opposites if (k := (key[0], other)) in by_id],
-            )
-            for key, each in by_id.items()
-        }
+        left = {}
+        for key, each in by_id.items():
+            opposites = [(each.project, other) for other in each.standing.opposites]
+            left[key] = cls(context, each, [by_id[other] for other in opposites if other in by_id])
         while left:
             first = left.pop(next(iter(left)))
             rival = next((key for key in left if by_id[key] in first._opposites), None)
@@ -91,23 +89,15 @@ class CandidateQuestion(Question):
             files = " and ".join(map(str, files_for(self.context, lesson)))
         except (TargetError, UsageError) as error:
             return [Line(str(error), "warning")], ("personal",)
-        lines = [
-            Line(
-                f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:",
-                "hint",
-            ),
-            Line(f"  {render_line(lesson.id, lesson.text)}", "added"),
-        ]
+        intro = f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:"
+        lines = [Line(intro, "hint"), Line(f"  {render_line(lesson.id, lesson.text)}", "added")]
         if warning := secret_warning(lesson):
             lines.append(Line(f"{warning} Edit it first, or keep it personal.", "warning"))
         if lesson.personal:
             lines.append(Line(HOME_PATH_NOTE, "hint"))
         elif sounds_personal(lesson.text):
-            lines.append(
-                Line(
-                    "This sounds like a rule for you alone. Answer personal to keep it from the team.", "hint"
-                )
-            )
+            hint = "This sounds like a rule for you alone. Answer personal to keep it from the team."
+            lines.append(Line(hint, "hint"))
         audiences = () if lesson.personal else ("personal",)
         if not (elsewhere := recurrence(self.context, lesson.project, self.candidate.headline).wordings):
             return lines, audiences
@@ -123,7 +113,7 @@ class CandidateQuestion(Question):
         return ("yes", "no", "edit", *(() if self.candidate.standing.written else self.offer[1]))
 
     def wording(self, choice: str) -> str | None:
-        """An exception has to say when it applies, and a fragment what to do."""
+        """Ask for a wording on edit, and also for an exception or a fragment, which is no rule as it stands."""
         standing = self.candidate.standing
         is_exception = standing.contradicts is not None and not standing.contradicts.replaces
         is_unfit = standing.written is None and (is_exception or is_fragment(self.candidate.headline))
@@ -196,3 +186,33 @@ class ConflictQuestion(Question):
                 if side is not chosen:
                     side.answer(Answer("no"))
         return outcome
+
+
+class MissingLineQuestion(IssueQuestion):
+    kind = MISSING_LINE
+    choices = ("retire", "write it again", "leave it")
+
+    def is_moot(self) -> bool:
+        # The person may be back on the branch that has the line.
+        refresh(self.context, self.payload["project"])
+        return self.context.queue.unfinished(self.issue.agent, self.issue.item) is None
+
+    @property
+    def title(self) -> str:
+        place = self.payload["path"] or self.payload["worktree"]
+        return f"This lesson is no longer in {place}. It may be only on another branch."
+
+    def details(self) -> Iterator[Line]:
+        yield Line(f"  {editing.find_lesson(self.context, self.payload['lesson'], self.project).text}")
+
+    def answer(self, answer: Answer) -> AnswerResult:
+        if answer.choice == "leave it":
+            return self.leave()
+        context, worktree = self.context, Path(self.payload["worktree"])
+        # The answer is about the worktree in the question, wherever it is given.
+        if worktree.is_absolute() and worktree.is_dir():
+            context = replace(context, project_folder=worktree)
+        change = editing.retire if answer.choice == "retire" else editing.restore
+        return result_of(
+            context, change(context, self.payload["lesson"], project=self.project, commit=answer.commit)
+        )
