@@ -48,6 +48,20 @@ def test_a_stored_prompt_gives_one_question_and_no_candidates(shop, template):
     assert len(passage_questions()) == 1
 
 
+def test_a_stored_document_that_is_mostly_code_gives_no_candidates(shop):
+    code = "\n".join(
+        f"fn {a}{b}(cart: Cart) -> Price {{ cart.{b}{a}() }}" for a in "abcdefghij" for b in "klmnopqrst"
+    )
+    sessions(shop, *[f"## The job\n\n{STORED}\n\n```\n{code}\n```"] * 3)
+    assert (asked(), len(passage_questions())) == ([], 1)
+
+
+def test_a_section_that_a_script_fills_in_only_some_copies_gives_no_candidates(shop):
+    bodies = [f"{OTHER_RULE}."] * 3 + [""] * 5
+    sessions(shop, *(f"{STORED}\n\n## House style\n{body}" for body in bodies))
+    assert (asked(), len(passage_questions())) == ([], 1)
+
+
 @pytest.mark.parametrize("layout", ["{stored}\n\n{own}", "{own}. {stored}", "{stored}\n\n{own}\n\n{footer}"])
 @pytest.mark.parametrize(
     "additions", [WORDINGS, (RULE, TASKS[0], RULE, TASKS[1], RULE)], ids=["reworded", "same"]

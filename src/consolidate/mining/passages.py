@@ -76,8 +76,7 @@ def find_passages(
     for number, sessions in copies.items():
         text, first = texts[number], groups.first(number)
         spans = _stored_parts(text, [support[run] for run in text.runs], sessions, long)
-        # A log that recurs is left out by its shape, and the words that recur with it are the person's.
-        if _is_prose(text.turn.text, spans, long):
+        if not _is_log(text.turn.text, spans, long):
             passage = ids.setdefault(first, texts[first].turn.key) if sessions == SESSIONS else None
             found[text.turn.key] = [UntypedPart(start, end, Omission.STORED, passage) for start, end in spans]
     return found
@@ -156,6 +155,7 @@ def _stored_parts(text: _Text, support: Sequence[int], sessions: int, long: int)
             (is_form and is_inside)
             or _has_heading(text, gap)
             or sum(_count(each, recurring) for each in gap) >= long
+            or (_follows_heading(text, gap[0]) and all(_is_mostly(each, recurring) for each in gap))
             or (has_slots and (is_document or not _stands_apart(text, gap)))
         ):
             added.update(gap, _tacked_on(text, gap[-1], worded[-1], long))
@@ -179,6 +179,10 @@ def _has_heading(text: _Text, sentences: Sequence[_Sentence]) -> bool:
     return any(_HEADING.match(text.turn.text, each.start) for each in sentences)
 
 
+def _follows_heading(text: _Text, sentence: _Sentence) -> bool:
+    return bool(_HEADING.match(text.turn.text[: sentence.start].rstrip().rpartition("\n")[2]))
+
+
 def _covered(text: _Text, chosen: Sequence[bool]) -> list[bool]:
     """Tell for each word whether one of the chosen runs holds it."""
     covered = [False] * text.length
@@ -195,10 +199,16 @@ def _is_mostly(sentence: _Sentence, covered: Sequence[bool]) -> bool:
     return _count(sentence, covered) > _MOST_OF_A_SENTENCE * len(sentence.words)
 
 
-def _is_prose(text: str, spans: Sequence[Span], long: int) -> bool:
+def _is_log(text: str, spans: Sequence[Span], long: int) -> bool:
+    """A log that recurs is left out by its shape, and the words that recur with it are the person's.
+
+    A document with headings is none, however much of it is code.
+    """
     passage = "\n\n".join(text[start:end] for start, end in spans)
-    typed = sum(len(_WORD.findall(passage, start, end)) for start, end in typed_lines(passage))
-    return 2 * typed >= long and 5 * typed >= len(_WORD.findall(passage))
+    lines = [passage[start:end] for start, end in typed_lines(passage)]
+    typed = sum(len(_WORD.findall(line)) for line in lines)
+    is_mostly_output = 5 * typed < len(_WORD.findall(passage)) and not any(map(_HEADING.match, lines))
+    return 2 * typed < long or is_mostly_output
 
 
 class _Groups:
