@@ -49,6 +49,10 @@ def reading_scope(context: Context) -> str:
     return digest(narrowing, str(settings.headless), *sorted(settings.exclude), length=8)
 
 
+def transcript_files(context: Context) -> list[Path]:
+    return list(dict.fromkeys(file for location in locations(context) for file in location.files))
+
+
 def is_read(context: Context, project: Project, only: Project | None, forgotten: Tombstones) -> bool:
     """Tell whether a project's turns are kept: it is neither forgotten nor excluded, nor another than `only`."""
     if is_left_out(context, project, forgotten):
@@ -77,7 +81,7 @@ class MomentExtractor(ConsolidationAgent):
             {_role(self.context): project.model_dump(mode="json")} if project else {}
         )
         read = transcripts.fingerprints(self.store, scope)
-        for path in dict.fromkeys(file for location in locations(self.context) for file in location.files):
+        for path in transcript_files(self.context):
             written = _storable(path)
             if read.get(transcripts.file_id(path)) != (state := fingerprint(path)):
                 payload = {"path": str(path), "fingerprint": state, "named": path in self.context.sources}
@@ -128,27 +132,26 @@ class MomentExtractor(ConsolidationAgent):
     def _keep(self, reading: Reading, narrow: Project | None, mark: transcripts.MarkRead) -> Result:
         from consolidate.mining.moments import MINER_VERSION, find_moments
 
-        saves, left_out, forgotten = [], [], Tombstones(tombstones.find(self.store))
+        saves, left_out, follow_ups = [], [], []
+        forgotten = Tombstones(tombstones.find(self.store))
         for project in reading.projects:
             if not is_read(self.context, project, narrow, forgotten):
                 continue
             typed = forgotten.turns(turn for turn in reading.turns if turn.project == project.name)
             given = forgotten.moments(moment for moment in reading.moments if moment.project == project.name)
             untyped = [each for each in reading.left_out if each.turn.project == project.name]
-            left_out.append(
-                authorship.SaveLeftOut(projects.find(self.store, project), untyped, reading.is_whole)
-            )
+            known_as = projects.find(self.store, project)
+            left_out.append(authorship.SaveLeftOut(known_as, untyped, reading.is_whole))
+            if not (typed or given):
+                continue
+            name = known_as or project.name
             # A prompt history repeats every prompt, and mining is most of the cost of reading.
-            stored_as = projects.find(self.store, project) or project.name
-            new = [turn for turn in typed if not turns.has_nearer_copy(self.store, stored_as, turn)]
-            if typed or given:
-                saves.append(turns.SaveTurns(project, typed, [*given, *find_moments(new)], MINER_VERSION))
-        follow_ups = []
-        for save in saves:
-            name = projects.find(self.store, save.project) or save.project.name
-            if may_hold_passages(self.context, name, save.turns):
+            new = [turn for turn in typed if not turns.has_nearer_copy(self.store, name, turn)]
+            found = [*given, *find_moments(new)]
+            saves.append(turns.SaveTurns(project, typed, found, MINER_VERSION))
+            if may_hold_passages(self.context, name, typed):
                 follow_ups.append(judging(name))
-            if save.moments:
+            if found:
                 follow_ups.append(project_work(names.CLUSTER_DETECTOR, name))
         changes: list[Change] = [*left_out, *saves, *remember_excluded(self.context, reading.projects), mark]
         notes = [_skip_note(_storable(mark.path), reading.skipped)] if reading.skipped else []

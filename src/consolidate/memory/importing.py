@@ -23,7 +23,7 @@ from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import LoggedChange
 from consolidate.text.encoding_notes import report_encoding
-from consolidate.text.secrets.values import MASK
+from consolidate.text.secrets.values import mask_named
 
 FILE_NAMES = ("memories.jsonl", "relations.jsonl")
 MAX_LINE_BYTES = 16 * 2**20
@@ -148,9 +148,7 @@ def _cleaned_json(value: Any, name: str = "", depth: int = 0) -> Any:
     if isinstance(value, list):
         return [_cleaned_json(each, name, depth + 1) for each in value]
     if isinstance(value, str):
-        # A password is recognised only by its key, so the two are tried together.
-        text = cleaned(value, "A value")
-        return text if cleaned(f'{name}: "{text}"', "A value").endswith(f'"{text}"') else MASK
+        return mask_named(name, value, lambda text: cleaned(text, "A value"))
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

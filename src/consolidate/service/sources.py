@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 
 from consolidate.agents.moment_extractor import is_read, locations, reading_scope
 from consolidate.core.context import Context
@@ -47,10 +46,6 @@ def left_out_by_tool(context: Context) -> dict[str, dict[Omission, int]]:
 
 def left_out_warnings(context: Context) -> list[str]:
     return mostly_left_out(authorship.tally(context.store))
-
-
-def transcript_files(context: Context) -> list[Path]:
-    return list(dict.fromkeys(file for location in locations(context) for file in location.files))
 
 
 def left_out_of(

@@ -8,7 +8,7 @@ from consolidate.records.memories import Memory
 from consolidate.store import memories, memory_index, tables
 from consolidate.store.database import Store
 from consolidate.text.headline import headline_of
-from consolidate.text.secrets.values import MASK
+from consolidate.text.secrets.values import mask_named
 from consolidate.text.vocabulary import word_set
 
 Mask = Callable[[str], str]
@@ -139,8 +139,4 @@ def _masked_extra(name: str, value: Any, mask: Mask) -> Any:
         return {key: _masked_extra(key, item, mask) for key, item in value.items()}
     if isinstance(value, list):
         return [_masked_extra(name, item, mask) for item in value]
-    if not isinstance(value, str):
-        return value
-    # A password is recognised only by its key, so the two are tried together.
-    text = mask(value)
-    return text if mask(f'{name}: "{text}"').endswith(f'"{text}"') else MASK
+    return mask_named(name, value, mask) if isinstance(value, str) else value

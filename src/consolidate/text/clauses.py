@@ -14,7 +14,7 @@ _PROTECTED = re.compile(
     re.IGNORECASE,
 )
 _MAY_BE_PROTECTED = re.compile(r"[`\"“«「]|\.(?<=(?i:[gescjbед])\.)")
-# The first test only lets most places fail at once.
+# The opening lookahead is there for speed: it rules out most positions at once.
 _SENTENCE_END = re.compile(
     r"(?=[.!?;。！？；…])(?:(?<![.!?])[!?][.!?]*\)?(?=\s|$)|(?<![.!?\s])\.\)?(?=\s|$)|(?<![.\s/])\.{2,}(?![./\\])|[。！？；…]+|;(?=\s)"
     r"|(?<=[\u3040-\u9fff])[.!?;](?=[\u3040-\u9fff]))"

@@ -98,7 +98,7 @@ def lineage(path: str) -> list[str]:
 def resolve(path: str) -> str:
     try:
         return os.path.realpath(path)
-    except ValueError:  # The file system cannot write this name, so it is not a link.
+    except ValueError:  # The file system cannot hold this name, so it is not a link.
         return path
 
 

@@ -54,7 +54,8 @@ def turns(
     project = project_of(invocation.project.resolve()) if invocation.project and paths else None
     if left_out:
         # The plain command opens no store, and starts much sooner without all that this imports.
-        from consolidate.service.sources import left_out_of, transcript_files
+        from consolidate.agents.moment_extractor import transcript_files
+        from consolidate.service.sources import left_out_of
 
         with invocation.workspace() as context:
             headless |= context.settings.sources.headless

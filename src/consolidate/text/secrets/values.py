@@ -1,6 +1,7 @@
 """Judging a string by its looks alone: random, made up as a password is, or only standing for a secret."""
 
 import re
+from collections.abc import Callable
 
 from consolidate.text.spans import Span
 
@@ -64,6 +65,12 @@ def is_jumbled(word: str, most_speakable: float = 0.45) -> bool:
         max(0, len(piece) - 3 * len(_RARE_PAIR.findall(piece.lower()))) for piece in pieces if len(piece) > 2
     )
     return bool(pieces) and speakable < most_speakable * sum(map(str.isalnum, word))
+
+
+def mask_named(name: str, value: str, mask: Callable[[str], str]) -> str:
+    """Mask a field's value. A password is recognised only by its key, so the two are tried together."""
+    text = mask(value)
+    return text if mask(f'{name}: "{text}"').endswith(f'"{text}"') else MASK
 
 
 def is_reference(value: str) -> bool:

@@ -23,6 +23,9 @@ export const soft = (...children) => html("p", { class: "soft" }, children);
 export const empty = (title, ...advice) =>
   html("div", { class: "card empty" }, html("h2", {}, title), html("p", {}, advice));
 
+// An action is its key, its label and what it does.
+export const keysOf = (actions) => Object.fromEntries(actions.map(([key, , action]) => [key, action]));
+
 export const command = (text) => html("code", {}, text);
 
 export const table = (header, rows) =>

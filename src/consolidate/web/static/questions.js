@@ -1,6 +1,6 @@
 // A question of any kind other than a candidate, from its text, details and choices alone.
 import { post } from "./api.js";
-import { html } from "./dom.js";
+import { html, keysOf } from "./dom.js";
 
 export function otherQuestion(question, act, undo) {
   const drafts = Object.values(question.wordings);
@@ -13,7 +13,7 @@ export function otherQuestion(question, act, undo) {
   const actions = [...question.choices.map((choice) => [choice[0], choice, () => answer(choice)]), ["u", "undo", undo]];
   const styles = { hint: "soft", warning: "bad" };
   return {
-    keys: Object.fromEntries(actions.map(([key, , action]) => [key, action])),
+    keys: keysOf(actions),
     element: html(
       "article",
       { class: "card" },

@@ -1,6 +1,6 @@
 // The candidates: quotes in context, the diff that a yes would make, and the answer.
 import { get, post } from "./api.js";
-import { command, counted, day, empty, html, notify, soft } from "./dom.js";
+import { command, counted, day, empty, html, keysOf, notify, soft } from "./dom.js";
 import { otherQuestion } from "./questions.js";
 
 const CONTEXT = 280;
@@ -109,7 +109,7 @@ function question(candidate, others, act, undo) {
     html("button", { click, class: key === "y" && "primary" }, html("kbd", {}, key), label),
   );
   return {
-    keys: Object.fromEntries(actions.map(([key, , action]) => [key, action])),
+    keys: keysOf(actions),
     element: html(
       "article",
       { class: "card" },
