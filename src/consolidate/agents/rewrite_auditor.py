@@ -13,7 +13,7 @@ from consolidate.records.issues import Work
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.rewrites import Audit, Channel, Mode, Rulebook
 from consolidate.rewrite import spool
-from consolidate.rewrite.audit import Records, audit_sessions, findings
+from consolidate.rewrite.audit import Auditor, findings
 from consolidate.rewrite.engine import Engine
 from consolidate.rewrite.rulebook import RuleFiles, by_session, joined
 from consolidate.store import candidates, lessons, moments, projects, rewrites, turns
@@ -78,7 +78,7 @@ class RewriteAuditor(ProjectAgent):
     ) -> list[Audit]:
         typed = turns.of_project(self.store, book.project)
         recent = {turn.session for turn in typed[-self.context.settings.rewrite.audited_turns :]}
-        records = Records(
+        auditor = Auditor(
             engine=Engine.of(book),
             stored=stored,
             spooled=spool.entries(spool.spool_path(str(self.store.folder), book.project)),
@@ -87,9 +87,8 @@ class RewriteAuditor(ProjectAgent):
                 m.turn_key for m in moments.rulings(self.store, book.project) if m.kind is Kind.CORRECTION
             },
         )
-        return audit_sessions(
-            records, by_session([turn for turn in typed if turn.session in recent]).values()
-        )
+        sessions = by_session([turn for turn in typed if turn.session in recent])
+        return [audit for session in sessions.values() for audit in auditor.session(session)]
 
     def _bad_rules(self, book: Rulebook, audits: Sequence[Audit]) -> Iterator[Work]:
         current = [audit.rewrite for audit in audits if audit.rewrite.rule_set == book.version]

@@ -168,15 +168,14 @@ class Rulebook(Record):
         return self.gate is not None and self.gate.passed and self.gate.rule_set == self.version
 
     @property
-    def applies_all(self) -> bool:
-        return self.mode is Mode.APPLY and self.has_passed
-
-    @property
     def applied(self) -> list[str] | None:
         """The ids of the rules that reach prompts now, or None for all rules and facts."""
         if self.mode is Mode.OFF or not self.has_passed:
             return []
-        return None if self.applies_all else [r.id for r in self.rules if r.id in self.reminders]
+        return None if self.mode is Mode.APPLY else [r.id for r in self.rules if r.id in self.reminders]
+
+    def applies(self, rule: str) -> bool:
+        return self.applied is None or rule in self.applied
 
 
 class RuleSetChange(Record):

@@ -1,8 +1,7 @@
 """Replays a session's prompts, and links each rewrite to what the person said afterwards."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -26,39 +25,29 @@ TOO_WIDE = "fires too widely"
 FAILS = "cannot be evaluated"
 
 
-@dataclass
-class Records:
-    """What is known of a project, apart from its prompts."""
-
-    engine: Engine
-    stored: Sequence[Audit]
-    spooled: Sequence[Mapping[str, Any]]
-    stated: Mapping[str, Collection[str | None]] = field(default_factory=dict)
-    """The keys of the turns that state each lesson."""
-    corrections: Collection[str | None] = ()
-    """The keys of the turns that correct the agent."""
-
-
-def audit_sessions(records: Records, sessions: Iterable[Sequence[Turn]]) -> list[Audit]:
-    """Return an audit of each prompt: of the rewrite that was made for it, or else of one in shadow."""
-    auditor = _Auditor(records)
-    return [audit for turns in sessions for audit in auditor.session(turns)]
-
-
-class _Auditor:
-    def __init__(self, records: Records) -> None:
-        self._records = records
-        self._by_turn = {audit.turn_key: audit for audit in records.stored if audit.turn_key}
+class Auditor:
+    def __init__(
+        self,
+        engine: Engine,
+        stored: Sequence[Audit],
+        spooled: Sequence[Mapping[str, Any]],
+        stated: Mapping[str, Collection[str | None]],
+        corrections: Collection[str | None],
+    ) -> None:
+        """`stated` has the keys of the turns that state each lesson, and `corrections` those that correct the agent."""
+        self._engine, self._stated, self._corrections = engine, stated, corrections
+        self._by_turn = {audit.turn_key: audit for audit in stored if audit.turn_key}
         self._filtered: dict[str, list[Audit]] = defaultdict(list)
-        for audit in records.stored:
+        for audit in stored:
             if audit.turn_key is None:
                 self._filtered[prompt_checksum(audit.rewrite.original)].append(audit)
         self._spooled: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
-        for entry in records.spooled:
+        for entry in spooled:
             self._spooled[entry["session"]].append(entry)
         self._words = cache(lambda text: content(text[:4000]).keys())
 
     def session(self, turns: Sequence[Turn]) -> Iterator[Audit]:
+        """Yield an audit of each prompt: of the rewrite that was made for it, or else of one in shadow."""
         delivered = self._deliveries(turns)
         brought: set[str] = set()
         for n, turn in enumerate(turns):
@@ -68,9 +57,9 @@ class _Auditor:
             if audit is None or audit.via is Channel.REPLAY:
                 audit = self._from_filter(turn) or self._from_hook(turn, delivered.get(turn.key)) or audit
             if audit is None or (
-                audit.via is Channel.REPLAY and audit.rewrite.rule_set != self._records.engine.version
+                audit.via is Channel.REPLAY and audit.rewrite.rule_set != self._engine.version
             ):
-                rewrite = self._records.engine.rewrite(Prompt.of(turn), Mode.SHADOW, brought=brought)
+                rewrite = self._engine.rewrite(Prompt.of(turn), Mode.SHADOW, brought=brought)
                 audit = Audit(rewrite=rewrite, via=Channel.REPLAY)
             brought.update(rule.id for rule in audit.rewrite.rules)
             later = turns[n + 1 :]
@@ -79,14 +68,14 @@ class _Auditor:
                 update={
                     "turn_key": turn.key,
                     "restated": tuple(rule.id for rule in rules if any(self._states(t, rule) for t in later)),
-                    "corrected": bool(later) and later[0].key in self._records.corrections,
+                    "corrected": bool(later) and later[0].key in self._corrections,
                 }
             )
 
     def _states(self, turn: Turn, rule: AddedLine) -> bool:
         """A lesson has its evidence. A rule written by hand has none, so it is known by its words."""
-        if rule.id in self._records.stated:
-            return turn.key in self._records.stated[rule.id]
+        if rule.id in self._stated:
+            return turn.key in self._stated[rule.id]
         words = self._words(rule.text)
         return 4 * len(words & self._words(turn.text)) >= 3 * len(words) > 0
 
@@ -126,9 +115,8 @@ class _Auditor:
         proposal = Proposal(turn.text)
         proposal.kinds = Request(turn.text).kinds
         proposal.rules = [Addition(**added) for added in entry["added"]]
-        engine = self._records.engine
-        rewrite = engine.record(Prompt.of(turn), Mode.APPLY, proposal)
-        if entry["rule_set"] != engine.version:
+        rewrite = self._engine.record(Prompt.of(turn), Mode.APPLY, proposal)
+        if entry["rule_set"] != self._engine.version:
             # Its rules may have been reworded since, which would look like invention.
             violations = tuple(each for each in rewrite.violations if each.id)
             rewrite = rewrite.model_copy(update={"rule_set": entry["rule_set"], "violations": violations})

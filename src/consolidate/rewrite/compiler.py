@@ -30,11 +30,11 @@ _ALL_ATOMS = ("rule/3", "fact/4", "private/1", "source/2")
 
 class CompiledRules(NamedTuple):
     ruleset: RuleSet
-    rules: list[Rule]
-    facts: list[Fact]
+    rules: tuple[Rule, ...]
+    facts: tuple[Fact, ...]
     revisions: dict[str, tuple[int, str]]
     """The version and digest of every rule there has been. Pass it to the next compilation."""
-    warnings: list[str]
+    warnings: tuple[str, ...]
 
 
 def prelude() -> str:
@@ -101,24 +101,17 @@ def compile_rules(
         {word: packer.add(entries) for word, entries in named.items()},
         {rule.id: rule.version for rule in rules},
     )
-    return CompiledRules(RuleSet(packer.finish(index)), rules, facts, revisions, warnings)
+    return CompiledRules(
+        RuleSet(packer.finish(index)), tuple(rules), tuple(facts), revisions, tuple(warnings)
+    )
 
 
 def advance(book: Rulebook, files: Mapping[str, str], now: str) -> tuple[Rulebook, RuleSetChange | None]:
     """Compile the files, as the next version if they differ. Raises `RuleError` if they are not valid."""
-    compiled = compile_rules(files, book.revisions)
+    compiled = compile_rules(files, book.revisions)._asdict()
+    compiled["packed"] = compiled.pop("ruleset").packed
     is_new = files != book.files or not book.packed
-    after = book.model_copy(
-        update={
-            "version": book.version + 1 if is_new else book.version,
-            "files": dict(files),
-            "rules": tuple(compiled.rules),
-            "facts": tuple(compiled.facts),
-            "revisions": compiled.revisions,
-            "warnings": tuple(compiled.warnings),
-            "packed": compiled.ruleset.packed,
-        }
-    )
+    after = book.model_copy(update=compiled | {"version": book.version + is_new, "files": dict(files)})
     if not is_new:
         return after, None
     old, new = ({rule.id: rule.version for rule in each.rules} for each in (book, after))

@@ -128,8 +128,5 @@ def audit_reply(audit: Audit) -> dict[str, Any]:
 
 def audits(context: Context, names: Sequence[str]) -> list[Audit]:
     """Return the stored rewrites of these projects, or of all if none is named."""
-    return [
-        audit
-        for name in names or projects.names(context.store)
-        for audit in rewrites.audits(context.store, name)
-    ]
+    store = context.store
+    return [audit for name in names or projects.names(store) for audit in rewrites.audits(store, name)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from consolidate.hook_files import answers
 from consolidate.rewrite.prolog.solver import explain
@@ -76,7 +77,6 @@ class _Chooser:
         self._request = request
         self._rules = rules
         self._solver = rules.solver(request)
-        self._stance: Stance | None = None
 
     def add_rules(self, brought: Collection[str], only: Collection[str] | None) -> None:
         def discounted(rule: str, weight: int) -> int:
@@ -118,7 +118,7 @@ class _Chooser:
     def _objection(self, rule: str, text: str) -> str | None:
         if next(self._solver.solve(("harms", rule)), None):
             return KNOWN_TO_HARM
-        if self._prompt_stance().overrides(Stance(text)):
+        if self._stance.overrides(Stance(text)):
             return OVERRIDDEN
         said = f" {' '.join(Request(text).stems)} "
         return ALREADY_SAID if said in f" {' '.join(self._request.stems)} " else None
@@ -153,10 +153,7 @@ class _Chooser:
     def _contradicts(self, subject: str, relation: str, value: str, end: int) -> bool:
         """Whether the prompt itself says what the subject refers to, or refuses the stored value."""
         text = self._request.text
-        if any(
-            phrase <= content(value).keys() - content(subject).keys()
-            for phrase in self._prompt_stance().refused
-        ):
+        if any(phrase <= content(value).keys() - content(subject).keys() for phrase in self._stance.refused):
             return True
         if value.lower() in text.lower():
             return False
@@ -174,9 +171,9 @@ class _Chooser:
         )
         return relation == "repository" and re.search(other, text) is not None
 
-    def _prompt_stance(self) -> Stance:
-        self._stance = self._stance or Stance(self._request.text)
-        return self._stance
+    @cached_property
+    def _stance(self) -> Stance:
+        return Stance(self._request.text)
 
     def _source(self, id: str, origin: str) -> str:
         stated = self._rules.clauses("source/2", id)

@@ -103,23 +103,20 @@ def refusal(book: Rulebook) -> str | None:
 
 def set_mode(context: Context, mode: Mode) -> list[Rulebook]:
     """Set it in the current project or, outside any, in all that have rules."""
-    context = as_one_entry(context)
+    context, changed = as_one_entry(context), []
     with context.store.transaction():
-        return [_set_mode(context, book.project, mode) for book in some_rulebooks(context)]
+        for project in [book.project for book in some_rulebooks(context)]:
+            book = current_rulebook(context, project, rebuild=True)
+            if mode is Mode.APPLY and (reason := refusal(book)):
+                raise GateError(reason)
+            if mode is not book.mode:
+                log_action(context, project, "mode", mode.value, mode=book.mode.value)
+            changed.append(_update(context, project, mode=mode))
+    return changed
 
 
 def history(context: Context, book: Rulebook) -> list[RuleSetChange]:
     return rewrites.history(context.store, book.project)
-
-
-def _set_mode(context: Context, project: str, mode: Mode) -> Rulebook:
-    with context.store.transaction():
-        book = current_rulebook(context, project, rebuild=True)
-        if mode is Mode.APPLY and (reason := refusal(book)):
-            raise GateError(reason)
-        if mode is not book.mode:
-            log_action(context, project, "mode", mode.value, mode=book.mode.value)
-        return _update(context, project, mode=mode)
 
 
 def remind(
@@ -184,7 +181,9 @@ def add_fact(
     if not (stems(subject) and stems(relation) and value) or len(subject + relation + value) > MAX_TEXT:
         raise UsageError(f"A fact needs a subject, a relation and a value, of {MAX_TEXT} characters at most.")
     with context.store.transaction():
-        project = own_project(context) or _new_project(context)
+        if context.cwd == context.home and not own_project(context):
+            raise UsageError("A fact belongs to a project. Change to its folder, or give --project DIR.")
+        project = project_to_write(context)
         book = current_rulebook(context, project)
         if book.error:
             raise RuleError(f"{book.error}. Mend that first.")
@@ -247,19 +246,9 @@ def mode_reply(book: Rulebook) -> dict[str, Any]:
     }
 
 
-def _new_project(context: Context) -> str:
-    if context.cwd == context.home:
-        raise UsageError(
-            "A fact belongs to a project. Change to the project's folder, or give --project DIR."
-        )
-    return project_to_write(context)
-
-
 def _set_reminder(context: Context, project: str, lesson: str, on: bool) -> Rulebook:
-    reminders = [each for each in rewrites.rulebook(context.store, project).reminders if each != lesson]
-    if on:
-        reminders.append(lesson)
-    return _update(context, project, reminders=tuple(reminders))
+    others = tuple(each for each in rewrites.rulebook(context.store, project).reminders if each != lesson)
+    return _update(context, project, reminders=(*others, lesson) if on else others)
 
 
 def _update(context: Context, project: str, **fields: object) -> Rulebook:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidate.rewrite.prolog.reader import read
-from consolidate.rewrite.prolog.solver import BoundError, explain
+from consolidate.rewrite.prolog.solver import explain
 from consolidate.rewrite.prolog.terms import RuleError, quote
 from support.prolog import answers, read_goal, solver_for
 
@@ -46,7 +46,7 @@ def test_a_proof_names_each_clause_that_it_used_and_none_that_failed():
     ],
 )
 def test_a_loop_ends_at_the_bound(program):
-    with pytest.raises(BoundError, match=r"test\.pl:1: .*look for a loop"):
+    with pytest.raises(RuleError, match=r"test\.pl:1: .*look for a loop"):
         answers(program, "p")
 
 

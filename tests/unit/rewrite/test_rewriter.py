@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidate.rewrite.prolog.solver import BoundError
+from consolidate.rewrite.prolog.terms import RuleError
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.rewriter import ALREADY_SAID, AMBIGUOUS, KNOWN_TO_HARM, OVERRIDDEN, propose
 from support.rewriting import LOOP, RULES, added, compiled, rewrite
@@ -186,7 +186,7 @@ def test_stored_text_stays_on_its_own_line():
 
 def test_a_looping_rule_ends_at_the_bound_and_only_when_triggered():
     assert added("fix the crash", RULES + LOOP) == ["tests"]
-    with pytest.raises(BoundError, match=r"rules\.pl:20"):
+    with pytest.raises(RuleError, match=r"rules\.pl:20"):
         rewrite("spin it", RULES + LOOP)
 
 

@@ -28,7 +28,7 @@ def list_rules(invocation: Invocation) -> None:
             print_table(
                 ("id", "version", "applied", "where", "rule"),
                 (
-                    (r.id, r.version, "yes" if _is_applied(book, r.id) else "no", r.origin, r.text)
+                    (r.id, r.version, "yes" if book.applies(r.id) else "no", r.origin, r.text)
                     for r in book.rules
                 ),
             )
@@ -155,9 +155,5 @@ def _warned(books: list[Rulebook]) -> list[Rulebook]:
     return books
 
 
-def _is_applied(book: Rulebook, rule: str) -> bool:
-    return book.applies_all or (rule in book.reminders and rule in (book.applied or ()))
-
-
 def _rule_reply(book: Rulebook, rule: Rule) -> dict[str, object]:
-    return rule.model_dump() | {"project": book.project, "applied": _is_applied(book, rule.id)}
+    return rule.model_dump() | {"project": book.project, "applied": book.applies(rule.id)}

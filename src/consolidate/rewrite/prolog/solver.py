@@ -46,10 +46,6 @@ _REFUTE = object()
 """Follows a negated goal. To reach it is to prove that goal, so the negation fails."""
 
 
-class BoundError(RuleError):
-    """The steps ran out."""
-
-
 class Solver:
     """Answers goals until `steps` are spent, over all of them together."""
 
@@ -113,7 +109,7 @@ class Solver:
     def _spend(self) -> None:
         self.steps_left -= 1
         if self.steps_left < 0:
-            raise BoundError(f"{self._origin}: no answer within {self._bound:,} steps; look for a loop")
+            raise RuleError(f"{self._origin}: no answer within {self._bound:,} steps; look for a loop")
 
     def _value(self, term: Term) -> Term:
         while type(term) is list and term:
@@ -195,7 +191,7 @@ class Solver:
         if type(term) is not tuple:
             return term
         if depth > MAX_DEPTH:
-            raise BoundError(f"{self._origin}: a term nests more than {MAX_DEPTH} levels; look for a loop")
+            raise RuleError(f"{self._origin}: a term nests more than {MAX_DEPTH} levels; look for a loop")
         self._spend()
         return tuple([self._settled(part, depth + 1) for part in term])
 
