@@ -14,16 +14,6 @@ MAX_BYTES = 64 * 1024
 """Past this, the older half is dropped."""
 
 
-class Fault:
-    """One cause in one place, however often it came up."""
-
-    def __init__(self, where: str, cause: str) -> None:
-        self.where = where
-        self.cause = cause
-        self.count = 0
-        self.last = 0.0
-
-
 def log(store: str, where: str, error: BaseException | str) -> None:
     """Record a fault if that is possible. It never raises, since there is nowhere left to report that."""
     from consolidate.text.secrets.masking import mask
@@ -40,9 +30,9 @@ def log(store: str, where: str, error: BaseException | str) -> None:
         pass
 
 
-def recent(store: str, now: float) -> list[Fault]:
-    """Return the faults of the last week, the latest first."""
-    found: dict[tuple[str, str], Fault] = {}
+def recent(store: str, now: float) -> dict[tuple[str, str], list[float]]:
+    """Return the times of the last week's faults, by place and cause."""
+    found: dict[tuple[str, str], list[float]] = {}
     for line in (files.read(files.path_of(store, FILE_NAME)) or b"").splitlines():
         try:
             entry = json.loads(line)
@@ -50,9 +40,8 @@ def recent(store: str, now: float) -> list[Fault]:
         except (ValueError, LookupError, TypeError):
             continue
         if now - at < SHOWN_DAYS * 86400:
-            fault = found.setdefault(key, Fault(*key))
-            fault.count, fault.last = fault.count + 1, max(fault.last, at)
-    return sorted(found.values(), key=lambda fault: -fault.last)
+            found.setdefault(key, []).append(at)
+    return found
 
 
 def clear(store: str) -> None:

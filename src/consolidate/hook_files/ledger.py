@@ -53,14 +53,11 @@ class Ledger:
         """Return the best question that may be asked now. A day is any 24 hours."""
         if self.asked_in(session) or sum(abs(now - entry["time"]) < _DAY for entry in self.asked) >= per_day:
             return None
-        return next((question for question in questions if not self._was_ignored_too_often(question)), None)
+        return next((question for question in questions if self._times_ignored(question) < RESTS_AFTER), None)
 
-    def _was_ignored_too_often(self, question: HookQuestion) -> bool:
-        ignored = sum(
-            entry["candidate"] == question["candidate"] and entry["evidence"] >= question["evidence"]
-            for entry in self.asked
-        )
-        return ignored >= RESTS_AFTER
+    def _times_ignored(self, question: HookQuestion) -> int:
+        same = (entry for entry in self.asked if entry["candidate"] == question["candidate"])
+        return sum(entry["evidence"] >= question["evidence"] for entry in same)
 
     def encode(self) -> bytes:
         """Give each entry a line, since `forget` erases by the line."""

@@ -52,15 +52,16 @@ def respond(tool: str, store: str, content: bytes) -> bytes:
 def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
     """Return the project that holds a folder, as the commands would find it. An unknown one is empty."""
     if os.path.isabs(folder):
-        name, git_folder = repositories.locate(folder)
-        stamp = repositories.stamp(git_folder)
+        main, git_folder = repositories.locate(folder)
+        name, stamp = main, repositories.stamp(git_folder)
         found = snapshot.project(stamp) or snapshot.project(name)
-        if found and stamp and _has_other_stamps(found, stamp):
+        stamps = (
+            [alias for alias in found["aliases"] if alias.startswith(repositories.STAMP)] if found else []
+        )
+        if stamp and stamps and stamp not in stamps:
             # Another repository has taken the folder. A run sorts that out.
-            found = snapshot.project(repositories.origin_alias(name, git_folder))
-            name = stamp
-        else:
-            found = found or snapshot.project(repositories.origin_alias(name, git_folder))
+            found, name = None, stamp
+        found = found or snapshot.project(repositories.origin_alias(main, git_folder))
         if git_folder is None:
             home = repositories.resolve(os.path.expanduser("~"))
             above = (snapshot.project(parent) for parent in repositories.lineage(name) if parent != home)
@@ -78,11 +79,6 @@ def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
     }
 
 
-def _has_other_stamps(project: ProjectSnapshot, stamp: str) -> bool:
-    stamps = [alias for alias in project["aliases"] if alias.startswith(repositories.STAMP)]
-    return bool(stamps) and stamp not in stamps
-
-
 def _steps(
     event: Event, project: ProjectSnapshot
 ) -> list[Callable[[Event, ProjectSnapshot, HookOutput], None]]:
@@ -92,9 +88,10 @@ def _steps(
 
         return [personal.deliver, question.show_receipts, question.ask, waking.catch_up]
     if project["receipts"] or "rule" in event.prompt[:20].lower():
+        from consolidate.hook_files import answers
         from consolidate.hooks import question
 
-        if question.is_answer(event):
+        if event.attended and answers.parse(event.prompt):
             return [question.acknowledge]
         return [question.show_receipts, _bring_rules]
     return [_bring_rules]

@@ -41,8 +41,6 @@ def deliver(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
 def _loaded_files(event: Event) -> set[str]:
     """Return the files of personal lessons that the tool reads by itself in this worktree."""
     names = {name for files in tools.named(event.tool).personal_files.values() for name in files}
-    if not names:
-        return set()
     folder = repositories.resolve(event.folder)
     top = repositories.top_of(folder) or folder
     paths = (repositories.resolve(os.path.join(top, name)) for name in names)

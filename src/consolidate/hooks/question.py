@@ -53,10 +53,6 @@ def ask(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
         reply.notices.append(f"consolidate: {question['question']}\n{answers.HOW_TO_ANSWER}")
 
 
-def is_answer(event: Event) -> bool:
-    return event.attended and answers.parse(event.prompt) is not None
-
-
 def acknowledge(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     """Have the answer read back from the transcript. A prompt event alone does not prove that it was typed."""
     from consolidate.hooks.waking import wake

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from functools import partial
 
 from consolidate.hook_files import files, locks, spool
 
@@ -41,33 +42,18 @@ def catch_up(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
 
 
 def _start_worker(store: str, lock: int) -> None:
+    from subprocess import DEVNULL, Popen
+
     # -P keeps the project's own modules, in the current folder, from being imported in place of ours.
     command = [sys.executable, "-P", "-m", "consolidate", "watch", "--once", "--store", store]
+    # The tool waits until every copy of its pipes is closed.
+    start = partial(Popen, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, cwd=store)
     if sys.platform == "win32":
-        import subprocess
+        from subprocess import CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW
 
         # A lock cannot be handed on there. The worker takes it, and those that lose the race end at once.
-        nothing, flags = subprocess.DEVNULL, subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
-        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags)
-        return
-    if os.fork():
-        return
-    try:
-        os.setsid()
-        os.nice(5)
-        os.chdir(store)
+        start(command, creationflags=CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP)
+    else:
         # The worker inherits the lock, so that no second one starts while it is still importing.
-        os.dup2(os.dup(lock), 3)
-        # The tool waits until every copy of its pipes is closed.
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2):
-            os.dup2(nothing, stream)
-        os.set_inheritable(3, True)
-        os.closerange(4, 1024)
-        os.execv(sys.executable, [*command, "--lock", "3"])
-    except OSError as error:
-        from consolidate.hook_files import faults
-
-        faults.log(store, faults.BACKGROUND, error)
-    finally:
-        os._exit(1)
+        worker = start([*command, "--lock", str(lock)], pass_fds=[lock], start_new_session=True)
+        os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + 5)

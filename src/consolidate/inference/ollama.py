@@ -16,7 +16,7 @@ CONTEXT_STEP = 8192
 
 def base_url(host: str) -> str:
     """Read OLLAMA_HOST as Ollama does. It is the server's bind address too, so "any" means this machine."""
-    scheme, explicit, address = host.strip().rpartition("://")
+    scheme, explicit, address = host.strip().strip("\"'").strip().rpartition("://")
     if address.count(":") > 1 and "[" not in address:
         address = f"[{address}]"
     try:

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,9 +17,10 @@ from consolidate.text.encoding import decode
 
 OWN_CALL = "CONSOLIDATE_OWN_CALL"
 """Set for the program. If it is a coding tool, our hooks then know that its session is not the person's."""
+MAX_LOG_BYTES = 64 * 2**20
+"""A program that writes more to stderr is ended."""
 
 _POLL_SECONDS = 0.02
-_DRAIN_SECONDS = 2
 # The watcher waits on a pipe that only we hold open, so even `kill -9` on us ends the whole process group.
 _WATCHED = '(read -r _ <"/dev/fd/$0"; kill -s KILL 0) </dev/null >/dev/null 2>&1 & exec "$@"'
 
@@ -43,22 +43,21 @@ def run(
 ) -> ProcessResult:
     """Run a program with `text` on its stdin. `name` stands for it in errors."""
     deadline = time.monotonic() + timeout
-    # A file, unlike a pipe, cannot hold us up when the program does not read it.
-    with tempfile.TemporaryFile() as stdin:
+    # Files, unlike pipes, cannot hold us up when the program does not read, or leaves a child that could write.
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         stdin.write(text.encode(errors="replace"))
         stdin.seek(0)
-        with _started(name, arguments, stdin=stdin, env={**env, OWN_CALL: "1"}, cwd=cwd) as process:
-            out, err = _Tail(process.stdout), _Tail(process.stderr)
-            while process.poll() is None and not out.overflowed:
+        own = {**env, OWN_CALL: "1"}
+        with _started(name, arguments, stdin=stdin, stdout=out, stderr=err, env=own, cwd=cwd) as process:
+            while process.poll() is None and _size(out) <= MAX_REPLY_BYTES and _size(err) <= MAX_LOG_BYTES:
                 if time.monotonic() > deadline:
                     raise TimedOutError(
                         f"{name} gave no answer in {timeout:g} seconds. Raise drafting.timeout."
                     )
                 time.sleep(_POLL_SECONDS)
-    printed, complained = out.finish(), err.finish()
-    if out.overflowed:
-        raise UnusableReplyError("The reply is over the limit of 1 MiB.")
-    return ProcessResult(process.returncode, printed, complained)
+        if _size(out) > MAX_REPLY_BYTES:
+            raise UnusableReplyError("The reply is over the limit of 1 MiB.")
+        return ProcessResult(process.returncode, _tail(out), _tail(err))
 
 
 @contextlib.contextmanager
@@ -69,9 +68,7 @@ def _started(name: str, arguments: Sequence[str], **options: Any) -> Iterator["s
         options |= {"pass_fds": [watched], "start_new_session": True}
     try:
         try:
-            process = subprocess.Popen(
-                arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0, **options
-            )
+            process = subprocess.Popen(arguments, **options)
         except OSError as error:
             raise UnavailableError(
                 f"{name} cannot be started: {error.strerror}. Check that it runs."
@@ -94,24 +91,10 @@ def _kill_tree(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
-class _Tail:
-    """Drains a pipe in the background, and keeps only its end."""
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
 
-    def __init__(self, pipe: IO[bytes] | None) -> None:
-        self.overflowed = False
-        self._kept = bytearray()
-        self._thread = threading.Thread(target=self._drain, args=(pipe,), daemon=True)
-        self._thread.start()
 
-    def finish(self) -> str:
-        # A process that has left the group may hold the pipe open for ever.
-        self._thread.join(_DRAIN_SECONDS)
-        return decode(bytes(self._kept)).text
-
-    def _drain(self, pipe: IO[bytes]) -> None:
-        with pipe:
-            while chunk := pipe.read(65536):
-                self._kept += chunk
-                if len(self._kept) > MAX_REPLY_BYTES:
-                    self.overflowed = True
-                    del self._kept[:-MAX_REPLY_BYTES]
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(0, _size(file) - MAX_REPLY_BYTES))
+    return decode(file.read()).text

@@ -47,7 +47,8 @@ class Server:
             transient = response.status_code == httpx.codes.TOO_MANY_REQUESTS or response.is_server_error
             if not (transient and waits):
                 raise self._refusal(response.status_code, content)
-            wait = max(waits.pop(0), _retry_after(response))
+            asked = response.headers.get("Retry-After", "")
+            wait = max(waits.pop(0), float(asked) if asked.isdecimal() else 0)
             if time.monotonic() + wait >= deadline:
                 raise self._refusal(response.status_code, content)
             time.sleep(wait)
@@ -127,11 +128,6 @@ def is_local(url: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith((".localhost", ".local"))
     return address.is_private
-
-
-def _retry_after(response: httpx.Response) -> float:
-    seconds = response.headers.get("Retry-After", "")
-    return float(seconds) if seconds.isdecimal() else 0
 
 
 def _complaint(content: bytes) -> str:

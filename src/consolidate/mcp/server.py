@@ -143,13 +143,10 @@ def build_server(opener: Opener) -> MCPServer[Any]:
         "consolidate", instructions=_INSTRUCTIONS, version=version("consolidate-agents"), log_level="WARNING"
     )
     tools = Tools(opener)
-    server.add_tool(tools.list_lessons, annotations=_READS)
-    server.add_tool(tools.list_candidates, annotations=_READS)
-    server.add_tool(tools.status, annotations=_READS)
-    server.add_tool(tools.search, annotations=_READS)
-    server.add_tool(tools.next_packet, annotations=_ADDS)
-    server.add_tool(tools.submit_packet, annotations=_ADDS)
-    server.add_tool(tools.remember, annotations=_ADDS)
+    for reading in (tools.list_lessons, tools.list_candidates, tools.status, tools.search):
+        server.add_tool(reading, annotations=_READS)
+    for adding in (tools.next_packet, tools.submit_packet, tools.remember):
+        server.add_tool(adding, annotations=_ADDS)
     return server
 
 

@@ -29,6 +29,7 @@ from consolidate.system import tool_settings
 from consolidate.text.terminal import counted
 
 _PROBE = "Is this embedder working?"
+_RUN = "Run `consolidate run --all`."
 
 
 class State(StrEnum):
@@ -49,8 +50,7 @@ def examine(folder: Path, opener: Callable[[], AbstractContextManager[Context]])
 
     def check(part: str, findings: Iterator[Finding]) -> None:
         try:
-            for finding in findings:
-                found.append((part, finding))
+            found.extend((part, finding) for finding in findings)
         except (ConsolidateError, OSError) as error:
             found.append((part, _failed(error)))
 
@@ -86,9 +86,7 @@ def _failed(error: Exception) -> Finding:
 def _store(context: Context) -> Iterator[Finding]:
     store = context.store
     if not database.exists(store.folder):
-        yield Finding(
-            State.WARNING, f"There is no store in {store.folder} yet.", "Run `consolidate run --all`."
-        )
+        yield Finding(State.WARNING, f"There is no store in {store.folder} yet.", _RUN)
         return
     if problems := database.problems(store):
         remedy = "Restore it from a backup, or move it aside to start afresh."
@@ -184,9 +182,7 @@ def _snapshot(context: Context) -> Iterator[Finding]:
     with store.transaction(write=False):
         written = files.read(str(store.folder / SNAPSHOT))
         if projects.names(store) and written != views.overview(store)[SNAPSHOT]:
-            yield Finding(
-                State.WARNING, "What the hook knows is out of date.", "Run `consolidate run --all`."
-            )
+            yield Finding(State.WARNING, "What the hook knows is out of date.", _RUN)
 
 
 def _hooks(setup: install.Setup, store: Path) -> Iterator[Finding]:

@@ -16,9 +16,10 @@ def status_reply(context: Context) -> Reply:
 
 
 def fault_replies(folder: str, now: float) -> list[Reply]:
+    latest_first = sorted(faults.recent(folder, now).items(), key=lambda fault: -max(fault[1]))
     return [
-        {"where": fault.where, "cause": fault.cause, "count": fault.count, "last": timestamp(fault.last)}
-        for fault in faults.recent(folder, now)
+        {"where": where, "cause": cause, "count": len(times), "last": timestamp(max(times))}
+        for (where, cause), times in latest_first
     ]
 
 

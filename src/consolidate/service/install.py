@@ -15,7 +15,7 @@ from pathlib import Path
 from consolidate import tools
 from consolidate.core import views
 from consolidate.core.context import Context
-from consolidate.errors import NotFoundError, TargetError, UsageError
+from consolidate.errors import TargetError, UsageError
 from consolidate.hook_files import files
 from consolidate.records.files import FileChange
 from consolidate.system import tool_settings
@@ -63,16 +63,6 @@ def choose(tool: str | None, home: Path, env: Mapping[str, str]) -> list[Setup]:
     if tool not in known:
         raise UsageError(f"{tool} is not a tool that has hooks. Give one of {', '.join(known)}.")
     return [known[tool]]
-
-
-def chosen_for_install(tool: str | None, home: Path, env: Mapping[str, str]) -> list[Setup]:
-    if chosen := choose(tool, home, env):
-        return chosen
-    known = setups(home, env)
-    raise NotFoundError(
-        f"Found no coding tool's settings in {', '.join(str(each.folder) for each in known.values())}. "
-        f"Name yours: consolidate install {'|'.join(known)}"
-    )
 
 
 def install(context: Context, chosen: list[Setup]) -> list[SetupResult]:

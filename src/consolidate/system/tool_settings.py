@@ -37,11 +37,10 @@ class SettingsEdits:
         self._edited[path] = text
 
     def changes(self) -> list[FileChange]:
-        found = []
-        for path, text in self._edited.items():
-            before = self._before[path]
-            found.append(FileChange(path=path, before=before, after=editable(before or b"").encode(text)))
-        return found
+        return [
+            FileChange(path=path, before=(old := self._before[path]), after=editable(old or b"").encode(text))
+            for path, text in self._edited.items()
+        ]
 
 
 def hook_commands(path: Path) -> list[str]:
@@ -148,13 +147,9 @@ def _expect(path: Path, settings: Any, keys: tuple[str, ...], kind: type) -> Any
     return settings
 
 
-def _our_handlers(
-    settings: dict[str, Any],
-) -> Iterator[tuple[tuple[str, str, int, str, int], dict[str, Any]]]:
+def _our_handlers(settings: dict[str, Any]) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
     events = settings.get("hooks")
-    if not isinstance(events, dict):
-        return
-    for event, groups in events.items():
+    for event, groups in events.items() if isinstance(events, dict) else ():
         for number, group in enumerate(groups if isinstance(groups, list) else ()):
             handlers = group.get("hooks") if isinstance(group, dict) else None
             for place, handler in enumerate(handlers if isinstance(handlers, list) else ()):

@@ -8,11 +8,11 @@ def test_a_fault_is_counted_once_for_each_cause_and_fades_in_a_week():
     store = str(store_folder())
     for error in ("It broke.", KeyError("x"), "It broke."):
         faults.log(store, "hook", error)
-    assert {fault.cause: fault.count for fault in faults.recent(store, time.time())} == {
+    assert {cause: len(times) for (_, cause), times in faults.recent(store, time.time()).items()} == {
         "It broke.": 2,
         "KeyError: 'x'": 1,
     }
-    assert faults.recent(store, time.time() + 8 * 86400) == []
+    assert faults.recent(store, time.time() + 8 * 86400) == {}
 
 
 def test_the_log_is_bounded_private_and_free_of_secrets():
@@ -29,4 +29,4 @@ def test_the_log_is_bounded_private_and_free_of_secrets():
 def test_a_fault_that_cannot_be_logged_raises_nothing(home):
     (home / "file").write_text("")
     faults.log(str(home / "file"), "hook", "It broke.")
-    assert faults.recent(str(home / "file"), time.time()) == []
+    assert faults.recent(str(home / "file"), time.time()) == {}

@@ -10,6 +10,7 @@ import typer
 from consolidate import tools
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
+from consolidate.errors import NotFoundError
 from consolidate.service import install as installing
 from consolidate.system.files import diff
 
@@ -23,7 +24,12 @@ Tool = Annotated[str | None, typer.Argument(help=_HELP, show_default=False)]
 @commands.command("install")
 def install(invocation: Invocation, tool: Tool = None) -> None:
     """Add hooks and an MCP server to your coding tools, so that all this happens by itself."""
-    chosen = installing.chosen_for_install(tool, Path.home(), os.environ)
+    if not (chosen := installing.choose(tool, Path.home(), os.environ)):
+        known = installing.setups(Path.home(), os.environ)
+        raise NotFoundError(
+            f"Found no coding tool's settings in {', '.join(str(each.folder) for each in known.values())}. "
+            f"Name yours: consolidate install {'|'.join(known)}"
+        )
     with invocation.workspace(create=True) as context:
         outcomes = installing.install(context, chosen)
     _print(invocation, outcomes, done="hooks and MCP server added to", idle="already installed")
