@@ -20,9 +20,8 @@ from consolidate.mining.evaluation.corpus import read_corpus
 from consolidate.mining.evaluation.failures import missed_rules, wrong_questions
 from consolidate.mining.evaluation.scoring import FIRST, LabelledProject, Tally, judge
 from consolidate.mining.evaluation.trial import Trial, run_trial
-from consolidate.mining.heuristics import ASSISTS
 from consolidate.mining.intervals import interval
-from consolidate.mining.miner import Miner
+from consolidate.mining.miner import Miner, assists
 from consolidate.settings import ClusteringSettings, GateSettings
 from consolidate.text.headline import is_fragment
 from consolidate.text.pasted import typed_lines
@@ -106,11 +105,11 @@ def main() -> None:
     base = sum((trial.tally for trial in trials), sampled)
     asked = sum(len(trial.asked) for trial in trials)
     print(f"projects and samples together: {cells(base)}; {asked} questions in the projects")
-    for assist in ASSISTS if args.ablate else ():
-        trials, sampled = score(assist.id)
+    for assist in assists() if args.ablate else ():
+        trials, sampled = score(assist)
         tally = sum((trial.tally for trial in trials), sampled)
         print(
-            f"| {assist.id} | {tally.hits_in_top - base.hits_in_top:+} | {tally.found - base.found:+} "
+            f"| {assist} | {tally.hits_in_top - base.hits_in_top:+} | {tally.found - base.found:+} "
             f"| {tally.decoys_in_top - base.decoys_in_top:+} | {tally.evidence_cited - base.evidence_cited:+.0%} "
             f"| {sum(len(trial.asked) for trial in trials) - asked:+} |",
             flush=True,

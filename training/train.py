@@ -18,10 +18,9 @@ from consolidate.inference.static import StaticEmbedder
 from consolidate.mining.clustering import blocks_of
 from consolidate.mining.evaluation.corpus import read_corpus
 from consolidate.mining.evaluation.scoring import LabelledProject, cited_by, judge
-from consolidate.mining.miner import Miner
+from consolidate.mining.miner import Miner, Weights
 from consolidate.mining.moments import find_moments
 from consolidate.mining.scorer import FEATURES, features
-from consolidate.mining.weights import Weights
 from consolidate.text.headline import headline_of
 
 SCORER_C, RANKER_C = 2.0, 0.01

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from consolidate.agents import moment_clusterer
-from consolidate.mining.heuristics import ASSISTS
+from consolidate.mining.miner import assists
 from support.command import EXECUTABLE, ask, consolidate
 from support.mining import REDIRECTS
 from support.world import OTHER_RULE, RULE, said, store_folder, write_rows
@@ -52,9 +52,7 @@ def test_ablation_prints_a_row_for_each_assist(corpus):
     out = consolidate("eval", corpus, "--ablate", "--failures").out
     assert "1/5 (20%)" in out
     assert "scoring: 1\n  shop: hint" in out
-    assert [line.split()[0] for line in out.partition("\nwithout")[2].splitlines()[1:]] == [
-        a.id for a in ASSISTS
-    ]
+    assert [line.split()[0] for line in out.partition("\nwithout")[2].splitlines()[1:]] == assists()
 
 
 @pytest.mark.parametrize(

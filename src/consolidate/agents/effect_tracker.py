@@ -4,12 +4,12 @@ from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.question_issues import ignored_question
 from consolidate.core.results import Result
-from consolidate.lessons.repeats import measure
+from consolidate.lessons.effect import measure_lessons
 from consolidate.queue import queries
 from consolidate.records.effect import EffectVerdict
 from consolidate.records.issues import Work
 from consolidate.records.lessons import LessonStatus
-from consolidate.store import candidates, lessons, projects, sessions
+from consolidate.store import lessons, projects
 
 
 class EffectTracker(ProjectAgent):
@@ -24,12 +24,8 @@ class EffectTracker(ProjectAgent):
         return f"{[projects.revision(self.store, project, topic) for topic in topics]} {attached}"
 
     def process_project(self, project: str) -> Result:
-        held = sessions.of_project(self.store, project)
-        owned = candidates.owned_moments(self.store, project, typed=True)
-        gate_sessions = self.context.settings.gate.min_sessions
         questions, settled, notes = [], [], []
-        for lesson in lessons.find(self.store, project):
-            effect = measure(held, owned.get(lesson.id, []), lesson.created_at, gate_sessions=gate_sessions)
+        for lesson, effect, *_ in measure_lessons(self.context, lessons.find(self.store, project)):
             question = ignored_question(project, lesson.id, effect.repeats_since)
             if lesson.status is not LessonStatus.ACTIVE or effect.verdict is not EffectVerdict.IGNORED:
                 settled.append(question.item)

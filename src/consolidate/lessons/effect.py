@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from consolidate.core.context import Context
 from consolidate.errors import TargetError
@@ -19,8 +20,7 @@ from consolidate.text.tokens import BYTES_PER_TOKEN
 _MOST_PRESSING_FIRST = (EffectVerdict.IGNORED, EffectVerdict.WORKING, EffectVerdict.TOO_EARLY)
 
 
-@dataclass(frozen=True)
-class LessonEffect:
+class LessonEffect(NamedTuple):
     lesson: Lesson
     effect: Effect
     evidence: Sequence[Evidence]

@@ -1,9 +1,48 @@
-"""What the mining functions can be given in place of their defaults, for measuring and training."""
+"""The miner's learned weights and its assists, which measuring and training can replace or switch off."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
 
-from consolidate.mining.weights import Weights, shipped_weights
+import numpy as np
+from numpy.typing import NDArray
+
 from consolidate.text.gloss import in_english
+
+_HEURISTICS = """joints gloss stock-reply plain-rule report this-once centring spelling opposites levels strays
+    long-shot catchphrase no-subject template"""
+_FILE = "weights.npz"
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    scorer: NDArray[np.float32]
+    """One weight for each hashed feature of a clause, then the intercept."""
+    ranker: Mapping[str, float]
+    """One weight for each signal of a cluster, and the `intercept`."""
+
+    def save(self, folder: Path) -> None:
+        np.savez_compressed(
+            folder / _FILE,
+            scorer=self.scorer.astype(np.float16),
+            signals=list(self.ranker),
+            ranker=np.round(list(self.ranker.values()), 4),
+        )
+
+
+@cache
+def shipped_weights() -> Weights:
+    with files(__package__).joinpath(_FILE).open("rb") as file, np.load(file) as arrays:
+        ranker = dict(zip(arrays["signals"].tolist(), arrays["ranker"].tolist(), strict=True))
+        return Weights(arrays["scorer"].astype(np.float32), ranker)
+
+
+def assists() -> list[str]:
+    """Return the ids of the hand-written heuristics and of the ranker's signals. docs/mining.md describes each."""
+    ranker = shipped_weights().ranker
+    return [*_HEURISTICS.split(), *(name for name in ranker if f"typical {name}" in ranker)]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Moments, and the clusters that they form."""
 
 from enum import StrEnum
+from typing import Any
 
 from consolidate.records.base import Record
 from consolidate.records.turns import Turn
@@ -48,35 +49,18 @@ class Moment(Record):
     """How much else the turn says. A rule tends to come as an afterthought to a task."""
 
     @classmethod
-    def in_turn(
-        cls,
-        turn: Turn,
-        start: int,
-        end: int,
-        *,
-        kind: Kind,
-        headline: str,
-        outcome: Outcome = Outcome.NONE,
-        confidence: float = 1.0,
-        clauses_before: int = 0,
-        clauses_after: int = 0,
-    ) -> "Moment":
+    def in_turn(cls, turn: Turn, start: int, end: int, **fields: Any) -> "Moment":
         """Make the moment that spans `turn.text[start:end]`."""
         return cls(
             id=f"{turn.key}:{start}-{end}",
             project=turn.project,
             session=turn.session,
-            kind=kind,
-            outcome=outcome,
-            headline=headline,
             ts=turn.ts,
             turn_key=turn.key,
             turn=turn.turn,
             start=start,
             end=end,
-            confidence=confidence,
-            clauses_before=clauses_before,
-            clauses_after=clauses_after,
+            **fields,
         )
 
     @property

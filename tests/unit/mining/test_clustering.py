@@ -9,7 +9,6 @@ from consolidate.inference import vectors as cached
 from consolidate.inference.embedders import EmbeddingModel
 from consolidate.inference.static import StaticEmbedder
 from consolidate.mining.clustering import cluster_moments
-from consolidate.mining.heuristics import ASSISTS
 from consolidate.mining.linkage import Block, Group, _gather_strays
 from consolidate.mining.miner import Miner
 from consolidate.mining.moments import find_moments
@@ -188,7 +187,7 @@ def test_a_stray_joins_a_near_group_but_not_its_opposite(far_pair, joined):
     assert _gather_strays(block, [Group([0, 1], {})], {0, 1}) == ({2} if joined else set())
 
 
-@pytest.mark.parametrize("assist", [each.id for each in ASSISTS if each.stage == "ranking"])
+@pytest.mark.parametrize("assist", signals(logged("use uv"), 0.5, Miner()))
 def test_each_signal_pulls_the_way_that_its_note_says_and_can_be_switched_off(assist):
     found = signals(logged("use uv", "use uv here"), 0.5, Miner())
     change = effects(found | {assist: found[assist] + 1}, Miner())[assist] - effects(found, Miner())[assist]

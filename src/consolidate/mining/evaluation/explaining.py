@@ -13,9 +13,8 @@ from consolidate.mining.evaluation.corpus import read_corpus
 from consolidate.mining.evaluation.failures import missed_rules, wrong_questions
 from consolidate.mining.evaluation.scoring import LabelledProject, Tally
 from consolidate.mining.evaluation.trial import Trial, run_trial
-from consolidate.mining.heuristics import ASSISTS
 from consolidate.mining.intervals import interval
-from consolidate.mining.miner import Miner
+from consolidate.mining.miner import Miner, assists
 from consolidate.mining.scorer import score_clause
 from consolidate.mining.similarity import Matrix
 from consolidate.records.candidates import Candidate, Evidence, agreement
@@ -44,8 +43,8 @@ def _evaluate(context: Context, corpus: Path, *, ablate: bool, failures: bool) -
             row["wrong"] = [each._asdict() for each in wrong_questions(trial)]
     if ablate:
         report["without"] = {
-            assist.id: _figures(_total(_trials(context, projects, Miner(off=frozenset({assist.id})))))
-            for assist in ASSISTS
+            assist: _figures(_total(_trials(context, projects, Miner(off=frozenset({assist})))))
+            for assist in assists()
         }
     return report
 
