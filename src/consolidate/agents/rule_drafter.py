@@ -34,6 +34,16 @@ class DraftReport(Report):
     unsent: list[str] = field(default_factory=list)
     """The prompts that a dry-run would have sent."""
 
+    @property
+    def usage(self) -> dict[str, object]:
+        meter = self.meter
+        return {
+            "model": self.model,
+            "calls": meter.calls,
+            "tokens": meter.tokens,
+            "estimated": meter.estimated,
+        }
+
 
 class RuleDrafter(ConsolidationAgent):
     name = names.RULE_DRAFTER
@@ -56,25 +66,24 @@ class RuleDrafter(ConsolidationAgent):
         return choose_chat(self._settings.model, self._settings, self.context.env)
 
     @cached_property
-    def _recipient(self) -> packets.Recipient:
+    def _outbox(self) -> packets.Outbox:
         suited = packets.SMALL_BYTES if self._model.small else packets.LARGE_BYTES
         # A packet that is over the cap by itself would never be sent. This much text is half of the cap.
         affordable = max(2 * self._settings.max_tokens, MIN_PACKET_BYTES)
-        return packets.Recipient(self._settings.model, self._settings.packet_bytes or min(suited, affordable))
+        budget = self._settings.packet_bytes or min(suited, affordable)
+        return packets.Outbox(self.context, self._settings.model, budget, self.context.projects())
 
     def scan(self) -> Iterable[Work]:
-        if not self._settings.model:
-            return ()
-        return packets.new_packets(self.context, self._recipient, self.context.projects())
+        return self._outbox.new_packets() if self._settings.model else ()
 
     def withdraw_outdated(self) -> None:
-        packets.withdraw_misfits(self.context, self._recipient, self.context.projects())
+        self._outbox.withdraw_misfits()
 
     def still_wanted(self, found: Sequence[Work]) -> Iterable[Work]:
         return packets.not_held(self.context, found)
 
     def off_limits(self) -> set[int]:
-        return packets.outside(self.context, self._recipient, self.context.projects())
+        return self._outbox.others()
 
     def process_item(self, work: Work) -> Result:
         if not self._settings.model:
@@ -164,13 +173,8 @@ class RuleDrafter(ConsolidationAgent):
         queue = self.context.queue
         with self.store.transaction():
             blocked = queue.unfinished(self.name, self._strikes[-1])
-            waiting = [
-                issue
-                for issue in packets.unfinished(self.context)
-                if issue.status is Status.OPEN
-                and issue.payload["recipient"] == self._recipient.key
-                and issue.id != blocked
-            ]
+            ours = filter(self._outbox.holds, packets.unfinished(self.context))
+            waiting = [issue for issue in ours if issue.status is Status.OPEN and issue.id != blocked]
             if blocked is None or not waiting:
                 return
             held = (

@@ -1,5 +1,7 @@
 """Showing a question of any kind, and asking it at a terminal."""
 
+from contextlib import ExitStack, suppress
+
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.printing.reports import print_result
@@ -62,15 +64,13 @@ def choose(question: str, *choices: str) -> str:
 
 def edit_line(label: str, text: str) -> str:
     """Let the person edit a line. Where it cannot be filled in for them, an empty answer keeps it."""
-    try:
-        import readline
-    except ImportError:
+    with ExitStack() as stack:
+        with suppress(ImportError):
+            import readline
+
+            readline.set_startup_hook(lambda: readline.insert_text(printable(text)))
+            stack.callback(readline.set_startup_hook)
         return _input(f"{label}: ").strip() or text
-    readline.set_startup_hook(lambda: readline.insert_text(printable(text)))
-    try:
-        return _input(f"{label}: ").strip() or text
-    finally:
-        readline.set_startup_hook()
 
 
 def _input(prompt: str) -> str:

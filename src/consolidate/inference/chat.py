@@ -40,17 +40,11 @@ class Completion:
 
     @classmethod
     def to(
-        cls,
-        prompt: str,
-        text: str,
-        input_tokens: object = None,
-        output_tokens: object = None,
-        *,
-        cut_off: bool = False,
+        cls, prompt: str, text: str, sent: object = None, received: object = None, *, cut_off: bool = False
     ) -> "Completion":
-        """Take the back end's counts if it gave any, and estimate them otherwise."""
-        if isinstance(input_tokens, int) and isinstance(output_tokens, int) and input_tokens > 0:
-            return cls(text, input_tokens, max(output_tokens, 0), estimated=False, cut_off=cut_off)
+        """Take the back end's counts of tokens if it gave any, and estimate them otherwise."""
+        if isinstance(sent, int) and isinstance(received, int) and sent > 0:
+            return cls(text, sent, max(received, 0), estimated=False, cut_off=cut_off)
         return cls(text, estimate_tokens(prompt), estimate_tokens(text), estimated=True, cut_off=cut_off)
 
 

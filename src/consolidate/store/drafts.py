@@ -1,7 +1,7 @@
 """Drafted rules, and which turns a model has already read."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consolidate.records.drafts import DraftedRule
@@ -14,13 +14,9 @@ TOPIC = "drafts"
 _UNDRAFTED = "key NOT IN (SELECT turn_key FROM drafted_turns WHERE project = ?1)"
 
 
-def undrafted_turns(store: Store, project: str) -> list[Turn]:
-    return turns.of_project(store, project, _UNDRAFTED)
-
-
-def undrafted_among(store: Store, project: str, keys: Collection[str]) -> dict[str, Turn]:
-    where = f"key IN (SELECT value FROM json_each(?2)) AND {_UNDRAFTED}"
-    return {turn.key: turn for turn in turns.of_project(store, project, where, json.dumps(list(keys)))}
+def undrafted_turns(store: Store, project: str, among: Sequence[str] | None = None) -> list[Turn]:
+    where = f"(?2 IS NULL OR key IN (SELECT value FROM json_each(?2))) AND {_UNDRAFTED}"
+    return turns.of_project(store, project, where, among and json.dumps(among))
 
 
 def cited_turns(store: Store, project: str) -> dict[str, Turn]:

@@ -36,10 +36,9 @@ def next_(
         leased = next_packet(context)
         if invocation.json:
             print_json(leased and leased.as_json())
-        elif leased:
-            echo(leased.prompt)
         if leased:
             if not invocation.json:
+                echo(leased.prompt)
                 echo_err(f"Pass the answer on stdin to: consolidate draft submit {leased.issue}")
         elif not totals(context).turns:
             echo_err("No turns have been read yet. Start with `consolidate run --all`.")
@@ -71,14 +70,8 @@ def submit(
         print_reports(invocation, reports)
         if submitted.note:
             echo_err(submitted.note, color="yellow")
-        if invocation.json:
-            print_json(submitted.as_json())
-        else:
-            echo(f"Took {counted(submitted.accepted, 'rule')} and dropped {submitted.dropped}.")
-            echo(
-                NOTHING_CHANGED
-                if invocation.dry_run
-                else f"{counted(totals(context).candidates, 'possible rule')} to review. "
-                "Next: consolidate draft next"
-            )
+        waiting = f"{counted(totals(context).candidates, 'possible rule')} to review."
+        ending = NOTHING_CHANGED if invocation.dry_run else f"{waiting} Next: consolidate draft next"
+        took = f"Took {counted(submitted.accepted, 'rule')} and dropped {submitted.dropped}."
+        invocation.show(submitted.as_json(), f"{took}\n{ending}")
     exit_on_failure(reports)

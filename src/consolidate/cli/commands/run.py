@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -67,10 +67,7 @@ def run(
     """Read new transcripts and look for what you repeat."""
     if every == (agent is not None):
         raise UsageError("Say what to run: `consolidate run --all`, or `consolidate run AGENT`.")
-    overrides: dict[str, dict[str, object]] = {
-        "queue": {"rate_limit": rate_limit},
-        "drafting": {"model": model},
-    }
+    overrides: dict[str, dict[str, Any]] = {"queue": {"rate_limit": rate_limit}, "drafting": {"model": model}}
     with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
         if agent is not None:
             context.agent(agent)
@@ -80,16 +77,15 @@ def run(
         print_upkeep(context, upkeep)
         if asked := waiting(context, of=MemoryQuestion):
             echo_err(f"Memory: {counted(len(asked), 'question')} for `consolidate review`.")
-        _print_unsent(invocation, reports)
+        drafting = next((report for report in reports if isinstance(report, DraftReport)), None)
+        if drafting and drafting.unsent:
+            _print_unsent(invocation, drafting)
         print_reports(invocation, [*reports, answers])
-        if (
-            any(report.name == names.MOMENT_EXTRACTOR and report.processed for report in reports)
-            and not if_due
-        ):
+        if not if_due and any(each.name == names.MOMENT_EXTRACTOR and each.processed for each in reports):
             for warning in left_out_warnings(context):
                 echo_err(warning, color="yellow")
         if invocation.json:
-            print_json(runs.run_reply(context, reports) | _usage_reply(reports))
+            print_json(runs.run_reply(context, reports) | ({"drafting": drafting.usage} if drafting else {}))
         else:
             _print_work([*reports, answers], quiet=if_due or (every and _has_read_nothing(context)))
         if every and not if_due:
@@ -167,26 +163,13 @@ def _check_model(context: Context, agent: str | None) -> None:
         )
 
 
-def _usage_reply(reports: Sequence[Report]) -> dict[str, object]:
-    """Return the key that a run with a model adds to its JSON."""
-    for report in reports:
-        if isinstance(report, DraftReport):
-            meter = report.meter
-            used = {"calls": meter.calls, "tokens": meter.tokens, "estimated": meter.estimated}
-            return {"drafting": {"model": report.model, **used}}
-    return {}
-
-
-def _print_unsent(invocation: Invocation, reports: Sequence[Report]) -> None:
-    """Show the prompts that a dry-run would have sent."""
-    for report in reports:
-        if isinstance(report, DraftReport) and report.unsent:
-            for prompt in report.unsent:
-                invocation.echo(prompt)
-            invocation.echo(
-                f"A real run would send the {counted(len(report.unsent), 'prompt')} above to {report.model}: "
-                f"about {counted(report.meter.tokens, 'token')}."
-            )
+def _print_unsent(invocation: Invocation, report: DraftReport) -> None:
+    for prompt in report.unsent:
+        invocation.echo(prompt)
+    invocation.echo(
+        f"A real run would send the {counted(len(report.unsent), 'prompt')} above to {report.model}: "
+        f"about {counted(report.meter.tokens, 'token')}."
+    )
 
 
 def _suggest_drafting(invocation: Invocation, context: Context) -> list[Report]:
@@ -200,9 +183,7 @@ def _suggest_drafting(invocation: Invocation, context: Context) -> list[Report]:
             f"Your own model finds more, and words it better: consolidate run --all --with {model}", dim=True
         )
         return []
-    tool = _ask_to_draft(offer)
-    offer.note()
-    if tool is None:
+    if (tool := _ask_to_draft(offer)) is None:
         return []
     with showing_progress() as progress:
         reports = offer.take(tool, progress)

@@ -151,7 +151,7 @@ class _Answer:
 
     def take(self, evidence: Sequence[Evidence], elsewhere: Collection[str]) -> None:
         """Attach a rule's evidence. A turn counts once, however many ways it was found."""
-        held = {moment.turn_key for moment in self._moments()}
+        held = {moment.turn_key for moment in self.moments()}
         self.added += [e for e in evidence if e.moment.turn_key not in held and e.moment.id not in elsewhere]
         self.spoken_for.update(entry.moment.turn_key for entry in evidence)
 
@@ -160,18 +160,15 @@ class _Answer:
         if any(entry.moment.turn_key in self.spoken_for for entry in evidence):
             return False
         mine = defaultdict(list)
-        for moment in self._moments():
+        for moment in self.moments():
             mine[moment.turn_key].append(moment)
         shared = sum(
-            any(
-                other.start < moment.end and moment.start < other.end
-                for other in mine.get(moment.turn_key, ())
-            )
-            for moment in (entry.moment for entry in evidence)
+            any(other.start < new.end and new.start < other.end for other in mine.get(new.turn_key, ()))
+            for new in (entry.moment for entry in evidence)
         )
         return 2 * shared > min(len(evidence), max(len(mine), 2))
 
-    def _moments(self) -> list[Moment]:
+    def moments(self) -> list[Moment]:
         return [*self.owned, *(entry.moment for entry in self.added)]
 
 
@@ -184,17 +181,14 @@ def _restated(
     by_text = {plain(text): answer for answer in answers.values() for text in answer.wordings}
     restated = set()
     for rule in rules:
-        if (
-            answer := by_rule.get(rule.id)
-            or by_text.get(plain(rule.text))
-            or answers.get(rule.restates or "")
-        ):
+        named = answers.get(rule.restates or "")
+        if answer := by_rule.get(rule.id) or by_text.get(plain(rule.text)) or named:
             answer.take(evidence[rule.id], owned)
             restated.add(rule.id)
     words = {rule.id: content_stems(rule.text) for rule in rules}
     for answer in answers.values():
         about = content_stems(" ".join(answer.wordings))
-        cited = {moment.turn_key for moment in (*answer.owned, *(entry.moment for entry in answer.added))}
+        cited = {moment.turn_key for moment in answer.moments()}
         near = [rule for rule in rules if rule.id not in restated and not cited.isdisjoint(rule.turn_keys)]
         # Of several rules from the same clauses, the answer was to the one that it most resembles.
         for _, key, text in sorted((-len(about & words[rule.id]), rule.id, rule.text) for rule in near):

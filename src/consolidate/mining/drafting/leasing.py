@@ -1,6 +1,7 @@
 """Drafting by any agent or script: lease a packet, and hand in the answer."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from consolidate.core import names
@@ -52,16 +53,13 @@ def next_packet(context: Context) -> PacketLease | None:
     """Lease the next packet of the current project, or of any if there is none. None means that none is left."""
     here = current_project(context)
     scope = [name for name in context.projects() if here in (None, name)]
-    recipient = packets.Recipient("", context.settings.drafting.packet_bytes or BUDGET)
-    packets.withdraw_misfits(context, recipient, scope)
-    found = list(packets.new_packets(context, recipient, scope))
+    outbox = packets.Outbox(context, "", context.settings.drafting.packet_bytes or BUDGET, scope)
+    outbox.withdraw_misfits()
+    found = list(outbox.new_packets())
     with context.store.transaction():
         context.queue.create_many(packets.not_held(context, found))
     while claim := context.queue.claim(
-        names.RULE_DRAFTER,
-        skip=packets.outside(context, recipient, scope),
-        lease_seconds=LEASE_SECONDS,
-        detached=True,
+        names.RULE_DRAFTER, skip=outbox.others(), lease_seconds=LEASE_SECONDS, detached=True
     ):
         packet = packets.fill(context.store, claim.payload)
         if packet.messages:
@@ -122,9 +120,6 @@ def _turn_down(context: Context, claim: Claim, fault: str) -> str:
 
 
 def _last_fault(issue: Issue) -> str | None:
-    for event in reversed(issue.history):
-        if event.event == "retried":
-            break
-        if event.detail and event.detail.startswith(_UNUSABLE):
-            return event.detail.removeprefix(_UNUSABLE)
-    return None
+    since_retry = takewhile(lambda event: event.event != "retried", reversed(issue.history))
+    details = (event.detail or "" for event in since_retry)
+    return next((each.removeprefix(_UNUSABLE) for each in details if each.startswith(_UNUSABLE)), None)

@@ -23,10 +23,6 @@ class Offer:
     turns: int
     tokens: int
 
-    def note(self) -> None:
-        """Record that it was made, whatever the answer."""
-        drafts.note_offer(self.context.store, self.context.now())
-
     def take(self, tool: str, progress: Progress | None = None) -> list[Report]:
         settings = self.context.settings
         drafting = settings.drafting.model_copy(update={"model": tool})
@@ -36,22 +32,18 @@ class Offer:
 
 
 def first_offer(context: Context) -> Offer | None:
-    """Return the offer, unless it has been made or there is nothing to read. In a project, it is for that one."""
+    """Make the offer, unless it has been made or there is nothing to read. In a project, it is for that one."""
     if context.settings.drafting.model or drafts.was_offered(context.store):
         return None
     if context.project_folder is None and projects.find(context.store, project_of(context.cwd)):
         context = replace(context, project_folder=context.cwd)
     unread = {
-        project: lines
+        project: list(filter(None, map(excerpt, drafts.undrafted_turns(context.store, project))))
         for project in context.projects()
-        if (
-            lines := [
-                line for turn in drafts.undrafted_turns(context.store, project) if (line := excerpt(turn))
-            ]
-        )
     }
-    if not unread:
+    if not (unread := {project: lines for project, lines in unread.items() if lines}):
         return None
+    drafts.note_offer(context.store, context.now())
     budget = context.settings.drafting.packet_bytes or packets.LARGE_BYTES
     return Offer(
         context=context,

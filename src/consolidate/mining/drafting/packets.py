@@ -5,7 +5,6 @@ A packet's payload lists its turns and never changes, so a message's number mean
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from consolidate.core import names
@@ -36,56 +35,52 @@ MAX_HINTS = 8
 INVENTED = "None of the evidence is the number of a message."
 
 
-@dataclass(frozen=True)
-class Recipient:
-    """Who packets are packed for."""
-
-    model: str
-    """As `--with` names it. Empty for whoever calls `draft next`."""
-    budget: int
-
-    @property
-    def key(self) -> str:
-        # A command line can hold a secret, so issues get only its digest.
-        return digest(self.model, str(self.budget))
-
-
 def unfinished(context: Context) -> list[Issue]:
     return queries.find(context.store, context.clock(), agent=names.RULE_DRAFTER, unfinished=True)
 
 
-def new_packets(context: Context, recipient: Recipient, scope: Sequence[str]) -> Iterator[Work]:
-    """Pack the turns that no model has read and no issue holds. What a cap cuts off should matter least."""
-    held = _held(context)
-    here = projects.find(context.store, project_of(context.cwd))
-    for project in scope:
-        turns = [t for t in drafts.undrafted_turns(context.store, project) if t.key not in held[project]]
-        for keys in reversed(pack(turns, recipient.budget)):
-            yield Work(
-                agent=names.RULE_DRAFTER,
-                item=f"{project}#{digest(*keys, length=8)}",
-                payload={
-                    "project": project,
-                    "turns": keys,
-                    "recipient": recipient.key,
-                    "budget": recipient.budget,
-                },
-                priority=Priority.HIGH if project == here else Priority.NORMAL,
-            )
+class Outbox:
+    """The packets of some projects for one model, as `--with` names it. Whoever calls `draft next` has no name."""
 
+    def __init__(self, context: Context, model: str, budget: int, scope: Sequence[str]) -> None:
+        self._context, self._budget, self._scope = context, budget, scope
+        # A command line can hold a secret, so issues get only its digest.
+        self.recipient = digest(model, str(budget))
 
-def withdraw_misfits(context: Context, recipient: Recipient, scope: Sequence[str]) -> None:
-    """Close the packets that wait for another model or size, even if blocked, so that they are packed afresh."""
-    store, queue = context.store, context.queue
-    with store.transaction():
-        queue.recover(names.RULE_DRAFTER)
-        existing = set(projects.names(store))
-        for issue in unfinished(context):
-            if issue.payload["project"] not in existing:
-                queue.dismiss(issue.id, "its project is gone")
-            misfit = issue.payload["project"] in scope and issue.payload["recipient"] != recipient.key
-            if misfit and issue.status is not Status.IN_PROGRESS:
-                queue.dismiss(issue.id, "packed again for another model")
+    def new_packets(self) -> Iterator[Work]:
+        """Pack the turns that no model has read and no issue holds. What a cap cuts off should matter least."""
+        store, held = self._context.store, _held(self._context)
+        here = projects.find(store, project_of(self._context.cwd))
+        for project in self._scope:
+            turns = [turn for turn in drafts.undrafted_turns(store, project) if turn.key not in held[project]]
+            address = {"project": project, "recipient": self.recipient, "budget": self._budget}
+            for keys in reversed(pack(turns, self._budget)):
+                yield Work(
+                    agent=names.RULE_DRAFTER,
+                    item=f"{project}#{digest(*keys, length=8)}",
+                    payload=address | {"turns": keys},
+                    priority=Priority.HIGH if project == here else Priority.NORMAL,
+                )
+
+    def withdraw_misfits(self) -> None:
+        """Close the packets that wait for another model or size, even if blocked, so that they are packed afresh."""
+        store, queue = self._context.store, self._context.queue
+        with store.transaction():
+            queue.recover(names.RULE_DRAFTER)
+            existing = set(projects.names(store))
+            for issue in unfinished(self._context):
+                if issue.project not in existing:
+                    queue.dismiss(issue.id, "its project is gone")
+                misfit = issue.project in self._scope and not self.holds(issue)
+                if misfit and issue.status is not Status.IN_PROGRESS:
+                    queue.dismiss(issue.id, "packed again for another model")
+
+    def holds(self, issue: Issue) -> bool:
+        return issue.project in self._scope and issue.payload["recipient"] == self.recipient
+
+    def others(self) -> set[int]:
+        """Return the packets that this model must leave alone: consent for one project is none for another."""
+        return {issue.id for issue in unfinished(self._context) if not self.holds(issue)}
 
 
 def not_held(context: Context, found: Sequence[Work]) -> list[Work]:
@@ -94,20 +89,11 @@ def not_held(context: Context, found: Sequence[Work]) -> list[Work]:
     return [work for work in found if held[work.payload["project"]].isdisjoint(work.payload["turns"])]
 
 
-def outside(context: Context, recipient: Recipient, scope: Sequence[str]) -> set[int]:
-    """Return the packets that this recipient must leave alone: consent for one project is none for another."""
-    return {
-        issue.id
-        for issue in unfinished(context)
-        if issue.payload["project"] not in scope or issue.payload["recipient"] != recipient.key
-    }
-
-
 def fill(store: Store, payload: Mapping[str, Any], *, hints: bool = False) -> Packet:
     """Return the packet as it stands now, with the rules that earlier packets gave."""
     project = payload["project"]
     with store.transaction(write=False):
-        turns = drafts.undrafted_among(store, project, payload["turns"])
+        turns = {turn.key: turn for turn in drafts.undrafted_turns(store, project, payload["turns"])}
         messages = tuple(
             Message(n=n, turn_key=key, session=turn.session, turn=turn.turn, text=redact(line))
             for n, key in enumerate(payload["turns"], 1)
@@ -154,12 +140,9 @@ def _held(context: Context) -> dict[str, set[str]]:
 
 def _known_rules(store: Store, project: str) -> list[KnownRule]:
     found = {
-        lesson.id: (
-            lesson.text,
-            KnownAs.CONFIRMED if lesson.status is LessonStatus.ACTIVE else KnownAs.REJECTED,
-        )
-        for lesson in lessons.find(store, project)
-        if lesson.status is not LessonStatus.UNDONE
+        each.id: (each.text, KnownAs.CONFIRMED if each.status is LessonStatus.ACTIVE else KnownAs.REJECTED)
+        for each in lessons.find(store, project)
+        if each.status is not LessonStatus.UNDONE
     }
     stored = candidates.find(store, project)
     found |= {c.id: (c.headline, KnownAs.REJECTED) for c in stored if c.status is CandidateStatus.REJECTED}
@@ -168,11 +151,7 @@ def _known_rules(store: Store, project: str) -> list[KnownRule]:
     rules = [r for r in drafts.rules(store, project) if r.id not in answered and r.restates not in found]
     found |= {rule.id: (rule.text, KnownAs.DRAFTED) for rule in rules}
     reworded = {rule.restates for rule in rules}
-    guesses = [
-        c
-        for c in stored
-        if c.status is CandidateStatus.OPEN and not (drafted.is_drafted(c) or c.id in reworded)
-    ]
+    guesses = [c for c in stored if c.id not in found and c.id not in reworded and not drafted.is_drafted(c)]
     found |= {c.id: (c.headline, KnownAs.GUESSED) for c in guesses[:MAX_GUESSES]}
     return [KnownRule(id=key, text=_line(text), known_as=known_as) for key, (text, known_as) in found.items()]
 
