@@ -9,6 +9,7 @@ back, and the questions. An evidence turn counts if the clause that was labelled
 import json
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from consolidate.mining.moments import clauses_of
@@ -20,7 +21,7 @@ LENGTHS = sorted({15, 20, 30, 40, LONG, 60, 80, 120})
 
 
 def still_counts(turn: Turn, parts: list[UntypedPart], span: list[int] | None) -> bool:
-    turn = turn.model_copy(update={"untyped": parts})
+    turn = replace(turn, untyped=tuple(parts))
     first, last = span or (0, len(turn.text))
     return any(turn.counts(start) and start < last and first < end for start, end in clauses_of(turn))
 

@@ -9,6 +9,7 @@ Thirty slots are few, so each project is also scored on four samples of 60% of i
 
 import argparse
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -44,9 +45,7 @@ def disguised(project: LabelledProject) -> LabelledProject:
             text = text[:start] + disguise(text[start:end]) + text[end:]
         return text
 
-    return project._replace(
-        turns=[turn.model_copy(update={"text": rewrite(turn.text)}) for turn in project.turns]
-    )
+    return project._replace(turns=[replace(turn, text=rewrite(turn.text)) for turn in project.turns])
 
 
 def cells(tally: Tally) -> str:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from consolidate.records.base import timestamp
 from consolidate.rewrite.hook import context_for
 from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.text.file_names import file_stem
+from consolidate.text.timestamps import timestamp
 from support.command import EXECUTABLE, ask, at_terminal, consolidate
 from support.rewriting import LOOP, RULES
 from support.world import RULE, repository, said, snapshot, store_folder, write_rows

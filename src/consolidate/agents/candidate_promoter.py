@@ -11,12 +11,12 @@ from consolidate.mining.drafting.drafted import is_drafted
 from consolidate.mining.drafting.packets import load_drafted
 from consolidate.mining.promotion import promote
 from consolidate.mining.standing import with_standing, worth_asking
-from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence
 from consolidate.records.lessons import LessonStatus
 from consolidate.records.moments import Moment
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import candidates, drafts, lessons, moments, projects
+from consolidate.text.digests import digest
 
 _ANSWERS = ("verdicts", "lessons")
 

@@ -10,13 +10,13 @@ from consolidate.core.question_issues import missing_line_question
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.lessons.plan import Plan, plan_project
-from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.lessons import Lesson, PlacementState
 from consolidate.rewrite.rulebook import with_rules
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import lessons, projects
 from consolidate.store.database import Store
+from consolidate.text.digests import digest
 
 
 class LessonWriter(ConsolidationAgent):

@@ -11,7 +11,6 @@ from consolidate.errors import TargetError
 from consolidate.memory import decay
 from consolidate.memory import vault as obsidian
 from consolidate.memory.upkeep import relating
-from consolidate.records.base import digest, timestamp
 from consolidate.records.files import FileChange
 from consolidate.records.issues import Priority, Work
 from consolidate.records.lessons import Lesson, LessonStatus
@@ -20,6 +19,8 @@ from consolidate.store import lessons, memories, relations, vault
 from consolidate.store.memory_changes import LoggedChange
 from consolidate.store.vault import VaultNote
 from consolidate.system.files import read_file
+from consolidate.text.digests import digest
+from consolidate.text.timestamps import timestamp
 
 _FOLDERS = {"memory": "memories", "lesson": "lessons"}
 _LOOK_BACK_SECONDS = 90 * decay.DAY

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from consolidate.agents.per_project import ProjectAgent
 from consolidate.core import names
 from consolidate.core.results import Result
-from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus
 from consolidate.records.issues import project_work
 from consolidate.records.lessons import ANCHOR_PREFIX, Lesson, LessonStatus
 from consolidate.records.moments import Cluster, Kind, Moment
 from consolidate.store import candidates, lessons, moments, projects
 from consolidate.store.database import Change
+from consolidate.text.digests import digest
 
 if TYPE_CHECKING:
     from consolidate.mining.regrouping import Part

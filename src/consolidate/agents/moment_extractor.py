@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import convert, to_builtins
+
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.context import Context
@@ -11,7 +13,6 @@ from consolidate.core.results import Result
 from consolidate.errors import GiveUpError
 from consolidate.mining.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
 from consolidate.projects.exclusion import is_left_out, remember_excluded
-from consolidate.records.base import digest
 from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project
 from consolidate.sources.admission import Tombstones
@@ -20,6 +21,7 @@ from consolidate.sources.projects import worktree_of
 from consolidate.sources.reading import Reading, UnknownFormatError
 from consolidate.store import authorship, moments, projects, tombstones, transcripts, turns
 from consolidate.store.database import Change
+from consolidate.text.digests import digest
 from consolidate.text.encoding_notes import encoding_note
 from consolidate.text.paths import in_home
 
@@ -77,9 +79,7 @@ class MomentExtractor(ConsolidationAgent):
         from consolidate.mining.moments import MINER_VERSION
 
         project, scope = self.context.named_project, reading_scope(self.context)
-        common = {"scope": scope} | (
-            {_role(self.context): project.model_dump(mode="json")} if project else {}
-        )
+        common = {"scope": scope} | ({_role(self.context): to_builtins(project)} if project else {})
         read = transcripts.fingerprints(self.store, scope)
         for path in transcript_files(self.context):
             written = _storable(path)
@@ -103,7 +103,7 @@ class MomentExtractor(ConsolidationAgent):
 
         path, scope = Path(work.payload["path"]), work.payload["scope"]
         assign, narrow = (
-            Project(**work.payload[r]) if r in work.payload else None for r in ("assign", "narrow")
+            convert(work.payload[r], Project) if r in work.payload else None for r in ("assign", "narrow")
         )
         # Taken first: whatever is appended during the reading then counts as new at the next scan.
         state = fingerprint(path)

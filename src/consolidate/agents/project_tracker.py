@@ -11,12 +11,12 @@ from consolidate.projects.listing import open_questions
 from consolidate.projects.matching import Group, lost_projects, match
 from consolidate.projects.merge import Merge, render_views
 from consolidate.queue import queries
-from consolidate.records.base import digest
 from consolidate.records.issues import Work
 from consolidate.sources import layouts
 from consolidate.sources.projects import repository_around
 from consolidate.store import checkouts, merging, projects, turns
 from consolidate.store.database import Change
+from consolidate.text.digests import digest
 from consolidate.text.terminal import counted
 
 _LOST = "folders that are gone"

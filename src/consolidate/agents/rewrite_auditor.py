@@ -8,7 +8,6 @@ from consolidate.core import names
 from consolidate.core.question_issues import BAD_RULE, question
 from consolidate.core.results import Result
 from consolidate.core.workspace import current_project
-from consolidate.records.base import digest
 from consolidate.records.issues import Work
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.rewrites import Audit, Channel, Mode, Rulebook
@@ -17,6 +16,7 @@ from consolidate.rewrite.audit import Auditor, findings
 from consolidate.rewrite.engine import Engine
 from consolidate.rewrite.rulebook import RuleFiles, by_session, joined
 from consolidate.store import candidates, lessons, moments, projects, rewrites, turns
+from consolidate.text.digests import digest
 
 
 class RewriteAuditor(ProjectAgent):

@@ -11,7 +11,6 @@ from consolidate.core.results import Progress, Report
 from consolidate.errors import UsageError
 from consolidate.inference.embedders import EmbeddingModel, choose_model
 from consolidate.queue.queue import Claim, Clock, Queue, system_clock
-from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
 from consolidate.settings import MemorySettings, Settings
 from consolidate.sources.admission import is_excluded
@@ -19,6 +18,7 @@ from consolidate.sources.projects import project_of
 from consolidate.store import projects, turns
 from consolidate.store.database import Store
 from consolidate.text.file_names import file_stem
+from consolidate.text.timestamps import timestamp
 
 
 class Agent(Protocol):

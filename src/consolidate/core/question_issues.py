@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from consolidate.records.base import digest
 from consolidate.records.issues import PERSON, Priority, Work
 from consolidate.records.lessons import Placement
+from consolidate.text.digests import digest
 
 # Their labels.
 REVIEW = "review"

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from consolidate.errors import StoreError
 from consolidate.hook_files import files, snapshot
-from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.lessons import Lesson, PlacementState
 from consolidate.store import candidates, checkouts, hook_answers, lessons, turns
 from consolidate.store.database import Store
 from consolidate.store.hook_answers import AnswerOutcome, HookAnswer
+from consolidate.text.digests import digest
 from consolidate.text.permissions import grants_permission
 from consolidate.text.terminal import shorten
 

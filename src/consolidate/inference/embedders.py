@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from consolidate.errors import SettingsError
-from consolidate.records.base import digest
 from consolidate.settings import EmbedderSettings
+from consolidate.text.digests import digest
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

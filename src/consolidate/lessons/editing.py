@@ -12,12 +12,12 @@ from consolidate.lessons.files.block import clean_rule
 from consolidate.lessons.files.instructions import Site
 from consolidate.lessons.secret_warnings import lines_with_secrets, secret_warning
 from consolidate.lessons.writing import WriteResult, answering_site, refresh, stage, write
-from consolidate.records.base import digest
 from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
 from consolidate.records.turns import Project
 from consolidate.sources.projects import project_of
 from consolidate.store import lessons, projects
 from consolidate.system.redaction import redact
+from consolidate.text.digests import digest
 
 HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
 _NO_PROJECT = Project(name="(every project)", root=None)

@@ -12,10 +12,11 @@ from consolidate.errors import NotFoundError, TargetError, UsageError
 from consolidate.hook_files import ledger
 from consolidate.hook_files.answers import TypedAnswer, parse
 from consolidate.lessons import verdicts
-from consolidate.records.base import digest, timestamp
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates, hook_answers
 from consolidate.store.hook_answers import AnswerOutcome, HookAnswer
+from consolidate.text.digests import digest
+from consolidate.text.timestamps import timestamp
 
 if TYPE_CHECKING:
     from consolidate.hook_files.ledger import AskedQuestion

@@ -16,9 +16,9 @@ from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.replies import result_of
 from consolidate.lessons.secret_warnings import secret_warning
 from consolidate.lessons.writing import files_for, refresh
-from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates
+from consolidate.text.digests import digest
 from consolidate.text.headline import is_fragment
 from consolidate.text.terminal import counted, shorten
 

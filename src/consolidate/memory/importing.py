@@ -16,12 +16,12 @@ from consolidate.memory import decay, import_rows
 from consolidate.memory.import_rows import Deletion, MemoryRow, RelationRow
 from consolidate.memory.notes import cleaned, journalled, keep_newest, labels
 from consolidate.memory.upkeep.fading import fading_notes
-from consolidate.records.base import digest
 from consolidate.records.issues import Priority
 from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
 from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import LoggedChange
+from consolidate.text.digests import digest
 from consolidate.text.encoding_notes import report_encoding
 from consolidate.text.secrets.values import mask_named
 

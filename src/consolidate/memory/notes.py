@@ -9,12 +9,13 @@ from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project, pick, project_to_write
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory import decay
-from consolidate.records.base import digest, timestamp
 from consolidate.records.memories import SUPERSEDES, Memory, MemoryChange, MemoryKind, Reason, Relation
 from consolidate.store import memories, memory_changes, relations
 from consolidate.store.memory_changes import LoggedChange
 from consolidate.system.redaction import redact
+from consolidate.text.digests import digest
 from consolidate.text.terms import storable
+from consolidate.text.timestamps import timestamp
 
 MAX_CHARACTERS = 100_000
 MAX_LABELS = 100

@@ -14,12 +14,12 @@ from consolidate.errors import ConsolidateError
 from consolidate.memory.documents.ingesting import index_file
 from consolidate.memory.notes import journalled, memory_reply, superseding
 from consolidate.memory.vault import front_matter
-from consolidate.records.base import timestamp
 from consolidate.records.issues import Issue
 from consolidate.records.memories import Memory
 from consolidate.store import feedback, memories, upkeep, vault
 from consolidate.system.files import replace_private
 from consolidate.text.terminal import shorten
+from consolidate.text.timestamps import timestamp
 
 
 class MemoryQuestion(IssueQuestion):

@@ -1,6 +1,7 @@
 """Judging a project's stored turns together: what only shows across sessions, and what an older reader let in."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from consolidate.core import names
 from consolidate.core.context import Context
@@ -90,4 +91,4 @@ def judge_turns(
 
 
 def _with_parts(turn: Turn, parts: Sequence[UntypedPart]) -> Turn:
-    return turn.model_copy(update={"untyped": (*turn.untyped, *parts)}) if parts else turn
+    return replace(turn, untyped=(*turn.untyped, *parts)) if parts else turn

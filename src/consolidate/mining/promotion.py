@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from consolidate.mining.gate import passes_gate
-from consolidate.records.base import digest
 from consolidate.records.lessons import ANCHOR_PREFIX
 from consolidate.records.moments import Cluster, Moment
 from consolidate.settings import GateSettings
+from consolidate.text.digests import digest
 
 _MOST_PROPOSALS = 200
 """Far more than are ever open, and a bound on the work. The clusters of a moment log face only the gate."""

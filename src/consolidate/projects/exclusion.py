@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from fnmatch import fnmatch
 
 from consolidate.core.context import Context
-from consolidate.records.base import digest
 from consolidate.records.turns import Project
 from consolidate.sources import layouts
 from consolidate.sources.admission import Tombstones
 from consolidate.sources.projects import repository_at
 from consolidate.store import checkouts, projects
 from consolidate.store.database import Store
+from consolidate.text.digests import digest
 from consolidate.text.paths import in_home, names_project
 
 

@@ -16,7 +16,6 @@ from consolidate.lessons.files import block, instructions
 from consolidate.memory.documents.walking import fingerprint
 from consolidate.projects.exclusion import is_excluded
 from consolidate.projects.merge import Merge, rename, render_views
-from consolidate.records.base import digest
 from consolidate.records.turns import Project
 from consolidate.sources.projects import Repository, repositories_in, repository_around, repository_at
 from consolidate.store import checkouts, documents, lessons, projects, sessions
@@ -24,6 +23,7 @@ from consolidate.store.checkouts import Checkout
 from consolidate.store.database import Change, Store
 from consolidate.system import git
 from consolidate.system.files import read_file
+from consolidate.text.digests import digest
 from consolidate.text.repositories import is_remote
 
 STEPS = 4

@@ -8,9 +8,9 @@ from typing import Any
 from consolidate.errors import NotFoundError
 from consolidate.queue.ordering import aged
 from consolidate.queue.pruning import KEPT_DAYS, was_pruned
-from consolidate.records.base import timestamp
 from consolidate.records.issues import Event, Issue, Status
 from consolidate.store.database import Store
+from consolidate.text.timestamps import timestamp
 
 _SELECT = """
     SELECT id, agent, item, payload, labels, priority, status, attempts, created_at, result, error, history,

@@ -5,7 +5,8 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from consolidate.records.base import Record, digest
+from consolidate.records.base import Record
+from consolidate.text.digests import digest
 
 RELATED = "related"
 CONSOLIDATED_FROM = "consolidated_from"

@@ -1,16 +1,18 @@
-"""Projects, and the turns that a person typed in them."""
+"""Projects, and the turns that a person typed in them.
 
+These are no pydantic models: reading makes them by the hundred thousand, and `turns` starts without pydantic.
+"""
+
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from pydantic import Field
-
-from consolidate.records.base import Record
 from consolidate.text.spans import Span, complement
 
 
-class Project(Record):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Project:
     """One git repository, with its worktrees, subfolders and clones, or one folder."""
 
     name: str
@@ -76,7 +78,8 @@ class UnmaskedTurn(NamedTuple):
     keys: tuple[str, ...]
 
 
-class Turn(Record):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
     """One message that the person typed, with what the agent said just before it."""
 
     key: str
@@ -98,7 +101,7 @@ class Turn(Record):
     distance: int = 0
     """A `Distance`. Among copies, the nearest is kept."""
     untyped: tuple[UntypedPart, ...] = ()
-    unmasked: UnmaskedTurn | None = Field(default=None, exclude=True, repr=False)
+    unmasked: UnmaskedTurn | None = field(default=None, repr=False)
 
     @property
     def typed_parts(self) -> list[Span]:
@@ -120,7 +123,7 @@ class Turn(Record):
         return list(pairwise(cuts))
 
 
-class LeftOut(Record):
+class LeftOut(NamedTuple):
     """A message in the person's role that nobody typed."""
 
     turn: Turn
@@ -128,7 +131,8 @@ class LeftOut(Record):
     reason: Omission
 
 
-class Passage(Record):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Passage:
     """Long text that recurs word for word across a project's sessions."""
 
     id: str

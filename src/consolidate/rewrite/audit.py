@@ -6,13 +6,13 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from consolidate.records.base import timestamp
 from consolidate.records.rewrites import AddedLine, Audit, Channel, Decision, Mode, Rewrite
 from consolidate.records.turns import Turn
 from consolidate.rewrite.engine import PROMPTED, Engine, Prompt
 from consolidate.rewrite.proposal import Addition, Proposal
 from consolidate.rewrite.request import Request
 from consolidate.rewrite.spool import prompt_checksum
+from consolidate.text.timestamps import timestamp
 from consolidate.text.words import content
 
 SAME_PROMPT_SECONDS = 600

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping
 from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
-from consolidate.records.base import digest
 from consolidate.records.rewrites import Fact, Rule, Rulebook, RuleSetChange
 from consolidate.rewrite.prolog.reader import goals, read
 from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import RuleError, predicate
 from consolidate.rewrite.ruleset import ANY_PROMPT, ASSERTED, WEIGHTS, Packer, RuleSet, kind_trigger
+from consolidate.text.digests import digest
 from consolidate.text.permissions import grants_permission
 from consolidate.text.words import stems
 

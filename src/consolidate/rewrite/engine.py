@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Self
 
 from consolidate.errors import ConsolidateError
-from consolidate.records.base import digest
 from consolidate.records.rewrites import (
     AddedLine,
     Decision,
@@ -24,6 +23,7 @@ from consolidate.rewrite.checks import Checker, preserved
 from consolidate.rewrite.proposal import Proposal
 from consolidate.rewrite.rewriter import propose
 from consolidate.rewrite.ruleset import PLAIN_MATCH, RuleSet
+from consolidate.text.digests import digest
 
 log = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from consolidate.records.base import digest
 from consolidate.rewrite.cues import Condition
 from consolidate.rewrite.prolog.terms import quote
+from consolidate.text.digests import digest
 
 LESSONS_FILE = "lessons.pl"
 _PREFACE = """\

@@ -11,7 +11,6 @@ from pathlib import Path
 from consolidate.core.context import Context
 from consolidate.core.results import Result, View
 from consolidate.errors import TargetError
-from consolidate.records.base import digest
 from consolidate.records.candidates import Evidence
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import GateResult, Mode, Rulebook, RuleSetChange
@@ -28,6 +27,7 @@ from consolidate.store import candidates, lessons, projects, rewrites, turns
 from consolidate.store.database import Change, Store
 from consolidate.system.files import read_file
 from consolidate.system.redaction import redact
+from consolidate.text.digests import digest
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.file_names import file_stem

@@ -12,7 +12,6 @@ from consolidate.core.question_issues import IGNORED
 from consolidate.core.workspace import ambiguous, current_project, own_project, project_to_write
 from consolidate.errors import ConsolidateError, NotFoundError, UsageError
 from consolidate.lessons.editing import find_lesson
-from consolidate.records.base import digest
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
@@ -24,6 +23,7 @@ from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
 from consolidate.store import projects, rewrites
 from consolidate.system.files import read_file, replace_private
 from consolidate.system.redaction import redact
+from consolidate.text.digests import digest
 from consolidate.text.encoding import decode
 from consolidate.text.words import stems
 

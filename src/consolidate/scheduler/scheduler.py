@@ -13,9 +13,9 @@ from consolidate.core.results import Failure, Report
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import spool
 from consolidate.queue.waiting import Waiting, waiting
-from consolidate.records.base import digest
 from consolidate.scheduler.timetable import Timetable
 from consolidate.store import schedule
+from consolidate.text.digests import digest
 
 Alarm = Callable[[Context], float | None]
 """Returns the time at which an agent will have something urgent to do, if it knows of one."""

@@ -19,7 +19,6 @@ from consolidate.core.issues import count_issues
 from consolidate.core.snapshot import SNAPSHOT
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
 from consolidate.hook_files import files, locks
-from consolidate.records.base import timestamp
 from consolidate.records.issues import Status
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service import health, install
@@ -27,6 +26,7 @@ from consolidate.service.pipeline import AGENTS
 from consolidate.store import checkouts, database, documents, lessons, memory_index, projects, schedule, turns
 from consolidate.system import tool_settings
 from consolidate.text.terminal import counted
+from consolidate.text.timestamps import timestamp
 
 _PROBE = "Is this embedder working?"
 _RUN = "Run `consolidate run --all`."

@@ -3,7 +3,7 @@
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
 from consolidate.hook_files import faults, locks
-from consolidate.records.base import timestamp
+from consolidate.text.timestamps import timestamp
 
 
 def status_reply(context: Context) -> Reply:

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from consolidate.agents.moment_extractor import is_read, locations, reading_scope
 from consolidate.core.context import Context
@@ -73,9 +74,7 @@ def left_out_of(
             sorted(typed.values(), key=lambda turn: turn.ts or ""), known, owned, headless=headless
         )
         listed += [
-            LeftOut(
-                turn=turn.model_copy(update={"text": turn.text[part.start : part.end]}), reason=part.reason
-            )
+            LeftOut(turn=replace(turn, text=turn.text[part.start : part.end]), reason=part.reason)
             for key, turn in typed.items()
             for part in (*turn.untyped, *parts.get(key, ()))
             if part.passage not in owned

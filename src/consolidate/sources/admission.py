@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from consolidate.records.base import digest
 from consolidate.records.moments import Moment
 from consolidate.records.tombstones import Subject, Tombstone
 from consolidate.records.turns import Project, Turn
+from consolidate.text.digests import digest
 from consolidate.text.paths import names_project
 
 _CHECKSUMS = 256
@@ -60,7 +61,7 @@ class Tombstones:
     def turns(self, turns: Iterable[Turn]) -> list[Turn]:
         """Return the turns that may be kept."""
         return [
-            turn.model_copy(update={"agent_said": ""}) if self.is_in(turn.agent_said) else turn
+            replace(turn, agent_said="") if self.is_in(turn.agent_said) else turn
             for turn in turns
             if not (
                 self.has("session", turn.session)

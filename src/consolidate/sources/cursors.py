@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidate.records.base import digest
+from consolidate.text.digests import digest
 
 # Raise it when readers find more than before, so that files are read again.
 _VERSION = 2

@@ -4,15 +4,17 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from consolidate.records.base import digest
-from consolidate.records.moments import Moment
 from consolidate.records.turns import Distance, Omission, Project, Turn, UnmaskedTurn, UntypedPart, Via
 from consolidate.sources.injected import INTERRUPT_MARKER, Message, pasted_spans, take_apart
 from consolidate.sources.projects import project_of
 from consolidate.system.redaction import redact
+from consolidate.text.digests import digest
+
+if TYPE_CHECKING:
+    from consolidate.records.moments import Moment
 
 AGENT_SAID_CHARS = 600
 # Far more than any key or token, so that none is cut in two before it is found.
@@ -141,9 +143,7 @@ class Dialogue:
         if folder not in self._folders:
             project = project_of(clean(folder))
             if remote and not os.path.isdir(clean(folder)):  # noqa: PTH112 (Path.is_dir raises on a foreign name)
-                project = project.model_copy(
-                    update={"aliases": tuple(dict.fromkeys((*project.aliases, remote)))}
-                )
+                project = replace(project, aliases=_with(project.aliases, remote))
             self._folders[folder] = project
         self.project = self._folders[folder]
 
@@ -153,8 +153,9 @@ class Dialogue:
         if self.options.project is None and seen not in self._checkouts:
             self._checkouts.add(seen)
             project = self.projects[self.project_name()]
-            known = {"branches": _with(project.branches, branch), "commits": _with(project.commits, commit)}
-            self.projects[project.name] = project.model_copy(update=known)
+            self.projects[project.name] = replace(
+                project, branches=_with(project.branches, branch), commits=_with(project.commits, commit)
+            )
 
     def project_name(self) -> str:
         project = self.options.project or self.project

@@ -11,15 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from pydantic_core import from_json
+import msgspec
 
 from consolidate.errors import SourceError
 from consolidate.text.encoding import decode
 
 MAX_LINE_BYTES = 64 << 20
 MAX_DOCUMENT_BYTES = 256 << 20
-MAX_NESTING = 200
-"""The JSON parser's own limit."""
 
 _BUFFER_BYTES = 1 << 16
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -54,11 +52,9 @@ def _note(encoding: str) -> None:
 
 def parse_json(data: bytes) -> Any:
     try:
-        return from_json(data, cache_strings="keys")
-    except ValueError as error:
-        if "recursion limit" in str(error):
-            raise BadRecordError(f"nested deeper than {MAX_NESTING} levels") from None
-    return _parse_leniently(decode_line(data.strip(b"\0\x1a\r\n")))
+        return msgspec.json.decode(data)
+    except (ValueError, RecursionError):
+        return _parse_leniently(decode_line(data.strip(b"\0\x1a\r\n")))
 
 
 def _parse_leniently(text: str) -> Any:
@@ -66,7 +62,7 @@ def _parse_leniently(text: str) -> Any:
     try:
         return json.loads(text, strict=False)
     except RecursionError:
-        raise BadRecordError(f"nested deeper than {MAX_NESTING} levels") from None
+        raise BadRecordError("nested too deeply") from None
     except ValueError:
         raise BadRecordError("not JSON") from None
 
@@ -125,8 +121,6 @@ def read_lines(path: Path) -> list[str]:
 
 def decode_line(line: bytes) -> str:
     """Decode each line alone, so that one stray byte in a tool's output does not garble the whole file."""
-    if line.isascii():
-        return line.decode().rstrip("\r")
     found = decode(line, unicode="utf-8")
     _note(found.encoding)
     return found.text.rstrip("\r")

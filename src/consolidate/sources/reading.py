@@ -1,11 +1,13 @@
 """What reading one file gives."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from consolidate.errors import SourceError
-from consolidate.records.base import Record
-from consolidate.records.moments import Moment
 from consolidate.records.turns import LeftOut, Project, Turn
+
+if TYPE_CHECKING:
+    from consolidate.records.moments import Moment
 
 
 class UnknownFormatError(SourceError):
@@ -19,7 +21,7 @@ class UnknownFormatError(SourceError):
         )
 
 
-class Reading(Record):
+class Reading(NamedTuple):
     tool: str = ""
     """Empty while the file holds nothing to recognise it by."""
     projects: tuple[Project, ...] = ()
@@ -29,7 +31,7 @@ class Reading(Record):
     """Empty unless it was asked for. After a cursor, some may come again."""
     is_whole: bool = True
     """False if the reading carried on from a cursor."""
-    moments: tuple[Moment, ...] = ()
+    moments: tuple["Moment", ...] = ()
     cursor: str | None = None
     """Pass it to the next reading of the same file. It holds nothing that was said."""
     skipped: tuple[str, ...] = ()

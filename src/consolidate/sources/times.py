@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from consolidate.records.base import timestamp
+from consolidate.text.timestamps import timestamp
 
 _USUAL = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z")
 _NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?")

@@ -56,7 +56,7 @@ def passages(store: Store, project: str | None = None) -> list[Passage]:
             project=name,
             text="\n[…]\n".join(text for _, turn, text in found if turn == found[0][1]),
             sessions=len({session for session, _, _ in found}),
-            owned=owned,
+            owned=None if owned is None else bool(owned),
         )
         for (name, key, owned), found in copies.items()
     ]

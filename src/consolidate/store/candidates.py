@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence, Standing
 from consolidate.records.moments import Moment
 from consolidate.store import projects
 from consolidate.store.authorship import counts_as_typed
 from consolidate.store.database import Store
+from consolidate.text.digests import digest
 
 _TYPED = counts_as_typed("evidence", "moment")
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from consolidate.errors import ConsolidateError
-from consolidate.records.base import digest
 from consolidate.records.turns import Project
 from consolidate.store.database import Store
+from consolidate.text.digests import digest
 from consolidate.text.repositories import is_remote
 
 Hint = Literal["branch", "commit", "remote", "apart"]

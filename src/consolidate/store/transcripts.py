@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.records.base import digest
 from consolidate.store.database import Store
+from consolidate.text.digests import digest
 
 
 def file_id(path: Path) -> str:

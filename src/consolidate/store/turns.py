@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from consolidate.records.moments import Moment
-from consolidate.records.turns import Distance, Project, Turn
+from consolidate.records.turns import Distance, Project, Turn, UntypedPart, Via
 from consolidate.store import authorship, moments, projects
 from consolidate.store.database import Store
 from consolidate.text.secrets.values import MASK
@@ -31,12 +32,16 @@ def of_project(store: Store, project: str, where: str = "1", *values: object) ->
         rows = store.rows(
             f"{_SELECT} typed_turns WHERE project = ?1 AND {where} {_IN_ORDER}", (project, *values)
         )
-    return [Turn(**row, untyped=parts.get(row["key"], ())) for row in rows]
+    return [_turn(row, parts.get(row["key"], ())) for row in rows]
 
 
 def as_stored(store: Store, project: str) -> list[Turn]:
     """Return every turn, oldest first, with no word on who typed it."""
-    return [Turn(**row) for row in store.rows(f"{_SELECT} turns WHERE project = ? {_IN_ORDER}", (project,))]
+    return [_turn(row) for row in store.rows(f"{_SELECT} turns WHERE project = ? {_IN_ORDER}", (project,))]
+
+
+def _turn(row: dict[str, Any], untyped: Sequence[UntypedPart] = ()) -> Turn:
+    return Turn(via=Via(row.pop("via")), untyped=tuple(untyped), **row)
 
 
 def has_nearer_copy(store: Store, project: str, turn: Turn) -> bool:
@@ -139,7 +144,7 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> tuple[str | No
     if known and (turn.distance, turn.session) == known[1:3]:
         # An older reader may have kept more of the message, and evidence points into that text.
         text = store.value("SELECT text FROM turns WHERE project = ? AND key = ?", (project, key))
-        turn = turn.model_copy(update={"text": text}) if len(text.split()) > len(turn.text.split()) else turn
+        turn = replace(turn, text=text) if len(text.split()) > len(turn.text.split()) else turn
     if is_nearer:
         store.execute(_SAVE, (project, key, *(getattr(turn, name) for name in _COLUMNS[2:])))
     store.execute_many(

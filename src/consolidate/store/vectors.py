@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from consolidate.records.base import digest
 from consolidate.store.database import Store
+from consolidate.text.digests import digest
 
 
 def cached(store: Store, model: str, texts: Collection[str]) -> dict[str, bytes]:

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from consolidate.errors import StoreError, TargetError
-from consolidate.records.base import digest
 from consolidate.records.files import FileChange
+from consolidate.text.digests import digest
 from consolidate.text.encoding import DecodedText, decode
 from consolidate.text.encoding_notes import text_of
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidate.lessons.repeats import measure
-from consolidate.records.base import timestamp
 from consolidate.records.effect import EffectVerdict, Session
 from consolidate.records.moments import Kind, Moment
+from consolidate.text.timestamps import timestamp
 
 KINDS = {"!": Kind.CORRECTION, "?": Kind.DIRECTION}
 

@@ -91,7 +91,7 @@ def test_each_scoring_assist_moves_the_confidence_and_says_so(assist, clause, ra
     ids=range(8),
 )
 def test_hostile_text_is_no_trouble(text):
-    hostile = turn("").model_copy(update={"text": text})
+    hostile = turn(text)
     assert all(moment.end <= len(text) for moment in find_moments([hostile]))
 
 

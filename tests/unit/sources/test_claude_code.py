@@ -145,7 +145,7 @@ def test_the_agents_words_are_redacted_before_they_are_cut(after_a_prompt):
         assert "[redacted] y y" in turn.agent_said
 
 
-@pytest.mark.parametrize("line", ["{not json}", '{"type":"user",}', '{"a":' * 300 + "1" + "}" * 300])
+@pytest.mark.parametrize("line", ["{not json}", '{"type":"user",}', '{"a":' * 30_000 + "1" + "}" * 30_000])
 def test_a_bad_line_is_counted_even_if_it_ends_like_a_record(tmp_path, line):
     path = jsonl(tmp_path / "s.jsonl", [claude_user("start")])
     path.write_text(f"{path.read_text()}{line}\n")

@@ -76,7 +76,7 @@ def test_secrets_and_our_own_words_are_left_out(chat, write):
     reading = read_transcript(write(replace(chat, prompts=prompts)))
     texts = ["never hardcode postgres://app:[redacted]@db/x", "rename it", "see this", "go on"]
     assert [turn.text for turn in reading.turns] == texts
-    assert SECRET not in reading.model_dump_json()
+    assert SECRET not in repr(reading)
     assert not any(word in reading.cursor for word in ("hardcode", "Reply", "rename"))
 
 
@@ -90,9 +90,9 @@ def test_a_cursor_gives_what_is_new(chat, write):
         assert len(reading.turns) <= (
             count if write in (t.gemini_legacy, t.opencode_export, t.opencode_tree) else 2
         )
-        seen |= {turn.key: turn.model_dump(exclude={"ts"}) for turn in reading.turns}
+        seen |= {turn.key: replace(turn, ts=None) for turn in reading.turns}
         cursor = reading.cursor
-    assert list(seen.values()) == [turn.model_dump(exclude={"ts"}) for turn in read_transcript(path).turns]
+    assert list(seen.values()) == [replace(turn, ts=None) for turn in read_transcript(path).turns]
     assert typed(path, cursor=cursor) == []
 
 
@@ -107,9 +107,9 @@ def test_reading_while_it_is_written_ends_as_one_reading_does(chat, write, cuts)
         path.write_bytes(data[: round(cut * len(data))])
         reading = read_transcript(path, cursor=cursor)
         assert reading.skipped == ()
-        seen |= {turn.key: turn.model_dump(exclude={"ts"}) for turn in reading.turns}
+        seen |= {turn.key: replace(turn, ts=None) for turn in reading.turns}
         cursor = reading.cursor
-    assert list(seen.values()) == [turn.model_dump(exclude={"ts"}) for turn in whole]
+    assert list(seen.values()) == [replace(turn, ts=None) for turn in whole]
 
 
 @pytest.mark.parametrize("write", t.TEXT_FILES)
@@ -227,7 +227,7 @@ def test_bad_lines_are_counted_once_and_never_quoted(chat, write, monkeypatch):
     assert reading.skipped == (
         "line 4: not JSON",
         "line 5: not a JSON object",
-        "line 6: nested deeper than 200 levels",
+        "line 6: nested too deeply",
         "line 7: longer than 1 MB",
     )
     assert read_transcript(path, cursor=reading.cursor).skipped == ()

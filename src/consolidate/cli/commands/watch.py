@@ -15,9 +15,9 @@ from consolidate.cli.printing.reports import print_reports
 from consolidate.core.results import Report, report_reply
 from consolidate.errors import ConsolidateError
 from consolidate.hook_files import locks, spool
-from consolidate.records.base import timestamp
 from consolidate.scheduler.shutdown import stoppable
 from consolidate.service import runs
+from consolidate.text.timestamps import timestamp
 
 commands = Commands(Panel.BACKGROUND)
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from consolidate.cli.printing.output import echo_err
-from consolidate.records.base import digest
+from consolidate.text.digests import digest
 from consolidate.text.encoding_notes import log
 
 TOLD_FILE = "encodings-told"

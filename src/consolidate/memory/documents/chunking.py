@@ -5,8 +5,8 @@ from pathlib import PurePath
 
 from consolidate.errors import SourceError
 from consolidate.memory.documents.reading import MAX_CHUNK, Document, type_of
-from consolidate.records.base import digest
 from consolidate.records.memories import Memory, MemoryKind
+from consolidate.text.digests import digest
 from consolidate.text.terms import storable
 
 _MAX_NAME = 200

@@ -8,12 +8,12 @@ from consolidate.core.question_issues import correction_question
 from consolidate.core.workspace import project_to_write
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.memory.notes import cleaned, count_use
-from consolidate.records.base import digest
 from consolidate.records.memories import Memory, Reason
 from consolidate.store import feedback as ratings
 from consolidate.store import memories
 from consolidate.system.files import append_row
 from consolidate.text import terms
+from consolidate.text.digests import digest
 
 
 @dataclass(frozen=True)

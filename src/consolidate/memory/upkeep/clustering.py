@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from consolidate.memory.upkeep.comparison import Likeness, compare, share_a_subject
 from consolidate.memory.upkeep.merging import comparable, may_merge, parts
 from consolidate.memory.upkeep.statements import Statement
-from consolidate.records.base import digest
 from consolidate.records.memories import ClusterAction, Memory, MemoryCluster
+from consolidate.text.digests import digest
 
 MAX_SIZE = 10
 """A cluster that is full leaves further notes to form another. Exact duplicates have no limit."""

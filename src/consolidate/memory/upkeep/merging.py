@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from consolidate.records.base import digest
 from consolidate.records.memories import Memory, MemoryStatus
 from consolidate.text import terms
+from consolidate.text.digests import digest
 
 MAX_STRENGTH = 2.0
 MAX_PARTS = 30

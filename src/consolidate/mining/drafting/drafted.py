@@ -8,12 +8,12 @@ from consolidate.mining.drafting.wording import plain
 from consolidate.mining.gate import passes_gate
 from consolidate.mining.moments import clauses_of
 from consolidate.mining.promotion import unused_id
-from consolidate.records.base import digest
 from consolidate.records.candidates import Candidate, Evidence, count_sessions
 from consolidate.records.drafts import Draft, DraftedRule, Packet
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.turns import Turn
 from consolidate.settings import GateSettings
+from consolidate.text.digests import digest
 from consolidate.text.polarity import opposed
 from consolidate.text.spans import Span
 from consolidate.text.stems import content_stems

@@ -15,7 +15,6 @@ from consolidate.mining.drafting.packing import excerpt, pack
 from consolidate.mining.drafting.prompt import fitting
 from consolidate.mining.drafting.reply import MAX_DRAFT_LENGTH, CheckedReply, validate
 from consolidate.queue import queries
-from consolidate.records.base import digest
 from consolidate.records.candidates import CandidateStatus, count_sessions
 from consolidate.records.drafts import Hint, KnownAs, KnownRule, Message, Packet
 from consolidate.records.issues import Issue, Priority, Status, Work, project_work
@@ -24,6 +23,7 @@ from consolidate.sources.projects import project_of
 from consolidate.store import candidates, drafts, lessons, moments, projects
 from consolidate.store.database import Store
 from consolidate.system.redaction import redact
+from consolidate.text.digests import digest
 from consolidate.text.terminal import shorten
 
 LARGE_BYTES = 120_000

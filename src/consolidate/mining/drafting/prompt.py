@@ -6,8 +6,8 @@ from itertools import groupby
 
 from consolidate.mining.drafting.packing import GAP
 from consolidate.mining.drafting.reply import NONE_OF_THESE
-from consolidate.records.base import digest
 from consolidate.records.drafts import KnownRule, Message, Packet
+from consolidate.text.digests import digest
 from consolidate.text.markers import DRAFT_MARKER
 from consolidate.text.stems import content_stems
 from consolidate.text.tokens import estimate_tokens

@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 
-from consolidate.records.base import digest
 from consolidate.records.turns import Distance, Omission, Via
 from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import parse_object
@@ -21,6 +20,7 @@ from consolidate.sources.formats.base import (
 )
 from consolidate.sources.injected import between, without_options
 from consolidate.sources.times import parse_time
+from consolidate.text.digests import digest
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _BULK = re.compile(

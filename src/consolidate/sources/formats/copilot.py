@@ -3,13 +3,13 @@
 import re
 from functools import cached_property, partial
 
-from consolidate.records.base import digest
 from consolidate.records.turns import Omission, Via
 from consolidate.sources import files
 from consolidate.sources.files import open_utf8, parse_object
 from consolidate.sources.formats.base import Json, RecordReader, child, string, total
 from consolidate.sources.injected import is_command
 from consolidate.sources.times import parse_time
+from consolidate.text.digests import digest
 
 _HEADLESS = "You are running in non-interactive mode"
 # What stands in the place of /review, /fleet and /research.

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from consolidate.records.base import timestamp
 from consolidate.records.turns import Project
 from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.files import read_lines, read_note
 from consolidate.sources.formats.base import Head, Json, Reader, RecordReader, child, string, texts
 from consolidate.sources.injected import between
 from consolidate.sources.times import parse_time
+from consolidate.text.timestamps import timestamp
 
 _ROLE = re.compile(r"^(user|assistant|A):[ \t]*$", re.MULTILINE)
 _AGENT_WORK = re.compile(r"^\[(?:Thinking|Tool call|Tool result)\].*(?:\n.+)*", re.MULTILINE)

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import chain
 from pathlib import PurePosixPath
 
-from consolidate.records.base import digest
 from consolidate.records.turns import Omission, Project, Via
 from consolidate.sources.files import open_utf8, parse_object, read_lines, read_note
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
 from consolidate.sources.injected import between, is_command, without_marked, without_options
 from consolidate.sources.times import parse_time
+from consolidate.text.digests import digest
 
 _MACHINE_PREFIXES = (
     "I ran the following shell command:",

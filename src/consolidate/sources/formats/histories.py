@@ -4,7 +4,6 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from consolidate.records.base import digest
 from consolidate.records.turns import Distance, Project
 from consolidate.sources.cursors import Checkpoint
 from consolidate.sources.dialogue import Dialogue, ReadOptions
@@ -14,6 +13,7 @@ from consolidate.sources.formats.base import Head, Json, RecordReader, child, st
 from consolidate.sources.formats.codex import Codex
 from consolidate.sources.injected import is_command
 from consolidate.sources.times import parse_time
+from consolidate.text.digests import digest
 
 _PASTE = re.compile(r"\[Pasted text #(\d+)(?: \+\d+ lines)?\]")
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from consolidate.errors import SourceError
-from consolidate.records.base import digest
 from consolidate.sources.files import BadRecordError, parse_json, parse_object
 from consolidate.sources.formats.base import Head, Json, Reader, children
 from consolidate.sources.formats.opencode import Message, take_session
 from consolidate.sources.reading import UnknownFormatError
+from consolidate.text.digests import digest
 
 if TYPE_CHECKING:
     from apsw import Connection

@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from pydantic_core import from_json
+import msgspec
 
 from consolidate.sources import files
 from consolidate.sources.files import BadRecordError, open_utf8, parse_json, read_whole
@@ -125,10 +125,10 @@ def _recognise_document(path: Path) -> tuple[type[Reader], Head] | None:
 
 def _is_unfinished(document: bytes) -> bool:
     try:
-        from_json(document.decode(errors="ignore").removesuffix("\ufffd"))
-    except ValueError as error:
+        msgspec.json.decode(document.decode(errors="ignore").removesuffix("\ufffd"))
+    except (ValueError, RecursionError) as error:
         # No writer breaks a line between a key and its value.
-        return str(error).startswith("EOF") and not re.search(rb": *\r?\n\Z", document[-8:])
+        return "truncated" in str(error) and not re.search(rb": *\r?\n\Z", document[-8:])
     return False
 
 

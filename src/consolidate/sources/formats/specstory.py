@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import islice
 
 from consolidate.errors import SourceError
-from consolidate.records.base import digest
 from consolidate.records.turns import Distance, Omission
 from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import read_lines
@@ -16,6 +15,7 @@ from consolidate.sources.formats.base import Head, Reader
 from consolidate.sources.injected import COMMAND_TAGS
 from consolidate.sources.projects import project_of
 from consolidate.sources.times import parse_time
+from consolidate.text.digests import digest
 
 _HEADER = re.compile(r"_\*\*(?:(User|Agent|Assistant)\b(.{0,300}))?\*\*_\s*")
 _SESSION = re.compile(r"<!-- .{1,60} Session (\S+)(?: \((.*)\))? -->")
