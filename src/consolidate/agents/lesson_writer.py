@@ -11,7 +11,7 @@ from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.lessons.plan import Plan, plan_project
 from consolidate.records.issues import Work, project_work
-from consolidate.records.lessons import Lesson, PlacementState
+from consolidate.records.lessons import PlacementState
 from consolidate.rewrite.rulebook import with_rules
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import lessons, projects
@@ -58,10 +58,9 @@ class LessonWriter(ConsolidationAgent):
             changes=[
                 guard,
                 *(lessons.SaveLesson(lesson, now) for lesson in plan.edits),
-                _CopyUserLessons(project, now),
                 lessons.SavePlacements(plan.saved, plan.dropped),
                 lessons.SaveMadePaths(project, plan.made, removed),
-                _SaveProgress(project),
+                _CatchUp(project, now),
             ],
             files=plan.files,
             views=[views.overview],
@@ -76,15 +75,12 @@ class LessonWriter(ConsolidationAgent):
                 ),
             ],
         )
-        return with_rules(self.context, project, self._lessons_after(project, plan), result)
-
-    def _lessons_after(self, project: str, plan: Plan) -> list[Lesson]:
         known = [
             *lessons.find(self.store, project),
             *lessons.missing_copies(self.store, project),
             *plan.edits,
         ]
-        return list({lesson.id: lesson for lesson in known}.values())
+        return with_rules(self.context, project, list({each.id: each for each in known}.values()), result)
 
     def _can_advance(self, project: str, plan: Plan) -> bool:
         rendered = projects.progress(self.store, self.name).get(project, "0")
@@ -101,24 +97,17 @@ class LessonWriter(ConsolidationAgent):
 
 
 @dataclass(frozen=True)
-class _CopyUserLessons:
-    """Looks them up under the write lock, since the project's guard does not cover another's lessons."""
+class _CatchUp:
+    """Copies the user-level lessons, and notes the revision that the compiled rules then show.
+
+    Both are looked up under the write lock, since the project's guard does not cover another's lessons.
+    """
 
     project: str
     at: str
 
     def apply(self, store: Store) -> None:
-        store.apply(
-            *(lessons.SaveLesson(copy, self.at) for copy in lessons.missing_copies(store, self.project))
-        )
-
-
-@dataclass(frozen=True)
-class _SaveProgress:
-    """Notes the revision that the compiled rules show, which includes the changes made just before."""
-
-    project: str
-
-    def apply(self, store: Store) -> None:
+        for copy in lessons.missing_copies(store, self.project):
+            store.apply(lessons.SaveLesson(copy, self.at))
         revision = projects.revision(store, self.project, "lessons")
         store.apply(projects.SaveProgress(self.project, names.LESSON_WRITER, str(revision)))

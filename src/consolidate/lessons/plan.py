@@ -50,12 +50,6 @@ def plan_project(context: Context, project: str) -> Plan:
     return _Planner(context, project).plan()
 
 
-def worktrees_of(context: Context, project: str) -> list[str]:
-    """Return the project's folder and its linked worktrees, as far as they are on this machine."""
-    root = context.project_root(project)
-    return [] if root is None else [str(each) for each in (root, *git.linked_worktrees(root))]
-
-
 class _Planner:
     def __init__(self, context: Context, project: str) -> None:
         self._context, store = context, context.store
@@ -64,7 +58,8 @@ class _Planner:
             self._wordings = lessons.versions(store, project)
             self._plan = Plan(lessons.placements(store, project))
             self._blocks = BlockEdits(made=lessons.made_paths(store))
-        self._worktrees = worktrees_of(context, project)
+        root = context.project_root(project)
+        self._worktrees = [str(each) for each in (root, *git.linked_worktrees(root))] if root else []
         self._hidden: list[Path] = []
 
     def plan(self) -> Plan:
@@ -89,7 +84,7 @@ class _Planner:
         files = site.files(used)
         holders, by_lesson = defaultdict(list), defaultdict(list)
         for path in files:
-            for line_id in self._blocks.ids(path):
+            for line_id in self._blocks.readable_lines(path):
                 holders[line_id].append(path)
         for placement in placed:
             by_lesson[placement.lesson].append(placement)
@@ -162,8 +157,10 @@ class _Planner:
         fitting = instructions.possible_files(worktree, personal=lesson.personal)
         paths = [path for path in (*holders, *named) if path in fitting]
         paths = paths or site.choose(personal=lesson.personal)
-        for path in paths:
-            instructions.check_audience(path, personal=lesson.personal)
+        if lesson.personal and (path := next(filter(git.is_tracked, paths), None)):
+            raise TargetError(
+                f"git tracks {path}, so it cannot hold personal lessons. Run `git rm --cached` on it."
+            )
         return paths
 
     def _track_lost_lines(self) -> None:

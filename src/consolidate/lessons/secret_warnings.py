@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from consolidate.errors import TargetError
 from consolidate.lessons.files.block_edits import BlockEdits
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import lessons
@@ -24,12 +23,7 @@ def lines_with_secrets(store: Store, found: Sequence[Lesson]) -> list[str]:
     blocks, warnings = BlockEdits(), []
     for lesson in found:
         for placement in lessons.placements(store, lesson.project, lesson.id):
-            if placement.path is None:
-                continue
-            try:
-                line = blocks.lines(Path(placement.path)).get(lesson.line_id)
-            except TargetError:  # lesson-writer reports a file that cannot be read.
-                continue
+            line = placement.path and blocks.readable_lines(Path(placement.path)).get(lesson.line_id)
             if line and line != placement.written and redact(line) != line:
                 command = "restore" if lesson.status is LessonStatus.ACTIVE else "retire"
                 warnings.append(

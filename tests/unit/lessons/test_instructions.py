@@ -2,13 +2,9 @@ import pytest
 
 from consolidate.errors import TargetError
 from consolidate.lessons.files.block import BEGIN, END
-from consolidate.lessons.files.instructions import (
-    check_audience,
-    choose_path,
-    describe_targets,
-    keep_untracked,
-)
+from consolidate.lessons.files.instructions import Site, keep_untracked
 from consolidate.system.files import write_file
+from support.command import consolidate
 from support.worktrees import git, lay_out, repository
 
 CLAUDE, CODEX, GEMINI, OPENCODE = (
@@ -27,9 +23,8 @@ def choose(home):
     def choose(tools, files, *, personal=False, env=None):
         lay_out(home, tools)
         shop = repository(home / "shop", files)
-        path = choose_path(shop, personal=personal, home=home, env=env or {})
-        check_audience(path, personal=personal)
-        return describe_targets([path], shop, home=home, env=env or {})[0]
+        site = Site(str(shop), home, env or {})
+        return site.describe(site.choose(personal=personal))[0]
 
     return choose
 
@@ -139,7 +134,7 @@ def test_a_link_out_of_the_project_is_refused(choose, destination):
 
 def test_a_missing_project_folder_is_never_made(home):
     with pytest.raises(TargetError, match="does not exist"):
-        choose_path(home / "gone", personal=False, home=home, env={})
+        Site(str(home / "gone"), home, {}).choose(personal=False)
 
 
 @pytest.mark.parametrize(
@@ -158,12 +153,12 @@ def test_the_personal_file_leaves_the_shared_one_on(choose, home, tools, name):
     target = choose(tools, {"AGENTS.md": "a"}, personal=True)
     assert (target.path, len(target.loaded_by), target.warnings) == (home / "shop" / name, 1, ())
     lay_out(home / "shop", {name: "mine"})
-    assert describe_targets([home / "shop/AGENTS.md"], home / "shop", home=home, env={})[0].warnings == ()
+    assert Site(str(home / "shop"), home, {}).describe([home / "shop/AGENTS.md"])[0].warnings == ()
 
 
-def test_a_tracked_file_is_not_personal(choose):
-    with pytest.raises(TargetError, match="git rm --cached"):
-        choose(CLAUDE, {".claude/rules/consolidate.local.md": "x"}, personal=True)
+def test_a_tracked_file_is_not_personal(home):
+    shop = repository(home / "shop", {".claude/rules/consolidate.local.md": "x"})
+    assert "git rm --cached" in consolidate("teach", "Use uv", "--personal", "--project", shop, code=1).err
 
 
 def test_a_file_is_kept_untracked_in_every_worktree(home):

@@ -67,13 +67,9 @@ def read_block(content: bytes | None, path: Path) -> dict[str, str]:
 def has_block(content: bytes | None, path: Path) -> bool:
     """Say whether a file has a block, even a broken one, beside which no second one should be made."""
     try:
-        file = MarkdownFile.parse(content or b"", path)
+        return _find(MarkdownFile.parse(content or b"", path)) is not None
     except TargetError:
-        return b"consolidate:begin" in (content or b"")
-    try:
-        return _find(file) is not None
-    except TargetError:
-        return True
+        return b"consolidate:" in (content or b"")
 
 
 def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], drop: Collection[str]) -> bytes:

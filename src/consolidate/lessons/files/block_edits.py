@@ -1,6 +1,6 @@
 """Several files' blocks, read once and edited in memory until the changes are asked for."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from consolidate.errors import TargetError
@@ -31,12 +31,12 @@ class BlockEdits:
             raise TargetError(found)
         return found
 
-    def ids(self, path: Path) -> Iterable[str]:
-        """Return the ids in a file, or none if it is broken: it may be a file that holds no lesson of ours."""
+    def readable_lines(self, path: Path) -> dict[str, str]:
+        """Return none for a broken file: it may be one that holds no lesson of ours."""
         try:
             return self.lines(path)
         except TargetError:
-            return ()
+            return {}
 
     def committed_line(self, path: Path, line_id: str) -> str | None:
         try:

@@ -48,50 +48,78 @@ class Site:
     home: Path
     env: Mapping[str, str]
 
+    @property
+    def worktree(self) -> Path | None:
+        return None if self.name == USER_SITE else resolve(Path(self.name))
+
     def exists(self) -> bool:
-        return self.name == USER_SITE or Path(self.name).is_dir()
+        return self.worktree is None or self.worktree.is_dir()
 
     def files(self, used: Collection[Path] = ()) -> list[Path]:
         """Return every file here that may hold lessons. `used` are those that have held some."""
-        if self.name != USER_SITE:
-            return possible_files(Path(self.name))
+        if self.worktree:
+            return possible_files(self.worktree)
         # A scheduled run may lack the variables that locate a tool's folder.
-        return list(dict.fromkeys([*possible_user_files(self.home, self.env), *used]))
+        own = (reader.user_path() for reader in self._readers(self.home))
+        return list(dict.fromkeys([*filter(None, own), *used]))
 
     def choose(self, *, personal: bool) -> list[Path]:
-        """Return the files for a new lesson."""
-        if self.name != USER_SITE:
-            return [choose_path(Path(self.name), personal=personal, home=self.home, env=self.env)]
-        if files := choose_user_files(self.home, self.env):
-            return files
-        raise TargetError(
-            f"No coding tool with a user-level file has a folder in {self.home}. "
-            "Start your tool once, or use --personal for this project alone."
-        )
+        """Return the files for a new lesson. They may not exist yet."""
+        if (worktree := self.worktree) is None:
+            return self._choose_user_files()
+        if not worktree.is_dir():
+            raise TargetError(
+                f"The project's folder {worktree} does not exist. Give its new place with --project."
+            )
+        present = [file for name in _names(personal) if (file := _follow(worktree / name)).is_file()]
+        path = next((path for path in present if _holds_block(path)), None)
+        if path is None:
+            if personal:
+                candidates = [resolve(worktree / names[0]) for names in PERSONAL_FILES.values()]
+            else:
+                # An override file that git ignores is one person's own.
+                candidates = [p for p in present if p.name != "AGENTS.override.md" or not git.is_ignored(p)]
+                candidates.append(_follow(worktree / "AGENTS.md"))
+            path = max(candidates, key=lambda path: _merit(path, self._readers(path)))
+        return [_confined(path, worktree)]
 
     def describe(self, paths: Sequence[Path]) -> list[Target]:
-        worktree = None if self.name == USER_SITE else Path(self.name)
-        return describe_targets(paths, worktree, home=self.home, env=self.env)
+        """Say who loads the files that hold one lesson. Sizes are those on disk, so ask after writing."""
+        targets = []
+        for path in paths:
+            readers = self._readers(path)
+            theirs = _in_use(readers)
+            content = read_file(path) or b""
+            loading = [reader for reader in theirs or readers if reader.loads([path])]
+            missed = [reader for reader in theirs if not reader.loads(paths)] if path == paths[0] else []
+            warnings = [_not_loaded_warning(reader, self.worktree) for reader in missed]
+            warnings += filter(None, (_size_warning(reader, content) for reader in loading))
+            if (encoding := decode(content).encoding) != "utf-8":
+                warnings.append(
+                    f"{path.name} is not in UTF-8, which is what coding tools expect. "
+                    f"It was read as {encoding_name(encoding)}. Save it as UTF-8."
+                )
+            targets.append(Target(path, tuple(each.tool.label(each) for each in loading), tuple(warnings)))
+        return targets
 
+    def _choose_user_files(self) -> list[Path]:
+        """Return a user-level file for each of the person's tools, unless it loads another tool's."""
+        chosen: list[Path] = []
+        for reader in self._readers(self.home):
+            if reader.folder.is_dir() and (path := reader.user_path()) and not reader.loads(chosen):
+                chosen.append(path)
+        if not chosen:
+            raise TargetError(
+                f"No coding tool with a user-level file has a folder in {self.home}. "
+                "Start your tool once, or use --personal for this project alone."
+            )
+        return chosen
 
-def choose_path(worktree: Path, *, personal: bool, home: Path, env: Mapping[str, str]) -> Path:
-    """Return the file for a worktree's shared or personal lessons. It may not exist yet."""
-    worktree = resolve(worktree)
-    if not worktree.is_dir():
-        raise TargetError(
-            f"The project's folder {worktree} does not exist. Give its new place with --project."
-        )
-    present = [file for name in _names(personal) if (file := _follow(worktree / name)).is_file()]
-    path = next((path for path in present if _holds_block(path)), None)
-    if path is None:
-        if personal:
-            candidates = [resolve(worktree / names[0]) for names in PERSONAL_FILES.values()]
-        else:
-            # An override file that git ignores is one person's own.
-            candidates = [p for p in present if p.name != "AGENTS.override.md" or not git.is_ignored(p)]
-            candidates.append(_follow(worktree / "AGENTS.md"))
-        path = max(candidates, key=lambda path: _merit(path, _readers(path, worktree, home, env)))
-    return _confined(path, worktree)
+    def _readers(self, path: Path) -> list[Loading]:
+        # A user-level file is one that is loaded even where there is no project at all.
+        top = self.worktree or Path(os.devnull).absolute()
+        folders = ((tool, located(tool.folder, self.env, self.home)) for tool in tools.every() if tool.folder)
+        return [Loading(tool, top, path, self.home, folder, peek, _json) for tool, folder in folders]
 
 
 def named_path(worktree: Path, name: TargetName, *, personal: bool) -> Path:
@@ -121,51 +149,6 @@ def is_linked_to(path: Path) -> bool:
     """Say whether another instruction file is a link to this one."""
     root = git.repository_of(path) or path.parent
     return any(root / name != path and _follow(root / name) == path for name in _names(False))
-
-
-def check_audience(path: Path, *, personal: bool) -> None:
-    if personal and git.is_tracked(path):
-        raise TargetError(
-            f"git tracks {path}, so it cannot hold personal lessons. Run `git rm --cached` on it."
-        )
-
-
-def possible_user_files(home: Path, env: Mapping[str, str]) -> list[Path]:
-    return [path for reader in _readers(home, None, home, env) if (path := reader.user_path())]
-
-
-def choose_user_files(home: Path, env: Mapping[str, str]) -> list[Path]:
-    """Return a user-level file for each of the person's tools, unless it loads another tool's."""
-    chosen: list[Path] = []
-    for reader in _readers(home, None, home, env):
-        if reader.folder.is_dir() and (path := reader.user_path()) and not reader.loads(chosen):
-            chosen.append(path)
-    return chosen
-
-
-def describe_targets(
-    paths: Sequence[Path], worktree: Path | None, *, home: Path, env: Mapping[str, str]
-) -> list[Target]:
-    """Say who loads the files that hold one lesson, which are user-level files if there is no worktree.
-
-    Sizes are those on disk, so ask after writing.
-    """
-    targets = []
-    for path in paths:
-        readers = _readers(path, worktree and resolve(worktree), home, env)
-        theirs = _in_use(readers)
-        content = read_file(path) or b""
-        loading = [reader for reader in theirs or readers if reader.loads([path])]
-        missed = [reader for reader in theirs if not reader.loads(paths)] if path == paths[0] else []
-        warnings = [_not_loaded_warning(reader, worktree) for reader in missed]
-        warnings += filter(None, (_size_warning(reader, content) for reader in loading))
-        if (encoding := decode(content).encoding) != "utf-8":
-            warnings.append(
-                f"{path.name} is not in UTF-8, which is what coding tools expect. "
-                f"It was read as {encoding_name(encoding)}. Save it as UTF-8."
-            )
-        targets.append(Target(path, tuple(each.tool.label(each) for each in loading), tuple(warnings)))
-    return targets
 
 
 def keep_untracked(paths: Iterable[Path]) -> list[FileChange]:
@@ -228,13 +211,6 @@ def _follow(path: Path) -> Path:
 
 def _holds_block(path: Path) -> bool:
     return "consolidate:" in peek(path).lower() and has_block(read_file(path), path)
-
-
-def _readers(path: Path, worktree: Path | None, home: Path, env: Mapping[str, str]) -> list[Loading]:
-    # A user-level file is one that is loaded even where there is no project at all.
-    top = worktree or Path(os.devnull).absolute()
-    folders = ((tool, located(tool.folder, env, home)) for tool in tools.every() if tool.folder)
-    return [Loading(tool, top, path, home, folder, peek, _json) for tool, folder in folders]
 
 
 def _in_use(readers: list[Loading]) -> list[Loading]:
