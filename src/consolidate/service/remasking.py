@@ -11,7 +11,7 @@ from consolidate.hook_files import files
 from consolidate.lessons.secret_warnings import lines_with_secrets
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.service import forget
-from consolidate.store import erasure, lessons, masked_rows, masking, projects, tables
+from consolidate.store import erasure, lessons, masked_rows, masking, projects, prose, tables
 from consolidate.store.database import Store
 from consolidate.system.files import replace_private
 from consolidate.system.redaction import redact, redact_with_positions, secrets_in
@@ -123,7 +123,7 @@ def _mask_files(context: Context, masker: _Masker) -> None:
     for path in (folders.feedback_log, folders.query_log, *working):
         # A snapshot has been rendered afresh.
         if path.suffix != ".snapshot" and (text := _read(path)):
-            _replace(path, text, masked_rows.mask_json_lines(text, masker.derived))
+            _replace(path, text, prose.edited_lines(text, masker.derived))
     for path in _corrections(context):
         if path.is_relative_to(store.resolve()) and (text := _read(path)):
             _replace(path, text, redact(text))

@@ -90,13 +90,17 @@ class Store:
 
     def rows(self, sql: str, bindings: Bindings = ()) -> list[dict[str, Any]]:
         """Run a query and return its rows by column name."""
+        return list(self.each(sql, bindings))
+
+    def each(self, sql: str, bindings: Bindings = ()) -> Iterator[dict[str, Any]]:
+        """Like `rows`, without holding them all."""
         with self._explaining():
             cursor = self._connection.execute(sql, bindings)
             try:
                 names = [name for name, _ in cursor.get_description()]
             except apsw.ExecutionCompleteError:
-                return []
-            return [dict(zip(names, row, strict=True)) for row in cursor]
+                return
+            yield from (dict(zip(names, row, strict=True)) for row in cursor)
 
     def column(self, sql: str, bindings: Bindings = ()) -> list[Any]:
         return [row[0] for row in self.execute(sql, bindings)]

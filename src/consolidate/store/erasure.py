@@ -1,26 +1,18 @@
 """Erasing a session, a project or a phrase from every table of the database."""
 
-import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from consolidate.errors import StoreError
 from consolidate.records.candidates import count_sessions
-from consolidate.records.memories import Memory
-from consolidate.store import candidates, memories, projects, tables
+from consolidate.store import candidates, memories, projects, prose, tables
 from consolidate.store.database import Store
-from consolidate.text.vocabulary import word_set
 
 Predicate = Callable[[str], bool]
 
-# A phrase is looked for in prose only, or one that is also a folder's name or a status would erase every row.
-# A value is prose if its column or key is in _PROSE, or if it holds a space and its column or key is not in _NAMES.
-_PROSE = word_set("text headline quote content written title rule question original tags entities")
-_NAMES = word_set("project session path root worktree source alias name item")
 _OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts")
 _MEMORY_TEXTS = {
     "relations": "reasoning || ' ' || metadata",
-    "answers": "question",
-    "votes": "question",
     "proposed_corrections": "concat_ws(' ', question, text, module)",
     "vault_notes": "substr(path, length(vault) + 1)",
 }
@@ -65,6 +57,15 @@ def erase_project(store: Store, project: str) -> None:
     )
 
 
+def is_in(row: dict[str, Any], holds: Predicate) -> bool:
+    """Only prose is searched, or a phrase that is also a folder's name or a status would erase every row."""
+    return bool(prose.edited("", row, _blanking(holds)) != row)
+
+
+def _blanking(holds: Predicate) -> prose.Edit:
+    return lambda text: "" if holds(text) else text
+
+
 def erase_phrase(store: Store, holds: Predicate) -> None:
     _erase_from_memories(store, holds)
     # The person's turn stays if only the agent said it.
@@ -76,18 +77,18 @@ def erase_phrase(store: Store, holds: Predicate) -> None:
         key, rows = tables.keyed_rows(store, table.name)
         store.execute_many(
             f'DELETE FROM "{table.name}" WHERE ' + " AND ".join(f'"{column}" = ?' for column in key),
-            [[row[column] for column in key] for row in rows if any(map(holds, _prose("", row)))],
+            [[row[column] for column in key] for row in rows if is_in(row, holds)],
         )
     issues = store.rows("SELECT id, payload, result, error, history FROM issues")
-    _blank_issues(store, [row["id"] for row in issues if any(map(holds, _prose("", row)))])
+    _blank_issues(store, [row["id"] for row in issues if is_in(row, holds)])
 
 
 def _erase_from_memories(store: Store, holds: Predicate) -> None:
-    """Delete every memory, relation, query and vote that holds it. Triggers remove the index entries.
-
-    Tags, keys and queries are often one word, so they are searched although they hold no space.
-    """
-    store.apply(memories.DropMemories([m for m in memories.each(store) if any(map(holds, _texts(m)))]))
+    """Delete every memory and relation that holds it. Triggers remove the index entries."""
+    blank = _blanking(holds)
+    store.apply(
+        memories.DropMemories([m for m in memories.each(store) if prose.edited_memory(m, blank) != m])
+    )
     for table, text in _MEMORY_TEXTS.items():
         found = store.execute(f"SELECT rowid, {text} FROM {table}")
         store.execute_many(
@@ -99,14 +100,6 @@ def _erase_from_memories(store: Store, holds: Predicate) -> None:
         WHERE reason = 'merged' AND NOT EXISTS (
             SELECT 1 FROM memories AS heir WHERE heir.id = memories.successor AND heir.project = memories.project)"""
     )
-
-
-def _texts(memory: Memory) -> list[str]:
-    # A chunk's source and module are the names of files, which the phrase may share by chance.
-    source = memory.source if memory.source_type is None else None
-    fields = (memory.content, memory.key, memory.title, memory.context, source)
-    extra = json.dumps(memory.extra, ensure_ascii=False)
-    return [*filter(None, (*fields, *memory.tags, *memory.entities)), extra]
 
 
 def erase_mentions(store: Store, mentions: Predicate) -> None:
@@ -187,24 +180,6 @@ def purge(store: Store) -> None:
             f"The rows are erased, but another process is using the store in {store.folder}, so old copies "
             "remain in its file. Stop that process, and run the same command again."
         )
-
-
-def _prose(name: str, value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _prose(key, item)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _prose(name, item)
-    elif isinstance(value, str) and name not in _NAMES:
-        try:
-            parsed = json.loads(value) if value.startswith(("{", "[")) else None
-        except (ValueError, RecursionError):
-            parsed = None
-        if parsed is not None and name not in _PROSE:
-            yield from _prose(name, parsed)
-        elif name in _PROSE or " " in value:
-            yield value
 
 
 def _blank_issues(store: Store, issues: list[int]) -> None:
