@@ -178,9 +178,8 @@ class ConflictQuestion(Question):
     def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "ask each":
             return AnswerResult(ask_next=self.parts)
-        outcome = AnswerResult()
-        if chosen := self._sides.get(answer.choice):
-            outcome = chosen.answer(answer._replace(choice="yes"))
+        chosen = self._sides.get(answer.choice)
+        outcome = chosen.answer(answer._replace(choice="yes")) if chosen else AnswerResult()
         with self.context.store.transaction():
             for side in self._sides.values():
                 if side is not chosen:

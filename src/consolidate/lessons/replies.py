@@ -14,15 +14,8 @@ from consolidate.store import lessons, sessions
 
 
 def candidate_reply(candidate: Candidate) -> Reply:
-    evidence = [
-        {
-            "session": entry.moment.session,
-            "turn": entry.moment.turn,
-            "ts": entry.moment.ts,
-            "quote": entry.quote,
-        }
-        for entry in candidate.evidence
-    ]
+    place = {"session", "turn", "ts"}
+    evidence = [each.moment.model_dump(include=place) | {"quote": each.quote} for each in candidate.evidence]
     named = {"id": candidate.id, "project": candidate.project, "headline": candidate.headline}
     standing = candidate.standing.model_dump(mode="json", exclude={"doubt"})
     return named | candidate.summary() | standing | {"rule": candidate.rule, "evidence": evidence}

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,9 +78,8 @@ def run_once(context: Context, stop: Stop) -> Iterator[Report]:
 def watch(context: Context, stop: Stop) -> Iterator[Report]:
     """Run agents on their timers and on events, until told to stop."""
     scheduler = _scheduler(context, stop)
-    with closing(
-        TranscriptChanges(context.store.folder, context.settings.schedule.debounce_seconds)
-    ) as changes:
+    changes = TranscriptChanges(context.store.folder, context.settings.schedule.debounce_seconds)
+    with closing(changes):
         changes.follow(locations(context))
         scheduler.wake(names.MOMENT_EXTRACTOR)
         while not stop():
@@ -91,7 +90,9 @@ def watch(context: Context, stop: Stop) -> Iterator[Report]:
                 scheduler.wake(names.MOMENT_EXTRACTOR)
             for report in _steps(context, scheduler):
                 if report.name == names.MOMENT_EXTRACTOR:
-                    _update_watched_folders(context, changes)
+                    # A run can reveal new folders of transcripts. The extractor has just reported any error.
+                    with suppress(SourceError):
+                        changes.follow(locations(context))
                 yield report
             time.sleep(TICK_SECONDS)
 
@@ -160,11 +161,3 @@ def _logged(context: Context, report: Report) -> Report:
             cause = f"{report.name} failed on {failure.item}: {failure.cause}"
             faults.log(str(context.store.folder), faults.BACKGROUND, cause)
     return report
-
-
-def _update_watched_folders(context: Context, changes: TranscriptChanges) -> None:
-    """A run can reveal a project that keeps transcripts of its own, and a folder can come or go."""
-    try:
-        changes.follow(locations(context))
-    except SourceError:  # The extractor has just reported it, and tries again later.
-        return

@@ -84,10 +84,11 @@ def run(
         if not if_due and any(each.name == names.MOMENT_EXTRACTOR and each.processed for each in reports):
             for warning in left_out_warnings(context):
                 echo_err(warning, color="yellow")
+        held = totals(context, current_project(context) if context.named_project else None)
         if invocation.json:
             print_json(runs.run_reply(context, reports) | ({"drafting": drafting.usage} if drafting else {}))
         else:
-            _print_work([*reports, answers], quiet=if_due or (every and _has_read_nothing(context)))
+            _print_work([*reports, answers], quiet=if_due or (every and not (held.turns or held.moments)))
         if every and not if_due:
             reports += _suggest_drafting(invocation, context)
             _print_findings(invocation, context)
@@ -105,19 +106,11 @@ def _print_work(reports: Sequence[Report], *, quiet: bool) -> None:
         echo("Nothing new.")
 
 
-def _scope(context: Context) -> str | None:
-    return current_project(context) if context.named_project else None
-
-
-def _has_read_nothing(context: Context) -> bool:
-    held = totals(context, _scope(context))
-    return not (held.turns or held.moments)
-
-
 def _print_findings(invocation: Invocation, context: Context) -> None:
     """End with what the store now holds and what to type next."""
-    turn_count, sessions, _, open_candidates = totals(context, _scope(context))
-    if _has_read_nothing(context):
+    scope = current_project(context) if context.named_project else None
+    turn_count, sessions, moments, open_candidates = totals(context, scope)
+    if not (turn_count or moments):
         invocation.echo("Found no transcripts with anything that you typed. Looked in:")
         for location in locations(context):
             found = f", {counted(len(location.files), 'file')}" if location.files else ""
@@ -131,10 +124,8 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
     here = list_candidates(context)
     elsewhere = open_candidates - len(here)
     if here:
-        echo(
-            f"{counted(len(here), 'possible rule')} to review"
-            + (", the likeliest first:" if len(here) > 1 else ":")
-        )
+        order = ", the likeliest first" if len(here) > 1 else ""
+        echo(f"{counted(len(here), 'possible rule')} to review{order}:")
         for candidate in here[:PREVIEWED]:
             echo(f"  {shorten(candidate.headline, 90)} ({counted(candidate.sessions, 'session')})")
     if elsewhere:
