@@ -26,6 +26,8 @@ from consolidate.system.redaction import redact
 class Plan:
     before: list[Placement]
     after: list[Placement] = field(default_factory=list)
+    saved: list[Placement] = field(default_factory=list)
+    dropped: list[Placement] = field(default_factory=list)
     edits: list[Lesson] = field(default_factory=list)
     """Each wording that was typed into a file, in the order in which they become versions."""
     files: list[FileChange] = field(default_factory=list)
@@ -34,16 +36,6 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     obstacles: dict[tuple[str, str], str] = field(default_factory=dict)
     """Why a lesson was left as it is in a worktree, by lesson and worktree. The others go ahead."""
-
-    @property
-    def saved(self) -> list[Placement]:
-        before = set(self.before)
-        return [each for each in self.after if each not in before]
-
-    @property
-    def dropped(self) -> list[Placement]:
-        after = set(self.after)
-        return [each for each in self.before if each not in after]
 
 
 def plan_project(context: Context, project: str) -> Plan:
@@ -75,6 +67,9 @@ class _Planner:
             if (site := Site(name, self._context.home, self._context.env)).exists():
                 self._visit(site, placed)
         self._track_lost_lines()
+        before, after = set(plan.before), set(plan.after)
+        plan.saved = [each for each in plan.after if each not in before]
+        plan.dropped = [each for each in plan.before if each not in after]
         plan.files = [*instructions.keep_untracked(self._hidden), *self._blocks.changes()]
         plan.made = self._blocks.new_paths()
         return plan

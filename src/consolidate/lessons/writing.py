@@ -157,9 +157,7 @@ def answering_site(context: Context, lesson: Lesson, placed: Sequence[Placement]
 def files_for(context: Context, lesson: Lesson) -> list[Path]:
     """Return the files that a new lesson would go to. There are none if its project has no folder here."""
     site = answering_site(context, lesson)
-    return (
-        [] if site is None else _named_files(context, lesson, site) or site.choose(personal=lesson.personal)
-    )
+    return (_named_files(context, lesson, site) or site.choose(personal=lesson.personal)) if site else []
 
 
 def _named_files(context: Context, lesson: Lesson, site: Site, to: Sequence[TargetName] = ()) -> list[Path]:

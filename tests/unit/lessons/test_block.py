@@ -33,6 +33,11 @@ documents = st.lists(
 ).map("".join)
 
 
+def saved(content):
+    (path := Path("AGENTS.md")).write_bytes(content)
+    return path
+
+
 def put(content, **rules):
     return edit_block(content, PATH, put={id * 12: text for id, text in rules.items()}, drop=())
 
@@ -168,7 +173,7 @@ def test_a_line_that_a_merge_doubled_is_one_rule():
 )
 def test_markers_in_code_are_not_markers(sample):
     original = sample.format(block(render_line(B, "example")).decode()).encode()
-    assert not has_block(original, PATH)
+    assert not has_block(saved(original))
     assert read_block(put(original, a="real"), PATH) == {A: "real"}
     assert drop(put(original, a="real"), A, B) == original
 
@@ -196,7 +201,7 @@ def test_the_begin_marker_may_carry_a_hint():
 )
 def test_a_broken_block_stops_reading_and_writing(lines, message):
     content = "\n".join(lines).encode()
-    assert has_block(content, PATH)
+    assert has_block(saved(content))
     for action in (lambda: read_block(content, PATH), lambda: put(content, c="z")):
         with pytest.raises(TargetError, match=f"AGENTS.md, {message}"):
             action()
@@ -227,7 +232,7 @@ def test_a_file_that_we_made_has_its_front_matter_and_ends_empty(name, head):
 
 
 def test_a_block_in_a_file_that_cannot_be_read_still_counts():
-    assert has_block(block() + b"\0", PATH)
+    assert has_block(saved(block() + b"\0"))
 
 
 def test_a_rule_is_one_visible_line():

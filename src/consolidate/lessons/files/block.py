@@ -9,6 +9,7 @@ from consolidate import tools
 from consolidate.errors import TargetError, UsageError
 from consolidate.lessons.files.escaping import escape, unescape
 from consolidate.lessons.files.markdown import MarkdownFile, line_end
+from consolidate.system.files import peek, read_file
 from consolidate.text.invisible import one_line, visible
 
 MAX_RULE_LENGTH = 1000
@@ -64,12 +65,12 @@ def read_block(content: bytes | None, path: Path) -> dict[str, str]:
     return {item.id: item.text for item in _items(file, *block) if item.text} if block else {}
 
 
-def has_block(content: bytes | None, path: Path) -> bool:
+def has_block(path: Path) -> bool:
     """Say whether a file has a block, even a broken one, beside which no second one should be made."""
     try:
-        return _find(MarkdownFile.parse(content or b"", path)) is not None
+        return _find(MarkdownFile.parse(read_file(path) or b"", path)) is not None
     except TargetError:
-        return b"consolidate:" in (content or b"")
+        return "consolidate:" in peek(path)
 
 
 def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], drop: Collection[str]) -> bytes:

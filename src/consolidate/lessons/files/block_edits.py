@@ -17,19 +17,14 @@ class BlockEdits:
         self._made = made
         self._before: dict[Path, bytes | None] = {}
         self._after: dict[Path, bytes] = {}
-        self._lines: dict[Path, dict[str, str] | str] = {}
+        self._lines: dict[Path, dict[str, str]] = {}
 
     def lines(self, path: Path) -> dict[str, str]:
         """Return a file's rules as they are on disk."""
         if path not in self._lines:
-            try:
-                self._before[path] = read_file(path)
-                self._lines[path] = read_block(self._before[path], path)
-            except TargetError as error:
-                self._lines[path] = str(error)
-        if isinstance(found := self._lines[path], str):
-            raise TargetError(found)
-        return found
+            self._before[path] = read_file(path)
+            self._lines[path] = read_block(self._before[path], path)
+        return self._lines[path]
 
     def readable_lines(self, path: Path) -> dict[str, str]:
         """Return none for a broken file: it may be one that holds no lesson of ours."""

@@ -72,7 +72,7 @@ class Site:
                 f"The project's folder {worktree} does not exist. Give its new place with --project."
             )
         present = [file for name in _names(personal) if (file := _follow(worktree / name)).is_file()]
-        path = next((path for path in present if _holds_block(path)), None)
+        path = next((path for path in present if has_block(path)), None)
         if path is None:
             if personal:
                 candidates = [resolve(worktree / names[0]) for names in PERSONAL_FILES.values()]
@@ -207,10 +207,6 @@ def _follow(path: Path) -> Path:
     if name.endswith(".md") and len(name) < 100 and name.isprintable() and (path.parent / name).is_file():
         return resolve(path.parent / name)
     return path
-
-
-def _holds_block(path: Path) -> bool:
-    return "consolidate:" in peek(path).lower() and has_block(read_file(path), path)
 
 
 def _in_use(readers: list[Loading]) -> list[Loading]:
