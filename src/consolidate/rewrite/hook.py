@@ -39,7 +39,7 @@ def context_for(
         "time": int(time.time()),
         "prompt": spool.prompt_checksum(prompt),
         "rule_set": snapshot.version,
-        "added": [{name: getattr(added, name) for name in added.__slots__} for added in proposal.additions],
+        "added": list(map(vars, proposal.additions)),
     }
     spool.append(path, entry)
     shown = [shorten(addition.text, _NOTICE_WIDTH) for addition in proposal.additions]

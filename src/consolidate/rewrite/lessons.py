@@ -19,7 +19,7 @@ def lesson_block(lesson: str, text: str, cues: Sequence[tuple[Condition, int]], 
     name = quote(lesson)
     source = f"lesson {lesson}, " + (f"stated in {sessions} sessions" if sessions > 1 else "taught")
     lines = [
-        f"%% lesson {lesson} wording {_wording(text)}",
+        f"%% lesson {lesson} wording {digest(text, length=8)}",
         f"rule({name}, constraint, {quote(text)}).",
         f"source({name}, {quote(source)}).",
         *(f"cue({name}, {weight}) :- {test}({quote(value)})." for (test, value), weight in cues),
@@ -32,9 +32,7 @@ def lessons_file(current: str, lessons: Mapping[str, str], write: Callable[[str]
     headers = list(_HEADER.finditer(current))
     starts = [*(header.start() for header in headers), len(current)]
     blocks = {header.groups(): current[header.start() : starts[n + 1]] for n, header in enumerate(headers)}
-    parts = [blocks.get((lesson, _wording(text))) or write(lesson) for lesson, text in lessons.items()]
+    parts = [
+        blocks.get((lesson, digest(text, length=8))) or write(lesson) for lesson, text in lessons.items()
+    ]
     return "\n".join(part.rstrip() + "\n" for part in (current[: starts[0]].strip() or _PREFACE, *parts))
-
-
-def _wording(text: str) -> str:
-    return digest(text, length=8)

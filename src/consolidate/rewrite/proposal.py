@@ -14,8 +14,6 @@ HEADING = f"{CONTEXT_MARKER} Standing notes on this project. The request wins wh
 class Addition:
     """A rule or a fact that is brought to a prompt, with the reasons."""
 
-    __slots__ = ("id", "proof", "source", "text", "version", "weight")
-
     def __init__(
         self, id: str, text: str, source: str, proof: list[str], weight: int, version: int | None = None
     ) -> None:
@@ -29,8 +27,6 @@ class Addition:
 
 
 class Proposal:
-    __slots__ = ("facts", "kinds", "original", "rules", "withheld")
-
     def __init__(self, original: str) -> None:
         self.original = original
         self.kinds: list[str] = []

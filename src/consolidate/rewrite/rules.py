@@ -80,10 +80,6 @@ def current_rulebook(context: Context, project: str, *, rebuild: bool = False) -
     return book
 
 
-def check(context: Context) -> list[Rulebook]:
-    return [current_rulebook(context, book.project, rebuild=True) for book in rulebooks(context)]
-
-
 def run_gate(context: Context, project: str) -> Rulebook:
     """Run the gate on the project's current rules, and keep its verdict."""
     gate = gate_for(context, current_rulebook(context, project, rebuild=True))

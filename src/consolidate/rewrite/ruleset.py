@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import zlib
+from functools import cache
 
 from consolidate.errors import StoreError
 from consolidate.rewrite.prolog.solver import Solver
@@ -55,8 +56,8 @@ class RuleSet:
         self._rule_triggers: dict[str, int] = index[1]
         self._fact_triggers: dict[str, int] = index[2]
         self.versions: dict[str, int] = index[3]
-        self._tables: dict[int, dict[Any, int]] = {}
-        self._clauses: dict[tuple[str, str | None], list[Clause]] = {}
+        self._table = cache(self._load)
+        self.clauses = cache(self._clauses)
 
     def _load(self, place: int) -> Any:
         start = place + 8
@@ -65,21 +66,14 @@ class RuleSet:
             raise StoreError("The compiled rules are damaged. `consolidate rules check` writes them again.")
         return marshal.loads(part)
 
-    def _table(self, place: int) -> dict[Any, int]:
-        if place not in self._tables:
-            self._tables[place] = self._load(place)
-        return self._tables[place]
-
-    def clauses(self, name: str, first: str | None) -> Sequence[Clause]:
+    def _clauses(self, name: str, first: str | None) -> Sequence[Clause]:
         """Return, in file order, the clauses of `name/arity` that may match a first argument."""
         if name not in self._predicates:
             return ()
-        if (name, first) not in self._clauses:
-            table = self._table(self._predicates[name])
-            keys = table if first is None else (first, None)
-            numbered = [pair for key in keys if key in table for pair in self._load(table[key])]
-            self._clauses[name, first] = [clause for _, clause in sorted(numbered)]
-        return self._clauses[name, first]
+        table = self._table(self._predicates[name])
+        keys = table if first is None else (first, None)
+        numbered = [pair for key in keys if key in table for pair in self._load(table[key])]
+        return [clause for _, clause in sorted(numbered)]
 
     def ceilings(self, request: Request, only: Collection[str] | None) -> dict[str, int]:
         """Return the most that each triggered rule, of all or of `only` some, could weigh for a request."""

@@ -11,7 +11,7 @@ from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
 from consolidate.cli.printing.rewrites import print_gate, print_mode, print_reasons, print_report
 from consolidate.errors import ConsolidateError, UsageError
-from consolidate.records.rewrites import Mode, Rewrite
+from consolidate.records.rewrites import Mode
 from consolidate.rewrite import prompts, rules
 from consolidate.system.files import editable
 
@@ -38,7 +38,12 @@ def rewrite(
     done = prompts.rewrite_prompt(
         invocation.workspace(), text, mode=mode, session=session, model=model, kinds=kinds
     )
-    _print_rewrite(invocation, done.rewrite, data, encoding)
+    if invocation.json:
+        print_json(done.rewrite.model_dump())
+    else:
+        # The bytes that came in go out as they were, whatever their encoding and line ends.
+        sys.stdout.buffer.write(data + done.rewrite.sent[len(text) :].encode(encoding))
+        sys.stdout.buffer.flush()
     if isinstance(done.fault, ConsolidateError):
         raise done.fault
     for note in done.notes:
@@ -52,15 +57,6 @@ def _kind(given: str) -> str:
     if match := re.fullmatch(r"\s*(?:request\()?([\w -]+)\)?\.?\s*", given):
         return re.sub(r"[ -]", "_", match[1].strip().lower())
     raise UsageError(f"--assert takes the name of a kind of request, such as fix, and not {given!r}.")
-
-
-def _print_rewrite(invocation: Invocation, done: Rewrite, data: bytes, encoding: str) -> None:
-    if invocation.json:
-        print_json(done.model_dump())
-    else:
-        # The bytes that came in go out as they were, whatever their encoding and line ends.
-        sys.stdout.buffer.write(data + done.sent[len(done.original) :].encode(encoding))
-        sys.stdout.buffer.flush()
 
 
 group = commands.group(

@@ -88,7 +88,8 @@ def show(
 def check(invocation: Invocation) -> None:
     """Check the rule files, and put them in force if they are valid."""
     with invocation.workspace() as context:
-        books = _warned(rules.check(context))
+        found = rules.rulebooks(context)
+        books = _warned([rules.current_rulebook(context, each.project, rebuild=True) for each in found])
     if invocation.json:
         keys = {"project", "version", "error", "warnings"}
         print_json([book.model_dump(include=keys) for book in books])
