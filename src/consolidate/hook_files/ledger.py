@@ -82,8 +82,7 @@ def read(store: str) -> Ledger:
 
 def update(store: str, change: Callable[[Ledger], _T]) -> _T | None:
     """Change the ledger under its lock, and return what `change` does. Returns None if the lock stays taken."""
-    lock = locks.acquire(store, "ledger.lock", wait=_WAIT_SECONDS)
-    if lock is None:
+    if (lock := locks.acquire(store, "ledger.lock", wait=_WAIT_SECONDS)) is None:
         return None
     try:
         ledger = read(store)

@@ -51,14 +51,14 @@ class Snapshot:
     """Raises `StoreError` where the file is damaged or from another release. A missing one is empty."""
 
     def __init__(self, store: str) -> None:
-        self._path = files.path_of(store, FILE_NAME)
-        content = files.read(self._path)
+        content = files.read(path := files.path_of(store, FILE_NAME))
+        self._damaged = f"{path} is damaged or out of date. `consolidate run --all` writes it again."
         self._lines = (content or b"").split(b"\n")
         self._line_of: dict[str, int] = {}
         if content is not None:
             head = self._parse(0)
             if head.get("format") != _FORMAT or self._lines[-1]:
-                raise self._damaged()
+                raise StoreError(self._damaged)
             self._line_of = head["lines"]
 
     def project(self, alias: str | None) -> ProjectSnapshot | None:
@@ -67,12 +67,6 @@ class Snapshot:
 
     def _parse(self, line: int) -> Any:
         try:
-            row = json.loads(self._lines[line])
-        except (ValueError, IndexError) as error:
-            raise self._damaged() from error
-        if not isinstance(row, dict):
-            raise self._damaged()
-        return row
-
-    def _damaged(self) -> StoreError:
-        return StoreError(f"{self._path} is damaged or out of date. `consolidate run --all` writes it again.")
+            return {**json.loads(self._lines[line])}
+        except (ValueError, IndexError, TypeError) as error:
+            raise StoreError(self._damaged) from error

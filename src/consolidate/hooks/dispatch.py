@@ -32,10 +32,8 @@ def respond(tool: str, store: str, content: bytes) -> bytes:
         from consolidate.hooks.waking import wake
 
         wake(store, event.transcript)
-    elif event.name not in (known.start_event, known.prompt_event):
-        return b""
     _check_store(store)
-    if event.name == known.end_event:
+    if event.name not in (known.start_event, known.prompt_event):
         return b""
     reply = HookOutput()
     project = find_project(Snapshot(store), event.folder)

@@ -10,7 +10,13 @@ from consolidate.errors import UsageError
 
 class Event:
     def __init__(self, tool: str, store: str, content: bytes) -> None:
-        fields = _parse(content)
+        try:
+            fields = json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
+        except (ValueError, RecursionError) as error:
+            # The parser's message gives a position and never the text, which may hold a secret.
+            raise UsageError(f"The event is not valid JSON ({error}), and was passed over.") from error
+        if not isinstance(fields, dict):
+            raise UsageError("The event is not a JSON object, and was passed over.")
 
         def text(key: str) -> str:
             return value if isinstance(value := fields.get(key), str) else ""
@@ -50,14 +56,3 @@ class HookOutput:
                 "additionalContext": "\n".join(self.context),
             }
         return fields
-
-
-def _parse(content: bytes) -> dict[str, object]:
-    try:
-        fields = json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
-    except (ValueError, RecursionError) as error:
-        # The parser's message gives a position and never the text, which may hold a secret.
-        raise UsageError(f"The event is not valid JSON ({error}), and was passed over.") from error
-    if not isinstance(fields, dict):
-        raise UsageError("The event is not a JSON object, and was passed over.")
-    return fields

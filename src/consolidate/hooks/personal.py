@@ -20,9 +20,7 @@ _HEADING = f"{CONTEXT_MARKER} The person has confirmed these rules of their own 
 
 
 def deliver(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
-    if not project["personal"]:
-        return
-    loaded = _loaded_files(event)
+    loaded = _loaded_files(event) if project["personal"] else set()
     wanted = [f"- {each['text']}" for each in project["personal"] if loaded.isdisjoint(each["files"])]
     lines, room = [], MAX_BYTES
     for line in reversed(wanted):

@@ -31,13 +31,12 @@ def wake(store: str, transcript: str) -> None:
 
 def catch_up(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     """Start a run if a day has passed without one. A terminal that is simply closed reports no session's end."""
-    try:
-        last = os.path.getmtime(files.path_of(event.store, locks.WORKER))
-    except FileNotFoundError:
-        if (lock := locks.acquire(event.store, locks.WORKER)) is not None:
-            os.close(lock)
-        return
-    if time.time() - last > CATCH_UP_SECONDS and not locks.is_held(event.store, locks.SCHEDULER):
+    if not os.path.exists(path := files.path_of(event.store, locks.WORKER)):
+        files.prepare(event.store)
+        files.append_line(path, b"")
+    if time.time() - os.path.getmtime(path) > CATCH_UP_SECONDS and not locks.is_held(
+        event.store, locks.SCHEDULER
+    ):
         wake(event.store, "")
 
 

@@ -150,9 +150,8 @@ def _drafter(context: Context) -> Iterator[Finding]:
 
     model = choose_chat(settings.model, settings, context.env)
     if isinstance(model, ToolChat) and not find_program(model.program, context.env):
-        yield Finding(
-            State.FAILED, f"There is no {model.program} on PATH.", "Install it, or change drafting.model."
-        )
+        remedy = "Install it, or change drafting.model."
+        yield Finding(State.FAILED, f"There is no {model.program} on PATH.", remedy)
     else:
         yield Finding(State.OK, f"Drafting uses {model.name}. It was not called, since that costs tokens.")
 
@@ -195,7 +194,7 @@ def _hooks(setup: install.Setup, store: Path) -> Iterator[Finding]:
     elif changes := install.plan(setup, store):
         detail = f"{tool}: {changes[0].path} lacks an entry, or names another store or installation."
         yield Finding(State.WARNING, detail, remedy)
-    elif tool_settings.hooks_are_off(setup.hooks):
+    elif tool_settings.read_settings(setup.hooks).get("disableAllHooks") is True:
         yield Finding(
             State.WARNING, f"{tool}: all hooks are switched off.", f"Remove disableAllHooks in {setup.hooks}."
         )

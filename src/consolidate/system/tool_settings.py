@@ -45,11 +45,11 @@ class SettingsEdits:
 
 def hook_commands(path: Path) -> list[str]:
     """Return the commands by which a settings file calls our hook."""
-    return [handler["command"] for _, handler in _our_handlers(_settings(SettingsEdits(), path))]
+    return [handler["command"] for _, handler in _our_handlers(read_settings(path))]
 
 
-def hooks_are_off(path: Path) -> bool:
-    return _settings(SettingsEdits(), path).get("disableAllHooks") is True
+def read_settings(path: Path) -> dict[str, Any]:
+    return _settings(SettingsEdits(), path)
 
 
 def set_hooks(edits: SettingsEdits, path: Path, wanted: Mapping[str, Mapping[str, Any]]) -> None:
@@ -67,9 +67,7 @@ def set_hooks(edits: SettingsEdits, path: Path, wanted: Mapping[str, Mapping[str
         # The rest of the entry may be the person's own tuning, and Codex asks again about one that changed.
         if handler["command"] != wanted[event]["command"]:
             edits[path] = jsonc.put(edits[path], (*place, "command"), wanted[event]["command"])
-    for event in wanted:
-        if event in kept:
-            continue
+    for event in (event for event in wanted if event not in kept):
         end = len(settings.get("hooks", {}).get(event, []))
         edits[path] = jsonc.put(_or_empty(edits[path]), ("hooks", event, end), {"hooks": [wanted[event]]})
     for place in reversed(surplus):
