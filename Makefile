@@ -5,13 +5,17 @@ INSTALLED := .venv/installed
 # The tests start the command hundreds of times, and would compile it each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install constraints
+.PHONY: demo test test-tools lint install constraints
 
 demo: $(INSTALLED)
 	$(BIN)/consolidate demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --cov
+
+# In the real coding tools, against a mock model. Needs Linux, tmux and iproute2. ONLY='-k codex' narrows it.
+test-tools: $(INSTALLED) .tools/installed
+	tests/tools/isolated.sh $(BIN)/pytest tests/tools $(ONLY)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -25,6 +29,10 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "consolidate needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.tools/installed: tests/tools/package.json tests/tools/install.sh
+	tests/tools/install.sh .tools
 	touch $@
 
 # Pins the newest versions that fit pyproject.toml, for every Python from 3.11 on. Needs uv.
