@@ -119,6 +119,8 @@ class SourcesSettings(Table):
     """Files and folders to read besides the discovered ones."""
     headless: bool = False
     """Also read runs that a program started. Some graphical front ends count as one."""
+    actions: bool = True
+    """Also keep the commands that agents ran and the paths that they read and edited, for checks."""
 
 
 class WebSettings(Table):

@@ -1,4 +1,4 @@
-"""moment-extractor: reads what is new in each transcript, and keeps its turns and their moments."""
+"""moment-extractor: reads what is new in each transcript, and keeps its turns, moments and actions."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,49 +10,30 @@ from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Result
+from consolidate.core.transcripts import transcript_files
 from consolidate.errors import GiveUpError
 from consolidate.mining.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
 from consolidate.projects.exclusion import is_left_out, remember_excluded
 from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project
 from consolidate.sources.admission import Tombstones
-from consolidate.sources.discovery import Location, discover, expand, fingerprint
-from consolidate.sources.projects import worktree_of
+from consolidate.sources.discovery import fingerprint
 from consolidate.sources.reading import Reading, UnknownFormatError
-from consolidate.store import authorship, moments, projects, tombstones, transcripts, turns
+from consolidate.store import actions, authorship, moments, projects, tombstones, transcripts, turns
 from consolidate.store.database import Change
 from consolidate.text.digests import digest
 from consolidate.text.encoding_notes import encoding_note
-from consolidate.text.paths import in_home
 
 _NAMED_SKIPS = 3
-
-
-def locations(context: Context) -> list[Location]:
-    """Return where a run looks for transcripts, and what is there."""
-    if context.sources:
-        return [Location("--source", source, tuple(expand(source))) for source in context.sources]
-    known = projects.roots(context.store)
-    roots = [Path(known[name]) for name in context.projects() if name in known]
-    here = worktree_of(context.project_folder or context.cwd)
-    found = discover(context.env, context.home, [here, *(root for root in roots if root.is_absolute())])
-    for written in context.settings.sources.also:
-        path = context.home / in_home(written, context.home)
-        found.append(Location("sources.also", path, tuple(expand(path)) if fingerprint(path) else ()))
-    return found
 
 
 def reading_scope(context: Context) -> str:
     """Name what a reading keeps of a file. One that was read in another scope has to be read again."""
     project, settings = context.named_project, context.settings.sources
     narrowing = f"{_role(context)}:{project.name}" if project else ""
-    if not (narrowing or settings.exclude or settings.headless):
+    if not (narrowing or settings.exclude or settings.headless) and settings.actions:
         return ""
-    return digest(narrowing, str(settings.headless), *sorted(settings.exclude), length=8)
-
-
-def transcript_files(context: Context) -> list[Path]:
-    return list(dict.fromkeys(file for location in locations(context) for file in location.files))
+    return digest(narrowing, f"{settings.headless} {settings.actions}", *sorted(settings.exclude), length=8)
 
 
 def is_read(context: Context, project: Project, only: Project | None, forgotten: Tombstones) -> bool:
@@ -116,6 +97,7 @@ class MomentExtractor(ConsolidationAgent):
                 project=assign,
                 headless=self.context.settings.sources.headless,
                 left_out=True,
+                actions="stored" if self.context.settings.sources.actions else None,
             )
         except UnknownFormatError as error:
             if work.payload["named"]:
@@ -132,7 +114,7 @@ class MomentExtractor(ConsolidationAgent):
     def _keep(self, reading: Reading, narrow: Project | None, mark: transcripts.MarkRead) -> Result:
         from consolidate.mining.moments import MINER_VERSION, find_moments
 
-        saves, left_out, follow_ups = [], [], []
+        saves, left_out, deeds, follow_ups = [], [], [], []
         forgotten = Tombstones(tombstones.find(self.store))
         for project in reading.projects:
             if not is_read(self.context, project, narrow, forgotten):
@@ -142,6 +124,8 @@ class MomentExtractor(ConsolidationAgent):
             untyped = [each for each in reading.left_out if each.turn.project == project.name]
             known_as = projects.find(self.store, project)
             left_out.append(authorship.SaveLeftOut(known_as, untyped, reading.is_whole))
+            if done := forgotten.actions(each for each in reading.actions if each.project == project.name):
+                deeds.append(actions.SaveActions(project, done, transcripts.file_id(mark.path)))
             if not (typed or given):
                 continue
             name = known_as or project.name
@@ -153,7 +137,8 @@ class MomentExtractor(ConsolidationAgent):
                 follow_ups.append(judging(name))
             if found:
                 follow_ups.append(project_work(names.CLUSTER_DETECTOR, name))
-        changes: list[Change] = [*left_out, *saves, *remember_excluded(self.context, reading.projects), mark]
+        changes: list[Change] = [*left_out, *saves, *deeds, mark]
+        changes += remember_excluded(self.context, reading.projects)
         notes = [_skip_note(_storable(mark.path), reading.skipped)] if reading.skipped else []
         notes += filter(None, [encoding_note(_storable(mark.path), reading.encoding)])
         # Whoever names a source expects its turns, and would not guess why none came.

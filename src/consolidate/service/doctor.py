@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from consolidate import tools
-from consolidate.agents.moment_extractor import locations
 from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.issues import count_issues
 from consolidate.core.snapshot import SNAPSHOT
+from consolidate.core.transcripts import locations
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
 from consolidate.hook_files import files, locks
 from consolidate.records.issues import Status

@@ -30,7 +30,7 @@ from consolidate.rewrite.rulebook import RuleFiles, rules_folder
 from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.sources.admission import Tombstones, fold, mark, tombstone
 from consolidate.sources.projects import project_of, repository_at
-from consolidate.store import candidates, erasure, lessons, projects, tombstones, turns
+from consolidate.store import actions, candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
 from consolidate.system.files import as_store_error, editable, readable, replace_private
 
@@ -148,7 +148,8 @@ def _plan_session(context: Context, wanted: str) -> _Plan:
     [session] = matches
     own = tombstone("session", session)
     # A fork holds the same turns under another session's name.
-    copies = [tombstone("turn", alias, own.digest) for alias in erasure.turn_aliases(store, session)]
+    keys = (*erasure.turn_aliases(store, session), *actions.keys_of_session(store, session))
+    copies = [tombstone("turn", key, own.digest) for key in keys]
     return _Plan(session, [own, *copies], lambda: erasure.erase_session(store, session), _mentioning(session))
 
 

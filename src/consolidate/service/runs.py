@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from consolidate.agents.base import never
-from consolidate.agents.moment_extractor import locations
 from consolidate.core import names, views
 from consolidate.core.context import Context
 from consolidate.core.issues import run_agents
 from consolidate.core.results import Failure, Progress, Reply, Report, report_reply
+from consolidate.core.transcripts import locations
 from consolidate.errors import ConsolidateError, SourceError, StoreError
 from consolidate.hook_files import faults, locks
 from consolidate.lessons.hook_answers import ANSWERS, read_answers

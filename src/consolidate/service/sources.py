@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from consolidate.agents.moment_extractor import is_read, locations, reading_scope
+from consolidate.agents.moment_extractor import is_read, reading_scope
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
+from consolidate.core.transcripts import locations
 from consolidate.mining.authorship import judge_turns, known_passages
 from consolidate.records.turns import LeftOut, Omission, Turn
 from consolidate.sources.admission import Tombstones

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
+from consolidate.records.actions import PastAction
 from consolidate.records.moments import Moment
 from consolidate.records.tombstones import Subject, Tombstone
 from consolidate.records.turns import Project, Turn
@@ -72,6 +73,14 @@ class Tombstones:
                     and (self.has("turn", *turn.unmasked.keys) or self.is_in(turn.unmasked.text))
                 )
             )
+        ]
+
+    def actions(self, actions: Iterable[PastAction]) -> list[PastAction]:
+        return [
+            each
+            for each in actions
+            if not (self.has("session", each.session) or self.has("turn", each.key))
+            and not (self.is_in(each.text) or self.is_in(each.branch or ""))
         ]
 
     def moments(self, moments: Iterable[Moment]) -> list[Moment]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from consolidate.text.digests import digest
 
 # Raise it when readers find more than before, so that files are read again.
-_VERSION = 2
+_VERSION = 3
 _SEAL_BYTES = 1 << 14
 
 

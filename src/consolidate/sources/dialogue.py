@@ -1,13 +1,14 @@
 """Makes turns from what a reader finds. Cleaning, redaction and identity happen here, for every format."""
 
 import os
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from consolidate.records.turns import Distance, Omission, Project, Turn, UnmaskedTurn, UntypedPart, Via
+from consolidate.sources.cleaning import clean
+from consolidate.sources.conduct import Conduct
 from consolidate.sources.injected import INTERRUPT_MARKER, Message, pasted_spans, take_apart
 from consolidate.sources.projects import project_of
 from consolidate.system.redaction import redact
@@ -21,13 +22,6 @@ AGENT_SAID_CHARS = 600
 _LONGEST_SECRET_CHARS = 16_000
 _KEY_LENGTH = 16
 _MAX_COUNT = 1 << 53
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def clean(text: str) -> str:
-    """Make text fit to store: line feeds for line ends, and no NUL or lone surrogate."""
-    text = text.replace("\r\n", "\n").replace("\0", "")
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def without_spacing(text: str) -> str:
@@ -105,6 +99,8 @@ class ReadOptions(NamedTuple):
     """Whether the messages that nobody typed come back too."""
     replies: bool = True
     """Whether turns get the agent's words, which are as costly to mask as the person's."""
+    actions: Literal["stored", "whole"] | None = None
+    """Whether the agent's actions come back too: as they are stored, or uncut and with what each edit added."""
 
 
 class Dialogue:
@@ -114,6 +110,9 @@ class Dialogue:
         self.options = options
         self.session = session
         self.project = project
+        self.folder = ""
+        """Where the session started, as the transcript writes it."""
+        self.conduct = Conduct(self, whole=options.actions == "whole") if options.actions else None
         self.distance = Distance.ORIGINAL
         self.turns: list[OpenTurn] = []
         self.left_out: list[tuple[OpenTurn, Omission]] = []
@@ -145,10 +144,12 @@ class Dialogue:
             if remote and not os.path.isdir(clean(folder)):  # noqa: PTH112 (Path.is_dir raises on a foreign name)
                 project = replace(project, aliases=_with(project.aliases, remote))
             self._folders[folder] = project
-        self.project = self._folders[folder]
+        self.folder, self.project = folder, self._folders[folder]
 
     def work_on(self, branch: str, commit: str = "") -> None:
         """Report a branch and a commit that the transcript recorded in the current folder."""
+        if self.conduct:
+            self.conduct.branch = branch
         seen = (self.project.name, branch, commit)
         if self.options.project is None and seen not in self._checkouts:
             self._checkouts.add(seen)
@@ -187,6 +188,8 @@ class Dialogue:
             thread.interrupted = True
         if reason is Omission.HEADLESS and self.options.headless:
             reason = None
+        elif reason is Omission.HEADLESS and self.conduct:
+            self.conduct.scripted.add(self.session)
         if reason and not self.options.left_out:
             return None
         message = take_apart(list(map(clean, parts)), headless=self.options.headless)

@@ -2,7 +2,9 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -58,6 +60,22 @@ def expand(source: Path) -> list[Path]:
         # Reading it names the cause, and does not stop the other sources.
         is_folder = False
     return _without_twins(sorted(_walk(source))) if is_folder else [source]
+
+
+def subagent_files(transcripts: Iterable[Path]) -> Iterator[Path]:
+    """List the files that subagents of these sessions wrote apart. They hold actions, and no turns."""
+    stems = defaultdict(set)
+    for path in transcripts:
+        stems[path.parent].add(path.stem)
+    for folder, names in stems.items():
+        # Gemini ends a chat's name with the start of the session's id.
+        started = {name[-8:] for name in names} if folder.name == "chats" else ()
+        with suppress(OSError):
+            for child in sorted(os.listdir(folder)):  # noqa: PTH208 (a tenth of the time)
+                if child in names:
+                    yield from sorted((folder / child / _SUBAGENTS).glob("**/agent-*.jsonl"))
+                elif child[:8] in started:
+                    yield from sorted((folder / child).glob("*.jsonl"))
 
 
 def fingerprint(path: Path) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from consolidate.errors import SourceError
+from consolidate.records.actions import PastAction
 from consolidate.records.turns import LeftOut, Project, Turn
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class Reading(NamedTuple):
     projects: tuple[Project, ...] = ()
     turns: tuple[Turn, ...] = ()
     """In file order. After a cursor, the previous last turn comes again if its token counts have grown."""
+    actions: tuple[PastAction, ...] = ()
+    """Empty unless they were asked for. After a cursor, some may come again."""
     left_out: tuple[LeftOut, ...] = ()
     """Empty unless it was asked for. After a cursor, some may come again."""
     is_whole: bool = True

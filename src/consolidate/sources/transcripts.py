@@ -4,11 +4,13 @@ import stat
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from consolidate.errors import SourceError
 from consolidate.records.turns import LeftOut, Project
+from consolidate.sources.cleaning import clean
 from consolidate.sources.cursors import Cursor, seal, tally
-from consolidate.sources.dialogue import Dialogue, ReadOptions, clean
+from consolidate.sources.dialogue import Dialogue, ReadOptions
 from consolidate.sources.files import noting_encodings
 from consolidate.sources.formats.registry import recognise
 from consolidate.sources.reading import Reading
@@ -22,13 +24,14 @@ def read_transcript(
     headless: bool = False,
     left_out: bool = False,
     replies: bool = True,
+    actions: Literal["stored", "whole"] | None = None,
 ) -> Reading:
     """Read what the person typed, with secrets removed.
 
     With the `cursor` of an earlier reading, only what is new comes back, unless the file was rewritten.
     `ReadOptions` explains the other options.
     """
-    options = ReadOptions(project, headless, left_out, replies)
+    options = ReadOptions(project, headless, left_out, replies, actions)
     try:
         if not stat.S_ISFIFO(path.stat().st_mode):
             return _read(path, Cursor.load(cursor), options)
@@ -74,8 +77,9 @@ def _read(path: Path, before: Cursor, options: ReadOptions) -> Reading:
     untyped = tuple(
         LeftOut(turn=turn.finish(reader.tool), reason=reason) for turn, reason in dialogue.left_out
     )
-    named = {each.project for each in (*turns, *(each.turn for each in untyped))} | {
-        m.project for m in moments
+    actions = tuple(dialogue.conduct.actions()) if dialogue.conduct else ()
+    named = {
+        each.project for found in (turns, moments, actions, [each.turn for each in untyped]) for each in found
     }
     passed = reader.checkpoint.turns - before.checkpoint.turns
     after = Cursor(
@@ -94,6 +98,7 @@ def _read(path: Path, before: Cursor, options: ReadOptions) -> Reading:
         tool=reader.tool,
         projects=tuple(project for name, project in dialogue.projects.items() if name in named),
         turns=turns,
+        actions=actions,
         left_out=untyped,
         is_whole=not before.reader,
         moments=moments,

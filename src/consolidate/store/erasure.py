@@ -19,7 +19,9 @@ _MEMORY_TEXTS = {
 
 
 def sessions(store: Store) -> list[str]:
-    return store.column("SELECT session FROM turns UNION SELECT record ->> 'session' FROM moments")
+    return store.column(
+        "SELECT session FROM turns UNION SELECT session FROM actions UNION SELECT record ->> 'session' FROM moments"
+    )
 
 
 def turn_aliases(store: Store, session: str) -> list[str]:

@@ -13,7 +13,7 @@ Edit = Callable[[str], str]
 # A value is prose if its column or key is in PROSE, or if it holds a space and its column or key is not in NAMES.
 PROSE = word_set(
     """text agent_said headline quote content written title rule question original preserved comment query said
-    reasoning tags entities"""
+    reasoning tags entities branch"""
 )
 NAMES = word_set(
     "project session path root worktree source alias name item file scope folder vault transcript files"

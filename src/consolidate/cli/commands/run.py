@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from consolidate.agents.moment_extractor import locations
 from consolidate.agents.rule_drafter import DraftReport
 from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Commands, Invocation, Panel
@@ -23,6 +22,7 @@ from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.results import Report, report_reply
 from consolidate.core.totals import totals
+from consolidate.core.transcripts import locations
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.inference.chat_choice import CHOICES, choose_chat, installed_tools

@@ -12,9 +12,10 @@ import typer
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo_err
 from consolidate.errors import SourceError, UsageError
+from consolidate.records.actions import PastAction
 from consolidate.records.turns import Project, Turn
 from consolidate.sources.batches import each_file
-from consolidate.sources.discovery import expand
+from consolidate.sources.discovery import expand, subagent_files
 from consolidate.sources.left_out import MEANINGS
 from consolidate.sources.projects import project_of
 from consolidate.sources.reading import Reading, UnknownFormatError
@@ -41,8 +42,13 @@ def turns(
             "--left-out", help="Print what is left out, and why. Without PATH, from all transcripts."
         ),
     ] = False,
+    actions: Annotated[
+        bool, typer.Option("--actions", help="Print the agent's commands, edits and reads instead.")
+    ] = False,
 ) -> None:
     """Print what you typed in a transcript, without storing anything."""
+    if actions and left_out:
+        raise UsageError("Give --actions or --left-out, not both.")
     if not (paths or left_out):
         raise UsageError(
             "Give a transcript or a folder: `consolidate turns PATH`. `consolidate sources` lists yours."
@@ -54,7 +60,7 @@ def turns(
     project = project_of(invocation.project.resolve()) if invocation.project and paths else None
     if left_out:
         # The plain command opens no store, and starts much sooner without all that this imports.
-        from consolidate.agents.moment_extractor import transcript_files
+        from consolidate.core.transcripts import transcript_files
         from consolidate.service.sources import left_out_of
 
         with invocation.workspace() as context:
@@ -65,9 +71,8 @@ def turns(
             found = left_out_of(context, readings, headless=headless, everywhere=bool(paths))
         rows = [_row(each.turn) | {"reason": each.reason} for each in found]
     else:
-        outcomes = list(
-            each_file(partial(_read, named=paths or (), project=project, headless=headless), files)
-        )
+        read = partial(_read, named=paths or (), project=project, headless=headless, actions=actions)
+        outcomes = list(each_file(read, [*files, *subagent_files(files)] if actions else files))
         rows = [row for outcome in outcomes for row in outcome.rows]
     for outcome in outcomes:
         for note in outcome.notes:
@@ -78,7 +83,8 @@ def turns(
     else:
         lines = []
         for row in rows:
-            place = f"left out: {MEANINGS[row['reason']]}" if left_out else f"turn {row['turn']}"
+            place = row["kind"] if actions else f"turn {row['turn']}"
+            place = f"left out: {MEANINGS[row['reason']]}" if left_out else place
             heading = printable(f"{row['ts'] or 'undated'}  session {row['session']}, {place}")
             lines.append(f"{typer.style(heading, dim=True)}\n{printable(row['text'])}\n\n")
         typer.echo("".join(lines), nl=False)
@@ -95,10 +101,23 @@ class _Outcome(NamedTuple):
 
 
 def _read(
-    file: Path, *, named: Collection[Path], project: Project | None, headless: bool, left_out: bool = False
+    file: Path,
+    *,
+    named: Collection[Path],
+    project: Project | None,
+    headless: bool,
+    left_out: bool = False,
+    actions: bool = False,
 ) -> _Outcome:
     try:
-        reading = read_transcript(file, project=project, headless=headless, left_out=left_out, replies=False)
+        reading = read_transcript(
+            file,
+            project=project,
+            headless=headless,
+            left_out=left_out,
+            replies=False,
+            actions="stored" if actions else None,
+        )
     except SourceError as error:
         # A folder may hold other files too, but a file that was named must be a transcript.
         if isinstance(error, UnknownFormatError) and file not in named:
@@ -106,7 +125,9 @@ def _read(
         return _Outcome([f"Error: {error}"], failed=True)
     notes = [f"Skipped in {file}: {note}" for note in reading.skipped]
     notes += filter(None, [encoding_note(file, reading.encoding)])
-    return _Outcome(notes, reading=reading) if left_out else _Outcome(notes, list(map(_row, reading.turns)))
+    if left_out:
+        return _Outcome(notes, reading=reading)
+    return _Outcome(notes, list(map(_action_row, reading.actions) if actions else map(_row, reading.turns)))
 
 
 def _row(turn: Turn) -> dict[str, Any]:
@@ -116,4 +137,11 @@ def _row(turn: Turn) -> dict[str, Any]:
         "turn": turn.turn,
         "ts": turn.ts,
         "text": turn.text,
+    }
+
+
+def _action_row(action: PastAction) -> dict[str, Any]:
+    return {
+        key: getattr(action, key)
+        for key in ("project", "session", "ts", "kind", "text", "folder", "branch", "ok")
     }

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from consolidate.sources import files
+from consolidate.sources.cleaning import clean
 from consolidate.sources.cursors import Checkpoint
-from consolidate.sources.dialogue import Dialogue, clean
+from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.files import BadRecordError, open_utf8, parse_json, skip_rest_of_line
 from consolidate.text.repositories import remote_alias
 

@@ -1,8 +1,10 @@
 """Claude Code's session files."""
 
 import re
+from functools import cached_property
 
 from consolidate.records.turns import Distance, Omission, Via
+from consolidate.sources.conduct import Conduct
 from consolidate.sources.formats.base import (
     Json,
     Lines,
@@ -40,7 +42,7 @@ class ClaudeCode(RecordReader):
         return kind in _OPENING_TYPES or (kind is not None and "sessionId" in record)
 
     def skim(self, lines: Lines) -> Lines:
-        if _SUBAGENT_FILE.search(self.path.absolute().as_posix()):
+        if self._is_subagents and not self.dialogue.conduct:
             return
         # Any record may be the first to name the folder, so all are parsed until one has.
         for number, line in lines:
@@ -49,8 +51,25 @@ class ClaudeCode(RecordReader):
                 yield from skim(lines, self.dialogue)
 
     def take(self, record: Json) -> None:
-        if record.get("isSidechain"):
-            return
+        notes, dialogue = self.notes, self.dialogue
+        is_aside = self._is_subagents or bool(record.get("isSidechain"))
+        if not (is_aside and "cwd" in notes):
+            self._enter(record)
+        if dialogue.conduct:
+            self._take_calls(record, dialogue.conduct, subagent=is_aside)
+        match None if is_aside else record.get("type"):
+            case "assistant":
+                self._take_reply(child(record, "message"))
+            case "user":
+                self._take_message(record)
+            case "attachment":
+                self._take_queued(record, child(record, "attachment"))
+
+    @cached_property
+    def _is_subagents(self) -> bool:
+        return bool(_SUBAGENT_FILE.search(self.path.absolute().as_posix()))
+
+    def _enter(self, record: Json) -> None:
         notes, dialogue = self.notes, self.dialogue
         # The shell's folder drifts during a session. The first one is where the person started it.
         session = string(record, "sessionId") or notes.get("session") or dialogue.session
@@ -58,13 +77,21 @@ class ClaudeCode(RecordReader):
             notes.update(cwd=cwd, started=session)
             self.enter_noted()
         notes["session"] = dialogue.session = session
-        match record.get("type"):
-            case "assistant":
-                self._take_reply(child(record, "message"))
-            case "user":
-                self._take_message(record)
-            case "attachment":
-                self._take_queued(record, child(record, "attachment"))
+
+    def _take_calls(self, record: Json, conduct: Conduct, *, subagent: bool) -> None:
+        if (
+            self._is_subagents
+            and _untyped(record) is Omission.HEADLESS
+            and not self.dialogue.options.headless
+        ):
+            conduct.scripted.add(self.dialogue.session)
+        conduct.branch = string(record, "gitBranch")
+        for block in children(child(record, "message"), "content"):
+            if block.get("type") == "tool_result":
+                conduct.result(string(block, "tool_use_id"), not block.get("is_error"))
+            elif block.get("type") == "tool_use":
+                call = string(block, "id"), string(block, "name"), block.get("input")
+                conduct.call(*call, record.get("timestamp"), folder=string(record, "cwd"), subagent=subagent)
 
     def _take_reply(self, message: Json) -> None:
         if message.get("model") == SYNTHETIC:

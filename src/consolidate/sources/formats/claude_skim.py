@@ -7,9 +7,12 @@ is left to the reader.
 import msgspec
 from msgspec import Raw, Struct
 
+from consolidate.sources.conduct import Conduct
 from consolidate.sources.dialogue import Dialogue
+from consolidate.sources.files import parse_object
 from consolidate.sources.formats.base import Lines
 from consolidate.sources.injected import is_tools_own
+from consolidate.tools.calls import is_action
 
 SYNTHETIC = "<synthetic>"
 """The model of a notice that Claude Code writes itself."""
@@ -25,6 +28,8 @@ class Block(Struct, gc=False):
     text: str = ""
     is_error: bool | None = None
     content: Raw = Raw()
+    tool_use_id: str = ""
+    id: str = ""
     name: str = ""
     input: Raw = Raw()
     """A tool call's arguments, as JSON that has yet to be decoded."""
@@ -56,15 +61,18 @@ class Line(Struct, gc=False, rename="camel"):
     type: str
     is_sidechain: bool = False
     is_meta: bool = False
+    cwd: str = ""
+    git_branch: str = ""
+    timestamp: str = ""
     message: Message | None = None
     tool_use_result: Details | list[Raw] | str | None = None
     attachment: Attachment | None = None
 
 
 def skim(lines: Lines, dialogue: Dialogue) -> Lines:
-    """Report replies, pass over what holds no words of the person's, and yield the other lines."""
+    """Report replies and tool calls, pass over what holds no words of the person's, and yield the other lines."""
     decode = msgspec.json.Decoder(Line).decode
-    replies: list[Message] = []
+    conduct, replies = dialogue.conduct, list[Message]()
     for number, data in lines:
         try:
             line = decode(data)
@@ -72,6 +80,8 @@ def skim(lines: Lines, dialogue: Dialogue) -> Lines:
             pass
         else:
             message = line.message
+            if conduct and message and not isinstance(message.content, str):
+                _report_calls(line, message.content, conduct)
             if message is None:
                 if line.attachment is None or line.attachment.type != "queued_command":
                     continue
@@ -88,6 +98,17 @@ def skim(lines: Lines, dialogue: Dialogue) -> Lines:
         _report(replies, dialogue)
         yield number, data
     _report(replies, dialogue)
+
+
+def _report_calls(line: Line, blocks: list[Block], conduct: Conduct) -> None:
+    for block in blocks:
+        if block.tool_use_id:
+            conduct.result(block.tool_use_id, not block.is_error)
+        elif block.name and is_action(block.name):
+            conduct.branch, arguments = line.git_branch, parse_object(bytes(block.input))
+            conduct.call(
+                block.id, block.name, arguments, line.timestamp, folder=line.cwd, subagent=line.is_sidechain
+            )
 
 
 def _report(held: list[Message], dialogue: Dialogue) -> None:

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from consolidate.records.turns import Distance, Omission, Via
+from consolidate.sources.conduct import Conduct
 from consolidate.sources.dialogue import without_spacing
 from consolidate.sources.files import parse_object
 from consolidate.sources.formats.base import (
@@ -26,13 +27,23 @@ _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _BULK = re.compile(
     rb'\{"timestamp": ?"[^"]*", ?(?:"ordinal": ?\d+, ?)?"type": ?"'
     rb'(?:compacted|world_state|\w+", ?"payload": ?\{"type": ?"'
-    rb'(?:reasoning|agent_reasoning|custom_tool_call\w*|exec_\w+|patch_\w+|(function_call_output)))"'
+    rb'(?:reasoning|agent_reasoning|exec_\w+|patch_\w+|(custom_tool_call\w*|function_call_output)))"'
 )
 _PLAN_APPROVAL = "Implement the plan."
 _IMPORTED = "external-import-turn-"
 _AUTOMATION = "Automation:"
 _OWN_WORDS = "user_note:"
 _UUID_LENGTH = 36
+_FAILURES = (
+    *(
+        "Script failed",
+        "apply_patch verification failed",
+        "aborted",
+        "exec command rejected",
+        "patch rejected",
+    ),
+    "Command blocked by",
+)
 
 
 class Codex(RecordReader):
@@ -54,16 +65,20 @@ class Codex(RecordReader):
 
     def skim(self, lines: Lines) -> Lines:
         for number, line in lines:
-            if "subagent" in self.notes:
+            if "subagent" in self.notes and not self.dialogue.conduct:
                 return
             bulk = _BULK.match(line)
-            if not (bulk and line.endswith(RECORD_ENDS)) or (bulk[1] and self._questions):
+            if not (bulk and line.endswith(RECORD_ENDS)) or (
+                bulk[1] and (self._questions or self.dialogue.conduct)
+            ):
                 yield number, line
 
     def take(self, record: Json) -> None:
         kind, payload, ts = record.get("type"), child(record, "payload"), record.get("timestamp")
         if kind == "session_meta" or (kind is None and "id" in record):
             self._take_header(payload or record)
+        if self.dialogue.conduct:
+            self._take_call(payload or record, ts or self.notes.get("started"), self.dialogue.conduct)
         if "subagent" in self.notes:
             return
         if kind in ("turn_context", "event_msg") and (turn_id := string(payload, "turn_id")):
@@ -87,18 +102,30 @@ class Codex(RecordReader):
         else:
             self._take_item(record, self.notes.get("started"))
 
+    def _take_call(self, item: Json, ts: object, conduct: Conduct) -> None:
+        call, kind = string(item, "call_id"), string(item, "type")
+        conduct.branch = self.notes.get("branch", "")
+        if kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            arguments = item.get("input") or item.get("action") or parse_object(string(item, "arguments"))
+            conduct.call(
+                call, string(item, "name") or "shell", arguments, ts, subagent="subagent" in self.notes
+            )
+        elif kind.endswith("_call_output") and conduct.awaits(call):
+            output = "\n".join(texts(item.get("output")))
+            conduct.result(call, not output.startswith(_FAILURES), output)
+
     def _take_header(self, header: Json) -> None:
         # A fork has its own header first, then those of its ancestors. The last names the family.
         self.notes["family"] = string(header, "forked_from_id") or string(header, "id")
         if "session" in self.notes:
             return
-        self.notes["session"] = string(header, "id") or self.dialogue.session
+        parent = string(child(header, "source", "subagent", "thread_spawn"), "parent_thread_id")
+        self.notes["session"] = parent or string(header, "id") or self.dialogue.session
+        self.notes["branch"] = string(child(header, "git"), "branch")
         self.notes["started"] = string(header, "timestamp")
         self.note_remote(string(child(header, "git"), "repository_url"))
         self._settle(string(header, "cwd"))
-        self.dialogue.work_on(
-            string(child(header, "git"), "branch"), string(child(header, "git"), "commit_hash")
-        )
+        self.dialogue.work_on(self.notes["branch"], string(child(header, "git"), "commit_hash"))
         if header.get("forked_from_id"):
             self.notes["fork"] = ""
         sources = (header.get("source"), header.get("thread_source"), *child(header, "source"))

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 from consolidate.records.turns import Omission, Via
 from consolidate.sources import files
+from consolidate.sources.conduct import Conduct
 from consolidate.sources.files import open_utf8, parse_object
 from consolidate.sources.formats.base import Json, RecordReader, child, string, total
 from consolidate.sources.injected import is_command
@@ -30,12 +31,13 @@ class Copilot(RecordReader):
         )
 
     def take(self, record: Json) -> None:
-        if record.get("agentId"):  # A subagent's events share the file.
-            return
         data, dialogue = child(record, "data"), self.dialogue
         if "session" not in self.notes:
             self._start(data if record.get("type") == "session.start" else {})
-        match record.get("type"):
+        if dialogue.conduct:
+            self._take_call(record, data, dialogue.conduct)
+        # A subagent's events share the file.
+        match None if record.get("agentId") else record.get("type"):
             case "user.message":
                 via = Via.QUEUED if data.get("delivery") in ("steering", "queued") else Via.PROMPT
                 self._say(record, string(data, "content"), via, self._untyped(data))
@@ -58,10 +60,27 @@ class Copilot(RecordReader):
                     sum(total(child(metrics, model, "usage"), "inputTokens") for model in metrics), 0
                 )
 
+    def _take_call(self, record: Json, data: Json, conduct: Conduct) -> None:
+        call, conduct.branch = string(data, "toolCallId"), self.notes.get("branch", "")
+        match record.get("type"):
+            case "session.context_changed":
+                self.notes["branch"] = string(data, "branch")
+            case "tool.execution_start":
+                conduct.call(
+                    *(call, string(data, "toolName"), data.get("arguments"), record.get("timestamp")),
+                    folder=self.notes.get("shell", ""),
+                    subagent=bool(record.get("agentId")),
+                )
+            case "tool.execution_complete":
+                conduct.result(
+                    call, data.get("success") is not False, string(child(data, "result"), "content")
+                )
+
     def _start(self, data: Json) -> None:
         unnamed = self.path.absolute().parent.name if self.path.stem == "events" else self.path.stem
         self.notes["session"] = string(data, "sessionId") or unnamed
         context = child(data, "context")
+        self.notes.update(branch=string(context, "branch"), shell=string(context, "cwd"))
         if folder := string(context, "gitRoot") or string(context, "cwd"):
             self.notes["cwd"] = folder
         if (host := string(context, "repositoryHost")) and (repository := string(context, "repository")):

@@ -4,9 +4,10 @@ import hashlib
 import re
 from functools import cached_property
 from itertools import chain
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from consolidate.records.turns import Omission, Project, Via
+from consolidate.sources.conduct import Conduct
 from consolidate.sources.files import open_utf8, parse_object, read_lines, read_note
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
 from consolidate.sources.injected import between, is_command, without_marked, without_options
@@ -46,11 +47,30 @@ class Gemini(RecordReader):
     def take(self, record: Json) -> None:
         if self.owns(record) and "kind" not in self.notes:
             self.notes["kind"] = string(record, "kind")
-            self.dialogue.session = string(record, "sessionId")
-            self._find_project(string(record, "projectHash"))
-        if self.notes.get("kind") != "subagent":
-            for message in children(record, "messages") or [record]:
+            # A subagent's chat lies in a folder that is named after its parent.
+            folder = self.path.absolute().parent
+            is_nested = self._is_subagents and folder.parent.name == "chats"
+            self.dialogue.session = folder.name if is_nested else string(record, "sessionId")
+            self._find_project(
+                folder.parents[1] if is_nested else folder.parent, string(record, "projectHash")
+            )
+        for message in children(record, "messages") or [record]:
+            if not self._is_subagents:
                 self._take_message(message)
+            if self.dialogue.conduct:
+                self._take_calls(message, self.dialogue.conduct)
+
+    @property
+    def _is_subagents(self) -> bool:
+        return self.notes.get("kind") == "subagent"
+
+    def _take_calls(self, message: Json, conduct: Conduct) -> None:
+        for call in children(message, "toolCalls"):
+            key, ts = string(call, "id"), message.get("timestamp")
+            conduct.call(key, string(call, "name"), call.get("args"), ts, subagent=self._is_subagents)
+            for result in children(call, "result"):
+                output = string(child(result, "functionResponse", "response"), "output")
+                conduct.result(key, call.get("status") == "success", output)
 
     def _take_message(self, message: Json) -> None:
         dialogue, name = self.dialogue, string(message, "id")
@@ -121,9 +141,8 @@ class Gemini(RecordReader):
                         asked=string(question, "question"),
                     )
 
-    def _find_project(self, project_hash: str) -> None:
+    def _find_project(self, own: Path, project_hash: str) -> None:
         """Records hold only a folder's hash. A folder is believed if Gemini noted it or the hash fits."""
-        own = self.path.absolute().parent.parent
         known = child(read_note(own.parent.parent / "projects.json"), "projects")
         marker = own / ".project_root"
         with open_utf8(self.path) as stream:

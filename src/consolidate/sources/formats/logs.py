@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from consolidate.records.turns import Distance, Project
-from consolidate.sources.dialogue import clean
+from consolidate.sources.cleaning import clean
 from consolidate.sources.files import BadRecordError
 from consolidate.sources.formats.base import Json, RecordReader, texts
 from consolidate.sources.times import parse_time

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from consolidate.records.turns import Distance, Omission, Via
+from consolidate.sources.conduct import Conduct
 from consolidate.sources.dialogue import Dialogue
 from consolidate.sources.files import BadRecordError, parse_json, read_whole
 from consolidate.sources.formats.base import Json, RecordReader, child, children, labels, string, texts, total
@@ -50,9 +51,10 @@ class Opencode(RecordReader):
 
 
 def take_session(dialogue: Dialogue, session: Json, messages: Iterable[Message]) -> None:
-    if session.get("parentID"):  # a subagent
+    parent = string(session, "parentID")
+    if parent and not dialogue.conduct:
         return
-    dialogue.session = string(session, "id")
+    dialogue.session = parent or string(session, "id")
     if folder := string(session, "directory"):
         dialogue.work_in(folder)
     # `opencode run` has nobody to answer the agent's questions, so it denies them.
@@ -69,12 +71,30 @@ def take_session(dialogue: Dialogue, session: Json, messages: Iterable[Message])
             for p in parts
             if p.get("type") == "text" and not (p.get("synthetic") or p.get("ignored"))
         ]
+        if dialogue.conduct:
+            _take_calls(dialogue.conduct, parts, created, subagent=bool(parent))
+        if parent:
+            continue
         if message.get("role") == "user":
             _say(dialogue, words, created, "", Via.PROMPT, reason=scripted)
         elif message.get("role") == "assistant" and message.get("summary") is not True:
             _take_reply(dialogue, message, "\n".join(words))
             for part in parts:
                 _take_tool(dialogue, part, created)
+
+
+def _take_calls(conduct: Conduct, parts: list[Json], created: int, *, subagent: bool) -> None:
+    for part in parts:
+        if state := child(part, "state"):
+            call, name = (
+                string(part, "callID") or string(part, "id"),
+                string(part, "tool") or string(part, "name"),
+            )
+            conduct.call(call, name, state.get("input"), created or None, subagent=subagent)
+            if state.get("status") in ("completed", "error"):
+                conduct.result(
+                    call, state["status"] == "completed" and not child(state, "metadata").get("exit")
+                )
 
 
 def _take_reply(dialogue: Dialogue, message: Json, text: str) -> None:

@@ -60,17 +60,23 @@ class OpencodeDatabase(Reader):
                 "CAST(s.permission AS BLOB)" if "permission" in _columns(database, sessions) else "NULL"
             )
             rows: list[Any] = database.execute(
-                f"SELECT s.id, s.directory, s.time_created, {permission}, count(*), max(m.{changed}) "
+                f"SELECT s.id, s.parent_id, s.directory, s.time_created, {permission}, count(*), max(m.{changed}) "
                 f"FROM {sessions} s JOIN {messages} m ON m.session_id = s.id "
-                "WHERE coalesce(s.parent_id, '') = '' "
+                "WHERE (? OR coalesce(s.parent_id, '') = '') "
                 + ("AND m.type IN ('user', 'assistant') " if messages == "session_message" else "")
-                + "GROUP BY s.id ORDER BY s.time_created, s.id"
+                + "GROUP BY s.id ORDER BY s.time_created, s.id",
+                (bool(self.dialogue.conduct),),
             ).fetchall()
-            for name, folder, created, rules, *state in rows:
+            for name, parent, folder, created, rules, *state in rows:
                 if name not in done:
                     done.add(name)
                     read = self._messages if messages == "message" else self._session_messages
-                    session = {"id": name, "directory": folder, "time": {"created": created}}
+                    session = {
+                        "id": name,
+                        "parentID": parent,
+                        "directory": folder,
+                        "time": {"created": created},
+                    }
                     session |= parse_object(b'{"permission":%b}' % (rules or b"[]"))
                     self._take_if_changed(session, digest(str(state)), read(database, name))
 
@@ -86,13 +92,13 @@ class OpencodeDatabase(Reader):
             del turns[first : first + keys.index(last_key)]
 
     def _messages(self, database: "Connection", session: str) -> Iterator[Message]:
-        # Tool output is most of the database, so it stays there unless it may hold the person's words.
+        # Tool output is most of the database, so it stays there unless it may hold the person's words or a call.
         parts: dict[object, list[Json]] = {}
         for name, message, data in database.execute(
             "SELECT id, message_id, CAST(data AS BLOB) FROM part WHERE session_id = ? AND "
-            """(instr(data, '"text"') OR instr(data, '"answers"') OR instr(data, 'following feedback')) """
-            "ORDER BY id",
-            (session,),
+            """(instr(data, '"text"') OR instr(data, '"answers"') OR instr(data, 'following feedback') """
+            """OR ? AND instr(data, '"callID"')) ORDER BY id""",
+            (session, bool(self.dialogue.conduct)),
         ):
             parts.setdefault(message, []).append(self._parse(name, data))
         for name, created, data in database.execute(

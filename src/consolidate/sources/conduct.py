@@ -1,0 +1,120 @@
+"""Makes actions from the tool calls that a reader finds."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from consolidate.records.actions import PastAction
+from consolidate.sources.cleaning import clean
+from consolidate.sources.times import parse_time
+from consolidate.system.redaction import redact
+from consolidate.text.digests import digest
+from consolidate.text.repositories import top_of
+from consolidate.tools.calls import actions_of
+
+if TYPE_CHECKING:
+    from consolidate.sources.dialogue import Dialogue
+
+MAX_CHARS = 4000
+# Far more than any key or token, so that none is cut in two before it is found.
+_SEARCHED_CHARS = 20_000
+_UNIQUE_ID_CHARS = 16
+"""A local model numbers its calls afresh in each session."""
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? ?["'\\]?(\w+)[^\n]*\n""")
+_INTO_SHELL = re.compile(r"(?:^|[\s;&|(])(?:ba|z|da)?sh(?: -\w+)* ?\Z")
+_EXIT_CODE = re.compile(r'(?i)(?:exit[ _]code"?:?|exited with code) ?(-?\d+)')
+
+
+class Conduct:
+    """Collects one file's actions. With `whole`, they keep the text that is never stored."""
+
+    def __init__(self, dialogue: "Dialogue", *, whole: bool) -> None:
+        self.branch = ""
+        """As the transcript last recorded it."""
+        self.scripted: set[str] = set()
+        """The sessions in which a program sent a prompt."""
+        self._dialogue, self._whole = dialogue, whole
+        self._found: dict[str, PastAction] = {}
+        self._calls: dict[str, list[PastAction]] = {}
+        self._turn: tuple[str, int | None] = ("", None)
+        self._place = 0
+        # A session names the same few folders, files and commands again and again.
+        self._safe, self._root = cache(self._safe_text), cache(_root_of)
+
+    def call(
+        self,
+        call_id: str,
+        name: str,
+        arguments: object,
+        ts: object,
+        *,
+        folder: str = "",
+        subagent: bool = False,
+    ) -> None:
+        """Report a call of any tool, or the same call again. `folder` is the shell's, if it has drifted."""
+        dialogue = self._dialogue
+        found = actions_of(name, arguments, folder or dialogue.folder)
+        if not found:
+            return
+        session = clean(dialogue.session)
+        turn = None if subagent else dialogue.counts[session]
+        if not subagent and (session, turn) != self._turn:
+            self._turn, self._place = (session, turn), 0
+        time = parse_time(ts)
+        identity = (
+            call_id if len(call_id) >= _UNIQUE_ID_CHARS else f"{session} {time} {call_id or self._place}"
+        )
+        made = self._calls[call_id] = []
+        for number, action in enumerate(found):
+            self._place += 1
+            past = PastAction(
+                action.kind,
+                self._safe(action.text),
+                self._safe(action.folder),
+                self._safe(self.branch) or None,
+                None,
+                key=digest(identity, str(number), length=16),
+                project=dialogue.project_name(),
+                session=session,
+                ts=time,
+                root=self._safe(self._root(dialogue.folder)),
+                turn=turn,
+                place=self._place,
+                added=action.added if self._whole else "",
+            )
+            made.append(self._found.setdefault(past.key, past))
+
+    def awaits(self, call_id: str) -> bool:
+        return call_id in self._calls
+
+    def result(self, call_id: str, ok: bool, output: str = "") -> None:
+        """Report how a call ended. Some tools call a command a success whatever its exit code, and print that."""
+        for action in self._calls.get(call_id, ()):
+            codes = _EXIT_CODE.findall(f"{output[:300]}\n{output[-300:]}") if output else ()
+            action.ok = ok and (action.kind != "run" or not any(map(int, codes)))
+
+    def actions(self) -> Iterator[PastAction]:
+        """A session that a program ran counts only where its prompts do."""
+        unattended = {session for session in self.scripted if not self._dialogue.counts[session]}
+        return (each for each in self._found.values() if each.session not in unattended)
+
+    def _safe_text(self, text: str) -> str:
+        if self._whole:
+            return redact(clean(text))
+        return redact(clean(_without_documents(text)[:_SEARCHED_CHARS]))[:MAX_CHARS]
+
+
+def _root_of(folder: str) -> str:
+    return (top_of(clean(folder)) if folder.startswith("/") else None) or folder
+
+
+def _without_documents(command: str) -> str:
+    """Empty each here-document, as most are a file's content. One that a shell runs is commands, and stays."""
+    done = 0
+    while "<<" in command and (opening := _HERE_DOCUMENT.search(command, done)):
+        done = opening.end()
+        end = re.compile(rf"^\s*{opening[1]}\b", re.MULTILINE).search(command, done)
+        if end and not _INTO_SHELL.search(command[max(0, opening.start() - 40) : opening.start()]):
+            command = command[:done] + command[end.start() :]
+    return command
