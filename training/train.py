@@ -5,6 +5,7 @@ usage: python training/train.py CORPUS
 
 import argparse
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -101,7 +102,7 @@ def train(projects: Sequence[LabelledProject], extra: Sequence[Example]) -> Weig
     for name in sorted(set(map(family, projects))):
         scorer = fit_scorer([project for project in projects if family(project) != name], extra)
         for project in (project for project in projects if family(project) == name):
-            groups += rated_groups(project, Miner(Weights(scorer, {})))
+            groups += rated_groups(project, Miner(Weights(scorer, defaultdict(float))))
     return Weights(fit_scorer(projects, extra), fit_ranker(groups))
 
 

@@ -140,11 +140,11 @@ class MomentClusterer(ProjectAgent):
         return f"{model} {settings.clustering}"
 
     def _embed(self, headlines: Sequence[str], changes: list[Change]) -> "Matrix":
-        from consolidate.inference.vectors import embed_many
+        from consolidate.inference.vectors import embed_cached
         from consolidate.mining.miner import Miner
 
         texts = list(map(Miner().readable, headlines))
-        vectors, cache = embed_many(
+        vectors, cache = embed_cached(
             self.store, self.context.embedding_model, texts, dry_run=self.context.dry_run
         )
         changes.append(cache)

@@ -54,7 +54,8 @@ class Block:
         count = len(rows)
         total = float(self.pairs[np.ix_(rows, rows)].sum())
         cohesion = (total - count) / (count * count - count) if count > 1 else 1
-        return Group(list(rows), signals(self.members(rows), min(cohesion, _VERBATIM_COHESION), self.miner))
+        found = signals(self.members(rows), min(cohesion, _VERBATIM_COHESION), self.miner)
+        return Group(list(rows), found, chance(found, self.miner))
 
     def cut(self, level: float) -> list[list[int]]:
         return dendrogram.cut(self._tree, len(self.wordings), 1 - level + 1e-6)
@@ -80,12 +81,9 @@ class Block:
 
 def choose_groups(block: Block, miner: Miner, level: float) -> list[Group]:
     """Partition the block. What no rated group takes is cut at `level`."""
-    rated = list(block.proposals())
-    for group in rated:
-        group.chance = chance(group.signals, miner)
     chosen: list[Group] = []
     taken: set[int] = set()
-    for group in sorted(rated, key=lambda group: -group.chance):
+    for group in sorted(block.proposals(), key=lambda group: -group.chance):
         if taken.isdisjoint(group.rows):
             taken.update(group.rows)
             chosen.append(group)
@@ -96,8 +94,7 @@ def choose_groups(block: Block, miner: Miner, level: float) -> list[Group]:
         if len(block.members(left)) == 1:
             chosen.append(Group(left, {}))
         elif left:
-            chosen.append(group := block.describe(left))
-            group.chance = chance(group.signals, miner)
+            chosen.append(block.describe(left))
     return _around_lessons(block, chosen)
 
 

@@ -86,10 +86,8 @@ def after_verdicts(candidates: Sequence[Candidate]) -> dict[str, Standing]:
 def _doubt(headline: str, rejected: Sequence[str]) -> float:
     """A no to a rule is no argument against its opposite."""
     ours = _subject(headline)
-    alike = [
-        text for text in rejected if _overlap(ours, _subject(text)) >= _ALIKE and not opposed(headline, text)
-    ]
-    return round(_MOST_DOUBT * max((_overlap(ours, _subject(text)) for text in alike), default=0), 3)
+    overlaps = (_overlap(ours, _subject(text)) for text in rejected if not opposed(headline, text))
+    return round(_MOST_DOUBT * max((each for each in overlaps if each >= _ALIKE), default=0), 3)
 
 
 def _contradiction(

@@ -221,7 +221,7 @@ def test_embedding_in_chunks_caches_the_same_vectors(tmp_path, monkeypatch):
     monkeypatch.setattr(cached, "_CHUNK", 2)
     model = EmbeddingModel("static", StaticEmbedder())
     with Store.open(tmp_path) as store:
-        matrix, cache = cached.embed_many(store, model, RULES)
+        matrix, cache = cached.embed_cached(store, model, RULES)
         store.apply(cache)
         again, cache = cached.embed_cached(store, model, RULES)
     assert np.array_equal(matrix, StaticEmbedder().embed(RULES))
