@@ -146,14 +146,11 @@ def main() -> None:
             folder.mkdir()
             # In a process of its own, because a child's peak memory starts at its parent's.
             subprocess.run([sys.executable, *sys.argv, "--generate", "--keep", folder], check=True)
+        turns = [str(Path(sys.executable).with_name("consolidate")), "turns", str(folder), "--json"]
         contenders = {
             "json.loads loop": [sys.executable, "-c", LOOP, str(folder)],
-            "consolidate turns": [
-                str(Path(sys.executable).with_name("consolidate")),
-                "turns",
-                str(folder),
-                "--json",
-            ],
+            "consolidate turns": turns,
+            "turns --actions": [*turns, "--actions"],
         }
         rounds = [
             {name: measure(each, scratch) for name, each in contenders.items()} for _ in range(args.rounds)
