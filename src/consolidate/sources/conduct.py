@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from consolidate.records.actions import PastAction
@@ -39,8 +39,7 @@ class Conduct:
         self._calls: dict[str, list[PastAction]] = {}
         self._turn: tuple[str, int | None] = ("", None)
         self._place = 0
-        # A session names the same few folders, files and commands again and again.
-        self._safe, self._root = cache(self._safe_text), cache(_root_of)
+        self._command, self._root = cache(self._safe_command), cache(_root_of)
 
     def call(
         self,
@@ -70,15 +69,15 @@ class Conduct:
             self._place += 1
             past = PastAction(
                 action.kind,
-                self._safe(action.text),
-                self._safe(action.folder),
-                self._safe(self.branch) or None,
+                self._command(action.text) if action.kind == "run" else _safe_name(action.text),
+                _safe_name(action.folder),
+                _safe_name(self.branch) or None,
                 None,
                 key=digest(identity, str(number), length=16),
                 project=dialogue.project_name(),
                 session=session,
                 ts=time,
-                root=self._safe(self._root(dialogue.folder)),
+                root=self._root(dialogue.folder),
                 turn=turn,
                 place=self._place,
                 added=action.added if self._whole else "",
@@ -99,14 +98,20 @@ class Conduct:
         unattended = {session for session in self.scripted if not self._dialogue.counts[session]}
         return (each for each in self._found.values() if each.session not in unattended)
 
-    def _safe_text(self, text: str) -> str:
+    def _safe_command(self, text: str) -> str:
         if self._whole:
             return redact(clean(text))
         return redact(clean(_without_documents(text)[:_SEARCHED_CHARS]))[:MAX_CHARS]
 
 
+@lru_cache(maxsize=4096)
+def _safe_name(name: str) -> str:
+    """A project's sessions name the same few files, folders and branches again and again."""
+    return redact(clean(name[:_SEARCHED_CHARS]))[:MAX_CHARS]
+
+
 def _root_of(folder: str) -> str:
-    return (top_of(clean(folder)) if folder.startswith("/") else None) or folder
+    return _safe_name((top_of(clean(folder)) if folder.startswith("/") else None) or folder)
 
 
 def _without_documents(command: str) -> str:
