@@ -61,8 +61,9 @@ class Conduct:
         if not subagent and (session, turn) != self._turn:
             self._turn, self._place = (session, turn), 0
         time = parse_time(ts)
+        is_unique = len(call_id) >= _UNIQUE_ID_CHARS and call_id.isascii()
         identity = (
-            call_id if len(call_id) >= _UNIQUE_ID_CHARS else f"{session} {time} {call_id or self._place}"
+            call_id if is_unique else digest(session, str(time), call_id or str(self._place), length=16)
         )
         made = self._calls[call_id] = []
         for number, action in enumerate(found):
@@ -73,7 +74,7 @@ class Conduct:
                 _safe_name(action.folder),
                 _safe_name(self.branch) or None,
                 None,
-                key=digest(identity, str(number), length=16),
+                key=f"{identity}:{number}",
                 project=dialogue.project_name(),
                 session=session,
                 ts=time,

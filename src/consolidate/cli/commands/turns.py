@@ -1,7 +1,7 @@
 """`turns`: what the readers see in a transcript."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -13,7 +13,7 @@ from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo_err
 from consolidate.errors import SourceError, UsageError
 from consolidate.records.actions import PastAction
-from consolidate.records.turns import Project, Turn
+from consolidate.records.turns import Turn
 from consolidate.sources.batches import each_file
 from consolidate.sources.discovery import expand, subagent_files
 from consolidate.sources.left_out import MEANINGS
@@ -58,6 +58,7 @@ def turns(
     except SourceError as error:
         raise UsageError(str(error)) from error
     project = project_of(invocation.project.resolve()) if invocation.project and paths else None
+    read = partial(_read, named=paths or (), project=project)
     if left_out:
         # The plain command opens no store, and starts much sooner without all that this imports.
         from consolidate.core.transcripts import transcript_files
@@ -65,69 +66,68 @@ def turns(
 
         with invocation.workspace() as context:
             headless |= context.settings.sources.headless
-            read = partial(_read, named=paths or (), project=project, headless=headless, left_out=True)
+            read = partial(read, headless=headless, left_out=True)
             outcomes = list(each_file(read, files if paths else transcript_files(context)))
-            readings = (outcome.reading for outcome in outcomes if outcome.reading)
+            readings = (outcome.reading for outcome in outcomes)
             found = left_out_of(context, readings, headless=headless, everywhere=bool(paths))
-        rows = [_row(each.turn) | {"reason": each.reason} for each in found]
+        parts = [_formatted([_row(each.turn) | {"reason": each.reason} for each in found], invocation.json)]
     else:
-        read = partial(_read, named=paths or (), project=project, headless=headless, actions=actions)
-        outcomes = list(each_file(read, [*files, *subagent_files(files)] if actions else files))
-        rows = [row for outcome in outcomes for row in outcome.rows]
+        read = partial(read, headless=headless, actions="stored" if actions else None)
+        files += list(subagent_files(files)) if actions else ()
+        outcomes = list(each_file(partial(_read_and_format, read, actions, invocation.json), files))
+        parts = [outcome.formatted for outcome in outcomes]
     for outcome in outcomes:
         for note in outcome.notes:
             echo_err(note, color="red" if outcome.failed else "yellow")
     if invocation.json:
         # The same as `print_json`, whose indenting is slow for so many rows. No turn holds a lone surrogate.
-        typer.echo(msgspec.json.format(json.dumps(rows), indent=2))
+        typer.echo(msgspec.json.format(f"[{','.join(filter(None, parts))}]".encode(), indent=2))
     else:
-        lines = []
-        for row in rows:
-            place = row["kind"] if actions else f"turn {row['turn']}"
-            place = f"left out: {MEANINGS[row['reason']]}" if left_out else place
-            heading = printable(f"{row['ts'] or 'undated'}  session {row['session']}, {place}")
-            lines.append(f"{typer.style(heading, dim=True)}\n{printable(row['text'])}\n\n")
-        typer.echo("".join(lines), nl=False)
+        typer.echo("".join(parts), nl=False)
     if any(outcome.failed for outcome in outcomes):
         raise typer.Exit(1)
 
 
 class _Outcome(NamedTuple):
     notes: list[str]
-    rows: Sequence[dict[str, Any]] = ()
-    reading: Reading | None = None
-    """Only for --left-out: rows pass between processes much faster."""
+    reading: Reading = Reading()
+    formatted: str = ""
     failed: bool = False
 
 
-def _read(
-    file: Path,
-    *,
-    named: Collection[Path],
-    project: Project | None,
-    headless: bool,
-    left_out: bool = False,
-    actions: bool = False,
-) -> _Outcome:
+def _read(file: Path, *, named: Collection[Path], **options: Any) -> _Outcome:
     try:
-        reading = read_transcript(
-            file,
-            project=project,
-            headless=headless,
-            left_out=left_out,
-            replies=False,
-            actions="stored" if actions else None,
-        )
+        reading = read_transcript(file, replies=False, **options)
     except SourceError as error:
         # A folder may hold other files too, but a file that was named must be a transcript.
         if isinstance(error, UnknownFormatError) and file not in named:
             return _Outcome([f"Passed over {file}: {error.cause}."])
         return _Outcome([f"Error: {error}"], failed=True)
     notes = [f"Skipped in {file}: {note}" for note in reading.skipped]
-    notes += filter(None, [encoding_note(file, reading.encoding)])
-    if left_out:
-        return _Outcome(notes, reading=reading)
-    return _Outcome(notes, list(map(_action_row, reading.actions) if actions else map(_row, reading.turns)))
+    return _Outcome([*notes, *filter(None, [encoding_note(file, reading.encoding)])], reading)
+
+
+def _read_and_format(read: Callable[[Path], _Outcome], actions: bool, as_json: bool, file: Path) -> _Outcome:
+    """Text passes between processes much faster than records do."""
+    notes, reading, _, failed = read(file)
+    rows = map(_action_row, reading.actions) if actions else map(_row, reading.turns)
+    return _Outcome(notes, formatted=_formatted(list(rows), as_json), failed=failed)
+
+
+def _formatted(rows: list[dict[str, Any]], as_json: bool) -> str:
+    """As JSON, they come without the list's brackets."""
+    if as_json:
+        return json.dumps(rows)[1:-1]
+    lines = []
+    for row in rows:
+        place = (
+            f"left out: {MEANINGS[row['reason']]}"
+            if "reason" in row
+            else row.get("kind") or f"turn {row['turn']}"
+        )
+        heading = printable(f"{row['ts'] or 'undated'}  session {row['session']}, {place}")
+        lines.append(f"{typer.style(heading, dim=True)}\n{printable(row['text'])}\n\n")
+    return "".join(lines)
 
 
 def _row(turn: Turn) -> dict[str, Any]:
