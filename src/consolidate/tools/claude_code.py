@@ -19,6 +19,8 @@ class Description(Tool):
     }
     rule_files = (".claude/rules/*.md",)
     advised_lines = 200
+    nested_files = ("CLAUDE.md",)
+    scoped_file = ".claude/rules/{}.md"
 
     prompt_event = "UserPromptSubmit"
     hooks_file = ("CLAUDE_CONFIG_DIR", ".claude", "settings.json")
@@ -27,8 +29,20 @@ class Description(Tool):
 
     def files(self, here: Here) -> list[File]:
         project = self._own_files(here) or [here.worktree / "AGENTS.md"]
-        rules = here.under(here.worktree / ".claude/rules", ".md") + here.under(here.folder / "rules", ".md")
+        rules = [rule for rule in self._rules(here) if not here.declares(rule, "paths:")]
         return here.imported([*project, here.folder / "CLAUDE.md", *rules], hops=4)
+
+    def scoped_files(self, here: Here) -> list[File]:
+        return [rule for rule in self._rules(here) if here.declares(rule, "paths:")]
+
+    def scope_header(self, globs: list[str]) -> list[str]:
+        return ["paths:", *(f'  - "{glob}"' for glob in globs)]
+
+    def import_line(self, here: Here) -> str:
+        return f"@{here.shown}"
+
+    def _rules(self, here: Here) -> list[File]:
+        return here.under(here.worktree / ".claude/rules", ".md") + here.under(here.folder / "rules", ".md")
 
     def _own_files(self, here: Here) -> list[File]:
         return [
@@ -45,7 +59,7 @@ class Description(Tool):
         return f"{self.title} (2.1.277 or later)" if falls_back else self.title
 
     def remedy(self, here: Here) -> str:
-        return f"Add the line `@{here.shown}` to CLAUDE.md."
+        return f"Add the line `{self.import_line(here)}` to CLAUDE.md."
 
     def over_limit(self, here: Here, size: int) -> list[str]:
         return [f"{here.shown} is over 4 MiB, so Claude Code skips it."] if size > 4 * 2**20 else []

@@ -24,15 +24,18 @@ class Description(Tool):
             return f"It reads only {read[0].name}: add a line there that tells it to read {here.shown}."
         return f'Add "{here.shown}" to project_doc_fallback_filenames in {here.folder / "config.toml"}.'
 
-    def over_limit(self, here: Here, size: int) -> list[str]:
+    def byte_limit(self, here: Here) -> int | None:
+        if any(here.is_path(here.folder / name) for name in self.user_files):
+            return None
         setting = self._setting(here, "project_doc_max_bytes")
-        limit = setting if isinstance(setting, int) else 32 * 1024
-        size += sum(len(here.read(file).encode()) for file in self.files(here) if not here.is_path(file))
-        if size < 0.9 * limit:
+        return setting if isinstance(setting, int) else 32 * 1024
+
+    def over_limit(self, here: Here, size: int) -> list[str]:
+        if (limit := self.byte_limit(here)) is None or size < 0.9 * limit:
             return []
         effect = "the end is cut off" if size > limit else "the end will soon be cut off"
         return [
-            f"Codex reads {limit:,} bytes of instructions, and with {here.shown} they take {size:,}, so {effect}.",
+            f"Codex reads {limit:,} bytes of a project's instructions, and {here.shown} has {size:,}, so {effect}.",
             f"Or raise project_doc_max_bytes in {here.folder / 'config.toml'}.",
         ]
 

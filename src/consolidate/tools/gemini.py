@@ -10,6 +10,7 @@ class Description(Tool):
     signs = ("GEMINI.md", ".gemini")
     user_files = ("GEMINI.md",)
     shared_files = {"gemini": ("GEMINI.md",)}
+    nested_files = ("GEMINI.md",)
 
     prompt_event = "BeforeAgent"
     hooks_file = servers_file = ("GEMINI_CLI_HOME", "", ".gemini/settings.json")
@@ -29,8 +30,11 @@ class Description(Tool):
                 return here.names(names)
         return []
 
+    def import_line(self, here: Here) -> str:
+        return f"@./{here.shown}"
+
     def remedy(self, here: Here) -> str:
-        return f"Add the line `@./{here.shown}` to GEMINI.md."
+        return f"Add the line `{self.import_line(here)}` to GEMINI.md."
 
     def arguments(self, scratch: File) -> list[str]:
         policy = scratch / "no-tools.toml"

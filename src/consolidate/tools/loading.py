@@ -55,7 +55,8 @@ class Loading:
 
     def under(self, folder: Path, suffix: str) -> list[Path]:
         new = self.path.is_relative_to(self.resolve(folder)) and self.path.name.endswith(suffix)
-        return [self.path] if new else list(folder.rglob("*" + suffix))
+        others = [file for file in sorted(folder.rglob("*" + suffix)) if not (new and self.is_path(file))]
+        return [*others, self.path] if new else others
 
     def imported(self, files: Iterable[Path], hops: int) -> list[Path]:
         """Return some files and those that they import with `@path`."""
@@ -70,9 +71,9 @@ class Loading:
         return [*seen, *level]
 
     def declares(self, rule: Path, pattern: str) -> bool:
-        """Say whether a rule file's front matter has a line. A new file gets it when it is written."""
-        head = (text := self.read(rule)).split("\n---")[0]
-        return not text or (text.startswith("---") and bool(re.search(f"(?m)^{pattern}", head)))
+        """Say whether a line of a rule file's front matter starts with a pattern."""
+        text = self.read(rule)
+        return text.startswith("---") and bool(re.search(f"(?m)^(?:{pattern})", text.split("\n---")[0]))
 
     def names(self, setting: object) -> list[str]:
         values = setting if isinstance(setting, list) else [setting]

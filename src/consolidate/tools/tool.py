@@ -36,6 +36,8 @@ class Tool:
     rule_files: tuple[str, ...] = ()  # Globs for further files in which a project writes rules.
     front_matter: dict[str, str] = {}  # By suffix, the line without which it passes over a rule file.
     advised_lines: int | None = None
+    nested_files: tuple[str, ...] = ()  # Loaded from a subfolder once the agent has read a file there.
+    scoped_file = ""  # Where a rule for some paths goes, with `{}` for its name.
 
     prompt_event = ""  # Empty for a tool that `install` does not serve.
     start_event = "SessionStart"
@@ -49,8 +51,24 @@ class Tool:
     variables: dict[str, str] = {}  # For that run's environment.
 
     def files(self, here: Here) -> list[File]:
-        """Return the instruction files that it looks for."""
+        """Return the instruction files that it looks for at every session's start, and what those import."""
         return []
+
+    def scoped_files(self, here: Here) -> list[File]:
+        """Return the rule files that it loads only for matching paths, or on request."""
+        return []
+
+    def scope_header(self, globs: list[str]) -> list[str]:
+        """Return the front matter of a `scoped_file`. No glob has a brace, comma, quote or backslash."""
+        return []
+
+    def import_line(self, here: Here) -> str:
+        """Return the line by which its main file takes in this one. Empty if it has no imports."""
+        return ""
+
+    def byte_limit(self, here: Here) -> int | None:
+        """Return how much of the file it reads, if it cuts a long one."""
+        return None
 
     def remedy(self, here: Here) -> str:
         """Say how to make it load the file."""

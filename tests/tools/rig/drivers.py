@@ -123,7 +123,7 @@ class ClaudeCode(Driver):
 class Codex(Driver):
     name = program = "codex"
     headless = ("exec", "--")
-    ready = "for shortcuts"
+    ready = "default · ~"
 
     def configure(self, machine, url):
         machine.env["MOCK_API_KEY"] = KEY

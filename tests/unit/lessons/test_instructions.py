@@ -96,7 +96,7 @@ def test_the_shared_file_is_one_that_their_tools_load(choose, home, tools, files
         (CODEX, {"AGENTS.md": "x" * 33_000}, "AGENTS.md", "the end is cut off"),
         (
             {".codex/AGENTS.md": "x" * 20_000},
-            {"AGENTS.md": "x" * 10_000},
+            {"AGENTS.md": "x" * 30_000},
             "AGENTS.md",
             "will soon be cut off",
         ),
@@ -142,7 +142,7 @@ def test_a_missing_project_folder_is_never_made(home):
     [
         (CLAUDE, ".claude/rules/consolidate.local.md"),
         (CURSOR, ".cursor/rules/consolidate.local.mdc"),
-        (COPILOT, ".github/instructions/consolidate.local.instructions.md"),
+        (COPILOT, ".claude/rules/consolidate.local.md"),
         (
             {".config/opencode/opencode.json": '{"instructions": [".claude/rules/**/*.md"]}'},
             ".claude/rules/consolidate.local.md",
