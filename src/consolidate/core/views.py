@@ -9,7 +9,9 @@ from weakref import WeakKeyDictionary
 
 from consolidate.core.results import View
 from consolidate.core.snapshot import SNAPSHOT, render_snapshot, reusable_questions
-from consolidate.store import candidates
+from consolidate.hook_files import checks as hook_checks
+from consolidate.hook_files.files import FOLDER
+from consolidate.store import candidates, checks
 from consolidate.store.database import Store
 from consolidate.system.files import replace_private
 
@@ -43,7 +45,14 @@ def overview(store: Store) -> dict[Path, bytes]:
     """
     stamps = candidates.stamps(store)
     questions = reusable_questions(store, stamps)
-    return _mirror(store, unchanged=set(questions)) | {SNAPSHOT: render_snapshot(store, stamps, questions)}
+    files = _mirror(store, unchanged=set(questions)) | checks_in_force(store)
+    return files | {SNAPSHOT: render_snapshot(store, stamps, questions)}
+
+
+def checks_in_force(store: Store) -> dict[Path, bytes]:
+    """There is no such file until a check is enforced."""
+    path, rows = Path(FOLDER, hook_checks.SNAPSHOT), checks.enforced(store, hook_checks.EVERYWHERE)
+    return {path: hook_checks.encode(rows)} if rows or (store.folder / path).exists() else {}
 
 
 def _write(store: Store, view: View) -> None:

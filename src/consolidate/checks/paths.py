@@ -1,0 +1,88 @@
+"""Paths as checks see them, and globs in the style of `.gitignore`. pathspec takes too long to import in the hook."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_STAYS = ("$PWD", "$(pwd)", "$(git rev-parse --show-toplevel)", "$CLAUDE_PROJECT_DIR")
+_AGENT_WORKTREES = ("/.claude/worktrees/", "/.worktrees/")
+
+
+def slashed(path: str) -> str:
+    """Write a Windows path as any other."""
+    return path[0].upper() + path[1:].replace("\\", "/") if path[1:2] == ":" else path
+
+
+def absolute(folder: str | None, path: str) -> str | None:
+    """Return where a path leads from a folder, or None if only running would tell."""
+    for name in _STAYS:
+        path = "." + path.removeprefix(name) if path.startswith(name) else path
+    if path == "-" or path[:1] in ("$", "`"):
+        return None
+    if path == "~" or path.startswith("~/"):
+        return os.path.expanduser(path).replace("\\", "/")  # noqa: PTH111
+    if path[:1] == "/" or path[1:3] == ":/":
+        return posixpath.normpath(path)
+    return None if folder is None else posixpath.normpath(posixpath.join(folder, path))
+
+
+def checkout_of(path: str, root: str) -> str | None:
+    """Return the top of the checkout that holds an absolute path, if that is the project's or lies in it."""
+    for folder in _AGENT_WORKTREES:
+        before, found, rest = path.partition(folder)
+        if found and f"{root}/".startswith(before + "/"):
+            return before + folder + rest.partition("/")[0]
+    return root if root and f"{path}/".startswith(root.rstrip("/") + "/") else None
+
+
+def from_root(path: str, root: str) -> str | None:
+    """Return a path from the project's root. Outside that, one in the home folder starts with `~/`."""
+    if top := checkout_of(path, root):
+        return path[len(top) :].strip("/") or None
+    home = slashed(os.path.expanduser("~"))  # noqa: PTH111
+    return "~" + path[len(home) :] if path.startswith(home + "/") else None
+
+
+def matches(globs: Sequence[str], path: str) -> bool:
+    """The last glob that fits decides, and one that starts with `!` says no."""
+    parts = path.split("/")
+    for glob in reversed(globs):
+        body = glob.removeprefix("!").removesuffix("/")
+        if body.startswith("~/") != path.startswith("~/") or literal_of(body) not in path:
+            continue
+        wanted = body.removeprefix("./").lstrip("/").split("/") if "/" in body else ["**", body]
+        if _fits(wanted, parts):
+            return glob[0] != "!"
+    return False
+
+
+def literal_of(glob: str) -> str:
+    """Return the longest run of characters that each path which fits a glob must hold."""
+    plain = glob.removeprefix("./").removeprefix("~/").partition("[")[0]
+    return max(plain.replace("*", "/").replace("?", "/").split("/"), key=len)
+
+
+def name_fits(glob: str, name: str) -> bool:
+    if not any(mark in glob for mark in "*?["):
+        return glob == name
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, glob)
+
+
+def _fits(wanted: list[str], parts: list[str]) -> bool:
+    """Tell whether the glob's parts fit the path, or a folder above it."""
+    reached = {0}
+    for glob in wanted:
+        if glob == "**":
+            reached = set(range(min(reached), len(parts) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(parts) and name_fits(glob, parts[at])}
+        if not reached:
+            return False
+    return True

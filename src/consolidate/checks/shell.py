@@ -1,0 +1,308 @@
+"""Reads a shell command line into the steps that it would run. Nothing is run, and nothing on disk is looked at."""
+
+from __future__ import annotations
+
+import sys
+
+from consolidate.checks.commands import Call, calls_in
+from consolidate.checks.paths import absolute
+from consolidate.checks.programs import SHELLS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from tree_sitter import Node, Parser
+
+MAX_CHARACTERS = 200_000
+"""The rest of a longer command line is not looked at."""
+_MAX_DEPTH = 150
+_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
+_BRANCHING = ("if_statement", "while_statement", "for_statement", "case_statement", "negated_command")
+_parsers: list[Parser] = []
+
+
+class Step:
+    """One simple command."""
+
+    def __init__(self, calls: list[Call], folder: str | None, after: list[Step]) -> None:
+        self.calls = calls
+        """The command, and those that it launches."""
+        self.folder = folder
+        """Absolute, or relative to where the line started. None if that cannot be known."""
+        self.after = after
+        """The steps that must have succeeded for this one to run."""
+        self.input = ""
+        """The text that a here-document, or an `echo` before a pipe, feeds to it."""
+        self.reads: list[str] = []
+        self.writes: list[str] = []
+        self.failure_hidden = False
+        """True if the line succeeds although this step fails, as before `|| true`."""
+
+
+def steps_of(text: str) -> list[Step]:
+    reader = _Reader()
+    reader.script(text, [])
+    return reader.steps
+
+
+def parser() -> Parser:
+    if not _parsers:
+        from tree_sitter import Language, Parser
+
+        _parsers.append(Parser(Language(_grammar().language())))
+    return _parsers[0]
+
+
+def _grammar() -> ModuleType:
+    """Load the grammar without its package, whose imports take longer than all the rest of a hook call."""
+    from importlib.machinery import PathFinder
+
+    package = PathFinder.find_spec("tree_sitter_bash", sys.path)
+    spec = package and PathFinder.find_spec("_binding", package.submodule_search_locations or [])
+    if spec and spec.loader and (module := spec.loader.create_module(spec)):
+        spec.loader.exec_module(module)
+        return module
+    import tree_sitter_bash
+
+    return tree_sitter_bash
+
+
+class _Reader:
+    """Each method takes the steps that have succeeded before a node, and returns those that have after it."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self._folder: str | None = ""
+        self._variables: dict[str, str] = {}
+        self._exits_on_error = False
+        self._piped = ""
+        self._depth = 0
+
+    def script(self, text: str, after: list[Step]) -> list[Step]:
+        tree = parser().parse(text[:MAX_CHARACTERS].encode("utf-8", "replace"))
+        return self._visit(tree.root_node, after)
+
+    def _visit(self, node: Node, after: list[Step], redirects: tuple[Node, ...] = ()) -> list[Step]:
+        if self._depth > _MAX_DEPTH:
+            return after
+        self._depth += 1
+        kind = node.type
+        if kind == "command":
+            after = self._command(node, after, redirects)
+        elif kind == "list":
+            after = self._list(node, after, redirects)
+        elif kind == "pipeline":
+            after = self._pipeline(node, after, redirects)
+        elif kind == "redirected_statement":
+            after = self._redirected(node, after, redirects)
+        elif kind in _REDIRECTS or redirects:
+            self._command(None, after, redirects or (node,))
+            after = self._visit(node, after) if redirects else after
+        elif kind == "variable_assignment":
+            name, _, value = self._word(node, after).partition("=")
+            self._variables[name] = value
+        elif kind in _SUBSHELLS:
+            folder, exits = self._folder, self._exits_on_error
+            after = self._sequence(node, after)
+            self._folder, self._exits_on_error = folder, exits
+        elif kind in _BRANCHING:
+            self._branching(node, after)
+        else:
+            after = self._sequence(node, after)
+        self._depth -= 1
+        return after
+
+    def _sequence(self, node: Node, after: list[Step]) -> list[Step]:
+        last = after
+        for child in node.named_children:
+            last = self._visit(child, last if self._exits_on_error else after)
+        return last
+
+    def _branching(self, node: Node, after: list[Step]) -> None:
+        """The body of an `if` runs after its condition has succeeded, and an `else` does not."""
+        held = last = after
+        for child in node.children:
+            if child.type == "then":
+                held = last
+            elif child.is_named:
+                last = self._visit(child, after if child.type.endswith("_clause") else held)
+
+    def _list(self, node: Node, after: list[Step], redirects: tuple[Node, ...]) -> list[Step]:
+        # A chain leans left, so it is unwound here, and its length is no depth.
+        links = []
+        while node.type == "list":
+            node, operator, right = (child for child in node.children if child.type != "comment")
+            links.append((operator.type, right))
+        first, held = len(self.steps), self._visit(node, after)
+        while links:
+            joint, right = links.pop()
+            held = self._link(joint, right, first, after, held, () if links else redirects)
+        return held
+
+    def _link(
+        self,
+        joint: str,
+        right: Node,
+        first: int,
+        before: list[Step],
+        held: list[Step],
+        redirects: tuple[Node, ...],
+    ) -> list[Step]:
+        if joint == "&&":
+            return self._visit(right, held, redirects)
+        left = self.steps[first:]
+        self._visit(right, before, redirects)
+        if self.steps[-1:] and self.steps[-1].calls[:1] and self.steps[-1].calls[0].program == "exit":
+            return held
+        for step in left:
+            step.failure_hidden = True
+        return before
+
+    def _pipeline(self, node: Node, after: list[Step], redirects: tuple[Node, ...]) -> list[Step]:
+        held, parts = after, node.named_children
+        for part in parts:
+            held = self._visit(part, held, redirects if part is parts[-1] else ())
+            self._piped = output_of(self.steps[-1]) if self.steps else ""
+        self._piped = ""
+        return held
+
+    def _redirected(self, node: Node, after: list[Step], outer: tuple[Node, ...]) -> list[Step]:
+        """The grammar hangs a redirection on a whole chain, and the rest of a line on its here-document."""
+        body, first = node.child_by_field_name("body"), len(self.steps)
+        own = tuple(child for child in node.named_children if child.type in _REDIRECTS)
+        held = self._visit(body, after, own + outer) if body else self._command(None, after, own + outer)
+        for redirect in own:
+            if redirect.type != "heredoc_redirect":
+                continue
+            for child in redirect.named_children:
+                if child.type == "pipeline":
+                    self._piped = output_of(self.steps[-1]) if self.steps else ""
+                    held = self._visit(child, held)
+            if (right := redirect.child_by_field_name("right")) and (joint := right.prev_sibling):
+                held = self._link(joint.type, right, first, after, held, ())
+        return held
+
+    def _command(self, node: Node | None, after: list[Step], redirects: tuple[Node, ...]) -> list[Step]:
+        step, words, assignments = Step([], self._folder, after), [], []
+        step.input, self._piped = self._piped, ""
+        for child in (*node.named_children, *redirects) if node else redirects:
+            kind = child.type
+            if kind in _REDIRECTS:
+                words += self._redirect(child, step)
+            elif kind == "variable_assignment":
+                assignments.append(self._word(child, after))
+            elif kind == "command_name" and child.children[0].type == "simple_expansion":
+                words += self._word(child, after).split()
+            else:
+                words.append(self._word(child, after))
+        step.calls = calls_in(words, tuple(assignments))
+        self.steps.append(step)
+        return self._act(step, [*after[-50:], step]) if step.calls else after
+
+    def _act(self, step: Step, held: list[Step]) -> list[Step]:
+        """Follow a command that changes the shell, or that starts another."""
+        call = step.calls[-1]
+        program, operands = call.program, call.operands
+        if program in ("cd", "pushd"):
+            self._folder = absolute(self._folder, operands[0] if operands else "~")
+        elif program == "popd":
+            self._folder = ""
+        elif program == "set":
+            self._exits_on_error |= call.has("-e") or call.has("errexit")
+        elif program == "git":
+            # Only a -C before the subcommand names a folder.
+            leading = call.words[: call.places[0]] if call.places else []
+            for option, value in zip(leading, leading[1:], strict=False):  # noqa: RUF007 - spares an import
+                step.folder = absolute(step.folder, value) if option == "-C" else step.folder
+        elif program == "eval":
+            return self.script(" ".join(call.words[1:]), step.after)
+        elif program in SHELLS and not call.has("-n"):
+            folder, exits = self._folder, self._exits_on_error
+            self._exits_on_error = call.has("-e")
+            held = self.script(operands[0] if operands and call.has("-c") else step.input, step.after)
+            self._folder, self._exits_on_error = folder, exits
+        return held
+
+    def _redirect(self, node: Node, step: Step) -> list[str]:
+        """Note a redirection on its step, and return the arguments that follow it."""
+        words, operator = [], ""
+        for child in node.children:
+            kind = child.type
+            if not child.is_named:
+                operator = operator or kind
+            elif kind == "file_redirect":
+                words += self._redirect(child, step)
+            elif kind == "heredoc_body":
+                self._sequence(child, step.after)
+                step.input = _text(child)
+            elif kind in ("word", "string", "raw_string", "concatenation", "number") or "expansion" in kind:
+                words.append(self._word(child, step.after))
+            elif kind.endswith("substitution"):
+                self._visit(child, step.after)
+        if node.type == "heredoc_redirect" or not words:
+            return words
+        if operator == "<<<":
+            step.input = words[0]
+        elif operator == "<":
+            step.reads.append(words[0])
+        elif not (operator.endswith("&") and words[0].isdigit()):
+            step.writes.append(words[0])
+        return words[1:]
+
+    def _word(self, node: Node, after: list[Step]) -> str:
+        """Return a word without its quoting. What only running could tell stays as it is written."""
+        kind, text = node.type, _text(node)
+        if kind == "raw_string":
+            return text[1:-1]
+        if kind == "ansi_c_string":
+            return text[2:-1].replace("\\n", "\n").replace("\\'", "'")
+        if kind in ("simple_expansion", "expansion"):
+            return self._variables.get(name := text.strip("${}"), "~" if name == "HOME" else text)
+        if kind in _SUBSHELLS:
+            self._visit(node, after)
+            return text
+        if not any(mark in text for mark in "\"'$`"):
+            return _unescaped(text, None)
+        if kind == "string":
+            return self._string(node, after)
+        if kind == "string_content" or not node.child_count or self._depth > _MAX_DEPTH:
+            return _unescaped(text, None)
+        return "".join(self._word(child, after) for child in node.children)
+
+    def _string(self, node: Node, after: list[Step]) -> str:
+        source, at, parts = node.text or b"", 1, []
+        self._depth += 1
+        for child in node.named_children:
+            if child.type != "string_content":
+                # The grammar gives white space before an expansion to the expansion.
+                start = child.end_byte - node.start_byte - len((child.text or b"").lstrip())
+                parts += [_unescaped(source[at:start].decode(), '"\\$`'), self._word(child, after).lstrip()]
+                at = child.end_byte - node.start_byte
+        self._depth -= 1
+        return "".join([*parts, _unescaped(source[at:-1].decode(errors="replace"), '"\\$`')])
+
+
+def output_of(step: Step) -> str:
+    """Return what a step prints, where its own words say so."""
+    if step.calls and step.calls[-1].program in ("echo", "printf"):
+        return " ".join(step.calls[-1].operands)
+    return step.input if not step.calls or step.calls[-1].program in ("cat", "tee") else ""
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _unescaped(text: str, special: str | None) -> str:
+    """Drop each backslash that escapes one of `special`, or with None any character."""
+    if "\\" not in text:
+        return text
+    parts, at = [], 0
+    while (found := text.find("\\", at)) >= 0:
+        escaped = text[found + 1 : found + 2]
+        kept = escaped if special is None or escaped in special else "\\" + escaped
+        parts += [text[at:found], "" if escaped == "\n" else kept]
+        at = found + 2
+    return "".join([*parts, text[at:]])

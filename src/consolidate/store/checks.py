@@ -1,0 +1,108 @@
+"""Checks, the breaches that hooks saw, and the replay's counts."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from consolidate.records.checks import Check, CheckEvent, Tally
+from consolidate.store import projects
+from consolidate.store.database import Store
+
+TOPIC = "checks"
+_WITH_LESSONS = "checks JOIN lessons ON (lessons.project, lessons.id) = (checks.project, lesson)"
+_ACTIVE = "checks.status = 'active' AND lessons.status = 'active'"
+
+
+def find(store: Store, project: str | None = None) -> list[Check]:
+    """Return the checks of every status, oldest first."""
+    sql = "SELECT * FROM checks WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid"
+    return [_check(row) for row in store.rows(sql, (project,))]
+
+
+def active(store: Store, project: str) -> list[Check]:
+    """Return the checks of a project's active lessons, and those of user-level lessons from any project."""
+    rows = store.rows(
+        f"""SELECT checks.* FROM {_WITH_LESSONS}
+        WHERE {_ACTIVE} AND (checks.project = ? OR user_line NOT NULL) ORDER BY checks.rowid""",
+        (project,),
+    )
+    return [_check(row) for row in rows]
+
+
+def enforced(store: Store, everywhere: str) -> dict[str, list[tuple[str, str, str, dict[str, Any]]]]:
+    """Return what the hooks need, by project. The checks of user-level lessons are under `everywhere`."""
+    found = defaultdict(list)
+    for project, key, text, mode, definition in store.execute(
+        f"""SELECT iif(user_line IS NULL, checks.project, ?), checks.id, text, mode, definition FROM {_WITH_LESSONS}
+        WHERE {_ACTIVE} AND mode != 'watch' ORDER BY checks.rowid""",
+        (everywhere,),
+    ):
+        found[project].append((key, text, mode, json.loads(definition)))
+    return dict(found)
+
+
+def events(store: Store, project: str) -> list[CheckEvent]:
+    rows = store.rows("SELECT * FROM check_events WHERE project = ? ORDER BY ts", (project,))
+    return [CheckEvent.model_validate(row) for row in rows]
+
+
+def tallies(store: Store, project: str) -> dict[str, list[Tally]]:
+    found = defaultdict(list)
+    for key, record in store.execute(
+        "SELECT check_id, record FROM check_counts WHERE project = ?", (project,)
+    ):
+        found[key].append(Tally.model_validate_json(record))
+    return found
+
+
+def _check(row: dict[str, Any]) -> Check:
+    return Check.model_validate(row | {"definition": json.loads(row["definition"])})
+
+
+@dataclass(frozen=True)
+class SaveChecks:
+    checks: Sequence[Check]
+
+    def apply(self, store: Store) -> None:
+        store.execute_many(
+            """INSERT INTO checks VALUES
+                (:project, :id, :lesson, :definition, :mode, :status, :own, :shared, :created_at, :changed_at)
+            ON CONFLICT DO UPDATE SET
+                mode = :mode, status = :status, own = :own, shared = :shared, changed_at = :changed_at""",
+            [
+                dict(each) | {"definition": json.dumps(each.definition, ensure_ascii=False)}
+                for each in self.checks
+            ],
+        )
+        for project in {each.project for each in self.checks}:
+            projects.revise(store, project, TOPIC)
+
+
+@dataclass(frozen=True)
+class SaveEvents:
+    events: Sequence[CheckEvent]
+
+    def apply(self, store: Store) -> None:
+        store.execute_many(
+            "INSERT OR IGNORE INTO check_events VALUES (:project, :check_id, :session, :ts, :outcome, :target)",
+            map(dict, self.events),
+        )
+
+
+@dataclass(frozen=True)
+class ReplaceTallies:
+    project: str
+    tallies: Mapping[str, Sequence[Tally]]
+
+    def apply(self, store: Store) -> None:
+        store.execute("DELETE FROM check_counts WHERE project = ?", (self.project,))
+        store.execute_many(
+            "INSERT INTO check_counts VALUES (?, ?, ?, ?, ?)",
+            [
+                (self.project, key, each.session, each.since, each.model_dump_json())
+                for key, own in self.tallies.items()
+                for each in own
+            ],
+        )
