@@ -79,6 +79,8 @@ class ClusteringSettings(Table):
 class GateSettings(Table):
     min_sessions: int = Field(default=3, ge=1)
     min_agreement: float = Field(default=0.8, ge=0, le=1)
+    outright: bool = True
+    """Ask the first time about a rule that the person wants written down or remembered."""
 
 
 class QueueSettings(Table):

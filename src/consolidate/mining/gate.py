@@ -10,6 +10,7 @@ _ROUNDING = 1e-9
 
 
 def passes_gate(moments: Sequence[Moment], gate: GateSettings) -> bool:
-    return (
-        count_sessions(moments) >= gate.min_sessions and agreement(moments) >= gate.min_agreement - _ROUNDING
+    enough = count_sessions(moments) >= gate.min_sessions or (
+        gate.outright and any(m.outright for m in moments)
     )
+    return enough and agreement(moments) >= gate.min_agreement - _ROUNDING

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 
+from consolidate.mining.twins import overlap, subject
 from consolidate.records.candidates import Candidate, CandidateStatus, Contradiction, Standing, WrittenRule
 from consolidate.records.lessons import Lesson
 from consolidate.records.moments import Moment
-from consolidate.text.gloss import in_english
 from consolidate.text.polarity import opposed
-from consolidate.text.stems import subject_stems
 
 MOST_OPEN = 20
 
@@ -34,7 +33,7 @@ def with_standing(
     best = sorted(candidates, key=lambda candidate: -candidate.rank)
     compared = best[:_COMPARED]
     lines = [
-        (line, _subject(line.text)) for line in written if not any(line.text in each.text for each in lessons)
+        (line, subject(line.text)) for line in written if not any(line.text in each.text for each in lessons)
     ]
     placed = []
     for candidate in compared:
@@ -85,8 +84,8 @@ def after_verdicts(candidates: Sequence[Candidate]) -> dict[str, Standing]:
 
 def _doubt(headline: str, rejected: Sequence[str]) -> float:
     """A no to a rule is no argument against its opposite."""
-    ours = _subject(headline)
-    overlaps = (_overlap(ours, _subject(text)) for text in rejected if not opposed(headline, text))
+    ours = subject(headline)
+    overlaps = (overlap(ours, subject(text)) for text in rejected if not opposed(headline, text))
     return round(_MOST_DOUBT * max((each for each in overlaps if each >= _ALIKE), default=0), 3)
 
 
@@ -105,9 +104,9 @@ def _contradiction(
 
 
 def _written(candidate: Candidate, lines: Sequence[tuple[WrittenRule, frozenset[str]]]) -> WrittenRule | None:
-    ours = _subject(candidate.headline)
+    ours = subject(candidate.headline)
     matches = [
-        (_overlap(ours, theirs), line)
+        (overlap(ours, theirs), line)
         for line, theirs in lines
         if _says(ours, theirs) and not opposed(candidate.headline, line.text)
     ]
@@ -119,12 +118,4 @@ def _says(rule: frozenset[str], line: frozenset[str]) -> bool:
     if shared < 2:
         return shared == 1 and rule == line
     within = shared >= _WITHIN_LINE * len(rule) and shared >= _SHARE_OF_LINE * len(line)
-    return within or _overlap(rule, line) > _SAME_RULE
-
-
-def _subject(text: str) -> frozenset[str]:
-    return subject_stems(in_english(text))
-
-
-def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    return 2 * len(one & other) / max(len(one) + len(other), 1)
+    return within or overlap(rule, line) > _SAME_RULE

@@ -9,6 +9,9 @@ from pydantic import Field
 from consolidate.records.base import Record
 from consolidate.records.moments import Kind, Moment, Outcome
 
+RECURRING_SESSIONS = 3
+"""From so many sessions, a thing is one that the person repeats."""
+
 _AGREEMENT = {Outcome.ACCEPT: 1.0, Outcome.MODIFY: 0.5, Outcome.OVERRIDE: 0.0}
 
 
@@ -57,6 +60,8 @@ class Standing(Record):
     written: WrittenRule | None = None
     doubt: float = 0.0
     """The share of its rank that it loses for resembling a rejected candidate."""
+    asked: bool = True
+    """False for an unlikely guess, which waits behind "more guesses"."""
 
 
 class Candidate(Record):
@@ -73,9 +78,18 @@ class Candidate(Record):
     trace: tuple[str, ...] = ()
 
     @property
-    def precedence(self) -> tuple[bool, float, str, str]:
+    def asked(self) -> bool:
+        return self.standing.asked
+
+    @property
+    def outright(self) -> bool:
+        return any(moment.outright for moment in self.moments)
+
+    @property
+    def precedence(self) -> tuple[bool, bool, float, str, str]:
         """The order of asking. A rule that is written and still repeated is the surest sign of trouble."""
-        return (self.standing.written is None, -self.rank * (1 - self.standing.doubt), self.id, self.project)
+        rank = self.rank * (1 - self.standing.doubt)
+        return (not self.asked, self.standing.written is None, -rank, self.id, self.project)
 
     @property
     def rule(self) -> str:
@@ -102,6 +116,8 @@ class Candidate(Record):
             asks = (
                 f'Does it replace "{old.text}"?' if old.replaces else f'Is it an exception to "{old.text}"?'
             )
+        if self.outright and self.sessions < RECURRING_SESSIONS:
+            return f'You asked to have this remembered: "{self.headline}". {asks} (y/n)'
         return f'In {sessions} you ruled on "{self.headline}". {asks} (y/n)'
 
     def summary(self) -> dict[str, object]:

@@ -47,6 +47,8 @@ class Moment(Record):
     clauses_before: int = 0
     clauses_after: int = 0
     """How much else the turn says. A rule tends to come as an afterthought to a task."""
+    outright: bool = False
+    """The person asked for it to be written down or remembered."""
 
     @classmethod
     def in_turn(cls, turn: Turn, start: int, end: int, **fields: Any) -> "Moment":

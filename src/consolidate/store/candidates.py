@@ -13,6 +13,7 @@ from consolidate.store.database import Store
 from consolidate.text.digests import digest
 
 _TYPED = counts_as_typed("evidence", "moment")
+_ASKED = "coalesce(standing ->> 'asked', 1)"
 
 
 def find(
@@ -39,9 +40,11 @@ def get(store: Store, project: str, candidate_id: str) -> Candidate | None:
     return next(iter(find(store, project, id_prefix=candidate_id)), None)
 
 
-def count_open(store: Store, project: str | None = None) -> int:
-    sql = "SELECT count(*) FROM candidates WHERE status = 'open' AND (?1 IS NULL OR project = ?1)"
-    return int(store.value(sql, (project,)))
+def count_open(store: Store, project: str | None = None, *, guesses: bool = False) -> int:
+    """Count the candidates that are asked, and with `guesses` the unlikely ones too."""
+    sql = f"""SELECT count(*) FROM candidates
+        WHERE status = 'open' AND (?1 IS NULL OR project = ?1) AND (?2 OR {_ASKED})"""
+    return int(store.value(sql, (project, guesses)))
 
 
 def evidence_of(store: Store, project: str, owner: str, *, typed: bool = False) -> tuple[Evidence, ...]:
@@ -80,7 +83,7 @@ def set_standings(store: Store, project: str, standings: Mapping[str, Standing])
 def in_order(store: Store) -> list[tuple[str, str]]:
     """Return each candidate's project and id in the order of `Candidate.precedence`, without reading its evidence."""
     return store.execute(
-        """SELECT project, id FROM candidates ORDER BY standing ->> 'written' IS NULL,
+        f"""SELECT project, id FROM candidates ORDER BY NOT {_ASKED}, standing ->> 'written' IS NULL,
             rank * (1 - coalesce(standing ->> 'doubt', 0)) DESC, id, project"""
     )
 
