@@ -37,6 +37,10 @@ class DraftingSettings(Table):
     """Calls in one run."""
     max_tokens: int = Field(default=400_000, ge=1)
     """Tokens in one run, sent and received."""
+    weekly_tokens: int = Field(default=200_000, ge=1)
+    """Tokens in any seven days, for the drafting in the background that `install` offers."""
+    agent_words: bool | None = None
+    """Whether "add that to the rules" is sent with the agent's words before it. Unset, only after a yes to that."""
     timeout: float = Field(default=600, gt=0, le=MAX_TIMEOUT)
     """Seconds for one call, with its retries."""
 

@@ -48,11 +48,33 @@ def test_evidence_adds_up_across_packets_by_text_or_by_id_and_a_turn_is_sent_onc
 
 
 def test_drafted_rules_rank_first_and_replace_local_ones_on_the_same_turns(home):
+    read_in(home, said(RULE))
+    assert "(guessed)" in draft((UV, "uv"))["prompt"]
+    read_in(home, said(OTHER_RULE, 6, 4))
+    assert headlines() == [UV, OTHER_RULE]
+
+
+@pytest.mark.parametrize("answer", [[], [(UV, "uv")]])
+def test_a_guess_that_the_model_read_and_did_not_confirm_is_closed_until_new_turns_make_it_again(
+    home, answer
+):
     read_in(home, [*said(RULE), *said(OTHER_RULE, 6, 4)])
     assert len(headlines()) == 2
-    packet = draft((UV, "uv"))
-    assert "(guessed)" in packet["prompt"]
-    assert headlines() == [UV, OTHER_RULE]
+    draft(*answer)
+    assert headlines() == [rule for rule, _ in answer]
+    read_in(home, said(OTHER_RULE, 2, 10))
+    assert OTHER_RULE not in headlines()
+    read_in(home, said(OTHER_RULE, 1, 12))
+    assert OTHER_RULE in headlines()
+
+
+def test_citing_a_message_that_is_shown_once_cites_its_copies(home):
+    read_in(home, said(HINT))
+    packet = ask("draft", "next")
+    assert (packet["prompt"].count(HINT), len(packet["messages"])) == (1, 3)
+    assert "--- 2026-" in packet["prompt"]
+    ask("draft", "submit", packet["issue"], stdin=json.dumps({"rules": [{"rule": MOCKS, "evidence": [1]}]}))
+    assert [(each["headline"], each["sessions"]) for each in ask("candidates")] == [(MOCKS, 3)]
 
 
 def test_a_drafted_rule_below_the_gate_replaces_nothing(home):

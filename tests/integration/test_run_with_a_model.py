@@ -7,8 +7,8 @@ import pytest
 
 from consolidate.core.issues import run_agents
 from consolidate.settings import Settings
-from support.command import ask, at_terminal, consolidate, finish, start
-from support.drafting import Worker, has_ended, headlines, install_tool, model_server, packets, read_in, tasks
+from support.command import ask, consolidate, finish, start
+from support.drafting import Worker, has_ended, headlines, model_server, packets, tasks
 from support.world import RULE, context_for, repository, said, snapshot, store_folder, write_rows
 
 HINT = "hm, why is there a mock in this test?"
@@ -264,20 +264,3 @@ def test_runs_at_once_send_each_turn_once(home, ten_packets, good):
         finish(process)
     sent = "".join(call["prompt"] for call in good.calls)
     assert [sent.count(f"] Look at widget {n} ") for n in range(1, 21)] == [1] * 20
-
-
-def test_the_first_run_in_a_terminal_offers_the_tools_that_it_found(home, log, monkeypatch):
-    claude, codex = (install_tool(home, monkeypatch, name, FINDS_MOCKS) for name in ("claude", "codex"))
-    seen = at_terminal("run", "--all", "--source", log, answers=[("[1] claude, [2] codex, [n]o", "2")])
-    assert seen.index("3 turns from shop") < seen.index("tokens") < seen.index("consolidate review")
-    assert (len(claude.calls), len(codex.calls)) == (0, 1)
-    assert headlines() == [MOCKS]
-
-
-def test_after_a_no_or_without_a_terminal_it_is_only_mentioned(home, log, monkeypatch):
-    claude = install_tool(home, monkeypatch, "claude", FINDS_MOCKS)
-    assert consolidate("run", "--all", "--source", log).out.count("--with claude") == 1
-    assert "Nothing was sent" in at_terminal("run", "--all", "--source", log, answers=[("[y]es", "n")])
-    read_in(home, said("something new to read", 1, 9))
-    assert at_terminal("run", "--all", "--source", log, answers=[]).count("--with claude") == 1
-    assert claude.calls == []

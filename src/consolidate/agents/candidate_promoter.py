@@ -7,8 +7,8 @@ from consolidate.core import names, views
 from consolidate.core.question_issues import review_question
 from consolidate.core.results import Result
 from consolidate.lessons.written_rules import instruction_files, written_rules
-from consolidate.mining.drafting.drafted import is_drafted
-from consolidate.mining.drafting.packets import load_drafted
+from consolidate.mining.drafting.identity import is_drafted
+from consolidate.mining.drafting.known import load_drafted
 from consolidate.mining.promotion import promote
 from consolidate.mining.standing import with_standing, worth_asking
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence

@@ -1,14 +1,19 @@
 """Showing a question of any kind, and asking it at a terminal."""
 
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.printing.reports import print_result
-from consolidate.core.questions import Answer, Question
-from consolidate.errors import NotFoundError, TargetError, UsageError
+from consolidate.core.questions import Answer, AnswerResult, Question
+from consolidate.errors import ModelError, NotFoundError, SettingsError, TargetError, UsageError
 from consolidate.service import questions
 from consolidate.text.terminal import printable
+
+Key = Callable[[], AnswerResult | None]
+"""A choice that only a terminal offers. If it returns None, the question is asked again."""
+Keys = Callable[[Question], Mapping[str, Key]]
 
 _COLORS = {"added": "green", "warning": "yellow"}
 
@@ -31,20 +36,28 @@ def show_with_command(question: Question) -> None:
     echo(f"{question.prompt or 'To answer:'} {question.command}")
 
 
-def ask(invocation: Invocation, question: Question, *, commit: bool) -> bool:
+def ask(invocation: Invocation, question: Question, *, commit: bool, keys: Keys = lambda _: {}) -> bool:
     """Ask, act on the answer, and tell whether that went well."""
     show(question)
-    while (choice := choose(question.prompt, *question.choices, "skip", "quit")) != "skip":
-        draft = question.wording(choice)
+    extra = keys(question)
+    while (choice := choose(question.prompt, *question.choices, *extra, "skip", "quit")) != "skip":
         try:
-            outcome = questions.answer(question, Answer(choice, draft and edit_line("Rule", draft), commit))
-        except (NotFoundError, TargetError, UsageError) as error:
+            if choice in extra:
+                outcome = extra[choice]()
+            else:
+                draft = question.wording(choice)
+                outcome = questions.answer(
+                    question, Answer(choice, draft and edit_line("Rule", draft), commit)
+                )
+        except (NotFoundError, TargetError) as error:
             echo_err(str(error), color="red")
-            if not isinstance(error, UsageError):
-                return False
-        else:
+            return False
+        except (ModelError, SettingsError, UsageError) as error:
+            echo_err(str(error), color="red")
+            continue
+        if outcome:
             print_result(invocation, outcome)
-            further = [ask(invocation, each, commit=commit) for each in outcome.ask_next]
+            further = [ask(invocation, each, commit=commit, keys=keys) for each in outcome.ask_next]
             return all(further) and not outcome.failed
     return True
 

@@ -43,6 +43,8 @@ class Question(ABC):
     kind: ClassVar[str]
     prompt: ClassVar[str] = ""
     """Follows the details, where the title is no question by itself."""
+    asked: bool = True
+    """False for a guess that is shown only to a person who wants more."""
     context: Context
     id: str
     project: str | None

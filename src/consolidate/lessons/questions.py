@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from consolidate.core.context import Context
 from consolidate.core.question_issues import MISSING_LINE
@@ -16,6 +17,7 @@ from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.replies import result_of
 from consolidate.lessons.secret_warnings import secret_warning
 from consolidate.lessons.writing import files_for, refresh
+from consolidate.mining.drafting.drafted import SUPERSEDES
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates
 from consolidate.text.digests import digest
@@ -23,6 +25,7 @@ from consolidate.text.headline import is_fragment
 from consolidate.text.terminal import counted, shorten
 
 SHOWN_QUOTES = 4
+KEEP_BOTH = "keep both"
 
 
 class CandidateQuestion(Question):
@@ -31,6 +34,15 @@ class CandidateQuestion(Question):
     def __init__(self, context: Context, candidate: Candidate, opposites: Sequence[Candidate] = ()) -> None:
         self.context, self.candidate, self._opposites = context, candidate, opposites
         self.id, self.project = candidate.id, candidate.project
+        self._is_worded = False
+
+    def worded(self, text: str) -> Self:
+        """Return the same question about a new wording, which a yes then takes."""
+        question = type(self)(
+            self.context, self.candidate.model_copy(update={"headline": text}), self._opposites
+        )
+        question._is_worded = True
+        return question
 
     @classmethod
     def waiting(cls, context: Context, project: str | None) -> Iterator[Question]:
@@ -57,8 +69,13 @@ class CandidateQuestion(Question):
             yield Line(
                 f'In {counted(other.sessions, "session")} you said the reverse: "{other.headline}" ({other.id})'
             )
-        if (old := standing.contradicts) and old.replaces:
-            yield Line(f"Yes retires lesson {old.lesson}, which you have stopped repeating.", "warning")
+        for line in self.candidate.trace:
+            if line.startswith(SUPERSEDES):
+                yield Line(f'It takes the place of what you said earlier: "{line.removeprefix(SUPERSEDES)}"')
+        if old := standing.contradicts:
+            if old.replaces:
+                yield Line(f"Yes retires lesson {old.lesson}, which you have stopped repeating.", "warning")
+            yield Line(f"Keep both adds it as it is, and leaves lesson {old.lesson} alone.", "hint")
         if standing.written:
             yield Line(f"Already written, still repeated. {standing.written.path} says:", "warning")
             yield Line(f"  {standing.written.text}")
@@ -110,14 +127,17 @@ class CandidateQuestion(Question):
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return ("yes", "no", "edit", *(() if self.candidate.standing.written else self.offer[1]))
+        standing = self.candidate.standing
+        both = (KEEP_BOTH,) if standing.contradicts else ()
+        return ("yes", "no", "edit", *both, *(() if standing.written else self.offer[1]))
 
     def wording(self, choice: str) -> str | None:
         """Ask for a wording on edit, and also for an exception or a fragment, which is no rule as it stands."""
-        standing = self.candidate.standing
+        candidate = verdicts.without_contradiction(self.candidate) if choice == KEEP_BOTH else self.candidate
+        standing = candidate.standing
         is_exception = standing.contradicts is not None and not standing.contradicts.replaces
-        is_unfit = standing.written is None and (is_exception or is_fragment(self.candidate.headline))
-        return self.candidate.rule if choice == "edit" or (is_unfit and choice != "no") else None
+        is_unfit = standing.written is None and (is_exception or is_fragment(candidate.headline))
+        return candidate.rule if choice == "edit" or (is_unfit and choice != "no") else None
 
     @property
     def command(self) -> str:
@@ -127,20 +147,23 @@ class CandidateQuestion(Question):
         if answer.choice == "no":
             verdicts.reject(self.context, self.id, project=self.project)
             return AnswerResult()
+        keep_both = answer.choice == KEEP_BOTH
+        candidate = verdicts.without_contradiction(self.candidate) if keep_both else self.candidate
         written = verdicts.accept(
             self.context,
             self.id,
             project=self.project,
-            text=answer.wording,
+            text=answer.wording or (candidate.rule if self._is_worded else None),
             personal=answer.choice == "personal",
             user=answer.choice == "all projects",
             commit=answer.commit,
+            keep_both=keep_both,
         )
         return result_of(self.context, written)
 
 
 class ConflictQuestion(Question):
-    """Two opposite candidates as one choice. The one that is not chosen is rejected."""
+    """Two opposite candidates as one choice. Choosing one rejects the other."""
 
     kind = "conflict"
 
@@ -163,12 +186,15 @@ class ConflictQuestion(Question):
             )
             yield from side.quotes()
             yield from side.offer[0]
+        yield Line("Edit lets you reword the first and keeps it, and then asks about the second.", "hint")
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return (*self._sides, "neither", "ask each")
+        return (*self._sides, KEEP_BOTH, "neither", "edit", "ask each")
 
     def wording(self, choice: str) -> str | None:
+        if choice == "edit":
+            return self._sides["1"].wording(choice)
         return self._sides[choice].wording("yes") if choice in self._sides else None
 
     @property
@@ -178,6 +204,14 @@ class ConflictQuestion(Question):
     def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "ask each":
             return AnswerResult(ask_next=self.parts)
+        first, second = self._sides.values()
+        if answer.choice == "edit":
+            return replace(first.answer(answer), ask_next=[second])
+        if answer.choice == KEEP_BOTH:
+            one, other = first.answer(answer), second.answer(answer._replace(wording=None))
+            return AnswerResult(
+                [*one.lines, *other.lines], [*one.reports, *other.reports], one.failed or other.failed
+            )
         chosen = self._sides.get(answer.choice)
         outcome = chosen.answer(answer._replace(choice="yes")) if chosen else AnswerResult()
         with self.context.store.transaction():

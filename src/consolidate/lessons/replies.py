@@ -11,6 +11,7 @@ from consolidate.lessons.writing import WriteResult
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import lessons, sessions
+from consolidate.text.terminal import counted
 
 
 def candidate_reply(candidate: Candidate) -> Reply:
@@ -83,6 +84,12 @@ def result_of(context: Context, written: WriteResult) -> AnswerResult:
     ]
     lines += [Line(f"Committed as {commit[:10]}.") for commit in written.commits]
     return AnswerResult(lines, [written.report], written.failed)
+
+
+def joined_result(context: Context, candidate: Candidate, lesson: Lesson) -> AnswerResult:
+    verb = "would count" if context.dry_run else "now counts"
+    gained = counted(len(candidate.evidence), "more quote")
+    return AnswerResult([Line(f"Lesson {lesson.id} {verb} {gained}: {lesson.text}")])
 
 
 def _what_became(context: Context, written: WriteResult) -> Iterator[Line]:

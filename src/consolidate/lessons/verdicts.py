@@ -12,7 +12,15 @@ from consolidate.core.journal import log_action
 from consolidate.core.question_issues import review_question
 from consolidate.core.workspace import current_project, pick
 from consolidate.errors import UsageError
-from consolidate.lessons.editing import for_audience, log_change, wording, write_and_explain, written_in
+from consolidate.lessons import joining
+from consolidate.lessons.editing import (
+    find_lesson,
+    for_audience,
+    log_change,
+    wording,
+    write_and_explain,
+    written_in,
+)
 from consolidate.lessons.files.block_edits import BlockEdits
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.secret_warnings import secret_warning
@@ -47,16 +55,20 @@ def accept(
     user: bool = False,
     to: Sequence[TargetName] = (),
     commit: bool = False,
+    keep_both: bool = False,
 ) -> WriteResult:
     """Make a candidate a lesson and write it. Accepting again can reword it, or take it from the team.
 
     With `user` it is for all the person's projects, and the same question in the others is settled too.
+    With `keep_both` it neither replaces a lesson that it contradicts nor becomes an exception to it.
     """
     text = None if text is None else wording(text)
     if old := _lesson_of(context, find_candidate(context, wanted, project)):
         refresh(context, lessons.original(context.store, old).project)
     with context.store.transaction():
         candidate = find_candidate(context, wanted, project)
+        if keep_both:
+            candidate = without_contradiction(candidate)
         old = _lesson_of(context, candidate)
         if old and old.status is LessonStatus.RETIRED:
             raise UsageError(f"That lesson is retired. `consolidate restore {old.id}` brings it back.")
@@ -83,6 +95,30 @@ def accept(
     if held_in:
         return replace(write(context, lesson), already_in=held_in)
     return write_and_explain(context, lesson, asked_to_share=not (private or user), commit=commit)
+
+
+def same_as(context: Context, wanted: str, lesson_id: str, *, project: str | None = None) -> Lesson:
+    """Say that a candidate repeats a lesson. The lesson gains its evidence, and nothing is written."""
+    with context.store.transaction():
+        candidate = find_candidate(context, wanted, project)
+        if candidate.status is CandidateStatus.ACCEPTED:
+            raise UsageError(
+                f"{candidate.id} is already a lesson. `consolidate retire {candidate.id}` removes it."
+            )
+        lesson = _lesson_beside(context, candidate, lesson_id)
+        joining.join(context, candidate, lesson)
+        _follow_verdict(context, candidate.project)
+    return lesson
+
+
+def has_lessons(context: Context, project: str) -> bool:
+    return bool(lessons.active(context.store, project))
+
+
+def without_contradiction(candidate: Candidate) -> Candidate:
+    return candidate.model_copy(
+        update={"standing": candidate.standing.model_copy(update={"contradicts": None})}
+    )
 
 
 def preview_accept(
@@ -135,18 +171,43 @@ def reopen(context: Context, wanted: str) -> Candidate:
 
 
 def set_verdict(context: Context, candidate: Candidate, status: CandidateStatus) -> None:
-    """Record a verdict, and keep the mirror file and the person's issue in step with it."""
     with context.store.transaction():
         candidates.set_status(context.store, candidate, status)
-        # Reordered now, so that the very next question already follows from this answer.
-        found = candidates.find(context.store, candidate.project)
-        candidates.set_standings(context.store, candidate.project, after_verdicts(found))
-        question = review_question(candidate.project)
-        if candidates.count_open(context.store, candidate.project):
-            context.queue.create(question, renew=False)
-        else:
-            settle(context, [question.item])
-        views.render(context.store, views.overview)
+        _follow_verdict(context, candidate.project)
+
+
+def _follow_verdict(context: Context, project: str) -> None:
+    """Keep the order of the questions, the person's issue and the mirror file in step with a verdict."""
+    # Reordered now, so that the very next question already follows from this answer.
+    candidates.set_standings(context.store, project, after_verdicts(candidates.find(context.store, project)))
+    question = review_question(project)
+    if candidates.count_open(context.store, project):
+        context.queue.create(question, renew=False)
+    else:
+        settle(context, [question.item])
+    views.render(context.store, views.overview)
+
+
+def revert_join(context: Context, entry: Entry) -> None:
+    joining.part(context, entry)
+    _follow_verdict(context, entry.project)
+
+
+def _lesson_beside(context: Context, candidate: Candidate, wanted: str) -> Lesson:
+    """Find an active lesson of the candidate's project. A user-level one may be named by any of its copies."""
+    here = lessons.find(context.store, candidate.project, id_prefix=wanted)
+    named = find_lesson(context, wanted, candidate.project if here else None)
+    copies = (named, *lessons.copies(context.store, named))
+    if (lesson := next((each for each in copies if each.project == candidate.project), None)) is None:
+        raise UsageError(
+            f"Lesson {named.id} belongs to {named.project}, and the candidate to {candidate.project}. "
+            f"`consolidate accept {candidate.id}` makes it a lesson there."
+        )
+    if lesson.status is not LessonStatus.ACTIVE:
+        raise UsageError(
+            f"Lesson {lesson.id} is {lesson.status}. `consolidate restore {lesson.id}` brings it back."
+        )
+    return lesson
 
 
 def _already_in(context: Context, candidate: Candidate, lesson: Lesson) -> str | None:

@@ -1,4 +1,4 @@
-"""Packets of turns for a model to read, and the rules that it drafts from them."""
+"""Packets for a model to read, and the rules that it drafts from them."""
 
 from enum import StrEnum
 
@@ -6,13 +6,18 @@ from consolidate.records.base import Record
 
 
 class Message(Record):
-    """A turn as a packet shows it."""
+    """A turn as a packet shows it. In a merging pass it is a drafted rule, and has no session."""
 
     n: int
-    turn_key: str
-    session: str
-    turn: int
+    key: str
+    """Of the turn or the rule."""
+    session: str | None = None
+    turn: int | None = None
     text: str
+    day: str = ""
+    agent_said: str = ""
+    notes: tuple[str, ...] = ()
+    """What the prompt says of a drafted rule's evidence."""
 
 
 class KnownAs(StrEnum):
@@ -43,6 +48,7 @@ class Packet(Record):
     messages: tuple[Message, ...]
     known: tuple[KnownRule, ...] = ()
     hints: tuple[Hint, ...] = ()
+    merging: bool = False
 
 
 class Draft(Record):
@@ -51,6 +57,7 @@ class Draft(Record):
     text: str
     evidence: tuple[int, ...]
     known: str | None = None
+    supersedes: tuple[int, ...] = ()
 
 
 class DraftedRule(Record):
@@ -61,3 +68,28 @@ class DraftedRule(Record):
     restates: str | None = None
     """The lesson or candidate that the model named as the same rule."""
     turn_keys: tuple[str, ...]
+    merged_into: str | None = None
+    """The rule that a merging pass put in its place."""
+    superseded_by: str | None = None
+    """The later rule that, by a merging pass, is a change of mind."""
+
+
+class Occasion(StrEnum):
+    """A kind of run for which the person is asked, once, whether a model may draft."""
+
+    TERMINAL = "terminal"
+    BACKGROUND = "background"
+
+
+class Consent(Record):
+    """What the person has allowed for one occasion."""
+
+    model: str = ""
+    """Empty without a yes."""
+    projects: tuple[str, ...] | None = ()
+    """None for all."""
+    is_final: bool = False
+    """True once they have said no, or yes for all projects."""
+
+    def covers(self, project: str) -> bool:
+        return self.projects is None or project in self.projects

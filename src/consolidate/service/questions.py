@@ -29,9 +29,12 @@ KINDS: tuple[type[Question], ...] = (
 )
 
 
-def waiting(context: Context, *, everywhere: bool = False, of: type = Question) -> list[Question]:
+def waiting(
+    context: Context, *, everywhere: bool = False, of: type = Question, guesses: bool = False
+) -> list[Question]:
     """Return the open questions of the current project, or of all. `of` narrows them to a class of kinds."""
-    return list(_waiting(context, None if everywhere else current_project(context), of))
+    found = _waiting(context, None if everywhere else current_project(context), of)
+    return [question for question in found if guesses or question.asked]
 
 
 def find(context: Context, key: str) -> Question:

@@ -4,10 +4,12 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from consolidate.agents.base import never
+from consolidate.agents.rule_drafter import BackgroundDrafter, TerminalDrafter
 from consolidate.core import names, views
 from consolidate.core.context import Context
 from consolidate.core.issues import run_agents
@@ -50,6 +52,11 @@ def run(
                 schedule.SaveRuns(scope_of(context), [each.name for each in reports], context.clock())
             )
         return Run(reports, read_answers(context))
+
+
+def in_terminal(context: Context) -> Context:
+    """Let the runs of this context draft as the person has allowed for a terminal."""
+    return replace(context, agents={**context.agents, names.RULE_DRAFTER: TerminalDrafter})
 
 
 def run_reply(context: Context, reports: list[Report]) -> Reply:
@@ -134,6 +141,8 @@ def logging_faults(folder: str) -> Iterator[None]:
 
 def _scheduler(context: Context, stop: Stop, *, early: bool = False, only: str | None = None) -> Scheduler:
     agents = {name: agent for name, agent in AGENTS.items() if only in (None, name)}
+    if names.RULE_DRAFTER in agents:
+        agents[names.RULE_DRAFTER] = BackgroundDrafter
     timetable = Timetable(context.settings.schedule, AGENTS)
     return Scheduler(context, agents, timetable, alarms=ALARMS, stop=stop, early=early)
 

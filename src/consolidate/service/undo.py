@@ -9,7 +9,7 @@ from consolidate.core.questions import ask_again
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
-from consolidate.lessons.verdicts import restore_replaced, set_verdict, withdraw_copies
+from consolidate.lessons.verdicts import restore_replaced, revert_join, set_verdict, withdraw_copies
 from consolidate.lessons.writing import WriteResult, stage, write
 from consolidate.memory import undo as memory_undo
 from consolidate.mining import passage_questions
@@ -107,6 +107,7 @@ def _revert_merge(context: Context, entry: Entry) -> None:
 _ACTIONS: dict[str, tuple[Callable[[Context, Entry], Lesson | None], str]] = {
     "accept": (_revert_accept, "your yes to {text}"),
     "reject": (_revert_verdict, "your no to {text}"),
+    "join": (revert_join, "counting a candidate as {text}"),
     "reopen": (_revert_verdict, "reopening {text}"),
     "teach": (_revert_teach, "teaching {text}"),
     "retire": (_revert_status, "retiring {text}"),

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidate.mining.drafting.packing import GAP, HEAD, MAX_MESSAGES, TAIL, excerpt, pack
+from consolidate.mining.drafting.excerpts import GAP, MAX_EXCERPT, agent_words, excerpt
+from consolidate.mining.drafting.packing import MAX_MESSAGES, copies, pack, with_copies
 from consolidate.mining.drafting.prompt import fitting, render
 from consolidate.mining.drafting.wording import plain
 from consolidate.records.drafts import KnownRule, Message, Packet
@@ -15,7 +16,7 @@ def turn(key, text, session="s", ts=None):
 
 
 def message(n, text, session="s"):
-    return Message(n=n, turn_key=str(n), session=session, turn=n, text=text)
+    return Message(n=n, key=str(n), session=session, turn=n, text=text)
 
 
 def excerpt_of(text):
@@ -37,12 +38,62 @@ def test_an_answer_to_our_own_question_is_not_sent():
     assert excerpt_of("rule y: Always use uv\nNow fix the login page") == "Now fix the login page"
 
 
-def test_a_long_turn_keeps_its_head_and_tail_in_whole_words():
+def test_a_long_clause_keeps_its_head_and_tail_in_whole_words():
     line = excerpt_of("Start here " + "middle " * 500 + "and never push to main")
     assert line.startswith("Start here middle")
-    assert line.endswith("and never push to main")
-    assert set(line.split()[2:-5]) == {"middle", GAP}
-    assert len(line) <= HEAD + TAIL + 5
+    assert line.endswith("never push to main")
+    assert set(line.split()[2:-4]) == {"middle", GAP}
+    assert len(line) <= MAX_EXCERPT
+
+
+def test_a_long_turn_keeps_a_rule_from_its_middle():
+    steps = [
+        f"The {n}th panel of the dashboard shows last week's totals in the wrong column." for n in range(20)
+    ]
+    line = excerpt_of(" ".join([*steps[:10], "Never commit directly to main.", *steps[10:]]))
+    assert line.startswith(steps[0])
+    assert f"{GAP} Never commit directly to main. {GAP}" in line
+    assert len(line) <= MAX_EXCERPT
+
+
+@pytest.mark.parametrize(
+    ("text", "needs_them"),
+    [
+        ("add that to the rules", True),
+        ("Can you put this in CLAUDE.md?", True),
+        ("never do that again", True),
+        ("remember that.", True),
+        ("yes, always", True),
+        ("remember that we use uv", False),
+        ("never push to main", False),
+        ("commit this", False),
+    ],
+)
+def test_the_agents_words_are_wanted_only_where_a_turn_makes_a_rule_of_them(text, needs_them):
+    said = "I looked around. " * 50 + "The handlers need the audit decorator."
+    words = agent_words(Turn(key="k", project="p", session="s", turn=1, text=text, agent_said=said), text)
+    assert words.endswith("the audit decorator.") is needs_them
+    assert len(words) <= 210
+
+
+def test_resends_and_routine_commands_are_shown_once_and_cited_together():
+    texts = [
+        "Commit and push",
+        "ok, please commit and push it.",
+        "merge PR #12",
+        "Merge pr #13",
+        "don't commit and push",
+    ]
+    messages = [message(n, text, f"s{n}") for n, text in enumerate(texts, 1)]
+    messages += [message(6, "fix the login"), message(7, "fix the login and add a test")]
+    groups = copies(messages)
+    assert [[each.n for each in group] for group in groups] == [[1, 2], [3, 4], [5], [7]]
+    assert "[1] Commit and push (×2)\n" in render(Packet(project="p", messages=messages))
+    assert (with_copies([1, 5], groups), with_copies([4], groups)) == ((1, 2, 5), (4,))
+
+
+def test_rules_that_differ_in_a_number_are_no_copies():
+    assert len(copies([message(1, "wrap at 80"), message(2, "wrap at 100", "t")])) == 2
 
 
 def test_pasted_output_is_left_out_and_what_was_typed_beside_it_stays():

@@ -7,10 +7,11 @@ import typer
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import CandidateId, Commit, Personal, To, User
 from consolidate.cli.printing.output import echo, print_json, print_table
-from consolidate.cli.printing.reports import finish_writing
+from consolidate.cli.printing.reports import finish_writing, print_result
 from consolidate.core.totals import totals
+from consolidate.errors import UsageError
 from consolidate.lessons import verdicts
-from consolidate.lessons.replies import candidate_reply
+from consolidate.lessons.replies import candidate_reply, joined_result, lesson_reply
 from consolidate.records.candidates import Candidate
 from consolidate.text.terminal import counted, shorten
 
@@ -54,11 +55,36 @@ def accept(
     user: User = False,
     to: To = None,
     commit: Commit = False,
+    same_as: Annotated[
+        str | None,
+        typer.Option(metavar="LESSON", help="It repeats this lesson: count it there, and write nothing."),
+    ] = None,
+    keep_both: Annotated[
+        bool, typer.Option("--keep-both", help="Leave the lesson that it contradicts as it is.")
+    ] = False,
 ) -> None:
     """Say that a candidate is a rule, and write it into the instruction file."""
+    if same_as is not None and (text or personal or user or to or commit or keep_both):
+        raise UsageError(
+            "--same-as leaves the lesson's line as it is, so it goes with no option that changes one."
+        )
     with invocation.workspace() as context:
+        if same_as is not None:
+            candidate = verdicts.find_candidate(context, candidate_id)
+            lesson = verdicts.same_as(context, candidate.id, same_as, project=candidate.project)
+            print_result(invocation, joined_result(context, candidate, lesson))
+            if invocation.json:
+                print_json(lesson_reply(context, lesson))
+            return
         written = verdicts.accept(
-            context, candidate_id, text=text, personal=personal, user=user, to=to or (), commit=commit
+            context,
+            candidate_id,
+            text=text,
+            personal=personal,
+            user=user,
+            to=to or (),
+            commit=commit,
+            keep_both=keep_both,
         )
         finish_writing(invocation, context, written)
 

@@ -1,4 +1,4 @@
-"""`draft next` and `draft submit`: let any agent or script be the model."""
+"""`draft`: let any agent or script be the model, and turn drafting by a coding tool on or off."""
 
 import sys
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, is_interactive, print_json
 from consolidate.cli.printing.reports import exit_on_failure, print_reports
 from consolidate.core.totals import totals
 from consolidate.errors import UsageError
@@ -30,7 +30,7 @@ def next_(
 ) -> None:
     """Lease a packet of turns, and print it as a prompt."""
     from consolidate.mining.drafting.leasing import next_packet
-    from consolidate.mining.drafting.packets import unfinished
+    from consolidate.mining.drafting.outbox import unfinished
 
     with invocation.workspace(overrides={"drafting": {"packet_bytes": size}}) as context:
         leased = next_packet(context)
@@ -75,3 +75,41 @@ def submit(
         took = f"Took {counted(submitted.accepted, 'rule')} and dropped {submitted.dropped}."
         invocation.show(submitted.as_json(), f"{took}\n{ending}")
     exit_on_failure(reports)
+
+
+@draft.command("on")
+def on(invocation: Invocation) -> None:
+    """Ask again which of your tools may draft, in a terminal and in the background."""
+    from consolidate.cli.offering import offer_in_background, offer_in_terminal
+    from consolidate.mining.drafting.offer import forget_answers, make_offer
+    from consolidate.records.drafts import Occasion
+
+    if invocation.json or not is_interactive():
+        raise UsageError(
+            "This asks a question, so it needs a terminal. A script can use `run --all --with MODEL`."
+        )
+    with invocation.workspace(create=True) as context:
+        forget_answers(context)
+        if not (offer := make_offer(context, Occasion.TERMINAL)):
+            echo(
+                "The next `consolidate run --all` that has turns to send, and a coding tool to send them to, will ask."
+            )
+        elif offer_in_terminal(offer):
+            offer_in_background(context)
+            echo("Next: consolidate run --all", bold=True)
+
+
+@draft.command("off")
+def off(invocation: Invocation) -> None:
+    """Take back your yes to drafting, in a terminal and in the background."""
+    from consolidate.mining.drafting.offer import withdraw
+
+    with invocation.workspace(create=True) as context:
+        withdraw(context)
+        named = bool(context.settings.drafting.model)
+    said = (
+        "Nothing more is sent to a model unless you name it with --with. `consolidate draft on` asks again."
+    )
+    if named:
+        said = "The setting drafting.model still has every run draft. Remove it to stop that."
+    invocation.show({"drafting": named}, NOTHING_CHANGED if invocation.dry_run else said)

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +11,8 @@ import typer
 
 from consolidate import tools
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, print_json
-from consolidate.errors import NotFoundError
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, is_interactive, print_json
+from consolidate.errors import ConsolidateError, NotFoundError
 from consolidate.service import install as installing
 from consolidate.system.files import diff
 
@@ -34,6 +36,12 @@ def install(invocation: Invocation, tool: Tool = None) -> None:
         outcomes = installing.install(context, chosen)
     _print(invocation, outcomes, done="hooks and MCP server added to", idle="already installed")
     if not (invocation.json or invocation.dry_run):
+        if is_interactive():
+            from consolidate.cli.offering import offer_in_background
+
+            # Hooks run for every project, whatever --project says.
+            with replace(invocation, project=None).workspace() as context:
+                offer_in_background(context)
         echo(
             "From your next session on, transcripts are read when a session ends, and one may open with a question."
         )
@@ -46,6 +54,13 @@ def uninstall(invocation: Invocation, tool: Tool = None) -> None:
     known = installing.setups(Path.home(), os.environ)
     chosen = installing.choose(tool, Path.home(), os.environ) if tool else list(known.values())
     outcomes = installing.uninstall(chosen, invocation.folder, dry_run=invocation.dry_run)
+    if tool is None:
+        from consolidate.mining.drafting.offer import forget_answers
+        from consolidate.records.drafts import Occasion
+
+        # A store that cannot be opened drafts nothing, and must not keep the hooks from going.
+        with suppress(ConsolidateError), invocation.workspace() as context:
+            forget_answers(context, [Occasion.BACKGROUND])
     _print(invocation, outcomes, done="hooks and MCP server removed from", idle="not installed")
 
 

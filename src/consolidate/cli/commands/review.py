@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.asking import Quit, ask, choose, show, show_with_command
+from consolidate.cli.candidate_keys import candidate_keys
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Commit
 from consolidate.cli.printing.output import echo, is_interactive, print_json
@@ -36,18 +37,31 @@ def review(
         if invocation.json:
             found = list_candidates(context, everywhere=every)
             print_json([candidate_reply(each) for each in found if each.status == "open"][:REVIEWED_AT_ONCE])
-        elif not (questions := waiting(context, everywhere=every)):
-            others = totals(context).candidates
-            hint = f"--all asks about {counted(others, 'candidate')} of other projects" if others else None
-            echo(f"Nothing to review. {hint or '`consolidate run --all` looks for new rules'}.")
-        elif not is_interactive():
+        elif is_interactive():
+            review_in_terminal(invocation, context, every=every, commit=commit)
+        elif questions := waiting(context, everywhere=every):
             _list(questions)
         else:
-            fine = _ask_all(invocation, context, every=every, commit=commit)
-            left = totals(context, None if every else current_project(context)).candidates
-            echo(f"\n{counted(left, 'candidate')} left. `consolidate undo` takes back the last answer.")
-            if not fine:
-                raise typer.Exit(1)
+            _say_nothing_waits(context)
+
+
+def review_in_terminal(
+    invocation: Invocation, context: Context, *, every: bool, commit: bool = False
+) -> None:
+    if not waiting(context, everywhere=every):
+        _say_nothing_waits(context)
+        return
+    fine = _ask_all(invocation, context, every=every, commit=commit)
+    left = totals(context, None if every else current_project(context)).candidates
+    echo(f"\n{counted(left, 'candidate')} left. `consolidate undo` takes back the last answer.")
+    if not fine:
+        raise typer.Exit(1)
+
+
+def _say_nothing_waits(context: Context) -> None:
+    others = totals(context).candidates
+    hint = f"--all asks about {counted(others, 'candidate')} of other projects" if others else None
+    echo(f"Nothing to review. {hint or '`consolidate run --all` looks for new rules'}.")
 
 
 def _list(questions: list[Question]) -> None:
@@ -77,7 +91,7 @@ def _ask_all(invocation: Invocation, context: Context, *, every: bool, commit: b
                     continue
                 asked += 1
             done |= _keys(left[0])
-            fine &= ask(invocation, left[0], commit=commit)
+            fine &= ask(invocation, left[0], commit=commit, keys=candidate_keys)
     return fine
 
 

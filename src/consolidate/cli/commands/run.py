@@ -1,14 +1,16 @@
 """`run`: have the agents do their work, and offer to draft with a model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from consolidate.agents.rule_drafter import DraftReport
-from consolidate.cli.asking import Quit, choose
+from consolidate.cli.commands.review import review_in_terminal
 from consolidate.cli.invocation import Commands, Invocation, Panel
+from consolidate.cli.offering import offer_in_terminal
 from consolidate.cli.printing.output import (
     echo,
     echo_err,
@@ -20,6 +22,7 @@ from consolidate.cli.printing.output import (
 from consolidate.cli.printing.reports import exit_on_failure, print_reports, print_upkeep
 from consolidate.core import names
 from consolidate.core.context import Context
+from consolidate.core.issues import run_agents
 from consolidate.core.results import Report, report_reply
 from consolidate.core.totals import totals
 from consolidate.core.transcripts import locations
@@ -29,8 +32,9 @@ from consolidate.inference.chat_choice import CHOICES, choose_chat, installed_to
 from consolidate.lessons.verdicts import list_candidates
 from consolidate.memory.questions import MemoryQuestion
 from consolidate.memory.undo import shown_upkeep
-from consolidate.mining.drafting.offer import Offer, first_offer
+from consolidate.mining.drafting.offer import make_offer
 from consolidate.mining.passage_questions import PassageQuestion
+from consolidate.records.drafts import Occasion
 from consolidate.service import runs
 from consolidate.service.questions import waiting
 from consolidate.service.sources import left_out_warnings
@@ -71,7 +75,11 @@ def run(
     with invocation.workspace(create=True, sources=source or (), overrides=overrides) as context:
         if agent is not None:
             context.agent(agent)
-        _check_model(context, agent)
+        if (named := context.settings.drafting.model) and agent in (None, names.RULE_DRAFTER):
+            # A mistyped model is refused before any work is done.
+            choose_chat(named, context.settings.drafting, context.env)
+        if attended := is_interactive() and not (invocation.json or if_due):
+            context = runs.in_terminal(context)
         with shown_upkeep(context) as upkeep, showing_progress() as progress:
             reports, answers = runs.run(context, agent, if_due=if_due, progress=progress)
         print_upkeep(context, upkeep)
@@ -80,6 +88,11 @@ def run(
         drafting = next((report for report in reports if isinstance(report, DraftReport)), None)
         if drafting and drafting.unsent:
             _print_unsent(invocation, drafting)
+        if agent == names.RULE_DRAFTER and not (drafting or if_due):
+            echo_err(
+                f"{agent} sends nothing until you name a model. Add --with and one of {CHOICES}.",
+                color="yellow",
+            )
         print_reports(invocation, [*reports, answers])
         if not if_due and any(each.name == names.MOMENT_EXTRACTOR and each.processed for each in reports):
             for warning in left_out_warnings(context):
@@ -90,8 +103,9 @@ def run(
         else:
             _print_work([*reports, answers], quiet=if_due or (every and not (held.turns or held.moments)))
         if every and not if_due:
-            reports += _suggest_drafting(invocation, context)
-            _print_findings(invocation, context)
+            _conclude(
+                invocation, context, may_ask=attended and not invocation.dry_run, has_model=bool(drafting)
+            )
     exit_on_failure([*reports, answers])
 
 
@@ -106,8 +120,21 @@ def _print_work(reports: Sequence[Report], *, quiet: bool) -> None:
         echo("Nothing new.")
 
 
-def _print_findings(invocation: Invocation, context: Context) -> None:
-    """End with what the store now holds and what to type next."""
+def _conclude(invocation: Invocation, context: Context, *, may_ask: bool, has_model: bool) -> None:
+    """End with the findings, and then the offer to draft or what to type next."""
+    offer = make_offer(context, Occasion.TERMINAL) if may_ask else None
+    if not (offer or has_model or invocation.json) and totals(context).turns:
+        tool = next(iter(installed_tools(context.env)), "MODEL")
+        echo(f"Your own model finds more, and words it better: consolidate run --all --with {tool}", dim=True)
+    next_step = _print_findings(invocation, context)
+    if offer and offer_in_terminal(offer):
+        _draft_and_review(invocation, context)
+    elif next_step:
+        echo(next_step, bold=True)
+
+
+def _print_findings(invocation: Invocation, context: Context) -> str | None:
+    """Say what the store now holds, and return the line that tells what to do next."""
     scope = current_project(context) if context.named_project else None
     turn_count, sessions, moments, open_candidates = totals(context, scope)
     if not (turn_count or moments):
@@ -116,9 +143,9 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
             found = f", {counted(len(location.files), 'file')}" if location.files else ""
             invocation.echo(f"  {location.folder} ({location.tool}{found})")
         invocation.echo("Name yours with --source PATH, or see how it works with `consolidate demo`.")
-        return
+        return None
     if invocation.json:
-        return
+        return None
     if turn_count:
         echo(f"Read so far: {counted(turn_count, 'turn')} in {counted(sessions, 'session')}.")
     here = list_candidates(context)
@@ -133,25 +160,11 @@ def _print_findings(invocation: Invocation, context: Context) -> None:
     if passages := len(waiting(context, of=PassageQuestion)):
         echo(f"{counted(passages, 'long passage')} came again word for word, and will count only if yours.")
     if invocation.dry_run:
-        echo("Dry run: nothing was changed. Run it without --dry-run to keep this.")
-    elif here or elsewhere or passages:
-        echo("Next: consolidate review" + ("" if here or passages else " --all"), bold=True)
-    else:
-        needed = context.settings.gate.min_sessions
-        echo(
-            f"Nothing to ask. A rule must come up in {counted(needed, 'session')}, so run this again in a few days."
-        )
-
-
-def _check_model(context: Context, agent: str | None) -> None:
-    """Refuse a mistyped model before any work is done."""
-    settings = context.settings.drafting
-    if settings.model and agent in (None, names.RULE_DRAFTER):
-        choose_chat(settings.model, settings, context.env)
-    elif agent == names.RULE_DRAFTER:
-        echo_err(
-            f"{agent} sends nothing until you name a model. Add --with and one of {CHOICES}.", color="yellow"
-        )
+        return "Dry run: nothing was changed. Run it without --dry-run to keep this."
+    if here or elsewhere or passages:
+        return "Next: consolidate review" + ("" if here or passages else " --all")
+    needed = counted(context.settings.gate.min_sessions, "session")
+    return f"Nothing to ask. A rule must come up in {needed}, so run this again in a few days."
 
 
 def _print_unsent(invocation: Invocation, report: DraftReport) -> None:
@@ -163,55 +176,16 @@ def _print_unsent(invocation: Invocation, report: DraftReport) -> None:
     )
 
 
-def _suggest_drafting(invocation: Invocation, context: Context) -> list[Report]:
-    """After a run without a model, offer drafting the first time and mention it later. Return any work done."""
-    if invocation.json or context.settings.drafting.model or not totals(context).turns:
-        return []
-    offer = first_offer(context) if is_interactive() and not invocation.dry_run else None
-    if offer is None:
-        model = next(iter(installed_tools(context.env)), "MODEL")
-        echo(
-            f"Your own model finds more, and words it better: consolidate run --all --with {model}", dim=True
-        )
-        return []
-    if (tool := _ask_to_draft(offer)) is None:
-        return []
-    with showing_progress() as progress:
-        reports = offer.take(tool, progress)
+def _draft_and_review(invocation: Invocation, context: Context) -> None:
+    echo(
+        "Drafting takes a minute or two for each project. Ctrl-C stops it, and keeps what is done.", dim=True
+    )
+    reports: list[Report] = []
+    with suppress(KeyboardInterrupt), showing_progress() as progress:
+        reports += run_agents(context, names.RULE_DRAFTER, progress=progress)
+    reports += run_agents(context, names.CANDIDATE_PROMOTER)
     print_reports(invocation, reports)
-    echo(f"To draft from new turns next time: consolidate run --all --with {tool}\n")
-    return reports
-
-
-def _ask_to_draft(offer: Offer) -> str | None:
-    where = offer.projects[0] if len(offer.projects) == 1 else counted(len(offer.projects), "project")
-    cap = offer.context.settings.drafting.max_tokens
-    echo(
-        "Your own model can read what you typed and draft the rules. It finds far more than a local run.",
-        bold=True,
-    )
-    echo(
-        f"That sends it {counted(offer.turns, 'turn')} from {where}, with secrets removed: "
-        f"about {counted(offer.tokens, 'token')}"
-        + (f", at most {cap:,} in a run." if offer.tokens > cap else ".")
-    )
-    if not offer.tools:
-        echo(
-            f"Found no coding tool on PATH to do it. `consolidate run --all --with MODEL` takes {CHOICES}.\n"
-        )
-        return None
-    # By number, because two of the tools start with the same letter.
-    choices = {f"{number} {tool}": tool for number, tool in enumerate(offer.tools, 1)}
-    if len(choices) == 1:
-        question, choices = f"Send them to {offer.tools[0]}?", {"yes": offer.tools[0]}
-    else:
-        question = "Send them to one of your tools?"
-    try:
-        chosen = choices.get(choose(question, *choices, "no"))
-    except Quit:
-        chosen = None
-    if chosen is None:
-        echo(
-            f"Nothing was sent. To see what would be: consolidate run --all --with {offer.tools[0]} --dry-run\n"
-        )
-    return chosen
+    if any(report.failures for report in reports):
+        echo_err("The next run tries again. `consolidate draft on` chooses another tool.", color="yellow")
+        raise typer.Exit(1)
+    review_in_terminal(invocation, context, every=not (context.named_project or waiting(context)))

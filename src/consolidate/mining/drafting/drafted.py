@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from consolidate.mining.drafting.identity import moment_id, rule_of
 from consolidate.mining.drafting.wording import plain
 from consolidate.mining.gate import passes_gate
 from consolidate.mining.moments import clauses_of
 from consolidate.mining.promotion import unused_id
-from consolidate.records.candidates import Candidate, Evidence, count_sessions
-from consolidate.records.drafts import Draft, DraftedRule, Packet
+from consolidate.mining.replies import objects
+from consolidate.records.candidates import Candidate, CandidateStatus, Evidence, count_sessions
+from consolidate.records.drafts import DraftedRule
 from consolidate.records.moments import Kind, Moment
 from consolidate.records.turns import Turn
 from consolidate.settings import GateSettings
-from consolidate.text.digests import digest
 from consolidate.text.polarity import opposed
 from consolidate.text.spans import Span
 from consolidate.text.stems import content_stems
@@ -22,41 +23,10 @@ from consolidate.text.terminal import shorten
 RANK = 1_000_000
 """Added to a drafted rule's sessions, which puts it above every local candidate."""
 MAX_QUOTE = 400
+SUPERSEDES = "supersedes: "
+"""Starts the line of a candidate's trace that names an earlier rule, which is not asked while this one stands."""
 
-_RULE_MARK = ":rule-"
-
-
-def rule_of(moment: Moment) -> str | None:
-    """Return the id of the drafted rule that a moment stands for, or None for a local moment."""
-    prefix = f"{moment.turn_key}{_RULE_MARK}"
-    return moment.id.removeprefix(prefix) if moment.id.startswith(prefix) else None
-
-
-def is_drafted(candidate: Candidate) -> bool:
-    return any(map(rule_of, candidate.moments))
-
-
-def identify(drafts: Iterable[Draft], packet: Packet, earlier: Sequence[DraftedRule]) -> list[DraftedRule]:
-    """Give each rule of a reply its lasting id: that of the rule which it names, or else one from its text."""
-    ids = {rule.restates: rule.id for rule in earlier if rule.restates} | {r.id: r.id for r in earlier}
-    turn_keys = {message.n: message.turn_key for message in packet.messages}
-    shown = {rule.id: rule.text for rule in packet.known}
-    rules = []
-    for draft in drafts:
-        key = digest(plain(draft.text))
-        # A change of mind is a rule of its own, even if the model files it under the old one.
-        named = None if draft.known in shown and opposed(draft.text, shown[draft.known]) else draft.known
-        if named:
-            key = ids.setdefault(named, key)
-        rules.append(
-            DraftedRule(
-                id=key,
-                text=draft.text,
-                restates=None if named == key else named,
-                turn_keys=tuple(turn_keys[n] for n in draft.evidence),
-            )
-        )
-    return rules
+_EvidenceByRule = Mapping[str, Sequence[Evidence]]
 
 
 @dataclass(frozen=True)
@@ -64,7 +34,11 @@ class DraftedRules:
     """A project's drafted rules, with what is needed to place them."""
 
     rules: Sequence[DraftedRule]
+    successors: Mapping[str, str]
+    """The id of the rule that now stands for each one that was ever drafted."""
     turns: Mapping[str, Turn]
+    read: Collection[str]
+    """The keys of the turns that a model has answered for."""
     wordings: Mapping[str, Sequence[str]]
     """Every text that each lesson and candidate has had."""
 
@@ -82,22 +56,34 @@ class DraftedRules:
 
         `known` holds the stored candidates, and `answered` the moments of lessons and rejected candidates.
         """
-        evidence = {rule.id: self._evidence(rule) for rule in self.rules}
+        evidence = {rule.id: self.evidence(rule) for rule in self.rules}
         answers = {
             key: _Answer(key, self.wordings.get(key, ()), moments, attached.get(key, ()))
             for key, moments in answered.items()
         }
-        restated = _restated(self.rules, evidence, answers)
-        asked = {rule_of(m): c for c in known.values() if c.id not in answered for m in c.moments}
+        restated = self._restated(evidence, answers)
+        passing = [
+            rule
+            for rule in self.rules
+            if rule.id not in restated
+            and evidence[rule.id]
+            and passes_gate(_moments(evidence[rule.id]), gate)
+        ]
+        rejected = {key for key, each in known.items() if each.status is CandidateStatus.REJECTED}
+        upheld = {rule.id for rule in passing} | {key for key, to in restated.items() if to not in rejected}
+        superseded = self._superseded(evidence, upheld)
+        # The best of several that were merged gives its id, since it is the one that the person may have seen.
+        asked = {
+            self._rule_of(m): c
+            for c in reversed([*known.values()])
+            if c.id not in answered
+            for m in c.moments
+        }
         drafted: dict[str, Candidate] = {}
-        replacing = [rule for rule in self.rules if rule.id in restated]
-        for place, rule in enumerate(self.rules):
-            moments = [entry.moment for entry in evidence[rule.id]]
-            if rule.id in restated or not moments or not passes_gate(moments, gate):
-                continue
-            before = asked.get(rule.id)
+        for place, rule in enumerate(rule for rule in passing if rule.id not in superseded):
+            moments, before = _moments(evidence[rule.id]), asked.get(rule.id)
             if before is None or before.id in drafted:
-                key, created_at = unused_id(moments, {*answered, *drafted}), now
+                key, created_at = unused_id(moments, {*known, *answered, *drafted}), now
             else:
                 key, created_at = before.id, before.created_at
             drafted[key] = Candidate(
@@ -108,28 +94,92 @@ class DraftedRules:
                 rank=RANK + count_sessions(moments) + 1 / (place + 2),
                 created_at=created_at,
                 evidence=evidence[rule.id],
+                trace=tuple(
+                    f"{SUPERSEDES}{old.text}" for old in passing if superseded.get(old.id) == rule.id
+                ),
             )
-            replacing.append(rule)
-        kept = [c for c in local if c.id not in drafted and not _is_replaced(c, replacing)]
+        replacing = [*passing, *(rule for rule in self.rules if rule.id in restated)]
+        kept = [
+            guess
+            for guess in local
+            if guess.id not in drafted
+            and not _is_replaced(guess, replacing)
+            and self._stays_open(guess, evidence, gate)
+        ]
         added = {key: tuple(answer.added) for key, answer in answers.items() if answer.added}
         return [*drafted.values(), *kept], added
 
-    def _evidence(self, rule: DraftedRule) -> tuple[Evidence, ...]:
+    def evidence(self, rule: DraftedRule) -> tuple[Evidence, ...]:
         words = content_stems(rule.text)
         found = []
         for turn in (self.turns[key] for key in rule.turn_keys if key in self.turns):
             if (clause := _clause_about(words, turn)) is None:
                 continue
             start, end = clause
-            moment = Moment.in_turn(turn, start, end, kind=Kind.DIRECTION, headline=rule.text)
+            kind = Kind.CORRECTION if objects(turn) else Kind.DIRECTION
+            moment = Moment.in_turn(turn, start, end, kind=kind, headline=rule.text)
             quote = turn.text[start:end]
             found.append(
                 Evidence(
-                    moment=moment.model_copy(update={"id": f"{turn.key}{_RULE_MARK}{rule.id}"}),
+                    moment=moment.model_copy(update={"id": moment_id(turn.key, rule.id)}),
                     quote=quote if len(quote) <= MAX_QUOTE else shorten(quote, MAX_QUOTE),
                 )
             )
         return tuple(sorted(found, key=lambda entry: entry.moment.order))
+
+    def _rule_of(self, moment: Moment) -> str | None:
+        return self.successors.get(rule_of(moment) or "")
+
+    def _restated(self, evidence: _EvidenceByRule, answers: Mapping[str, "_Answer"]) -> dict[str, str]:
+        """Attach each rule that has been answered to its answer, and return that answer's id by the rule's."""
+        owned = {moment.id for answer in answers.values() for moment in answer.owned}
+        by_rule = {self._rule_of(moment): answer for answer in answers.values() for moment in answer.owned}
+        by_text = {plain(text): answer for answer in answers.values() for text in answer.wordings}
+        restated = {}
+        for rule in self.rules:
+            named = answers.get(rule.restates or "")
+            if answer := by_rule.get(rule.id) or by_text.get(plain(rule.text)) or named:
+                answer.take(evidence[rule.id], owned)
+                restated[rule.id] = answer.id
+        words = {rule.id: content_stems(rule.text) for rule in self.rules}
+        for answer in answers.values():
+            about = content_stems(" ".join(answer.wordings))
+            cited = {moment.turn_key for moment in answer.moments()}
+            near = [
+                each
+                for each in self.rules
+                if each.id not in restated and not cited.isdisjoint(each.turn_keys)
+            ]
+            # Of several rules from the same clauses, the answer was to the one that it most resembles.
+            for _, key, text in sorted((-len(about & words[rule.id]), rule.id, rule.text) for rule in near):
+                if answer.rests_on(evidence[key]) and not any(
+                    opposed(text, each) for each in answer.wordings
+                ):
+                    answer.take(evidence[key], owned)
+                    restated[key] = answer.id
+        return restated
+
+    def _superseded(self, evidence: _EvidenceByRule, upheld: Collection[str]) -> dict[str, str]:
+        """Map each superseded rule to the later one, while that is asked or accepted and was the last to be said."""
+        last = {key: found[-1].moment.ts or "" for key, found in evidence.items() if found}
+        later = {rule.id: self.successors.get(rule.superseded_by or "", "") for rule in self.rules}
+        return {
+            old: new
+            for old, new in later.items()
+            if new in upheld and later[new] != old and last.get(new, "") >= last.get(old, "")
+        }
+
+    def _stays_open(self, guess: Candidate, evidence: _EvidenceByRule, gate: GateSettings) -> bool:
+        """A guess stays if a model found a rule in the same clauses, or if it passes the gate on unread turns."""
+        moments = guess.moments
+        unread = [moment for moment in moments if moment.turn_key not in self.read]
+        if len(unread) == len(moments) or passes_gate(unread, gate):
+            return True
+        return any(
+            rule.restates == guess.id
+            or 2 * _overlapping(moments, _moments(evidence[rule.id])) > len(moments) - len(unread)
+            for rule in self.rules
+        )
 
 
 @dataclass
@@ -159,43 +209,30 @@ class _Answer:
         """Tell whether the answer was given about mostly the same clauses."""
         if any(entry.moment.turn_key in self.spoken_for for entry in evidence):
             return False
-        mine = defaultdict(list)
-        for moment in self.moments():
-            mine[moment.turn_key].append(moment)
-        shared = sum(
-            any(other.start < new.end and new.start < other.end for other in mine.get(new.turn_key, ()))
-            for new in (entry.moment for entry in evidence)
-        )
-        return 2 * shared > min(len(evidence), max(len(mine), 2))
+        mine = self.moments()
+        turns = {moment.turn_key for moment in mine}
+        return 2 * _overlapping(_moments(evidence), mine) > min(len(evidence), max(len(turns), 2))
 
     def moments(self) -> list[Moment]:
-        return [*self.owned, *(entry.moment for entry in self.added)]
+        return [*self.owned, *_moments(self.added)]
 
 
-def _restated(
-    rules: Sequence[DraftedRule], evidence: Mapping[str, Sequence[Evidence]], answers: Mapping[str, _Answer]
-) -> set[str]:
-    """Attach each rule that has been answered to its answer, and return the ids of those rules."""
-    owned = {moment.id for answer in answers.values() for moment in answer.owned}
-    by_rule = {rule_of(moment): answer for answer in answers.values() for moment in answer.owned}
-    by_text = {plain(text): answer for answer in answers.values() for text in answer.wordings}
-    restated = set()
-    for rule in rules:
-        named = answers.get(rule.restates or "")
-        if answer := by_rule.get(rule.id) or by_text.get(plain(rule.text)) or named:
-            answer.take(evidence[rule.id], owned)
-            restated.add(rule.id)
-    words = {rule.id: content_stems(rule.text) for rule in rules}
-    for answer in answers.values():
-        about = content_stems(" ".join(answer.wordings))
-        cited = {moment.turn_key for moment in answer.moments()}
-        near = [rule for rule in rules if rule.id not in restated and not cited.isdisjoint(rule.turn_keys)]
-        # Of several rules from the same clauses, the answer was to the one that it most resembles.
-        for _, key, text in sorted((-len(about & words[rule.id]), rule.id, rule.text) for rule in near):
-            if answer.rests_on(evidence[key]) and not any(opposed(text, each) for each in answer.wordings):
-                answer.take(evidence[key], owned)
-                restated.add(key)
-    return restated
+def _moments(evidence: Iterable[Evidence]) -> list[Moment]:
+    return [entry.moment for entry in evidence]
+
+
+def _overlapping(moments: Iterable[Moment], others: Iterable[Moment]) -> int:
+    """Count the moments that share text with one of the others."""
+    by_turn = defaultdict(list)
+    for other in others:
+        by_turn[other.turn_key].append(other)
+    return sum(
+        any(
+            other.start < moment.end and moment.start < other.end
+            for other in by_turn.get(moment.turn_key, ())
+        )
+        for moment in moments
+    )
 
 
 def _is_replaced(local: Candidate, rules: Iterable[DraftedRule]) -> bool:

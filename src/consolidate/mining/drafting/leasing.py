@@ -8,12 +8,14 @@ from consolidate.core import names
 from consolidate.core.commit import commit
 from consolidate.core.context import Context
 from consolidate.core.issues import file_and_process
-from consolidate.core.results import Report, Result
+from consolidate.core.results import Report
 from consolidate.core.workspace import current_project
 from consolidate.errors import UsageError
 from consolidate.inference.chat import UnusableReplyError
 from consolidate.mining.drafting import packets
+from consolidate.mining.drafting.outbox import Outbox, not_held
 from consolidate.mining.drafting.prompt import render
+from consolidate.mining.drafting.reply import NO_RULES
 from consolidate.queue.queue import Claim, LeaseLostError
 from consolidate.records.drafts import Message
 from consolidate.records.issues import Issue, Status
@@ -33,7 +35,7 @@ class PacketLease:
     messages: tuple[Message, ...]
 
     def as_json(self) -> dict[str, Any]:
-        messages = [message.model_dump(exclude={"turn_key"}) for message in self.messages]
+        messages = [message.model_dump(include={"n", "session", "turn", "text"}) for message in self.messages]
         return {"issue": self.issue, "prompt": self.prompt, "messages": messages}
 
 
@@ -53,19 +55,19 @@ def next_packet(context: Context) -> PacketLease | None:
     """Lease the next packet of the current project, or of any if there is none. None means that none is left."""
     here = current_project(context)
     scope = [name for name in context.projects() if here in (None, name)]
-    outbox = packets.Outbox(context, "", context.settings.drafting.packet_bytes or BUDGET, scope)
+    outbox = Outbox(context, "", context.settings.drafting.packet_bytes or BUDGET, scope)
     outbox.withdraw_misfits()
     found = list(outbox.new_packets())
     with context.store.transaction():
-        context.queue.create_many(packets.not_held(context, found))
+        context.queue.create_many(not_held(context, found))
     while claim := context.queue.claim(
         names.RULE_DRAFTER, skip=outbox.others(), lease_seconds=LEASE_SECONDS, detached=True
     ):
-        packet = packets.fill(context.store, claim.payload)
+        packet = packets.fill(context, claim.payload)
         if packet.messages:
             fault = _last_fault(context.queue.get(claim.id))
             return PacketLease(claim.id, packet.project, render(packet, fault), packet.messages)
-        commit(context, claim, Result(summary={"messages": 0}))
+        commit(context, claim, packets.result_of(context.store, claim.payload, packet, NO_RULES))
     return None
 
 
@@ -75,14 +77,14 @@ def submit_packet(context: Context, issue_id: int, reply_text: str) -> Submissio
     An unusable reply raises UnusableReplyError. It may be put right once, and then the issue is blocked.
     """
     claim = _claim(context, issue_id)
-    packet = packets.fill(context.store, claim.payload)
+    packet = packets.fill(context, claim.payload)
     try:
         reply = packets.check(context.store, packet, reply_text)
     except UnusableReplyError as error:
         raise UnusableReplyError(_turn_down(context, claim, str(error))) from error
     if reply.invented:
         return Submission(0, reply.dropped, _turn_down(context, claim, packets.INVENTED))
-    result = packets.result_of(context.store, packet, reply)
+    result = packets.result_of(context.store, claim.payload, packet, reply)
     commit(context, claim, result)
     # Ahead of its turn, since drafted rules need not wait for local clustering.
     promotion = file_and_process(context, result.follow_ups[0]) if result.follow_ups else None

@@ -1,46 +1,21 @@
-"""Choosing, shortening and dividing the turns that a model is to read."""
+"""Dividing turns into packets, and finding the messages that a prompt need show only once."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from consolidate.hook_files.answers import task_start
+from consolidate.mining.drafting.excerpts import excerpt
+from consolidate.records.drafts import Message
 from consolidate.records.turns import Turn
-from consolidate.text.pasted import typed_lines
 from consolidate.text.vocabulary import word_set
 
-HEAD = 280
-TAIL = 140
 MAX_MESSAGES = 750
 """Each number is a value of an enum, and OpenAI allows a schema 1,000 of those."""
-GAP = "[…]"
 
-_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
-_CHATTER = word_set(
-    """a again ahead all and approved awesome both can carry cool continue do done fine fix for go going good
-    great hello hey hi is it it's keep let's lets lgtm looks me next nice no nope now ok okay on one option
-    perfect please proceed resume retry right sounds sure thank thanks that that's the them then this to
-    try works y yeah yep yes you yup n"""
-)
-
-
-def excerpt(turn: Turn) -> str | None:
-    """Return what the person typed on one line, cut to its head and tail. Return None for chatter."""
-    text, pieces, done = turn.text, [], task_start(turn.text)
-    parts = [(max(first, done), last) for first, last in turn.typed_parts]
-    typed = [
-        (first + start, first + end) for first, last in parts for start, end in typed_lines(text[first:last])
-    ]
-    for start, end in [*typed, (len(text), len(text))]:
-        if text[done:start].strip():
-            pieces.append(GAP)
-        pieces += text[start:end].split()
-        done = end
-    line = " ".join(pieces)
-    if len(line) > HEAD + TAIL + len(GAP) + 2:
-        line = f"{_whole_words(line[:HEAD])} {GAP} {_whole_words(line[: -TAIL - 1 : -1])[::-1]}"
-    return None if _is_chatter(line) else line
+_TOKEN = re.compile(r"\w+[+#]*|[<>=]+")
+_TICKET = re.compile(r"(?:#|\b(?:prs?|issues?) #?|/(?:pull|issues)/)\d+")
+_COURTESY = word_set("a an can great it let lets now ok okay please pls s thanks the then these this yes you")
 
 
 def pack(turns: Iterable[Turn], budget: int) -> list[list[str]]:
@@ -66,6 +41,34 @@ def pack(turns: Iterable[Turn], budget: int) -> list[list[str]]:
     return packets
 
 
+def copies(messages: Sequence[Message]) -> list[list[Message]]:
+    """Group the messages that differ at most in courtesies and a ticket's number. The first stands for its group.
+
+    A message that was at once sent again with more added is in no group, since the longer one says it all.
+    """
+    resent = {
+        one.n
+        for one, other in pairwise(messages)
+        if one.session == other.session and other.text.startswith(f"{one.text} ") and not one.agent_said
+    }
+    groups: dict[tuple[str, ...], list[Message]] = {}
+    for message in messages:
+        if message.n not in resent:
+            words = _TOKEN.findall(_TICKET.sub("ticket", message.text.casefold()))
+            gist = (message.agent_said, *(word for word in words if word not in _COURTESY))
+            groups.setdefault(gist, []).append(message)
+    return list(groups.values())
+
+
+def with_copies(cited: Iterable[int], groups: Iterable[Sequence[Message]]) -> tuple[int, ...]:
+    """Add the copies that the prompt left out. A worker that cites a copy has seen them all, and has chosen."""
+    numbers = set(cited)
+    for first, *others in groups:
+        if first.n in numbers and numbers.isdisjoint(each.n for each in others):
+            numbers.update(each.n for each in others)
+    return tuple(sorted(numbers))
+
+
 def _by_session(turns: Sequence[Turn]) -> list[Turn]:
     """Keep each session together, although sessions overlap in time, and put the oldest first."""
     began: dict[str, str] = {}
@@ -73,16 +76,3 @@ def _by_session(turns: Sequence[Turn]) -> list[Turn]:
         if turn.ts:
             began[turn.session] = min(turn.ts, began.get(turn.session, turn.ts))
     return sorted(turns, key=lambda turn: (began.get(turn.session, ""), turn.session, turn.turn, turn.key))
-
-
-def _whole_words(text: str) -> str:
-    cut = text.rfind(" ", -20)
-    return text if cut < 0 else text[:cut]
-
-
-def _is_chatter(line: str) -> bool:
-    """Two words can be a rule ("no emojis"), so length alone decides only for a single word."""
-    if len(_UNSPACED.findall(line)) >= 5:
-        return False
-    words = _WORD.findall(line.casefold().replace("’", "'"))
-    return len(words) < 2 or _CHATTER.issuperset(words)

@@ -3,10 +3,9 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from consolidate.inference.chat import MAX_REPLY_BYTES, Schema, UnusableReplyError
 from consolidate.records.drafts import Draft
@@ -26,24 +25,30 @@ _EMPTY_LIST = re.compile(r"\s*(?:```\w*\s*)?\[\s*\]\s*(?:```\s*)?")
 _NUMBER = re.compile(r"[\[#]?([0-9]{1,9})(?:\.0)?\]?")
 
 
-@dataclass(frozen=True)
-class CheckedReply:
+class CheckedReply(NamedTuple):
     drafts: list[Draft]
     dropped: int
     invented: bool
     """True if the reply cites evidence and none of it is in the packet, so that it answers something else."""
 
 
+NO_RULES = CheckedReply([], 0, invented=False)
+
+
 @lru_cache(maxsize=64)
-def reply_schema(numbers: tuple[int, ...], known_ids: tuple[str, ...], *, small: bool = False) -> Schema:
+def reply_schema(
+    numbers: tuple[int, ...], known_ids: tuple[str, ...], *, small: bool = False, merging: bool = False
+) -> Schema:
     """Allow only this packet's numbers and ids. Either list may be empty, and `known` may be "none"."""
     # A small model that is free to go on often does, until its reply is cut off.
     few = {"maxItems": _SMALL_MAX_ITEMS} if small else {}
     short = {"maxLength": MAX_DRAFT_LENGTH // 2} if small else {}
+    cited = {"type": "array", "items": {"type": "integer", "enum": list(numbers)}, **few}
     rule = _object(
         rule={"type": "string", **short},
         known={"type": "string", "enum": [NONE_OF_THESE, *known_ids]},
-        evidence={"type": "array", "items": {"type": "integer", "enum": list(numbers)}, **few},
+        evidence=cited,
+        **({"supersedes": cited} if merging else {}),
     )
     return _object(rules={"type": "array", "items": rule, **few})
 
@@ -54,13 +59,14 @@ def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> Ch
     drafts, cites = [], False
     for entry in entries:
         cites |= bool(entry["evidence"])
-        evidence = sorted({n for n in map(_number, entry["evidence"]) if n is not None and n in numbers})
+        evidence = _cited(entry["evidence"], numbers)
         # A small model can stop in the middle of a character, which is then read as U+FFFD.
         text = shorten(one_line(entry["rule"].replace("\ufffd", "")), MAX_DRAFT_LENGTH)
         same = entry.get("known")
         if evidence and any(map(str.isalpha, text)):
             named = same if isinstance(same, str) and same in known else None
-            drafts.append(Draft(text=text, evidence=tuple(evidence), known=named))
+            older = _cited(entry.get("supersedes"), numbers)
+            drafts.append(Draft(text=text, evidence=evidence, known=named, supersedes=older))
     return CheckedReply(drafts, len(entries) - len(drafts), invented=cites and not drafts)
 
 
@@ -117,9 +123,10 @@ def _is_entry(entry: object) -> bool:
     )
 
 
-def _number(cited: object) -> int | None:
-    match = _NUMBER.fullmatch(str(cited)) if isinstance(cited, int | float | str) else None
-    return int(match[1]) if match else None
+def _cited(value: object, numbers: Collection[int]) -> tuple[int, ...]:
+    listed = value if isinstance(value, list) else [value]
+    matches = (_NUMBER.fullmatch(str(each)) for each in listed if isinstance(each, int | float | str))
+    return tuple(sorted({n for match in matches if match and (n := int(match[1])) in numbers}))
 
 
 def _object(**properties: object) -> dict[str, object]:

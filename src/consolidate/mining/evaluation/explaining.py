@@ -8,7 +8,7 @@ from typing import Any
 
 from consolidate.core.context import Context
 from consolidate.inference.vectors import embed_cached
-from consolidate.mining.drafting.drafted import is_drafted
+from consolidate.mining.drafting.identity import is_drafted
 from consolidate.mining.evaluation.corpus import read_corpus
 from consolidate.mining.evaluation.failures import missed_rules, wrong_questions
 from consolidate.mining.evaluation.scoring import LabelledProject, Tally
