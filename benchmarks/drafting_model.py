@@ -61,6 +61,11 @@ class Trial:
     def start(self, log: Path) -> None:
         self._leased.mkdir(parents=True)
         self.call("run", "--all", "--source", log)
+        # All that a turn log holds was typed, so its author would own each passage that recurs.
+        for issue in self.call("issues", "list", "--agent", "person"):
+            if "passage" in issue["labels"]:
+                self.call("issues", "answer", issue["id"], "yes")
+        self.call("run", "--all", "--source", log)
 
     def teach(self, rules: list[dict], log: Path) -> None:
         [project] = self.call("projects")
@@ -68,14 +73,14 @@ class Trial:
             self.call("teach", rule["rule"], "--project", project["name"])
         self.call("run", "--all", "--source", log)
 
-    def step(self, *options: object, merging: bool = True) -> list[Path]:
+    def step(self, *, merging: bool) -> list[Path]:
         """Submit what has been answered and lease what is free. Return the packets that wait for an answer."""
         for lease in sorted(self._leased.iterdir()):
             if (answer := self._exchange / f"{self.name}-{lease.name}.json").exists():
                 self.call("draft", "submit", lease.name, stdin=answer.read_text(encoding="utf-8"))
                 lease.unlink()
         if not any(self._leased.iterdir()):
-            while packet := self.call("draft", "next", *options):
+            while packet := self.call("draft", "next", "--bytes", LARGE_BYTES):
                 if not merging and packet["messages"][0]["session"] is None:
                     self.call("draft", "submit", packet["issue"], stdin='{"rules": []}')
                     continue
@@ -136,8 +141,7 @@ def main() -> None:
                     trial.start(log)
                 if kind != "find":
                     trial.teach(rules, log)
-            # `find` takes the small packets of `draft next`, so that a merging pass has twins to join.
-            packets = trial.step("--bytes", LARGE_BYTES, merging=False) if kind == "taught" else trial.step()
+            packets = trial.step(merging=kind != "taught")
             waiting += packets
             if packets:
                 continue

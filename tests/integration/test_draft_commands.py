@@ -253,3 +253,29 @@ def test_an_answer_gives_its_candidates_before_local_clustering_has_run(home):
     consolidate("run", "moment-extractor", "--source", log)
     draft((MOCKS, "mock"))
     assert headlines() == [MOCKS]
+
+
+def test_a_rule_that_was_asked_for_outright_is_asked_in_the_models_words_the_first_time(home):
+    audit = "Wrap handlers with the audit decorator"
+    read_in(home, said("add that to the rules", 1))
+    draft((audit, "rules"))
+    read_in(home, said(f"{HINT} From now on, store prices as integer cents", 1, 2))
+    draft((MOCKS, "mock"), (CENTS, "cents"))
+    assert sorted(headlines()) == [CENTS, audit]
+
+
+@pytest.mark.parametrize("most", [16_000, 34_000])
+def test_a_prompt_keeps_within_the_size_that_its_reader_takes(home, most):
+    rows = [
+        {"session": f"s{n}", "role": "user", "text": f"ещё виджет {n}", "ts": "2026-01-01"}
+        for n in range(900)
+    ]
+    read_in(home, rows)
+    sizes = []
+    with Store.open(store_folder()) as store:
+        while leased := next_packet(context_for(store), most):
+            sizes.append(len(leased.prompt.encode()))
+            turns = [message for message in leased.messages[:60] if message.session]
+            rules = [{"rule": f"{each.text} {'очень ' * 30}", "evidence": [each.n]} for each in turns]
+            submit_packet(context_for(store), leased.issue, json.dumps({"rules": rules}))
+    assert most / 2 < max(sizes) <= most

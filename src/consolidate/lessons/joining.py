@@ -54,5 +54,5 @@ def nearest_lessons(context: Context, candidate: Candidate) -> Sequence[Lesson]:
     if len(active) < 2:
         return active
     texts = [in_english(text) for text in (candidate.headline, *(lesson.text for lesson in active))]
-    vectors = unit_rows(embed_cached(context.store, context.embedding_model, texts)[0])
+    vectors = unit_rows(embed_cached(context.store, context.embedding_model, texts)[0].copy())
     return [active[index] for index in (-vectors[1:] @ vectors[0]).argsort(kind="stable")]

@@ -34,7 +34,7 @@ class CandidateQuestion(Question):
     def __init__(self, context: Context, candidate: Candidate, opposites: Sequence[Candidate] = ()) -> None:
         self.context, self.candidate, self._opposites = context, candidate, opposites
         self.id, self.project = candidate.id, candidate.project
-        self._is_worded = False
+        self.asked, self._is_worded = candidate.asked, False
 
     def worded(self, text: str) -> Self:
         """Return the same question about a new wording, which a yes then takes."""
@@ -51,8 +51,11 @@ class CandidateQuestion(Question):
         by_id = {(each.project, each.id): each for each in found}
         left = {}
         for key, each in by_id.items():
-            opposites = [(each.project, other) for other in each.standing.opposites]
-            left[key] = cls(context, each, [by_id[other] for other in opposites if other in by_id])
+            opposites = (by_id.get((each.project, other)) for other in each.standing.opposites)
+            # An unlikely guess is no reason to doubt a likely rule.
+            left[key] = cls(
+                context, each, [other for other in opposites if other and other.asked == each.asked]
+            )
         while left:
             first = left.pop(next(iter(left)))
             rival = next((key for key in left if by_id[key] in first._opposites), None)
@@ -169,6 +172,7 @@ class ConflictQuestion(Question):
 
     def __init__(self, one: CandidateQuestion, other: CandidateQuestion) -> None:
         self.context, self.id, self.project = one.context, digest(one.id, other.id), one.project
+        self.asked = one.asked
         self._sides = {"1": one, "2": other}
 
     @classmethod

@@ -8,7 +8,7 @@ from typing import Any
 from consolidate.core import views
 from consolidate.core.commit import settle
 from consolidate.core.context import Context
-from consolidate.core.journal import log_action
+from consolidate.core.journal import as_one_entry, log_action
 from consolidate.core.question_issues import review_question
 from consolidate.core.workspace import current_project, pick
 from consolidate.errors import UsageError
@@ -27,11 +27,13 @@ from consolidate.lessons.secret_warnings import secret_warning
 from consolidate.lessons.writing import WriteResult, files_for, refresh, stage, write
 from consolidate.lessons.written_rules import sentences_in
 from consolidate.mining.standing import after_verdicts
+from consolidate.mining.twins import twins_of
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus, TargetName
 from consolidate.store import candidates, lessons
+from consolidate.text.terminal import shorten
 
 
 def list_candidates(context: Context, *, everywhere: bool = False) -> list[Candidate]:
@@ -63,6 +65,7 @@ def accept(
     With `keep_both` it neither replaces a lesson that it contradicts nor becomes an exception to it.
     """
     text = None if text is None else wording(text)
+    context = context if context.answer else as_one_entry(context)
     if old := _lesson_of(context, find_candidate(context, wanted, project)):
         refresh(context, lessons.original(context.store, old).project)
     with context.store.transaction():
@@ -91,10 +94,14 @@ def accept(
         else:
             stage(context, lesson, to=to)
         if user:
-            _settle_twins(context, candidate, lesson)
+            _settle_elsewhere(context, candidate, lesson)
+        notes = [] if old else _join_twins(context, candidate, lesson)
     if held_in:
-        return replace(write(context, lesson), already_in=held_in)
-    return write_and_explain(context, lesson, asked_to_share=not (private or user), commit=commit)
+        written = replace(write(context, lesson), already_in=held_in)
+    else:
+        written = write_and_explain(context, lesson, asked_to_share=not (private or user), commit=commit)
+    written.report.notes += notes
+    return written
 
 
 def same_as(context: Context, wanted: str, lesson_id: str, *, project: str | None = None) -> Lesson:
@@ -188,6 +195,17 @@ def _follow_verdict(context: Context, project: str) -> None:
     views.render(context.store, views.overview)
 
 
+def _join_twins(context: Context, candidate: Candidate, lesson: Lesson) -> list[str]:
+    """Count as the lesson the open candidates that say the same, and return a note about each."""
+    others = candidates.find(context.store, candidate.project, status=CandidateStatus.OPEN)
+    twins = [each for each in twins_of(candidate, lesson.text, others) if not each.standing.contradicts]
+    for twin in twins:
+        joining.join(context, twin, lesson)
+    if twins:
+        _follow_verdict(context, candidate.project)
+    return [f'"{shorten(twin.headline, 100)}" says the same, and is counted with it.' for twin in twins]
+
+
 def revert_join(context: Context, entry: Entry) -> None:
     joining.part(context, entry)
     _follow_verdict(context, entry.project)
@@ -258,7 +276,7 @@ def _change_verdict(
     return candidate.model_copy(update={"status": status})
 
 
-def _settle_twins(context: Context, candidate: Candidate, lesson: Lesson) -> None:
+def _settle_elsewhere(context: Context, candidate: Candidate, lesson: Lesson) -> None:
     have_it = {copy.project for copy in lessons.copies(context.store, lesson)}
     for twin in recurrence(context, candidate.project, candidate.headline).candidates:
         if twin.project not in have_it:

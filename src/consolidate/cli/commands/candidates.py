@@ -39,7 +39,14 @@ def candidates(
         for project in dict.fromkeys(candidate.project for candidate in found):
             echo(project, bold=True)
             rows = (
-                (c.id, c.status, c.sessions, shorten(c.headline, 120)) for c in found if c.project == project
+                (
+                    c.id,
+                    c.status if c.asked or c.status != "open" else "guess",
+                    c.sessions,
+                    shorten(c.headline, 120),
+                )
+                for c in found
+                if c.project == project
             )
             print_table(("id", "status", "sessions", "headline"), rows)
             echo()

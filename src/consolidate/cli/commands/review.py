@@ -30,32 +30,78 @@ _Key = tuple[str | None, str]
 def review(
     invocation: Invocation,
     every: Annotated[bool, typer.Option("--all", help="Ask about every project.")] = False,
+    more: Annotated[
+        bool, typer.Option("--more", help="Include the guesses that are less likely rules.")
+    ] = False,
     commit: Commit = False,
 ) -> None:
     """Answer "is this a rule?", five at a time."""
     with invocation.workspace() as context:
         if invocation.json:
-            found = list_candidates(context, everywhere=every)
+            found = [each for each in list_candidates(context, everywhere=every) if more or each.asked]
             print_json([candidate_reply(each) for each in found if each.status == "open"][:REVIEWED_AT_ONCE])
         elif is_interactive():
-            review_in_terminal(invocation, context, every=every, commit=commit)
-        elif questions := waiting(context, everywhere=every):
-            _list(questions)
+            review_in_terminal(invocation, context, every=every, more=more, commit=commit)
         else:
-            _say_nothing_waits(context)
+            if questions := waiting(context, everywhere=every, guesses=more):
+                _list(questions)
+            else:
+                _say_nothing_waits(context)
+            if not more and (guesses := _guesses(context, every=every)):
+                echo(f"{guesses} `consolidate review --more` shows them.")
 
 
 def review_in_terminal(
-    invocation: Invocation, context: Context, *, every: bool, commit: bool = False
+    invocation: Invocation, context: Context, *, every: bool, more: bool = False, commit: bool = False
 ) -> None:
-    if not waiting(context, everywhere=every):
-        _say_nothing_waits(context)
-        return
-    fine = _ask_all(invocation, context, every=every, commit=commit)
-    left = totals(context, None if every else current_project(context)).candidates
-    echo(f"\n{counted(left, 'candidate')} left. `consolidate undo` takes back the last answer.")
-    if not fine:
+    sitting = _Sitting(invocation, context, every=every, commit=commit)
+    with suppress(Quit):
+        sitting.ask_all(guesses=more)
+        if not sitting.done:
+            _say_nothing_waits(context)
+        if not (more or sitting.has_had_enough) and (guesses := _guesses(context, every=every)):
+            choose(f"\n{guesses}", "more guesses", "quit")
+            sitting.ask_all(guesses=True)
+    if sitting.done:
+        left = totals(context, None if every else current_project(context)).candidates
+        echo(f"\n{counted(left, 'candidate')} left. `consolidate undo` takes back the last answer.")
+    if sitting.failed:
         raise typer.Exit(1)
+
+
+class _Sitting:
+    """One review. No question is shown twice in it."""
+
+    def __init__(self, invocation: Invocation, context: Context, *, every: bool, commit: bool) -> None:
+        self._invocation, self._context, self._every, self._commit = invocation, context, every, commit
+        self.done: set[_Key] = set()
+        self.failed = self.has_had_enough = False
+
+    def ask_all(self, *, guesses: bool) -> None:
+        """Ask until none is left, with a pause after every few candidates."""
+        asked = 0
+        # Read afresh for each question, since an answer can settle, reorder or bring others.
+        while left := self._left(guesses):
+            if _is_about_candidates(left[0]):
+                rest = {key for each in filter(_is_about_candidates, left) for key in _keys(each)}
+                should_pause = asked and asked % REVIEWED_AT_ONCE == 0
+                if should_pause and choose(f"\n{len(rest)} more. Go on?", "yes", "no") == "no":
+                    self.done |= rest
+                    self.has_had_enough = True
+                    continue
+                asked += 1
+            self.done |= _keys(left[0])
+            self.failed |= not ask(self._invocation, left[0], commit=self._commit, keys=candidate_keys)
+
+    def _left(self, guesses: bool) -> list[Question]:
+        found = waiting(self._context, everywhere=self._every, guesses=guesses)
+        return [part for each in found for part in _unasked(each, self.done)]
+
+
+def _guesses(context: Context, *, every: bool) -> str | None:
+    found = list_candidates(context, everywhere=every)
+    count = sum(each.status == "open" and not each.asked for each in found)
+    return f"Held back as unlikely: {counted(count, 'more guess', 'more guesses')}." if count else None
 
 
 def _say_nothing_waits(context: Context) -> None:
@@ -75,24 +121,6 @@ def _list(questions: list[Question]) -> None:
         echo(f"\n{counted(len(more), 'more question')}: consolidate issues list --agent person")
     how = " Answer with `consolidate accept ID` or `reject ID`." if candidates else ""
     echo(f"\nThis is no terminal, so nothing is asked.{how}")
-
-
-def _ask_all(invocation: Invocation, context: Context, *, every: bool, commit: bool) -> bool:
-    """Ask until none is left, with a pause after every few candidates. Tell whether all went well."""
-    fine, asked, done = True, 0, set[_Key]()
-    with suppress(Quit):
-        # Read afresh for each question, since an answer can settle, reorder or bring others.
-        while left := [part for each in waiting(context, everywhere=every) for part in _unasked(each, done)]:
-            if _is_about_candidates(left[0]):
-                more = {key for each in filter(_is_about_candidates, left) for key in _keys(each)}
-                should_pause = asked and asked % REVIEWED_AT_ONCE == 0
-                if should_pause and choose(f"\n{len(more)} more. Go on?", "yes", "no") == "no":
-                    done |= more
-                    continue
-                asked += 1
-            done |= _keys(left[0])
-            fine &= ask(invocation, left[0], commit=commit, keys=candidate_keys)
-    return fine
 
 
 def _keys(question: Question) -> set[_Key]:

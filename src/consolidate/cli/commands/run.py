@@ -148,13 +148,19 @@ def _print_findings(invocation: Invocation, context: Context) -> str | None:
         return None
     if turn_count:
         echo(f"Read so far: {counted(turn_count, 'turn')} in {counted(sessions, 'session')}.")
-    here = list_candidates(context)
+    found = list_candidates(context)
+    here = [candidate for candidate in found if candidate.asked]
     elsewhere = open_candidates - len(here)
     if here:
         order = ", the likeliest first" if len(here) > 1 else ""
         echo(f"{counted(len(here), 'possible rule')} to review{order}:")
         for candidate in here[:PREVIEWED]:
             echo(f"  {shorten(candidate.headline, 90)} ({counted(candidate.sessions, 'session')})")
+    if guesses := len(found) - len(here):
+        echo(
+            f"{counted(guesses, 'unlikely guess', 'unlikely guesses')} held back: consolidate review --more",
+            dim=True,
+        )
     if elsewhere:
         echo(f"{counted(elsewhere, 'possible rule')} in other projects.")
     if passages := len(waiting(context, of=PassageQuestion)):

@@ -8,6 +8,7 @@ from consolidate.mining.drafting.identity import moment_id, rule_of
 from consolidate.mining.drafting.wording import plain
 from consolidate.mining.gate import passes_gate
 from consolidate.mining.moments import clauses_of
+from consolidate.mining.outright import requests_in
 from consolidate.mining.promotion import unused_id
 from consolidate.mining.replies import objects
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence, count_sessions
@@ -103,7 +104,7 @@ class DraftedRules:
             guess
             for guess in local
             if guess.id not in drafted
-            and not _is_replaced(guess, replacing)
+            and not any(_replaces(rule, evidence[rule.id], guess) for rule in replacing)
             and self._stays_open(guess, evidence, gate)
         ]
         added = {key: tuple(answer.added) for key, answer in answers.items() if answer.added}
@@ -117,7 +118,9 @@ class DraftedRules:
                 continue
             start, end = clause
             kind = Kind.CORRECTION if objects(turn) else Kind.DIRECTION
-            moment = Moment.in_turn(turn, start, end, kind=kind, headline=rule.text)
+            moment = Moment.in_turn(
+                turn, start, end, kind=kind, headline=rule.text, outright=_is_asked_for(turn, start, end)
+            )
             quote = turn.text[start:end]
             found.append(
                 Evidence(
@@ -170,16 +173,18 @@ class DraftedRules:
         }
 
     def _stays_open(self, guess: Candidate, evidence: _EvidenceByRule, gate: GateSettings) -> bool:
-        """A guess stays if a model found a rule in the same clauses, or if it passes the gate on unread turns."""
-        moments = guess.moments
-        unread = [moment for moment in moments if moment.turn_key not in self.read]
-        if len(unread) == len(moments) or passes_gate(unread, gate):
+        """Tell whether a guess passes the gate without the wordings in which a model has found no rule."""
+        unread = [moment for moment in guess.moments if moment.turn_key not in self.read]
+        if len(unread) == len(guess.evidence) or guess.outright or passes_gate(unread, gate):
             return True
-        return any(
-            rule.restates == guess.id
-            or 2 * _overlapping(moments, _moments(evidence[rule.id])) > len(moments) - len(unread)
-            for rule in self.rules
-        )
+        turns = {moment.turn_key for moment in guess.moments}
+        for rule in (rule for rule in self.rules if not turns.isdisjoint(rule.turn_keys)):
+            cited = _moments(evidence[rule.id])
+            confirmed = {plain(each.headline) for each in guess.moments if _overlapping([each], cited)}
+            left = [each for each in guess.moments if each in unread or plain(each.headline) in confirmed]
+            if passes_gate(left, gate):
+                return True
+        return False
 
 
 @dataclass
@@ -235,13 +240,21 @@ def _overlapping(moments: Iterable[Moment], others: Iterable[Moment]) -> int:
     )
 
 
-def _is_replaced(local: Candidate, rules: Iterable[DraftedRule]) -> bool:
-    turns = {moment.turn_key for moment in local.moments}
-    return any(
-        rule.restates == local.id
-        or plain(rule.text) == plain(local.headline)
-        or 2 * len(turns.intersection(rule.turn_keys)) > len(turns)
-        for rule in rules
+def _replaces(rule: DraftedRule, evidence: Sequence[Evidence], guess: Candidate) -> bool:
+    if rule.restates == guess.id or plain(rule.text) == plain(guess.headline):
+        return True
+    if guess.outright:
+        # It may rest on one turn, from another clause of which the rule was drafted.
+        return 2 * _overlapping(guess.moments, _moments(evidence)) > len(guess.evidence)
+    turns = {moment.turn_key for moment in guess.moments}
+    return 2 * len(turns.intersection(rule.turn_keys)) > len(turns)
+
+
+def _is_asked_for(turn: Turn, start: int, end: int) -> bool:
+    """Tell whether the person asked to have this clause remembered, or something that they did not spell out."""
+    requests = [each for each in requests_in(turn.text) if each.certain and turn.counts(each.start)]
+    return any(each.start < end and start < each.end for each in requests) or (
+        bool(requests) and not any(each.rule for each in requests)
     )
 
 

@@ -45,7 +45,7 @@ def known_rules(store: Store, project: str) -> list[KnownRule]:
     rules = [rule for rule in current(drafted) if rule.id not in answered and rule.restates not in found]
     found |= {rule.id: (rule.text, KnownAs.DRAFTED) for rule in rules}
     listed = {*found, *(rule.restates for rule in rules)}
-    guesses = [each for each in stored if each.id not in listed and not is_drafted(each)]
+    guesses = [each for each in stored if each.asked and each.id not in listed and not is_drafted(each)]
     found |= {each.id: (each.headline, KnownAs.GUESSED) for each in guesses[:MAX_GUESSES]}
     return [KnownRule(id=key, text=as_line(text), known_as=kind) for key, (text, kind) in found.items()]
 

@@ -51,11 +51,17 @@ class Submission:
         return {"accepted": self.accepted, "dropped": self.dropped}
 
 
-def next_packet(context: Context) -> PacketLease | None:
-    """Lease the next packet of the current project, or of any if there is none. None means that none is left."""
+def next_packet(context: Context, most_bytes: int | None = None) -> PacketLease | None:
+    """Lease the next packet of the current project, or of any if there is none. None means that none is left.
+
+    `most_bytes` bounds the whole prompt, for a reader that would cut a longer one.
+    """
     here = current_project(context)
     scope = [name for name in context.projects() if here in (None, name)]
-    outbox = Outbox(context, "", context.settings.drafting.packet_bytes or BUDGET, scope)
+    budget = context.settings.drafting.packet_bytes or BUDGET
+    outbox = Outbox(
+        context, "", min(budget, packets.budget_within(most_bytes)) if most_bytes else budget, scope
+    )
     outbox.withdraw_misfits()
     found = list(outbox.new_packets())
     with context.store.transaction():

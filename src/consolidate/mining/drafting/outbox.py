@@ -34,7 +34,7 @@ class Outbox:
         store, held = self._context.store, _held(self._context)
         for project in self._scope:
             turns = [turn for turn in drafts.undrafted_turns(store, project) if turn.key not in held[project]]
-            packed = pack(turns, self._budget)
+            packed = pack(turns, self._budget, with_agent=bool(self._context.settings.drafting.agent_words))
             yield from (self._work(project, keys, turns=keys) for keys in reversed(packed))
             if not packed:
                 yield from self.merging_pass(project)

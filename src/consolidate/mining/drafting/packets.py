@@ -11,11 +11,12 @@ from consolidate.mining.drafting.excerpts import agent_words, excerpt
 from consolidate.mining.drafting.identity import identify, rule_of
 from consolidate.mining.drafting.known import as_line, known_rules, load_drafted
 from consolidate.mining.drafting.packing import copies, with_copies
-from consolidate.mining.drafting.prompt import fitting
+from consolidate.mining.drafting.prompt import MAX_INSTRUCTION_BYTES, fitting, rule_lines
 from consolidate.mining.drafting.reply import CheckedReply, validate
 from consolidate.records.candidates import count_sessions
 from consolidate.records.drafts import Hint, KnownAs, KnownRule, Message, Packet
 from consolidate.records.issues import project_work
+from consolidate.settings import MIN_PACKET_BYTES
 from consolidate.store import candidates, drafts, moments
 from consolidate.store.database import Change, Store
 from consolidate.system.redaction import redact
@@ -45,6 +46,12 @@ def fill(context: Context, payload: Mapping[str, Any], *, hints: bool = False) -
     return Packet(project=project, messages=messages, known=shown, hints=pointers, merging=is_merging)
 
 
+def budget_within(prompt_bytes: int) -> int:
+    """Return the bytes of messages that leave room in a prompt of this size for all that `fill` adds."""
+    room = prompt_bytes - MAX_INSTRUCTION_BYTES
+    return max(min(room * 2 // 3, room - MIN_KNOWN_BYTES), MIN_PACKET_BYTES)
+
+
 def due_for_merging(store: Store, project: str, budget: int) -> tuple[list[str], list[str]]:
     """Return the drafted rules for a merging pass, and the lessons that no pass has compared with them.
 
@@ -68,10 +75,12 @@ def due_for_merging(store: Store, project: str, budget: int) -> tuple[list[str],
     # Where they do not all fit, the new ones go first, so that a pass always leaves fewer of them.
     rules.sort(key=lambda rule: (rule.id in shown, -sizes[rule.id]))
     chosen: list[str] = []
-    for rule in rules[: merging.MAX_RULES]:
-        budget -= len(rule.text.encode(errors="replace"))
+    for message in _rule_messages(store, project, [rule.id for rule in rules[: merging.MAX_RULES]], known):
+        budget -= len(rule_lines(message).encode(errors="replace")) + 1
         if budget >= 0 or not chosen:
-            chosen.append(rule.id)
+            chosen.append(message.key)
+    if not lessons and shown.issuperset(chosen):
+        return [], []
     return sorted(chosen, key=lambda key: -sizes[key]), lessons
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from consolidate.mining.drafting.excerpts import excerpt
+from consolidate.mining.drafting.excerpts import agent_words, excerpt
 from consolidate.records.drafts import Message
 from consolidate.records.turns import Turn
 from consolidate.text.vocabulary import word_set
@@ -13,21 +13,25 @@ from consolidate.text.vocabulary import word_set
 MAX_MESSAGES = 750
 """Each number is a value of an enum, and OpenAI allows a schema 1,000 of those."""
 
+_NUMBER_BYTES = len("[750] \n")
+_HEADING_BYTES = len("--- 2026-01-31\n")
 _TOKEN = re.compile(r"\w+[+#]*|[<>=]+")
 _TICKET = re.compile(r"(?:#|\b(?:prs?|issues?) #?|/(?:pull|issues)/)\d+")
 _COURTESY = word_set("a an can great it let lets now ok okay please pls s thanks the then these this yes you")
 
 
-def pack(turns: Iterable[Turn], budget: int) -> list[list[str]]:
+def pack(turns: Iterable[Turn], budget: int, *, with_agent: bool = False) -> list[list[str]]:
     """Divide the turns that are worth reading into packets of at most `budget` bytes, and return their keys.
 
     Packets are about equal in size, so that none is too small to show a repeat.
     """
-    sized = [
-        (turn.key, len(line.encode(errors="replace")))
-        for turn in _by_session(list(turns))
-        if (line := excerpt(turn))
-    ]
+    sized, session = [], None
+    for turn in _by_session(list(turns)):
+        if line := excerpt(turn):
+            said = agent_words(turn, line) if with_agent else ""
+            marks = _NUMBER_BYTES + _HEADING_BYTES * ((turn.session != session) + bool(said))
+            sized.append((turn.key, len((line + said).encode(errors="replace")) + marks))
+            session = turn.session
     total = sum(size for _, size in sized)
     count = max(math.ceil(total / budget), math.ceil(len(sized) / MAX_MESSAGES))
     packets: list[list[str]] = []

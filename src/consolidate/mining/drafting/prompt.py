@@ -14,10 +14,12 @@ from consolidate.text.stems import content_stems
 from consolidate.text.tokens import estimate_tokens
 
 MAX_KNOWN = 200
+MAX_INSTRUCTION_BYTES = 3_600
+"""All of a prompt but its messages and known rules, with the fault of a last reply."""
 
 _WORDING = """\
 Write a rule as it should stand in AGENTS.md: one imperative sentence of at most 200 characters, in the \
-developer's language, that an agent can follow without having seen any message. Say when it applies. Keep their \
+developer's language, that an agent can follow without having seen any message. Keep their \
 names for tools, commands and files, leave out what belongs to one task, and add nothing that they did not ask for."""
 
 _TASK = f"""\
@@ -27,12 +29,13 @@ spare them from saying it again if it stood in AGENTS.md.
 
 - People seldom say "always" or "never". They correct, complain, ask a pointed question, or add the same \
 request to task after task. A rule is often one clause of a long message, and a message can hold several.
-- Look for what different messages have in common: three complaints about three files may be one rule.
+- The developer answers a question for each rule, so give one broad rule rather than several narrow ones: its \
+special cases, and the steps of one practice, belong in it. A preference may show only in instances that differ.
 - Leave out steps of the task in hand, bug reports, decisions about one feature, and commands that only start \
-routine work ("commit this", "open a PR", "fix CI", "see the review comments"), unless they say how or when.
-- One rule to an entry, and one entry to a rule. Rules that contradict each other are separate entries.
-- As evidence, give the number of every message that states the rule, asks for it on one occasion or complains \
-that it was broken, and of no other. The developer is shown these, and their sessions are counted.
+routine work (commit, push, open a PR, rebase, fix CI), unless they show how it must always be done.
+- Unrelated rules, and rules that contradict each other, are separate entries.
+- Sessions are counted from your evidence, so go through the messages again for each rule. Cite every one that \
+states it, asks for it on one occasion or complains that it was broken, and no other.
 - Include a clear rule even if only one message states it. Put first those that come up in the most sessions.
 
 {_WORDING}"""
@@ -63,10 +66,11 @@ Below are numbered rules that were drafted, batch by batch, from what one develo
 each with its dates and its latest quote. The developer will be asked about each. Give an entry only for what \
 should change: a rule that you do not cite stays as it is.
 
-- Twins say the same thing, so that the developer would keep only one. Give one entry with the best wording and \
-all their numbers. Rules that merely share a subject are no twins, and opposites never are.
+- Twins would feel like the same question twice: one demand in other words, a rule and its special cases, cases \
+of one preference, or steps of one practice. Apart, they also split the sessions that a rule needs to be asked at \
+all. Give one entry with all their numbers, and a wording that covers them. Opposites are never twins.
 - For a rule that is vague, wordy or tied to one task, give one entry with its number and a better wording.
-- For a rule that holds two separate demands, give an entry for each, both with its number.
+- For a rule that holds two unrelated demands, give an entry for each, both with its number.
 - Where the developer changed their mind, give the later rule, and the earlier one's number under "supersedes".
 
 {_WORDING}"""
@@ -136,10 +140,14 @@ def fitting(known: Sequence[KnownRule], messages: Sequence[Message], budget: int
 
     chosen: set[str] = set()
     for rule in sorted(known, key=relevance, reverse=True)[:MAX_KNOWN]:
-        if (budget := budget - len(_line(rule).encode(errors="replace"))) < 0:
+        if (budget := budget - len(_line(rule).encode(errors="replace")) - 1) < 0:
             break
         chosen.add(rule.id)
     return tuple(rule for rule in known if rule.id in chosen)
+
+
+def rule_lines(message: Message) -> str:
+    return f"[{message.n}] {message.text}\n    {', '.join(message.notes)}"
 
 
 def _data(packet: Packet) -> Iterator[str]:
@@ -152,8 +160,7 @@ def _data(packet: Packet) -> Iterator[str]:
         )
         yield ""
     if packet.merging:
-        for message in packet.messages:
-            yield from (f"[{message.n}] {message.text}", f"    {', '.join(message.notes)}")
+        yield from map(rule_lines, packet.messages)
         return
     for _, groups in groupby(copies(packet.messages), lambda group: group[0].session):
         for index, group in enumerate(groups):
