@@ -55,7 +55,13 @@ def test_a_mention_is_noticed(code):
 
 
 def test_every_description_is_listed_under_its_name():
-    files = {file.stem for file in (SOURCE / "tools").glob("*.py")} - {"__init__", "loading", "tool"}
+    files = {file.stem for file in (SOURCE / "tools").glob("*.py")} - {
+        "__init__",
+        "calls",
+        "event",
+        "loading",
+        "tool",
+    }
     assert files == {name.replace("-", "_") for name in tools.NAMES}
     assert tuple(tool.name for tool in tools.every()) == tools.NAMES
 

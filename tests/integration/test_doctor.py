@@ -6,7 +6,7 @@ import pytest
 from consolidate.queue.queue import Queue
 from consolidate.records.issues import Work
 from consolidate.store.database import Store
-from support.coding_tool import HOOK, call_hook, project_with_candidates
+from support.coding_tool import HOOK, call_hook, event, project_with_candidates
 from support.command import ask, consolidate
 from support.world import snapshot, store_folder
 
@@ -51,6 +51,55 @@ def test_hooks_that_cannot_work_are_found(home, installed):
     assert "is not there. Run `consolidate install claude-code`" in troubles(code=1)[0]
     file.write_text("{")
     assert "not valid JSON" in troubles(code=1)[-1]
+
+
+def test_an_older_install_is_told_to_run_again(home, installed):
+    file = home / ".claude" / "settings.json"
+    hooks = json.loads(file.read_text())["hooks"]
+    file.write_text(json.dumps({"hooks": {name: hooks[name] for name in hooks if "Tool" not in name}}))
+    [trouble] = troubles()
+    assert (
+        "no hook for PreToolUse, PostToolUse, so checks are not enforced. Run `consolidate install" in trouble
+    )
+
+
+def test_it_says_whether_and_when_a_hook_has_fired(home, installed):
+    assert "has not fired yet" in consolidate("doctor").out
+    call_hook(event("SessionStart", home))
+    assert "The hook last fired at 20" in consolidate("doctor").out
+
+
+def test_codex_must_trust_every_hook_and_have_it_switched_on(home):
+    project_with_candidates(home / "till")
+    consolidate("install")
+    consolidate("install", "codex")
+    config, hooks = home / ".codex/config.toml", home / ".codex/hooks.json"
+    names = ("session_start", "user_prompt_submit", "pre_tool_use", "post_tool_use", "stop", "session_end")
+    states = [f'[hooks.state."{hooks}:{name}:0:0"]\ntrusted_hash = "sha256:0"\n' for name in names]
+    for added, said in [
+        (states[:-1], ["hooks for SessionEnd, which are not trusted"]),
+        ([*states, "enabled = false\n"], ["Type /hooks in Codex"]),
+        ([*states, "[features]\nhooks = false\n"], ["Remove `hooks = false`"]),
+        (states, []),
+    ]:
+        config.write_text(config.read_text().partition("[hooks")[0] + "".join(added))
+        assert [words in trouble for words, trouble in zip(said, troubles(), strict=True)] == [True] * len(
+            said
+        )
+
+
+@pytest.mark.parametrize("off", [{"enabled": False}, {"disabled": ["consolidate"]}])
+@pytest.mark.parametrize("folder", ["", "till"])
+def test_hooks_that_gemini_has_switched_off_are_found(home, installed, monkeypatch, off, folder):
+    consolidate("install", "gemini")
+    monkeypatch.chdir(home / "till")
+    (file := home / folder / ".gemini/settings.json").parent.mkdir(exist_ok=True)
+    file.write_text(
+        json.dumps(json.loads(file.read_text() if file.exists() else "{}") | {"hooksConfig": off})
+    )
+    [trouble] = troubles()
+    assert "switched off" in trouble
+    assert str(file) in trouble
 
 
 def test_damage_deep_in_the_store_is_found(installed):

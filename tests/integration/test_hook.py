@@ -10,9 +10,19 @@ import pytest
 
 from consolidate import tools
 from consolidate.hooks import main
+from consolidate.hooks.dispatch import respond
 from consolidate.store.database import Store
 from consolidate.text import paths
-from support.coding_tool import HOOK, call_hook, event, project_with_candidates, reply_to
+from support.coding_tool import (
+    HOOK,
+    RULES,
+    call_hook,
+    event,
+    project_with_candidates,
+    repeat,
+    reply_to,
+    wait_for_worker,
+)
 from support.command import ask, consolidate
 from support.world import git, repository, store_folder
 
@@ -116,7 +126,7 @@ def test_other_events_and_usual_prompts_get_no_reply_and_leave_no_trace(project)
 
 
 @pytest.mark.parametrize("tool", tools.with_hooks())
-@pytest.mark.parametrize("occasion", ["start_event", "prompt_event"])
+@pytest.mark.parametrize("occasion", ["start_event", "prompt_event", "before_event"])
 def test_it_imports_nothing_heavy(project, tool, occasion):
     name = getattr(tools.named(tool), occasion)
     command = [
@@ -198,3 +208,28 @@ def test_a_prompt_gets_the_rules_that_concern_it(home, tool, name):
     assert reply["hookSpecificOutput"]["hookEventName"] == name
     assert "Use uv" in context_of(reply)
     assert "Use uv" in reply["systemMessage"]
+
+
+def test_the_plugin_makes_the_store_and_leaves_to_install_the_events_that_it_has(home):
+    repeat(repository(home / "till"), RULES[0])
+    start = event("SessionStart", home / "till")
+    assert call_hook(start, "claude-code", "--plugin") == {}
+    wait_for_worker()
+    assert "Is this a rule?" in call_hook(start, "claude-code", "--plugin")["systemMessage"]
+    consolidate("install", "claude-code")
+    stray = event("UserPromptSubmit", home, "s-other", prompt="rule y")
+    assert call_hook(stray, "claude-code", "--plugin") == {}
+    file = home / ".claude/settings.json"
+    file.write_text(file.read_text().replace("UserPromptSubmit", "Notification"))
+    assert "asked nothing" in call_hook(stray, "claude-code", "--plugin")["systemMessage"]
+    assert causes() == ""
+
+
+def test_copilot_gets_notices_as_progress_and_context_at_the_top(project):
+    consolidate("teach", "I will merge", "--personal", "--project", project)
+    (project / ".claude/rules/consolidate.local.md").unlink()
+    content = json.dumps(event("SessionStart", project)).encode()
+    *notices, reply = map(json.loads, respond("copilot", str(store_folder()), content).splitlines())
+    assert [each["type"] for each in notices] == ["progress"] * 2
+    assert "Is this a rule?" in notices[0]["message"]
+    assert "I will merge" in reply["additionalContext"]

@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from consolidate import tools
 from support.coding_tool import HOOK
 from support.command import EXECUTABLE, ask, consolidate
 from support.worktrees import lay_out
@@ -36,7 +37,12 @@ def read(path):
 def test_each_tool_gets_its_own_events_and_unit_of_time(home, tool, file, prompt, timeout):
     consolidate("install", tool)
     hooks = read(home / file)["hooks"]
-    assert list(hooks) == ["SessionStart", prompt, "SessionEnd"]
+    calls = (
+        ["BeforeTool", "AfterTool", "AfterAgent"]
+        if tool == "gemini"
+        else ["PreToolUse", "PostToolUse", "Stop"]
+    )
+    assert list(hooks) == ["SessionStart", prompt, *calls, "SessionEnd"]
     [[handler]] = (group["hooks"] for group in hooks[prompt])
     assert shlex.split(handler["command"])[:4] == [HOOK, tool, "--store", str(store_folder())]
     assert handler["timeout"] == timeout
@@ -65,7 +71,7 @@ def test_a_second_install_changes_nothing_and_uninstall_restores_every_byte(home
     assert snapshot(home) == installed
     consolidate("uninstall")
     assert snapshot(home) == before
-    assert consolidate("uninstall").out.count("not installed") == 3
+    assert consolidate("uninstall").out.count("not installed") == 4
 
 
 @pytest.mark.parametrize(
@@ -184,3 +190,29 @@ def test_what_install_created_goes_unless_it_holds_something_else(home):
     consolidate("install", "gemini")
     consolidate("uninstall")
     assert read(home / ".gemini/settings.json") == {}
+
+
+def test_copilot_gets_a_file_of_its_own_form_which_goes_again(home):
+    lay_out(home, {".copilot/mcp-config.json": '{"mcpServers": {"db": {"command": "db"}}}'})
+    before = snapshot(home)
+    consolidate("install")
+    hooks = read(home / ".copilot/hooks/consolidate.json")
+    assert (hooks["version"], len(hooks["hooks"])) == (1, 6)
+    assert shlex.split(hooks["hooks"]["PreToolUse"][0]["bash"])[:2] == [HOOK, "copilot"]
+    assert read(home / ".copilot/mcp-config.json")["mcpServers"]["consolidate"]["tools"] == ["*"]
+    assert ask("install")["tools"][0]["changed"] == []
+    consolidate("uninstall")
+    assert snapshot(home) == before
+
+
+def test_on_windows_a_path_with_a_space_is_called_as_each_shell_needs():
+    words = [r"C:\Users\Jo O'Neil\consolidate-hook.exe", "x", "--store", r"C:\$tore"]
+    handlers = {name: tool.handler(words, windows=True) for name, tool in tools.with_hooks().items()}
+    line = r"& 'C:\Users\Jo O''Neil\consolidate-hook.exe' 'x' '--store' 'C:\$tore'; exit 0"
+    assert (
+        handlers["codex"]["command"]
+        == handlers["gemini"]["command"]
+        == handlers["copilot"]["powershell"]
+        == line
+    )
+    assert [handlers["claude-code"]["command"], *handlers["claude-code"]["args"]] == words

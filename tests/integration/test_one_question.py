@@ -153,6 +153,73 @@ def test_no_question_is_put_where_it_is_unwanted_or_cannot_be_answered(till, can
     assert notice("SessionStart", till) == ""
 
 
+def test_a_headless_run_spends_no_question(till, candidate, monkeypatch, home):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ATTENDED", "0")
+    assert notice("SessionStart", till) == ""
+    meta = write_rows(home / "rollout.jsonl", [{"type": "session_meta", "payload": {"source": "exec"}}])
+    assert reply_to(event("SessionStart", till, transcript_path=str(meta)), "codex") == {}
+    (launcher := home / "gemini").write_text(f"#!/bin/sh\n{HOOK} gemini\nexit\n")
+    launcher.chmod(0o755)
+    content = json.dumps(event("SessionStart", till)).encode()
+    assert subprocess.run([launcher, "-p", "Hello"], input=content, capture_output=True).stdout == b""
+    assert b"Is this a rule?" in subprocess.run([launcher], input=content, capture_output=True).stdout
+
+
+@pytest.mark.parametrize("reported", [True, False])
+def test_where_the_question_shows_after_the_first_prompt_that_prompt_is_no_answer(till, scheduler, reported):
+    reply_to(event("SessionStart", till), "codex")
+    if reported:
+        reply = reply_to(event("UserPromptSubmit", till, prompt="rule y"), "codex")
+        assert "typed before the question showed" in reply["systemMessage"]
+    answer(till, "rule y")
+    assert statuses() == ["open"]
+    answer(till, "rule n")
+    assert statuses() == ["rejected"]
+
+
+def test_a_first_prompt_that_is_no_turn_does_not_cost_the_answer(till, scheduler):
+    reply_to(event("SessionStart", till), "codex")
+    reply_to(event("UserPromptSubmit", till, prompt="Generate a file named AGENTS.md"), "codex")
+    answer(till, "rule y")
+    assert statuses() == ["accepted"]
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_the_person_can_go_through_the_questions_and_each_answer_finds_its_own(till, at_once):
+    first, second, third = project_with_candidates(till, *RULES, "Always write commit messages in English")
+    lock = locks.acquire(str(store_folder()), locks.SCHEDULER)
+    called = {"tool_name": "mcp__consolidate__ask_person"}
+    assert first["question"] in notice("PostToolUse", till, **called)
+    for typed, shown in [
+        ("rule y", second["question"]),
+        ("rule next", third["question"]),
+        ("rule n", "no more"),
+    ]:
+        assert shown in notice("UserPromptSubmit", till, prompt=typed)
+        type_turn(till, "s-new", typed)
+        if not at_once:
+            answer(till)
+    answer(till)
+    os.close(lock)
+    assert {each["id"]: each["status"] for each in ask("candidates", "--all")} == {
+        first["id"]: "accepted",
+        second["id"]: "open",
+        third["id"]: "rejected",
+    }
+
+
+def test_an_answer_that_nobody_typed_does_not_take_the_next_ones_place(till):
+    first, second = project_with_candidates(till, *RULES)
+    lock = locks.acquire(str(store_folder()), locks.SCHEDULER)
+    for prompt in ("rule next", "rule y", "rule n"):
+        notice("UserPromptSubmit", till, prompt=prompt)
+    answer(till, "rule next", "rule n")
+    os.close(lock)
+    assert [each["id"] for each in ask("candidates")] == [first["id"]]
+    assert lessons() == []
+    assert second["id"] in notice("SessionStart", till, "s-next")
+
+
 def test_a_plain_yes_makes_a_personal_lesson_and_is_confirmed_once(till, candidate):
     notice("SessionStart", till)
     answer(till, "Fix the login page", "rule y")

@@ -25,6 +25,14 @@ if TYPE_CHECKING:
         candidate: str
         wording: str
         evidence: int
+        seen: bool
+        """False while the next prompt is one that was typed before the question showed."""
+        blind: bool
+        """The first prompt since the question was typed without seeing it, and may look like an answer."""
+        requested: bool
+        """The person wanted to be asked, so another question follows the answer."""
+        heard: list[str]
+        """The form of each answer that the hook met. It tells a session's questions apart."""
 
     _T = TypeVar("_T")
 
@@ -35,6 +43,8 @@ RESTS_AFTER = 3
 KEPT = 400
 """Entries of each kind: over a year of daily questions."""
 _KEYS = {"time", "session", "project", "folder", "resumed", "candidate", "wording", "evidence"}
+_DEFAULTS = {"seen": True, "blind": False, "requested": False}
+"""For an entry that an earlier release wrote."""
 _DAY = 86400
 _WAIT_SECONDS = 0.25
 
@@ -45,7 +55,12 @@ class Ledger:
         self.told: list[str] = []
 
     def asked_in(self, session: str) -> AskedQuestion | None:
-        return next((entry for entry in self.asked if entry["session"] == session), None)
+        """Return a session's latest question."""
+        return next((entry for entry in reversed(self.asked) if entry["session"] == session), None)
+
+    def unasked(self, questions: list[HookQuestion], session: str) -> list[HookQuestion]:
+        asked = {entry["candidate"] for entry in self.asked if entry["session"] == session}
+        return [question for question in questions if question["candidate"] not in asked]
 
     def choose(
         self, questions: list[HookQuestion], session: str, now: float, per_day: int
@@ -74,7 +89,7 @@ def read(store: str) -> Ledger:
             if "told" in row:
                 ledger.told.append(row["told"])
             elif row.keys() >= _KEYS:
-                ledger.asked.append(row)
+                ledger.asked.append({**_DEFAULTS, "heard": []} | row)
         except (ValueError, TypeError, AttributeError):
             continue
     return ledger

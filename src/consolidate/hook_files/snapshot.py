@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
-
 from consolidate.errors import StoreError
 from consolidate.hook_files import files
+from consolidate.text import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +41,8 @@ _FORMAT = 1
 
 
 def encode(projects: list[ProjectSnapshot]) -> bytes:
+    import json
+
     lines = {alias: line for line, project in enumerate(projects, 1) for alias in project["aliases"]}
     head = {"format": _FORMAT, "lines": lines}
     return "".join(json.dumps(row) + "\n" for row in (head, *projects)).encode()
@@ -67,6 +68,6 @@ class Snapshot:
 
     def _parse(self, line: int) -> Any:
         try:
-            return {**json.loads(self._lines[line])}
+            return {**quick_json.loads(self._lines[line])}
         except (ValueError, IndexError, TypeError) as error:
             raise StoreError(self._damaged) from error

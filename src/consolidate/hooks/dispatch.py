@@ -1,15 +1,17 @@
-"""What the hook does at a session's start, at a prompt and at a session's end."""
+"""Which steps the hook takes at each event."""
 
 from __future__ import annotations
 
-import json
 import os
 
 from consolidate import tools
 from consolidate.errors import StoreError, UsageError
+from consolidate.hook_files import checks
 from consolidate.hook_files.snapshot import Snapshot
-from consolidate.hooks.event import Event, HookOutput
+from consolidate.hooks.output import HookOutput
 from consolidate.text import repositories
+from consolidate.text.markers import CONTEXT_MARKER
+from consolidate.tools.event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,25 +19,37 @@ if TYPE_CHECKING:
 
     from consolidate.hook_files.snapshot import ProjectSnapshot
 
+    Step = Callable[[Event, ProjectSnapshot, HookOutput], None]
+
+ASKING_TOOL = "ask_person"
+"""The MCP tool after which the hook starts to put questions. Tools prefix its name in their own ways."""
 _DATABASE = "consolidate.db"
 _DATABASE_HEADER = b"SQLite format 3\0"
 _SMALLEST_PAGE = 512
 
 
-def respond(tool: str, store: str, content: bytes) -> bytes:
+def respond(tool: str, store: str, content: bytes, *, plugin: bool = False) -> bytes:
     """Return the reply to an event, which is empty if there is nothing to say."""
     if tool not in tools.NAMES or not (known := tools.named(tool)).prompt_event:
         names = ", ".join(tools.with_hooks())
         raise UsageError(f"consolidate-hook needs one of {names}. `consolidate install` sets it up.")
-    event = Event(tool, store, content)
-    if event.name == known.end_event:
-        from consolidate.hooks.waking import wake
-
-        wake(store, event.transcript)
-    _check_store(store)
-    if event.name not in (known.start_event, known.prompt_event):
+    event, reply = Event(known, store, content), HookOutput()
+    if event.name not in known.hook_events():
         return b""
-    reply = HookOutput()
+    if plugin:
+        from consolidate.hooks.plugin import is_installed_too
+
+        if is_installed_too(event):
+            return b""
+    # With the plugin alone, the first run is what makes the store.
+    is_new = plugin and not os.path.exists(os.path.join(store, _DATABASE))
+    if event.name in (known.start_event, known.end_event):
+        _note_session(event, plugin=plugin, run=is_new or event.name == known.end_event)
+    if is_new:
+        return b""
+    _check_store(store)
+    if event.name == known.end_event:
+        return b""
     project = find_project(Snapshot(store), event.folder)
     for step in _steps(event, project):
         try:
@@ -44,7 +58,7 @@ def respond(tool: str, store: str, content: bytes) -> bytes:
             from consolidate.hook_files import faults
 
             faults.log(store, f"hook {tool}", error)
-    return json.dumps(said).encode() + b"\n" if (said := reply.fields(event.name)) else b""
+    return reply.encode(event)
 
 
 def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
@@ -77,28 +91,64 @@ def find_project(snapshot: Snapshot, folder: str) -> ProjectSnapshot:
     }
 
 
-def _steps(
-    event: Event, project: ProjectSnapshot
-) -> list[Callable[[Event, ProjectSnapshot, HookOutput], None]]:
-    """Return what there is to do. A usual prompt imports none of the modules that it has no use for."""
-    if event.name == tools.named(event.tool).start_event:
-        from consolidate.hooks import personal, question, waking
+def _note_session(event: Event, *, plugin: bool, run: bool) -> None:
+    from consolidate.hook_files import fired
+    from consolidate.hooks.waking import wake
 
-        return [personal.deliver, question.show_receipts, question.ask, waking.catch_up]
-    if project["receipts"] or "rule" in event.prompt[:20].lower():
-        from consolidate.hook_files import answers
+    if run:
+        wake(event.store, event.transcript)
+    try:
+        fired.note(event.store, event.tool.name, plugin=plugin)
+    except OSError:  # A store that cannot be written still has lessons to hand over.
+        pass
+
+
+def _steps(event: Event, project: ProjectSnapshot) -> list[Step]:
+    """Return what there is to do. A usual event imports none of the modules that it has no use for."""
+    tool = event.tool
+    if event.name == tool.start_event:
+        from consolidate.hooks import answering, personal, question, waking
+
+        return [personal.deliver, answering.show_receipts, question.ask, waking.catch_up]
+    called = event.text("tool_name")
+    if event.name == tool.after_event and called.endswith(ASKING_TOOL) and "consolidate" in called:
         from consolidate.hooks import question
 
-        if event.attended and answers.parse(event.prompt):
-            return [question.acknowledge]
-        return [question.show_receipts, _bring_rules]
-    return [_bring_rules]
+        return [question.ask_next]
+    steps = _prompt_steps(event, project) if event.name == tool.prompt_event else []
+    if not checks.in_force(event.store, project["name"]):
+        return steps
+    from consolidate.hooks import guarding
+
+    guards = {
+        tool.prompt_event: guarding.start_turn,
+        tool.before_event: guarding.before_call,
+        tool.after_event: guarding.after_call,
+        tool.stop_event: guarding.at_stop,
+    }
+    return [*steps, guards[event.name]]
+
+
+def _prompt_steps(event: Event, project: ProjectSnapshot) -> list[Step]:
+    may_have_asked = event.tool.starts_at_prompt and project["questions"]
+    if not (may_have_asked or project["receipts"] or "rule" in event.prompt[:20].lower()):
+        return [_bring_rules]
+    from consolidate.hooks import answering
+
+    if answering.is_for_us(event):
+        return [answering.acknowledge]
+    first: list[Step] = [answering.note_first_prompt] if may_have_asked else []
+    return [*first, answering.show_receipts, _bring_rules]
 
 
 def _bring_rules(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
     from consolidate.rewrite.hook import context_for
 
-    if added := context_for(event.store, project["name"], event.prompt, event.session, event.model):
+    # The tools that pass a stop's reason on as a prompt would otherwise get rules for our own words.
+    if event.prompt.startswith(CONTEXT_MARKER):
+        return
+    model = event.text("model") or event.tool.model(event)
+    if added := context_for(event.store, project["name"], event.prompt, event.session, model):
         reply.context.append(added[0])
         reply.notices.append(added[1])
 

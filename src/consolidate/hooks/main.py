@@ -1,4 +1,4 @@
-"""`consolidate-hook TOOL [--store DIR]`: reads one event, and prints a valid reply or nothing.
+"""`consolidate-hook TOOL [--store DIR] [--plugin]`: reads one event, and prints a valid reply or nothing.
 
 Any exit code but 0 can block the person's prompt. So arguments are parsed by hand, every error becomes a
 logged fault, and the product's other modules are imported where a failure to do so is caught too.
@@ -33,7 +33,7 @@ def main() -> None:
     try:
         _set_deadline(DEADLINE_SECONDS)
         try:
-            reply = _reply(tool, store_folder(given))
+            reply = _reply(tool, store_folder(given), "--plugin" in arguments)
         finally:
             _set_deadline(0)
         # Unbuffered, because a failure to flush on the way out would change the exit code.
@@ -64,7 +64,7 @@ def _option(arguments: list[str], name: str) -> str | None:
     return None
 
 
-def _reply(tool: str, store: str) -> bytes:
+def _reply(tool: str, store: str, plugin: bool) -> bytes:
     from consolidate.errors import UsageError
     from consolidate.hooks.dispatch import respond
 
@@ -73,7 +73,7 @@ def _reply(tool: str, store: str) -> bytes:
         raise UsageError(
             f"The event is over the limit of {MAX_EVENT_BYTES // 2**20} MiB, and was passed over."
         )
-    return respond(tool, store, content)
+    return respond(tool, store, content, plugin=plugin)
 
 
 def _log(given: str | None, tool: str, error: BaseException) -> None:
@@ -103,10 +103,11 @@ def _set_deadline(seconds: float) -> None:
             timer.daemon = True
             timer.start()
         return
-    import signal
+    # `signal` only wraps this in enums, which take a millisecond to make.
+    import _signal  # type: ignore[import-not-found]
 
-    signal.signal(signal.SIGALRM, _give_up)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    _signal.signal(_signal.SIGALRM, _give_up)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
 
 
 def _give_up(*_: object) -> None:

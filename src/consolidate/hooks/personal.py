@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from consolidate import tools
 from consolidate.text import repositories
 from consolidate.text.markers import CONTEXT_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.hook_files.snapshot import ProjectSnapshot
-    from consolidate.hooks.event import Event, HookOutput
+    from consolidate.hooks.output import HookOutput
+    from consolidate.tools.event import Event
 
 MAX_BYTES = 7000
 """Codex cuts context at about 2,500 tokens, and Claude Code at 10,000 characters."""
@@ -38,7 +38,8 @@ def deliver(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
 
 def _loaded_files(event: Event) -> set[str]:
     """Return the files of personal lessons that the tool reads by itself in this worktree."""
-    names = {name for files in tools.named(event.tool).personal_files.values() for name in files}
+    names = {name for files in event.tool.personal_files.values() for name in files}
+    names.update(event.tool.borrowed_files)
     folder = repositories.resolve(event.folder)
     top = repositories.top_of(folder) or folder
     paths = (repositories.resolve(os.path.join(top, name)) for name in names)

@@ -12,7 +12,8 @@ from consolidate.hook_files import files, locks, spool
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.hook_files.snapshot import ProjectSnapshot
-    from consolidate.hooks.event import Event, HookOutput
+    from consolidate.hooks.output import HookOutput
+    from consolidate.tools.event import Event
 
 CATCH_UP_SECONDS = 86400
 

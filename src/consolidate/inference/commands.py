@@ -1,10 +1,8 @@
 """Chat through a program: any command line, or a coding tool that is stripped of its tools."""
 
 import json
-import os
 import re
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -34,9 +32,8 @@ class CommandChat(ChatModel):
         self._timeout = timeout
 
     def _send(self, prompt: str, schema: Schema | None) -> Completion:
-        shell = [os.environ["COMSPEC"], "/c"] if sys.platform == "win32" else ["/bin/sh", "-c"]
         finished = process.run(
-            "The command", [*shell, self._command], prompt, env=self._env, cwd=None, timeout=self._timeout
+            "The command", self._command, prompt, env=self._env, cwd=None, timeout=self._timeout
         )
         if finished.code:
             kind = UnavailableError if finished.code in _NOT_RUNNABLE else ModelError
@@ -61,7 +58,7 @@ class ToolChat(ChatModel):
         prompt = _MENTION.sub(_INERT_AT, prompt)
         with tempfile.TemporaryDirectory(prefix="consolidate-", ignore_cleanup_errors=True) as scratch:
             (empty := Path(scratch, "empty")).mkdir()
-            model = ["--model", self._model] if self._model else []
+            model = ["--model", named] if (named := self._model or self._tool.default_model) else []
             finished = process.run(
                 self.program,
                 [executable, *self._tool.arguments(Path(scratch)), *model],

@@ -34,14 +34,14 @@ class ProcessResult:
 
 def run(
     name: str,
-    arguments: Sequence[str],
+    arguments: Sequence[str] | str,
     text: str,
     *,
     env: Mapping[str, str],
     cwd: Path | None,
     timeout: float,
 ) -> ProcessResult:
-    """Run a program with `text` on its stdin. `name` stands for it in errors."""
+    """Run a program, or a line of the shell, with `text` on its stdin. `name` stands for it in errors."""
     deadline = time.monotonic() + timeout
     # Files, unlike pipes, cannot hold us up when the program does not read, or leaves a child that could write.
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -61,10 +61,16 @@ def run(
 
 
 @contextlib.contextmanager
-def _started(name: str, arguments: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+def _started(
+    name: str, arguments: Sequence[str] | str, **options: Any
+) -> Iterator["subprocess.Popen[bytes]"]:
     watched, lifeline = os.pipe()
-    if sys.platform != "win32":
-        arguments = ["/bin/sh", "-c", _WATCHED, str(watched), *arguments]
+    if sys.platform == "win32":
+        # A list would reach cmd with its quotation marks escaped for another kind of program.
+        options["shell"] = isinstance(arguments, str)
+    else:
+        words = ["/bin/sh", "-c", arguments] if isinstance(arguments, str) else arguments
+        arguments = ["/bin/sh", "-c", _WATCHED, str(watched), *words]
         options |= {"pass_fds": [watched], "start_new_session": True}
     try:
         try:

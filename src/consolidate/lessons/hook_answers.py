@@ -1,5 +1,6 @@
 """Reading the answer to the hook's question back from the turns that the person typed in that session."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from consolidate.hook_files.answers import TypedAnswer, parse
 from consolidate.lessons import verdicts
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates, hook_answers
+from consolidate.store.database import Store
 from consolidate.store.hook_answers import AnswerOutcome, HookAnswer
 from consolidate.text.digests import digest
 from consolidate.text.timestamps import timestamp
@@ -28,23 +30,40 @@ def read_answers(context: Context) -> Report:
     """Act on each answer that is new, and bring the hook's snapshot up to date."""
     store, report = context.store, Report(ANSWERS)
     wanted = set(context.projects())
+    sessions = defaultdict(list)
     for asked in ledger.read(str(store.folder)).asked:
-        if (project := asked["project"]) not in wanted:
-            continue
-        since = timestamp(asked["time"]) if asked["resumed"] else None
-        turns = hook_answers.possible_answers(store, project, asked["session"], since)
-        if given := {key: answer for key, text in turns if (answer := parse(text))}:
+        if asked["project"] in wanted:
+            sessions[asked["project"], asked["session"]].append(asked)
+    for (project, _), questions in sessions.items():
+        for place, given in _new_answers(store, questions).items():
             # The verdict is recorded first. If we die in between, giving it again does no harm.
             *earlier, last = given
             outcomes = dict.fromkeys(earlier, AnswerOutcome.REPLACED)
-            outcomes[last] = _act(context, asked, given[last], report)
-            now = context.clock()
-            store.apply(
-                *(HookAnswer(project, key, asked["candidate"], each, now) for key, each in outcomes.items())
-            )
+            outcomes[last] = _act(context, questions[place], given[last], report)
+            candidate, now = questions[place]["candidate"], context.clock()
+            store.apply(*(HookAnswer(project, key, candidate, each, now) for key, each in outcomes.items()))
             report.processed += 1
     views.render(store, views.overview)
     return report
+
+
+def _new_answers(store: Store, questions: list["AskedQuestion"]) -> dict[int, dict[str, TypedAnswer]]:
+    """Return one session's typed answers, by the place of their question and the key of their turn."""
+    first, found = questions[0], defaultdict[int, dict[str, TypedAnswer]](dict)
+    since = timestamp(first["time"]) if first["resumed"] else None
+    # A question follows an answer within the second, so the order tells them apart where times cannot.
+    heard = [(form, place) for place, asked in enumerate(questions) for form in asked["heard"]]
+    for turn in hook_answers.possible_answers(store, first["project"], first["session"], since):
+        if not (answer := parse(turn.text)) or (turn.is_first and first["blind"]):
+            continue
+        place = 0
+        if questions[1:]:
+            if (at := next((at for at, each in enumerate(heard) if each[0] == answer.form), None)) is None:
+                continue
+            place, heard = heard[at][1], heard[at + 1 :]
+        if turn.is_new:
+            found[place][turn.key] = answer
+    return found
 
 
 def _act(context: Context, asked: "AskedQuestion", answer: TypedAnswer, report: Report) -> AnswerOutcome:

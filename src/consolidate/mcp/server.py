@@ -7,10 +7,12 @@ from importlib.metadata import version
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context as CallContext
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
+from consolidate import tools
 from consolidate.core import issues
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
@@ -36,8 +38,8 @@ QUOTES = 3
 _INSTRUCTIONS = """\
 consolidate finds the instructions that this person keeps repeating to coding agents, and keeps their notes.
 When asked to draft their rules: call next_packet, do what its prompt says, hand the result to submit_packet, and \
-repeat until no packet is left. Drafts become candidates. Only the person turns a candidate into a rule, by \
-running `consolidate review` themselves."""
+repeat until no packet is left. Then call ask_person. Drafts become candidates, and only the person turns a \
+candidate into a rule."""
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
@@ -48,6 +50,7 @@ class SubmittedRule(BaseModel):
     rule: str = Field(description="One imperative sentence.")
     evidence: list[int] = Field(description="The numbers of the packet's messages that state it.")
     known: str = Field(default="none", description="The id of the known rule that it restates, or `none`.")
+    supersedes: list[int] = Field(default=[], description="Only if the packet's prompt asks for it.")
 
 
 class Tools:
@@ -75,21 +78,25 @@ class Tools:
         with self._workspace() as context:
             return {"agents": issues.count_issues(context)} | health.status_reply(context)
 
-    def next_packet(self) -> Reply:
-        """Lease a batch of the person's past messages, to draft rules from. `issue` is null when none is left."""
+    def next_packet(self, call: CallContext) -> Reply:
+        """Find or draft the person's rules: lease a batch of their past messages.
+
+        Do what its `prompt` says, give the rules to submit_packet, and call this again until `issue` is null.
+        Then call ask_person.
+        """
         with self._workspace() as context:
             if leased := leasing.next_packet(context):
                 # The prompt holds the messages already.
                 step = "Give that JSON's rules to submit_packet."
                 return {"issue": leased.issue, "prompt": leased.prompt, "next": step}
             if totals(context).turns:
-                step = "No packet is free. The person can now run `consolidate review`."
+                step = "No packet is free. Now call ask_person."
             else:
                 step = "No transcripts have been read yet: `consolidate run --all` does that."
             return {"issue": None, "next": step}
 
     def submit_packet(self, issue: int, rules: list[SubmittedRule]) -> Reply:
-        """Hand in the rules drafted from a leased packet, or an empty list. They are proposals for the person."""
+        """Hand in the rules drafted from a leased packet, or an empty list. Then call next_packet again."""
         reply = json.dumps({"rules": [rule.model_dump() for rule in rules]})
         with self._workspace() as context:
             submitted = leasing.submit_packet(context, issue, reply)
@@ -100,6 +107,22 @@ class Tools:
                 f"The drafts are saved, but not yet ranked: {submitted.promotion.failures[0].cause}"
             )
         return submitted.as_json()
+
+    def ask_person(self) -> Reply:
+        """Have the possible rules put to the person, one by one, in this session. End your turn after this call.
+
+        They answer by typing. You cannot answer for them, and must not write the rules to any file yourself.
+        """
+        with self._workspace() as context:
+            waiting = len(verdicts.list_candidates(context))
+        step = (
+            "End your turn. Tell the person to answer the question that consolidate shows, or to type `rule next` "
+            "for one. If none shows then, this tool has no hooks, and `consolidate review` in a terminal asks them."
+        )
+        return {
+            "open": waiting,
+            "next": step if waiting else "Tell the person that no possible rule is waiting.",
+        }
 
     def remember(
         self,
@@ -142,12 +165,20 @@ def build_server(opener: Opener) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "consolidate", instructions=_INSTRUCTIONS, version=version("consolidate-agents"), log_level="WARNING"
     )
-    tools = Tools(opener)
-    for reading in (tools.list_lessons, tools.list_candidates, tools.status, tools.search):
+    ours = Tools(opener)
+    for reading in (ours.list_lessons, ours.list_candidates, ours.status, ours.search, ours.ask_person):
         server.add_tool(reading, annotations=_READS)
-    for adding in (tools.next_packet, tools.submit_packet, tools.remember):
+    for adding in (ours.next_packet, ours.submit_packet, ours.remember):
         server.add_tool(adding, annotations=_ADDS)
     return server
+
+
+def _most_bytes(call: CallContext) -> int | None:
+    """Return how much text the calling tool passes on to its model. Past that, it cuts out the middle."""
+    client = params.client_info.name.lower() if (params := call.session.client_params) else ""
+    return next(
+        (tool.mcp_bytes for tool in tools.every() if tool.mcp_client and tool.mcp_client in client), None
+    )
 
 
 def _brief(candidate: Candidate) -> Reply:

@@ -18,17 +18,20 @@ from consolidate.core.issues import count_issues
 from consolidate.core.snapshot import SNAPSHOT
 from consolidate.core.transcripts import locations
 from consolidate.errors import ConsolidateError, SettingsError, TargetError
-from consolidate.hook_files import files, locks
+from consolidate.hook_files import files, fired, locks
 from consolidate.records.issues import Status
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service import health, install
 from consolidate.service.pipeline import AGENTS
 from consolidate.store import checkouts, database, documents, lessons, memory_index, projects, schedule, turns
 from consolidate.system import tool_settings
+from consolidate.text import repositories
 from consolidate.text.terminal import counted
 from consolidate.text.timestamps import timestamp
 
 _PROBE = "Is this embedder working?"
+_PLUGIN_SECONDS = 30 * 86400
+"""A plugin whose hook has not fired for so long is taken to be gone."""
 _RUN = "Run `consolidate run --all`."
 
 
@@ -162,16 +165,18 @@ def _scheduler(context: Context) -> Iterator[Finding]:
     last = f"The last run was at {timestamp(max(runs))}." if runs else "No full run has been made yet."
     if locks.is_held(str(context.store.folder), locks.SCHEDULER):
         yield Finding(State.OK, f"`consolidate watch` is running. {last}")
-    elif any(map(_has_hooks, install.choose(None, context.home, context.env))):
+    elif any(
+        _has_hooks(each, context.store.folder) for each in install.choose(None, context.home, context.env)
+    ):
         yield Finding(State.OK, f"A run starts whenever a session ends. {last}")
     else:
         remedy = "Run `consolidate install` or `consolidate watch`, unless cron runs it."
         yield Finding(State.WARNING, f"No scheduler or hook starts a run. {last}", remedy)
 
 
-def _has_hooks(setup: install.Setup) -> bool:
+def _has_hooks(setup: install.Setup, store: Path) -> bool:
     try:
-        return bool(tool_settings.hook_commands(setup.hooks))
+        return bool(tool_settings.hook_commands(setup.hooks) or _plugin_fired(setup, store))
     except TargetError:  # The check of that tool reports it.
         return False
 
@@ -187,22 +192,48 @@ def _snapshot(context: Context) -> Iterator[Finding]:
 def _hooks(setup: install.Setup, store: Path) -> Iterator[Finding]:
     tool, commands = setup.tool.name, tool_settings.hook_commands(setup.hooks)
     remedy = f"Run `consolidate install {tool}`."
-    if not commands:
+    events = {place[1] for place in tool_settings.our_handlers(tool_settings.read_settings(setup.hooks))}
+    if not commands and (at := _plugin_fired(setup, store)):
+        yield Finding(State.OK, f"{tool}: the plugin's hook last fired at {timestamp(at)}.")
+    elif not commands:
         yield Finding(State.WARNING, f"{tool}: not installed.", remedy)
     elif gone := next((program for program in map(_program_of, commands) if not shutil.which(program)), None):
         yield Finding(State.FAILED, f"{tool}: its hook calls {gone}, which is not there.", remedy)
+    elif lacking := [event for event in setup.tool.hook_events() if event not in events]:
+        detail = (
+            f"{tool}: this older install has no hook for {', '.join(lacking)}, so checks are not enforced."
+        )
+        yield Finding(State.WARNING, detail, remedy)
     elif changes := install.plan(setup, store):
         detail = f"{tool}: {changes[0].path} lacks an entry, or names another store or installation."
         yield Finding(State.WARNING, detail, remedy)
-    elif tool_settings.read_settings(setup.hooks).get("disableAllHooks") is True:
-        yield Finding(
-            State.WARNING, f"{tool}: all hooks are switched off.", f"Remove disableAllHooks in {setup.hooks}."
-        )
+    elif obstacle := _obstacle(setup):
+        yield Finding(State.WARNING, f"{tool}: {obstacle[0]}", obstacle[1])
     else:
-        yield Finding(State.OK, f"{tool}: hooks and MCP server are installed.")
+        at = fired.last(str(store), tool, plugin=False)
+        seen = (
+            f"last fired at {timestamp(at)}" if at else "has not fired yet: start a session, and look again"
+        )
+        yield Finding(State.OK, f"{tool}: hooks and MCP server are installed. The hook {seen}.")
+
+
+def _plugin_fired(setup: install.Setup, store: Path) -> float | None:
+    at = fired.last(str(store), setup.tool.name, plugin=True)
+    return at if at and time.time() - at < _PLUGIN_SECONDS else None
+
+
+def _obstacle(setup: install.Setup) -> tuple[str, str] | None:
+    read, tool = tool_settings.read_settings, setup.tool
+    ours, config = tool_settings.our_handlers(read(setup.hooks)), read(setup.servers)
+    top = Path(repositories.top_of(str(Path.cwd())) or Path.cwd())
+    paths = [setup.hooks, setup.folder / "settings.json", *(top / name for name in tool.project_settings)]
+    obstacles = (tool.obstacle(path, read(path), ours, config) for path in paths if path.is_file())
+    return next(filter(None, obstacles), None)
 
 
 def _program_of(command: str) -> str:
+    if shutil.which(command):  # It is run without a shell.
+        return command
     try:
         words = shlex.split(command.replace("\\", "/"))
     except ValueError:

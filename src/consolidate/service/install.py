@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -80,13 +79,14 @@ def uninstall(chosen: list[Setup], store: Path, *, dry_run: bool) -> list[SetupR
 def plan(setup: Setup, store: Path | None) -> list[FileChange]:
     """Return the changes that point a tool at a store, or with None at none. Raises before any is made."""
     edits, tool = SettingsEdits(), setup.tool
-    handlers, server = {}, None
+    handler = server = None
     if store is not None:
-        command = _hook_command(tool.name, store)
-        handler = {"type": "command", "command": command, "timeout": tool.hook_timeout}
-        handlers = dict.fromkeys((tool.start_event, tool.prompt_event, tool.end_event), handler)
+        # In full, since a tool that an editor starts has neither PATH nor profile.
+        words = [str(_program(HOOK_PROGRAM)), tool.name, "--store", str(store)]
+        handler = tool.handler(words, windows=sys.platform == "win32")
         server = {"command": str(_program("consolidate")), "args": ["mcp", "--store", str(store)]}
-    tool_settings.set_hooks(edits, setup.hooks, handlers)
+        server |= tool.server_fields
+    tool_settings.set_hooks(edits, setup.hooks, tool, handler)
     tool_settings.set_server(edits, setup.servers, server)
     return edits.changes()
 
@@ -123,16 +123,6 @@ def _or_removal(change: FileChange, made: set[Path]) -> FileChange:
         return change
     folders = tuple(folder for folder in change.path.parents if folder in made)
     return FileChange(path=change.path, before=change.before, after=b"", remove=True, spare_folders=folders)
-
-
-def _hook_command(tool: str, store: Path) -> str:
-    """Name the program and the store in full, since a tool that an editor starts has neither PATH nor profile."""
-    program = _program(HOOK_PROGRAM)
-    if sys.platform == "win32":
-        words = (program.as_posix(), tool, "--store", store.as_posix())
-        return " ".join(f'"{word}"' if " " in word else word for word in words)
-    # If the package is removed first, Gemini CLI would take the shell's failure for a veto on every prompt.
-    return shlex.join([str(program), tool, "--store", str(store)]) + " || true"
 
 
 def _program(name: str) -> Path:

@@ -41,11 +41,20 @@ def answers(store: Store, project: str) -> list[HookAnswer]:
     ]
 
 
-def possible_answers(store: Store, project: str, session: str, since: str | None) -> list[tuple[str, str]]:
-    """Return the key and text of a session's turns that may be an answer not yet acted on, in order."""
-    return store.execute(
-        """SELECT key, text FROM turns WHERE project = ?1 AND session = ?2 AND (?3 IS NULL OR ts >= ?3)
-            AND substr(text, 1, 20) LIKE '%rule%' AND key NOT IN (SELECT turn_key FROM hook_answers WHERE project = ?1)
-        ORDER BY turn, ts""",
+class PossibleAnswer(NamedTuple):
+    key: str
+    text: str
+    is_first: bool
+    is_new: bool
+
+
+def possible_answers(store: Store, project: str, session: str, since: str | None) -> list[PossibleAnswer]:
+    """Return a session's turns that may be an answer, in order. `is_first` counts among all its turns since then."""
+    rows = store.execute(
+        """SELECT key, text, place = 1, key NOT IN (SELECT turn_key FROM hook_answers WHERE project = ?1) FROM (
+            SELECT key, text, row_number() OVER (ORDER BY turn, ts) AS place FROM turns
+            WHERE project = ?1 AND session = ?2 AND (?3 IS NULL OR ts >= ?3)
+        ) WHERE substr(text, 1, 20) LIKE '%rule%' ORDER BY place""",
         (project, session, since),
     )
+    return [PossibleAnswer(*row) for row in rows]

@@ -1,9 +1,9 @@
 """Our entries in a coding tool's settings files. All else in those files stays as it is."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from consolidate.errors import TargetError
 from consolidate.records.files import FileChange
@@ -11,11 +11,16 @@ from consolidate.system import jsonc
 from consolidate.system.files import editable, read_file
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import report_encoding
+from consolidate.tools.tool import Handlers, Tool
+
+if TYPE_CHECKING:
+    from tomlkit import TOMLDocument
 
 HOOK_PROGRAM = "consolidate-hook"
 SERVER = "consolidate"
 
 _OUR_COMMAND = re.compile(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?(?:\s|$)", re.IGNORECASE)
+_COMMAND_KEYS = ("command", "bash", "powershell")
 _MEND = "It was left as it is. Mend it, then try again."
 
 
@@ -45,33 +50,56 @@ class SettingsEdits:
 
 def hook_commands(path: Path) -> list[str]:
     """Return the commands by which a settings file calls our hook."""
-    return [handler["command"] for _, handler in _our_handlers(read_settings(path))]
+    return [_command(handler) for handler in our_handlers(read_settings(path)).values()]
 
 
 def read_settings(path: Path) -> dict[str, Any]:
+    if path.suffix == ".toml":
+        return _toml(SettingsEdits()[path], path).unwrap()
     return _settings(SettingsEdits(), path)
 
 
-def set_hooks(edits: SettingsEdits, path: Path, wanted: Mapping[str, Mapping[str, Any]]) -> None:
-    """Leave exactly these handlers of ours in a file, one for each event named."""
-    settings, kept = _settings(edits, path), set()
-    for event in wanted:
+def our_handlers(settings: dict[str, Any]) -> Handlers:
+    found: Handlers = {}
+    events = settings.get("hooks")
+    for event, entries in events.items() if isinstance(events, dict) else ():
+        for number, entry in enumerate(entries if isinstance(entries, list) else ()):
+            found["hooks", event, number] = entry
+            if isinstance(entry, dict) and isinstance(group := entry.get("hooks"), list):
+                found |= {("hooks", event, number, "hooks", place): each for place, each in enumerate(group)}
+    return {
+        place: each
+        for place, each in found.items()
+        if isinstance(each, dict) and _OUR_COMMAND.search(_command(each))
+    }
+
+
+def set_hooks(edits: SettingsEdits, path: Path, tool: Tool, handler: Mapping[str, Any] | None) -> None:
+    """Leave exactly this handler of ours in a file, once for each of the tool's events, or with None none."""
+    settings, surplus = _settings(edits, path), []
+    missing = list(tool.hook_events()) if handler else []
+    for event in missing:
         _expect(path, settings, ("hooks", event), list)
-    surplus = []
-    for place, handler in _our_handlers(settings):
-        event = place[1]
-        if event not in wanted or event in kept:
+    for place, present in our_handlers(settings).items():
+        if not handler or place[1] not in missing:
             surplus.append(place)
             continue
-        kept.add(event)
+        missing.remove(str(place[1]))
         # The rest of the entry may be the person's own tuning, and Codex asks again about one that changed.
-        if handler["command"] != wanted[event]["command"]:
-            edits[path] = jsonc.put(edits[path], (*place, "command"), wanted[event]["command"])
-    for event in (event for event in wanted if event not in kept):
+        for key in (*_COMMAND_KEYS, "args"):
+            if key in handler and present.get(key) != handler[key]:
+                edits[path] = jsonc.put(edits[path], (*place, key), handler[key])
+    for key in tool.hooks_header.keys() - settings.keys() if handler else ():
+        edits[path] = jsonc.put(_or_empty(edits[path]), (key,), tool.hooks_header[key])
+    for event in missing:
         end = len(settings.get("hooks", {}).get(event, []))
-        edits[path] = jsonc.put(_or_empty(edits[path]), ("hooks", event, end), {"hooks": [wanted[event]]})
+        entry = {"hooks": [handler]} if tool.groups_hooks else handler
+        edits[path] = jsonc.put(_or_empty(edits[path]), ("hooks", event, end), entry)
     for place in reversed(surplus):
         edits[path] = _prune(edits[path], place)
+    if surplus and _settings(edits, path) == tool.hooks_header:
+        for key in tool.hooks_header:
+            edits[path] = jsonc.remove(edits[path], (key,))
 
 
 def set_server(edits: SettingsEdits, path: Path, wanted: Mapping[str, Any] | None) -> None:
@@ -86,19 +114,14 @@ def set_server(edits: SettingsEdits, path: Path, wanted: Mapping[str, Any] | Non
         return
     present = _expect(path, settings, place, dict)
     for key, value in wanted.items():
-        if present.get(key) != value:
+        if key not in present or (key in ("command", "args") and present[key] != value):
             edits[path] = jsonc.put(_or_empty(edits[path]), (*place, key), value)
 
 
 def _set_toml_server(edits: SettingsEdits, path: Path, wanted: Mapping[str, Any] | None) -> None:
     import tomlkit
-    from tomlkit.exceptions import TOMLKitError
 
-    text = edits[path]
-    try:
-        document = tomlkit.parse(text)
-    except (TOMLKitError, RecursionError) as error:
-        raise TargetError(f"{path} is not valid TOML: {error}. {_MEND}") from error
+    document = _toml(text := edits[path], path)
     present = _expect(path, document.unwrap(), ("mcp_servers", SERVER), dict)
     newline = "\r\n" if text[: text.rfind("\n")].endswith("\r") else "\n"
     lacks_newline = bool(text) and not text.endswith("\n")
@@ -145,14 +168,18 @@ def _expect(path: Path, settings: Any, keys: tuple[str, ...], kind: type) -> Any
     return settings
 
 
-def _our_handlers(settings: dict[str, Any]) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
-    events = settings.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
-        for number, group in enumerate(groups if isinstance(groups, list) else ()):
-            handlers = group.get("hooks") if isinstance(group, dict) else None
-            for place, handler in enumerate(handlers if isinstance(handlers, list) else ()):
-                if isinstance(handler, dict) and _OUR_COMMAND.search(str(handler.get("command"))):
-                    yield ("hooks", event, number, "hooks", place), handler
+def _toml(text: str, path: Path) -> "TOMLDocument":
+    from tomlkit import parse
+    from tomlkit.exceptions import TOMLKitError
+
+    try:
+        return parse(text)
+    except (TOMLKitError, RecursionError) as error:
+        raise TargetError(f"{path} is not valid TOML: {error}. {_MEND}") from error
+
+
+def _command(handler: Mapping[str, Any]) -> str:
+    return next((str(handler[key]) for key in _COMMAND_KEYS if key in handler), "")
 
 
 def _prune(text: str, place: jsonc.Path) -> str:

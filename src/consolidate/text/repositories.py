@@ -87,6 +87,14 @@ def top_of(path: str) -> str | None:
     return None
 
 
+def branch(folder: str) -> str | None:
+    """Return the branch that is checked out in the worktree that holds a folder."""
+    head = _read(_git_folder(top), "HEAD") if (top := top_of(resolve(folder))) else ""
+    # A repository that keeps its references in a table has this placeholder.
+    name = head.partition("ref: refs/heads/")[2].strip()
+    return name if name not in ("", ".invalid") else None
+
+
 def lineage(path: str) -> list[str]:
     """Return a path and all the folders above it, nearest first."""
     folders = [path]

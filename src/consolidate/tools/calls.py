@@ -20,7 +20,7 @@ _NEW = ("new_string", "new_str", "newString", "content", "file_text", "new_sourc
 _OLD = ("old_string", "old_str", "oldString")
 # Compiled on first use: most calls need none of them.
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$"
-_SCRIPT_STRING = r"""(?s)(?:\b(cmd|workdir)["']?\s*:\s*)?(["'`])((?:\\.|(?!\2)[^\\])*+)\2"""
+_SCRIPT_STRING = r"""(?s)(?:["']?\b(cmd|workdir)["']?\s*:\s*)?(["'`])((?:\\.|(?!\2)[^\\])*+)\2"""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 

@@ -1,4 +1,6 @@
-from consolidate.tools.tool import File, Here, Outcome, Tool, total
+import os
+
+from consolidate.tools.tool import File, Here, HookEvent, Json, Outcome, Tool, total
 
 
 class Description(Tool):
@@ -25,6 +27,7 @@ class Description(Tool):
     prompt_event = "UserPromptSubmit"
     hooks_file = ("CLAUDE_CONFIG_DIR", ".claude", "settings.json")
     servers_file = ("CLAUDE_CONFIG_DIR", "", ".claude.json")
+    project_settings = (".claude/settings.json", ".claude/settings.local.json")
     hook_timeout = 5
 
     def files(self, here: Here) -> list[File]:
@@ -64,10 +67,30 @@ class Description(Tool):
     def over_limit(self, here: Here, size: int) -> list[str]:
         return [f"{here.shown} is over 4 MiB, so Claude Code skips it."] if size > 4 * 2**20 else []
 
+    def handler(self, words: list[str], *, windows: bool) -> Json:
+        # There it may use Git Bash or PowerShell, which quote differently. With `args` it uses no shell.
+        return super().handler(words, windows=False) | (
+            {"command": words[0], "args": words[1:]} if windows else {}
+        )
+
+    def is_headless(self, event: HookEvent) -> bool:
+        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+
+    def model(self, event: HookEvent) -> str:
+        for record in event.latest_records('"assistant"'):
+            match record:
+                case {"type": "assistant", "message": {"model": str(name)}} if not name.startswith("<"):
+                    return name
+        return ""
+
+    def succeeded(self, event: HookEvent) -> bool | None:
+        # A call that fails gets an event of another name.
+        return True
+
     def arguments(self, scratch: File) -> list[str]:
         return [
             *("-p", "--tools", "", "--output-format", "json", "--settings", '{"disableAllHooks":true}'),
-            *("--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
+            *("--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence", "--safe-mode"),
         ]
 
     def read_output(self, event: object, so_far: Outcome) -> Outcome:

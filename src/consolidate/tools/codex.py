@@ -1,4 +1,10 @@
-from consolidate.tools.tool import File, Here, Outcome, Tool, total
+from consolidate.tools.tool import File, Handlers, Here, HookEvent, Json, Outcome, Tool, total
+
+# It has no one switch for its tools.
+_FEATURES_OFF = (
+    *("shell_tool", "unified_exec", "view_image", "multi_agent", "apps", "plugins", "hooks"),
+    *("goals", "image_generation", "browser_use", "computer_use"),
+)
 
 
 class Description(Tool):
@@ -10,10 +16,14 @@ class Description(Tool):
     user_files = ("AGENTS.override.md", "AGENTS.md")
 
     prompt_event = "UserPromptSubmit"
+    starts_at_prompt = True
+    headless_flags = ("exec",)
     hooks_file = ("CODEX_HOME", ".codex", "hooks.json")
     servers_file = ("CODEX_HOME", ".codex", "config.toml")
     hook_timeout = 3  # The most that it allows a session's end.
     install_note = "Codex skips new hooks until you trust them: type /hooks in your next session."
+    # It cuts at 40,000 bytes, and a result holds its text twice.
+    mcp_client, mcp_bytes = "codex", 16_000
 
     def files(self, here: Here) -> list[File]:
         names = (*self.user_files, *here.names(self._setting(here, "project_doc_fallback_filenames")))
@@ -47,12 +57,47 @@ class Description(Tool):
         except tomllib.TOMLDecodeError:
             return None
 
+    def obstacle(self, path: File, settings: Json, ours: Handlers, config: Json) -> tuple[str, str] | None:
+        match config:
+            case {"features": {"hooks": False}}:
+                return (
+                    "all hooks are switched off.",
+                    "Remove `hooks = false` under [features] in its config.toml.",
+                )
+            case {"hooks": {"state": dict(states)}}:
+                pass
+            case _:
+                states = {}
+        skipped = []
+        for _, event, group, _, place in ours:
+            name = "".join(f"_{each.lower()}" if each.isupper() else each for each in str(event))[1:]
+            keys = (f"{file}:{name}:{group}:{place}" for file in (path, path.resolve()))
+            state: Json = next((states[key] for key in keys if isinstance(states.get(key), dict)), {})
+            if not state.get("trusted_hash") or state.get("enabled") is False:
+                skipped.append(str(event))
+        if not skipped:
+            return None
+        detail = f"it skips our hooks for {', '.join(skipped)}, which are not trusted or are switched off."
+        return detail, "Type /hooks in Codex, and trust them."
+
+    def is_headless(self, event: HookEvent) -> bool:
+        start = event.transcript_bytes(4096).replace(b" ", b"").partition(b"\n")[0]
+        marks = (b'"source":"exec"', b'"originator":"codex_exec"', b'"thread_source":"automation"')
+        return any(mark in start for mark in marks)
+
+    def succeeded(self, event: HookEvent) -> bool | None:
+        # The event has a command's output, and only the transcript its exit code.
+        for record in event.latest_records(call) if (call := event.text("tool_use_id")) else ():
+            match record:
+                case {"payload": {"item": {"exit_code": int(code)}} | {"exit_code": int(code)}}:
+                    return code == 0
+        return None
+
     def arguments(self, scratch: File) -> list[str]:
-        # It has no one switch for its tools. Its MCP servers go with the person's config.
-        features = ("shell_tool", "unified_exec", "view_image", "multi_agent", "apps", "plugins", "hooks")
+        # Its MCP servers go with the person's config.
         return [
-            *("exec", "--sandbox", "read-only", "-c", 'web_search="disabled"'),
-            *(argument for name in features for argument in ("-c", f"features.{name}=false")),
+            *("exec", "--sandbox", "read-only", "-c", 'web_search="disabled"', "-c", "agents.enabled=false"),
+            *(argument for name in _FEATURES_OFF for argument in ("-c", f"features.{name}=false")),
             *("--ignore-user-config", "--skip-git-repo-check", "--ephemeral", "--json"),
         ]
 

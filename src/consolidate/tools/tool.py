@@ -5,13 +5,18 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
-    from typing import TypeAlias
+    from typing import Any, TypeAlias
 
+    from consolidate.tools.event import Event
     from consolidate.tools.loading import Loading
 
 # Quoted, so that a description can be annotated without the slow imports.
 File: TypeAlias = "Path"
 Here: TypeAlias = "Loading"
+Json: TypeAlias = "dict[str, Any]"
+HookEvent: TypeAlias = "Event"
+Handlers: TypeAlias = "dict[tuple[str | int, ...], Json]"
+"""Our hooks in a tool's settings, by the keys and indexes that lead to each."""
 Place = tuple[str, str, str]
 """The variable that moves a folder, its default in the home folder, and what the tool adds to either."""
 Outcome = tuple[str, int, int] | str
@@ -33,6 +38,7 @@ class Tool:
     user_files: tuple[str, ...] = ()  # In `folder`. The first that has text is written, or else the last.
     shared_files: dict[str, tuple[str, ...]] = {}  # By the name that `--to` takes.
     personal_files: dict[str, tuple[str, ...]] = {}  # Likewise. Each is loaded besides the shared file.
+    borrowed_files: tuple[str, ...] = ()  # Other tools' personal files that it loads too.
     rule_files: tuple[str, ...] = ()  # Globs for further files in which a project writes rules.
     front_matter: dict[str, str] = {}  # By suffix, the line without which it passes over a rule file.
     advised_lines: int | None = None
@@ -40,14 +46,23 @@ class Tool:
     scoped_file = ""  # Where a rule for some paths goes, with `{}` for its name.
 
     prompt_event = ""  # Empty for a tool that `install` does not serve.
-    start_event = "SessionStart"
-    end_event = "SessionEnd"
+    start_event, end_event = "SessionStart", "SessionEnd"
+    before_event, after_event, stop_event = "PreToolUse", "PostToolUse", "Stop"
+    starts_at_prompt = False  # It reports a session's start only once the first prompt has been typed.
+    headless_flags: tuple[str, ...] = ()  # On its command line, they mean that nobody watches.
     hooks_file: Place
+    hooks_header: Json = {}  # What that file needs besides.
+    groups_hooks = True  # Each hook stands in a group, which could have a matcher.
+    project_settings: tuple[str, ...] = ()  # Files in a project that can switch hooks off.
     servers_file: Place
+    server_fields: Json = {}
     hook_timeout: int  # In the tool's own unit. The hook gives up sooner by itself.
+    mcp_client = ""  # A part of the name by which it greets an MCP server.
+    mcp_bytes: int | None = None  # The most text of a result that it is sure to pass on uncut.
     install_note = ""
 
     program = ""  # What `--with` calls it and runs. Empty if it has no preset.
+    default_model = ""
     variables: dict[str, str] = {}  # For that run's environment.
 
     def files(self, here: Here) -> list[File]:
@@ -81,6 +96,37 @@ class Tool:
         """Say in a sentence that a file of so many bytes is not read whole, and in others how to allow more."""
         return []
 
+    def hook_events(self) -> tuple[str, ...]:
+        during = (self.prompt_event, self.before_event, self.after_event, self.stop_event)
+        return (self.start_event, *during, self.end_event)
+
+    def handler(self, words: list[str], *, windows: bool) -> Json:
+        """Return the entry of its settings that runs a program."""
+        line = command_line(words, windows=windows)
+        return {"type": "command", "command": line, "timeout": self.hook_timeout}
+
+    def obstacle(self, path: File, settings: Json, ours: Handlers, config: Json) -> tuple[str, str] | None:
+        """Say why a settings file keeps our hooks from running, and the remedy. `config` is its `servers_file`."""
+        if settings.get("disableAllHooks") is True:
+            return "all hooks are switched off.", f"Remove disableAllHooks in {path}."
+        return None
+
+    def is_headless(self, event: HookEvent) -> bool:
+        """Say whether its environment or transcript marks a run that nobody watches."""
+        return False
+
+    def model(self, event: HookEvent) -> str:
+        """Where a prompt's event names no model, return the one that answered last."""
+        return ""
+
+    def succeeded(self, event: HookEvent) -> bool | None:
+        """Say whether the call that an event follows has succeeded, if that is known."""
+        return None
+
+    def replies(self, fields: Json) -> list[Json]:
+        """Turn a hook's reply from the usual form into the lines of JSON that this tool takes."""
+        return [fields]
+
     def arguments(self, scratch: File) -> list[str]:
         """Return the flags that run it headless and without tools. Files that they name go in `scratch`."""
         return []
@@ -93,3 +139,12 @@ class Tool:
 def total(usage: object, *keys: str) -> int:
     counts = [usage.get(key) for key in keys] if isinstance(usage, dict) else []
     return sum(count for count in counts if isinstance(count, int))
+
+
+def command_line(words: list[str], *, windows: bool) -> str:
+    """Quote a command for sh or PowerShell. It never fails, as some tools take a missing program for a veto."""
+    if windows:
+        return " ".join(["&", *("'" + word.replace("'", "''") + "'" for word in words)]) + "; exit 0"
+    import shlex
+
+    return shlex.join(words) + " || true"

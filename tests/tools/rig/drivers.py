@@ -20,6 +20,7 @@ class Driver:
     ready: str
     """On the screen once it takes a prompt."""
     leave = "/exit"
+    server = "consolidate"
 
     def __init__(self, machine):
         self.machine, self.model = machine, machine.model
@@ -47,6 +48,14 @@ class Driver:
     def pass_dialogs(self):
         pass
 
+    def wait_for_server(self):
+        """The steps of a script that marks time until our MCP server is up, which some tools do not wait for."""
+        for _ in range(100):
+            request = yield self.shell("sleep 0.3")
+            if "next_packet" in request.text:
+                return
+        raise AssertionError("The MCP server was never offered.")
+
     def say(self, text):
         """Type a prompt, wait until the model's last words show, and return the turn's requests."""
         first = len(self.model.requests)
@@ -57,7 +66,7 @@ class Driver:
     def stop(self):
         self.enter(self.leave, until=lambda: self.machine.shows("ENDED-"))
         self.machine.see("ENDED-")
-        self.machine.press("C-c")
+        self.machine.close_terminal()
 
     def enter(self, text, until):
         """Type a line. An Enter that follows too closely is taken for a part of a paste, so it is repeated."""
@@ -78,8 +87,7 @@ class Driver:
         machine.wait_until(press_when_due, f"the effect of {text!r}")
 
     def _has_answered(self):
-        last = self.model.replies[-1]
-        return isinstance(last, str) and last.startswith("Reply-") and self.machine.shows(last)
+        return self.machine.shows(f"Reply-{len(self.model.requests)}-ends")
 
 
 class ClaudeCode(Driver):
@@ -116,8 +124,11 @@ class ClaudeCode(Driver):
     def create(self, path, text):
         return Call("Write", {"file_path": str(self.machine.project / path), "content": text})
 
+    def delegate(self, task):
+        return Call("Agent", {"subagent_type": "general-purpose", "description": "A part", "prompt": task})
+
     def mcp(self, name, **arguments):
-        return Call(f"mcp__consolidate__{name}", arguments)
+        return Call(f"mcp__{self.server}__{name}", arguments)
 
 
 class Codex(Driver):
@@ -167,8 +178,21 @@ trust_level = "trusted"
         lines = "".join(f"+{line}\n" for line in text.splitlines())
         return self._exec("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch")
 
+    def delegate(self, task):
+        return Call("collaboration.spawn_agent", {"task_name": "part", "message": task, "fork_turns": "none"})
+
     def mcp(self, name, **arguments):
         return self._exec(f"mcp__consolidate__{name}", arguments)
+
+    def wait_for_server(self):
+        # Its requests do not list the tools of MCP servers.
+        for _ in range(100):
+            request = yield Call(
+                "exec", "await tools.exec_command({cmd: 'sleep 0.3'}); text(Object.keys(tools))"
+            )
+            if "next_packet" in request.news:
+                return
+        raise AssertionError("The MCP server was never offered.")
 
     def _exec(self, tool, argument):
         return Call("exec", f"text(await tools.{tool}({json.dumps(argument)}))")
@@ -206,6 +230,9 @@ class Gemini(Driver):
     def create(self, path, text):
         return Call("write_file", {"file_path": path, "content": text})
 
+    def delegate(self, task):
+        return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})
+
     def mcp(self, name, **arguments):
         return Call(f"mcp_consolidate_{name}", arguments)
 
@@ -236,6 +263,10 @@ class Copilot(Driver):
 
     def create(self, path, text):
         return Call("create", {"path": str(self.machine.project / path), "file_text": text})
+
+    def delegate(self, task):
+        kind = {"agent_type": "general-purpose", "mode": "sync"}
+        return Call("task", {"name": "part", "description": "A part", "prompt": task, **kind})
 
     def mcp(self, name, **arguments):
         return Call(f"consolidate-{name}", arguments)

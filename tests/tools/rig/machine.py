@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 INSTALLED = Path(__file__).parents[3] / ".tools"
-SECONDS = 45
+SECONDS = 60
 
 
 def require_isolation():
@@ -72,7 +72,12 @@ class Machine:
     def open_terminal(self, *command):
         require_isolation()
         line = f"{shlex.join(map(str, command))}; echo ENDED-$?; exec sleep {SECONDS * 10}"
+        # The server outlives its sessions, so that the next one never meets it while it is ending.
+        self._tmux("start-server", ";", "set-option", "-s", "exit-empty", "off")
         self._tmux("new-session", "-d", "-x", "200", "-y", "150", line)
+
+    def close_terminal(self):
+        self._tmux("kill-session")
 
     def screen(self):
         return self._tmux("capture-pane", "-p", "-J", "-S", "-")

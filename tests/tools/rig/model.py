@@ -16,7 +16,6 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.idle = "Reply-{number}-ends"
         self.requests, self.asides, self.faults = [], [], []
-        self.replies = []
         self._script = None
         self._lock = threading.Lock()
 
@@ -30,9 +29,8 @@ class Model(ThreadingHTTPServer):
             number = str(len(self.requests))
             if request.is_aside:
                 return "Aside" if "{number}" in self.idle else self.idle
-            reply = self._next(request) or self.idle.replace("{number}", number)
-            self.replies.append(reply)
-            return reply
+            reply = self._next(request) or self.idle
+            return reply.replace("{number}", number) if isinstance(reply, str) else reply
 
     def _next(self, request):
         if self._script:

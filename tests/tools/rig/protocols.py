@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from itertools import count
+from uuid import uuid4
 
 _ids = count(1)
 
@@ -14,7 +15,7 @@ class Call:
 
     name: str
     input: dict | str
-    id: str = field(default_factory=lambda: f"call_{next(_ids)}")
+    id: str = field(default_factory=lambda: f"call_{uuid4().hex}")
 
 
 def strings(value):
@@ -116,7 +117,11 @@ class Responses(Request):
         return message.get("role") == "assistant" or message.get("type", "").endswith("_call")
 
     def events(self, reply):
-        if isinstance(reply, Call):
+        if isinstance(reply, Call) and isinstance(reply.input, dict):
+            space, _, name = reply.name.rpartition(".")
+            item = {"type": "function_call", "call_id": reply.id, "namespace": space, "name": name}
+            item["arguments"] = json.dumps(reply.input)
+        elif isinstance(reply, Call):
             item = {"type": "custom_tool_call", "call_id": reply.id, "name": reply.name, "input": reply.input}
         else:
             content = [{"type": "output_text", "text": reply}]

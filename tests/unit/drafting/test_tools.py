@@ -11,6 +11,7 @@ import pytest
 from consolidate.errors import ModelError
 from consolidate.inference.chat import UnavailableError
 from consolidate.inference.chat_choice import choose_chat, installed_tools
+from consolidate.inference.ollama import base_url
 from consolidate.settings import DraftingSettings
 from consolidate.text.markers import DRAFT_MARKER
 from support.drafting import Worker, has_ended, install_tool
@@ -86,11 +87,14 @@ def test_a_tool_is_headless_and_has_no_tools(name, flags, pairs, home, monkeypat
     assert pairs <= set(pairwise(arguments))
 
 
-def test_geminis_policy_denies_every_tool(home, monkeypatch):
-    install_tool(home, monkeypatch, "gemini", "print(open(sys.argv[sys.argv.index('--policy') + 1]).read())")
-    assert tomllib.loads(ask("gemini").text) == {
-        "rule": [{"toolName": "*", "decision": "deny", "priority": 999}]
-    }
+def test_gemini_keeps_one_harmless_tool_and_is_given_a_model(home, monkeypatch):
+    code = "print(open(sys.argv[sys.argv.index('--policy') + 1]).read())"
+    tool = install_tool(home, monkeypatch, "gemini", code)
+    assert tomllib.loads(ask("gemini").text)["rule"] == [
+        {"toolName": "*", "decision": "deny", "priority": 998},
+        {"toolName": "update_topic", "decision": "allow", "priority": 999},
+    ]
+    assert tool.calls[0]["arguments"][-2:] == ["--model", "flash"]
 
 
 def test_a_mention_cannot_make_a_tool_attach_a_file(home, monkeypatch):
@@ -133,3 +137,8 @@ def test_a_noisy_stderr_does_no_harm(home):
 
 def test_what_a_command_leaves_running_is_ended():
     assert has_ended(int(ask("command:sleep 60 & echo $!").text))
+
+
+@pytest.mark.parametrize("host", ['"box:1234"', "'box:1234'", ' " box:1234 " '])
+def test_ollamas_address_may_stand_in_quotation_marks_as_cmd_leaves_it(host):
+    assert base_url(host) == "http://box:1234"

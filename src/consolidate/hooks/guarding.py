@@ -1,0 +1,77 @@
+"""Holding the agent to the checks in force: at a prompt, before and after a tool call, and at a stop."""
+
+from __future__ import annotations
+
+from consolidate.checks.hook import Guard
+from consolidate.text import repositories
+from consolidate.tools.calls import Action, actions_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from consolidate.hook_files.snapshot import ProjectSnapshot
+    from consolidate.hooks.output import HookOutput
+    from consolidate.tools.event import Event
+
+# Gemini CLI appends each file that the prompt names with `@`.
+_ATTACHED = "--- Content from referenced files ---"
+
+
+def start_turn(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
+    guard = _guard(event, project)
+    if guard.rows and event.is_main and (typed := _typed(event.prompt)) and (notice := guard.prompt(typed)):
+        reply.notices.append(notice)
+
+
+def before_call(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
+    _judge(event, project, reply, _actions(event))
+
+
+def after_call(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
+    if (guard := _guard(event, project)).rows:
+        actions, ok = _actions(event), event.tool.succeeded(event)
+        for action in actions:
+            action.ok = ok
+        guard.after(actions, _root(event, project))
+
+
+def at_stop(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
+    # Some tools pass another hook's reason on as a prompt, which would start a turn and so a loop.
+    if event.is_main and not event.fields.get("stop_hook_active"):
+        _judge(event, project, reply, [Action("stop", folder=event.folder)])
+
+
+def _judge(event: Event, project: ProjectSnapshot, reply: HookOutput, actions: list[Action]) -> None:
+    if not (guard := _guard(event, project)).rows:
+        return
+    for action in actions:
+        action.branch = repositories.branch(action.folder)
+    if stop := guard.before(actions, _root(event, project)):
+        reply.refusal = stop.reason
+        reply.notices.append(stop.notice)
+
+
+def _guard(event: Event, project: ProjectSnapshot) -> Guard:
+    return Guard(event.store, project["name"], event.session)
+
+
+def _actions(event: Event) -> list[Action]:
+    return actions_of(event.text("tool_name"), event.fields.get("tool_input"), event.folder)
+
+
+def _root(event: Event, project: ProjectSnapshot) -> str:
+    """Return the top of the worktree, by the same way through links as the event's own paths."""
+    top = repositories.top_of(repositories.resolve(event.folder)) or project["name"]
+    return next(
+        (each for each in repositories.lineage(event.folder) if repositories.resolve(each) == top), top
+    )
+
+
+def _typed(prompt: str) -> str:
+    """Return what the person typed of a prompt, by the tests that the transcript readers use."""
+    from consolidate.sources.injected import pasted_spans, take_apart
+    from consolidate.text.spans import complement
+
+    if (message := take_apart([prompt.partition(_ATTACHED)[0]])).reason:
+        return ""
+    pasted = (part[:2] for part in pasted_spans(message.typed, message))
+    return "\n".join(message.typed[start:end] for start, end in complement(pasted, message.typed))
