@@ -142,7 +142,11 @@ def test_it_imports_nothing_heavy(project, tool, occasion):
     done = subprocess.run([*command, tool], input=content, env=env, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     ours = {module.split(".")[1] for module in imported if module.startswith("consolidate.")}
-    assert {"hooks", "hook_files"} <= ours <= {"errors", "hook_files", "hooks", "rewrite", "text", "tools"}
+    assert (
+        {"hooks", "hook_files"}
+        <= ours
+        <= {"checks", "errors", "hook_files", "hooks", "rewrite", "text", "tools"}
+    )
     assert not imported & {"pathlib", "typing", "dataclasses", "subprocess", "sqlite3", "logging"}
     assert causes() == ""
 

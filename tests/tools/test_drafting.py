@@ -36,16 +36,18 @@ def test_a_preset_sends_every_message_and_offers_no_tool(tool, machine, model):
         wrapper = f'#!/bin/sh\nexec {real} "$@" -c model_provider=mock -c {shlex.quote(provider)}\n'
         machine.write({"codex": wrapper}, machine.programs)
         (machine.programs / "codex").chmod(0o755)
-        model.play(step for step in [tool.create(machine.project / "written.txt", "x")])
+        model.play(
+            step for step in [tool.create(machine.project / "written.txt", "x"), tool.shell("echo $HOME")]
+        )
     model.idle = '{"rules": []}'
     machine.run("consolidate", "run", "rule-drafter", "--with", tool.program)
     request, *again = (each for each in model.requests + model.asides if numbers_in(each.text))
-    assert len(again) == (tool.name == "codex")
+    assert len(again) == (2 if tool.name == "codex" else 0)
     assert not (machine.project / "written.txt").exists()
     assert numbers_in(request.text) == set(range(len(MESSAGES)))
     assert set(request.tools) <= HARMLESS[tool.name]
     assert "habits" not in request.text
-    assert "exec_command" not in request.text
+    assert all("exec_command is not a function" in each.news for each in again[1:])
     assert "has not fired yet" in consolidate("doctor").out or tool.name == "codex"
 
 

@@ -47,12 +47,12 @@ def test_the_agent_drafts_and_the_person_answers_there_and_then(tool, machine, m
         machine.see(candidate["question"])
         tool.say(answer)
     machine.see("no more questions")
+    assert not machine.shows("Invalid hook")
     tool.stop()
     machine.wait_until(lambda: len(ask("candidates")) == 1, "the answers")
     wait_for_worker()
     statuses = {each["id"]: each["status"] for each in ask("candidates", "--all")}
     assert statuses == {first["id"]: "accepted", second["id"]: "open", third["id"]: "rejected"}
-    assert not machine.shows("Invalid hook")
     assert "the plugin's hook last fired" in consolidate("doctor").out
     assert ask("status")["faults"] == []
 

@@ -6,8 +6,8 @@ import os
 
 from consolidate import tools
 from consolidate.errors import StoreError, UsageError
-from consolidate.hook_files import checks
 from consolidate.hook_files.snapshot import Snapshot
+from consolidate.hooks import guarding
 from consolidate.hooks.output import HookOutput
 from consolidate.text import repositories
 from consolidate.text.markers import CONTEXT_MARKER
@@ -115,18 +115,11 @@ def _steps(event: Event, project: ProjectSnapshot) -> list[Step]:
         from consolidate.hooks import question
 
         return [question.ask_next]
-    steps = _prompt_steps(event, project) if event.name == tool.prompt_event else []
-    if not checks.in_force(event.store, project["name"]):
-        return steps
-    from consolidate.hooks import guarding
-
-    guards = {
-        tool.prompt_event: guarding.start_turn,
-        tool.before_event: guarding.before_call,
-        tool.after_event: guarding.after_call,
-        tool.stop_event: guarding.at_stop,
-    }
-    return [*steps, guards[event.name]]
+    return (
+        [*_prompt_steps(event, project), guarding.enforce]
+        if event.name == tool.prompt_event
+        else [guarding.enforce]
+    )
 
 
 def _prompt_steps(event: Event, project: ProjectSnapshot) -> list[Step]:

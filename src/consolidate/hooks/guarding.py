@@ -16,32 +16,20 @@ if TYPE_CHECKING:
 _ATTACHED = "--- Content from referenced files ---"
 
 
-def start_turn(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
-    guard = _guard(event, project)
-    if guard.rows and event.is_main and (typed := _typed(event.prompt)) and (notice := guard.prompt(typed)):
-        reply.notices.append(notice)
-
-
-def before_call(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
-    _judge(event, project, reply, _actions(event))
-
-
-def after_call(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
-    if (guard := _guard(event, project)).rows:
-        actions, ok = _actions(event), event.tool.succeeded(event)
+def enforce(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
+    tool, guard = event.tool, Guard(event.store, project["name"], event.session)
+    if not guard.rows:
+        return
+    if event.name == tool.prompt_event:
+        if event.is_main and (typed := _typed(event.prompt)) and (notice := guard.prompt(typed)):
+            reply.notices.append(notice)
+        return
+    actions = _actions(event)
+    if event.name == tool.after_event:
+        ok = tool.succeeded(event)
         for action in actions:
             action.ok = ok
         guard.after(actions, _root(event, project))
-
-
-def at_stop(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
-    # Some tools pass another hook's reason on as a prompt, which would start a turn and so a loop.
-    if event.is_main and not event.fields.get("stop_hook_active"):
-        _judge(event, project, reply, [Action("stop", folder=event.folder)])
-
-
-def _judge(event: Event, project: ProjectSnapshot, reply: HookOutput, actions: list[Action]) -> None:
-    if not (guard := _guard(event, project)).rows:
         return
     for action in actions:
         action.branch = repositories.branch(action.folder)
@@ -50,12 +38,12 @@ def _judge(event: Event, project: ProjectSnapshot, reply: HookOutput, actions: l
         reply.notices.append(stop.notice)
 
 
-def _guard(event: Event, project: ProjectSnapshot) -> Guard:
-    return Guard(event.store, project["name"], event.session)
-
-
 def _actions(event: Event) -> list[Action]:
-    return actions_of(event.text("tool_name"), event.fields.get("tool_input"), event.folder)
+    if event.name != event.tool.stop_event:
+        return actions_of(event.text("tool_name"), event.fields.get("tool_input"), event.folder)
+    # Some tools pass another hook's reason on as a prompt, which would start a turn and so a loop.
+    is_first_stop = event.is_main and not event.fields.get("stop_hook_active")
+    return [Action("stop", folder=event.folder)] if is_first_stop else []
 
 
 def _root(event: Event, project: ProjectSnapshot) -> str:

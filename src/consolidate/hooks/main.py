@@ -4,6 +4,7 @@ Any exit code but 0 can block the person's prompt. So arguments are parsed by ha
 logged fault, and the product's other modules are imported where a failure to do so is caught too.
 """
 
+import gc
 import os
 import sys
 
@@ -28,6 +29,8 @@ def main() -> None:
     if os.environ.get("CONSOLIDATE_OWN_CALL"):
         # The tool is answering a drafting prompt of ours. That session must not start a run or get lessons.
         return
+    # The process lives for milliseconds. Collecting garbage and taking the interpreter apart would add a fifth.
+    gc.disable()
     given = _option(arguments, "--store")
     tool = arguments[0] if arguments else ""
     try:
@@ -41,6 +44,7 @@ def main() -> None:
             reply = reply[os.write(1, reply) :]
     except BaseException as error:  # noqa: BLE001 - nothing may get in the way of a prompt
         _log(given, tool, error)
+    os._exit(0)
 
 
 def store_folder(given: str | None) -> str:

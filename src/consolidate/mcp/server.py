@@ -85,7 +85,7 @@ class Tools:
         Then call ask_person.
         """
         with self._workspace() as context:
-            if leased := leasing.next_packet(context):
+            if leased := leasing.next_packet(context, _most_bytes(call)):
                 # The prompt holds the messages already.
                 step = "Give that JSON's rules to submit_packet."
                 return {"issue": leased.issue, "prompt": leased.prompt, "next": step}

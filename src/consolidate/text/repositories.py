@@ -1,10 +1,10 @@
 """Which project a folder belongs to, from git's own files. Nothing here runs git or creates a folder.
 
 Paths are strings, because the hook asks on every prompt and cannot afford to import pathlib.
+It gets by without `re` too, wherever it knows the project.
 """
 
 import os
-import re
 
 STAMP = "git:"
 
@@ -34,12 +34,16 @@ def locate(folder: str) -> tuple[str, str | None]:
 
 def origin_alias(main: str, git_folder: str | None) -> str | None:
     """Return the identity that a project shares with other clones of its remote."""
+    import re
+
     origin = re.search(_ORIGIN, _read(git_folder, "config")) if git_folder else None
     return remote_alias(origin[1].strip(), main) if origin else None
 
 
 def remote_alias(url: str, base: str | os.PathLike[str] | None = None) -> str | None:
     """Name a remote the same way over SSH and HTTPS, without credentials. A local one is its folder."""
+    import re
+
     if match := re.match(_URL, url) or re.match(_SCP, url):
         return f"{match[1].lower()}/{match[2].rstrip('/').removesuffix('.git')}"
     url = url.removeprefix("file://")
@@ -51,6 +55,8 @@ def remote_alias(url: str, base: str | os.PathLike[str] | None = None) -> str | 
 
 def is_remote(alias: str) -> bool:
     """Tell a remote on a server from a project's other aliases: folders, bare names and retired aliases."""
+    import re
+
     return re.fullmatch(r"[^/\\:]+/.*[^/]", alias) is not None
 
 
@@ -70,6 +76,8 @@ def stamp(git_folder: str | None) -> str | None:
 
 def foreign(folder: str) -> tuple[str, str | None]:
     """Return the name of a folder that belongs to another system, and an alias if that system is Windows."""
+    import re
+
     name = _outside_agent_worktree(folder)
     # Editors and shells disagree on the drive letter's case and on the slashes.
     return name, name.replace("\\", "/").rstrip("/").casefold() if re.match(_WINDOWS_PATH, name) else None
@@ -111,7 +119,11 @@ def resolve(path: str) -> str:
 
 
 def _outside_agent_worktree(path: str) -> str:
-    return re.sub(_AGENT_WORKTREE, "", path) or path if "worktrees" in path else path
+    if "worktrees" not in path:
+        return path
+    import re
+
+    return re.sub(_AGENT_WORKTREE, "", path) or path
 
 
 def _git_folder(top: str) -> str:

@@ -1,7 +1,5 @@
 """What a tool call does. The hooks and the transcript readers share this, so it needs only the standard library."""
 
-import re
-
 _PATCH = "*** Begin Patch"
 _KINDS = {
     **dict.fromkeys(
@@ -106,6 +104,8 @@ def _added(fields: dict[str, object]) -> str:
 
 def _patched(patch: str) -> list[tuple[str, str]]:
     """List the files of a patch in Codex's form, each with the lines that it gains."""
+    import re
+
     parts = re.split(_PATCHED_FILE, patch)
     return [
         (path, "\n".join(line[1:] for line in body.splitlines() if line.startswith("+")))
@@ -115,6 +115,8 @@ def _patched(patch: str) -> list[tuple[str, str]]:
 
 def _calls_in(script: str) -> list[tuple[str, dict[str, str]]]:
     """Codex's newer models call tools from JavaScript. A command that is computed there cannot be read."""
+    import re
+
     calls: list[tuple[str, dict[str, str]]] = []
     for key, _, literal in re.findall(_SCRIPT_STRING, script):
         text = re.sub(r"(?s)\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), literal)
