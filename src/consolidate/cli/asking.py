@@ -1,8 +1,9 @@
 """Showing a question of any kind, and asking it at a terminal."""
 
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
+from consolidate.cli import keyboard
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.printing.reports import print_result
@@ -62,33 +63,36 @@ def ask(invocation: Invocation, question: Question, *, commit: bool, keys: Keys 
     return True
 
 
-def choose(question: str, *choices: str) -> str:
-    """Return the choice that the person names by its first letter or in full. There is no default."""
+def choose(question: str, *choices: str, with_enter: bool = False) -> str:
+    """Return the choice that the person names by its first letter. There is no default.
+
+    `with_enter` is for a choice that cannot be taken back, where one stray key should not be enough.
+    """
     menu = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
-    while True:
-        answer = _input(printable(f"{question} {menu}: ".lstrip(" "))).strip().lower()
-        for choice in (*choices, "quit"):
-            if answer in (choice, choice[0]):
-                if choice == "quit":
-                    raise Quit
-                return choice
-        echo(f"Type one of {', '.join(choice[0] for choice in choices)}.")
+    prompt = printable(f"{question} {menu}: ".lstrip(" "))
+    named = {name: choice for choice in reversed((*choices, "quit")) for name in (choice, choice[0])}
+    with _quitting():
+        if keyboard.takes_single_keys() and not with_enter:
+            typed = keyboard.read_key(prompt, named)
+            echo(named[typed])
+        else:
+            while (typed := input(prompt).strip().lower()) not in named:
+                echo(f"Type one of {', '.join(choice[0] for choice in choices)}.")
+    if named[typed] == "quit":
+        raise Quit
+    return named[typed]
 
 
 def edit_line(label: str, text: str) -> str:
-    """Let the person edit a line. Where it cannot be filled in for them, an empty answer keeps it."""
-    with ExitStack() as stack:
-        with suppress(ImportError):
-            import readline
-
-            readline.set_startup_hook(lambda: readline.insert_text(printable(text)))
-            stack.callback(readline.set_startup_hook)
-        return _input(f"{label}: ").strip() or text
+    """Let the person edit a line. An empty one keeps it as it was."""
+    with _quitting():
+        return keyboard.read_line(f"{label}: ", printable(text)).strip() or text
 
 
-def _input(prompt: str) -> str:
+@contextmanager
+def _quitting() -> Iterator[None]:
     try:
-        return input(prompt)
+        yield
     except (EOFError, KeyboardInterrupt):
         echo()
         raise Quit from None

@@ -14,14 +14,15 @@ from consolidate.mining.passage_questions import PassageQuestion
 from consolidate.projects.questions import SameProjectQuestion
 from consolidate.rewrite.questions import BadRuleQuestion, IgnoredLessonQuestion, RemindableCandidateQuestion
 
-# In the order of asking: a yes to the first two brings candidates. Of two kinds that claim an issue, the first has it.
+# In the order of asking: a yes to the first two brings candidates, and a lesson in trouble matters more than a new one.
+# Of two kinds that claim an issue, the first has it.
 KINDS: tuple[type[Question], ...] = (
     SameProjectQuestion,
     PassageQuestion,
-    RemindableCandidateQuestion,
     MissingLineQuestion,
     IgnoredLessonQuestion,
     BadRuleQuestion,
+    RemindableCandidateQuestion,
     CorrectionQuestion,
     ContradictionQuestion,
     MergeQuestion,

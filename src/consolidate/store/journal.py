@@ -24,6 +24,12 @@ def last_id(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(id), 0) FROM journal"))
 
 
+def latest_after(store: Store, entry: int) -> tuple[int, str] | None:
+    """Return the id and project of the latest change that still stands, if it came after this one."""
+    sql = "SELECT id, project FROM journal WHERE id > ? AND NOT undone ORDER BY id DESC LIMIT 1"
+    return next(iter(store.execute(sql, (entry,))), None)
+
+
 def pop(store: Store, project: str | None) -> list[Entry]:
     """Mark the changes of the latest answer that still stands as undone, and return them, the first one first."""
     rows = store.rows(

@@ -66,7 +66,8 @@ def forget(
 
 def _confirmed(erased: "Erasure") -> bool:
     try:
-        return choose(f"Erase {_amounts(erased)}? This cannot be undone.", "yes", "no") == "yes"
+        question = f"Erase {_amounts(erased)}? This cannot be undone."
+        return choose(question, "yes", "no", with_enter=True) == "yes"
     except Quit:
         return False
 

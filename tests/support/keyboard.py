@@ -1,0 +1,39 @@
+"""The command on a terminal that takes single keys."""
+
+import os
+import pty
+import select
+import time
+
+from support.command import start
+
+
+class Terminal:
+    def __init__(self, *arguments):
+        self._ours, theirs = pty.openpty()
+        env = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        self._process = start(*arguments, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+        os.close(theirs)
+        self._unread = b""
+
+    def wait_for(self, text):
+        while text.encode() not in self._unread:
+            assert select.select([self._ours], [], [], 60)[0], self._unread.decode()
+            self._unread += os.read(self._ours, 65536)
+        self._unread = self._unread.split(text.encode(), 1)[1]
+
+    def press(self, after, keys):
+        """Type once this text has shown. With no text, leave the gap that parts two keystrokes."""
+        self.wait_for(after) if after else time.sleep(0.3)
+        os.write(self._ours, keys.encode())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        try:
+            assert failure or self._process.wait(timeout=30) == 0
+        finally:
+            self._process.kill()
+            self._process.wait()
+            os.close(self._ours)
