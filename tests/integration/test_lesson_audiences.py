@@ -45,7 +45,7 @@ def test_an_ignore_file_that_shows_the_personal_file_is_pointed_out(shop):
 def test_a_tool_that_misses_a_personal_lesson_is_named(shop, home):
     lay_out(home, {".codex/": "", ".cursor/": ""})
     said = consolidate("teach", RULE, "--personal").err
-    assert "`--user` reaches it" in said
+    assert "through the hook" in said
     assert "`--to cursor`" in said
     assert "Cursor will not" not in consolidate("teach", RULE, "--personal", "--to", "cursor").err
     assert git(shop, "status", "--porcelain") == ""
@@ -99,7 +99,7 @@ def test_a_target_can_be_named(home, blog, target, name, folder, tool):
     outcome = consolidate("teach", RULE, "--to", target, "--project", blog)
     assert (f"loaded by {tool}." in outcome.out, outcome.err) == (True, "")
     teach(OTHER_RULE, "--project", blog)
-    assert rules_in(blog / name) == [RULE, OTHER_RULE]
+    assert sorted(rules_in(blog / name)) == [OTHER_RULE, RULE]
 
 
 def test_the_setting_keeps_several_files_in_step(shop, home):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
-from consolidate.lessons.files.block import END, render_line
+from consolidate.lessons.files.block import BEGIN, END, HEADING, render_line
 from consolidate.lessons.verdicts import preview_accept
 from consolidate.service.opening import open_workspace
 from consolidate.system.files import MAX_FILE_BYTES
@@ -56,7 +56,7 @@ def test_rules_and_edits_outlive_their_transcripts(shop, file, home):
     replace_in(file, RULE, EDITED)
     replace_in(file, END, f"{END}\n\nBelow.")
     ask("accept", candidate_for(shop, "Always run the linter before you commit"))
-    assert rules_in(file) == [EDITED, OTHER_RULE, "Always run the linter before you commit"]
+    assert sorted(rules_in(file)) == ["Always run the linter before you commit", OTHER_RULE, EDITED]
     assert file.read_text().startswith(INTRO)
     assert file.read_text().endswith(f"{END}\n\nBelow.\n")
     assert (wording(first), wording(second)) == ((EDITED, 2, "active"), (OTHER_RULE, 1, "active"))
@@ -198,7 +198,8 @@ def test_a_retired_line_that_git_brings_back_is_pointed_out(shop, file):
 
 
 def test_a_conflict_in_a_rebase_stops_the_write_until_it_is_resolved(shop, file):
-    teach("Keep it short", "--commit")
+    file.write_text(f"{INTRO}\n{BEGIN}\n\n{HEADING}\n\n{END}\n")
+    commit_all(shop)
     git(shop, "branch", "topic")
     teach(RULE, "--commit")
     git(shop, "switch", "-q", "topic")
@@ -213,7 +214,7 @@ def test_a_conflict_in_a_rebase_stops_the_write_until_it_is_resolved(shop, file)
     git(shop, "add", "-A")
     git(shop, "-c", "core.editor=:", "rebase", "--continue")
     finish(start("run", "lesson-writer"))
-    assert rules_in(file) == ["Keep it short", RULE, OTHER_RULE, "Ask first"]
+    assert sorted(rules_in(file)) == ["Ask first", OTHER_RULE, RULE]
     assert missing_line_questions() == []
     assert is_idle()
 

@@ -88,7 +88,7 @@ def test_a_written_rule_is_asked_first_and_a_yes_writes_nothing(run, shop):
     content = "# Shop\n\n## Tools\n\n- **Always** install packages with `uv`,\n  never with pip. Prices are in euros.\n"
     (shop / "CLAUDE.md").write_text(content)
     first, second = run()
-    line = "Always install packages with `uv`, never with pip."
+    line = "**Always** install packages with `uv`, never with pip. Prices are in euros."
     assert (first["written"], second["written"]) == ({"path": str(shop / "CLAUDE.md"), "text": line}, None)
     assert "Already written, still repeated" in consolidate("review").out
 

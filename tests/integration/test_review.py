@@ -54,7 +54,8 @@ def test_five_are_asked_at_a_time_with_quotes_and_the_exact_line(headlines, home
         ],
     )
     file = home / "shop" / "AGENTS.md"
-    [first, second] = [line for line in file.read_text().splitlines() if line.startswith("- ")]
+    lines = [line for line in file.read_text().splitlines() if line.startswith("- ")]
+    [first, second] = sorted(lines, key=lambda line: "my way" in line)
     assert (headlines[0] in first, "Say it my way" in second) == (True, True)
     assert all(
         part in shown for part in (first, str(file), "2026-02-01", "2026-02-06", "In 6 sessions you ruled")

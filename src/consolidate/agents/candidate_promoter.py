@@ -29,7 +29,7 @@ class CandidatePromoter(ProjectAgent):
         revisions = [projects.revision(self.store, project, topic) for topic in ("clusters", drafts.TOPIC)]
         if not any(revisions):
             return None
-        files = digest(*(f"{path} {fingerprint(path)}" for path in instruction_files(self.store, project)))
+        files = digest(*(f"{path} {fingerprint(path)}" for path in instruction_files(self.context, project)))
         # A rejection makes room for a candidate that was held back.
         answers = [projects.revision(self.store, project, topic) for topic in _ANSWERS]
         return f"{revisions} {answers} {files} {self.context.settings.gate}"
@@ -86,7 +86,7 @@ class CandidatePromoter(ProjectAgent):
             rejected=[each.headline for each in known.values() if each.status is CandidateStatus.REJECTED],
             lessons=active,
             restated={key: [*answered[key], *(e.moment for e in attached.get(key, ()))] for key in taught},
-            written=written_rules(store, project) if proposed else [],
+            written=written_rules(self.context, project) if proposed else [],
         )
         accepted = sum(each.status is CandidateStatus.ACCEPTED for each in known.values())
         proposed = worth_asking(proposed, asked, accepted)

@@ -9,14 +9,18 @@ from consolidate.core import names, views
 from consolidate.core.question_issues import missing_line_question
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
+from consolidate.lessons import team
 from consolidate.lessons.plan import Plan, plan_project
 from consolidate.records.issues import Work, project_work
 from consolidate.records.lessons import PlacementState
+from consolidate.records.turns import Project
 from consolidate.rewrite.rulebook import with_rules
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import lessons, projects
 from consolidate.store.database import Store
 from consolidate.text.digests import digest
+
+_NEW_CLONE = "new clone"
 
 
 class LessonWriter(ConsolidationAgent):
@@ -24,6 +28,8 @@ class LessonWriter(ConsolidationAgent):
     rate_limit = OUTWARD_RATE_LIMIT
 
     def scan(self) -> Iterator[Work]:
+        if new := team.unknown_project(self.context):
+            yield Work(agent=self.name, item=_NEW_CLONE, payload={"project": new.name})
         for project in self.context.projects():
             try:
                 plan = plan_project(self.context, project)
@@ -37,6 +43,8 @@ class LessonWriter(ConsolidationAgent):
                 yield self._work(project, plan)
 
     def process_item(self, work: Work) -> Result:
+        if work.item == _NEW_CLONE:
+            return self._add_project()
         project, now = work.item, self.context.now()
         guard = projects.ExpectRevision.current(self.store, project, "lessons")
         plan = plan_project(self.context, project)
@@ -82,6 +90,12 @@ class LessonWriter(ConsolidationAgent):
         ]
         return with_rules(self.context, project, list({each.id: each for each in known}.values()), result)
 
+    def _add_project(self) -> Result:
+        """A fresh clone has no transcripts, so nothing else would make it a project."""
+        if (new := team.unknown_project(self.context)) is None:
+            return Result(summary={})
+        return Result(summary={}, changes=[_Register(new)], follow_ups=[project_work(self.name, new.name)])
+
     def _can_advance(self, project: str, plan: Plan) -> bool:
         rendered = projects.progress(self.store, self.name).get(project, "0")
         changed = rendered != str(projects.revision(self.store, project, "lessons"))
@@ -94,6 +108,14 @@ class LessonWriter(ConsolidationAgent):
         paths = sorted({each.path for each in plan.before if each.path})
         state = digest(*(fingerprint(Path(path)) for path in paths), *sorted(plan.obstacles.values()))
         return project_work(self.name, project, files=state)
+
+
+@dataclass(frozen=True)
+class _Register:
+    project: Project
+
+    def apply(self, store: Store) -> None:
+        projects.register(store, self.project)
 
 
 @dataclass(frozen=True)

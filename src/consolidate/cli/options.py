@@ -15,7 +15,16 @@ User = Annotated[
     bool, typer.Option("--user", help="For all your projects: write it to your tools' user-level files.")
 ]
 To = Annotated[
-    list[TargetName] | None,
-    typer.Option("--to", help="Write it to this tool's file. Repeatable.", show_default=False),
+    list[str] | None,
+    typer.Option(
+        "--to",
+        metavar="TARGET",
+        help=f"Write it to {', '.join(TargetName)} or a file's path. Repeatable.",
+        show_default=False,
+    ),
+]
+Paths = Annotated[
+    list[str] | None,
+    typer.Option("--paths", metavar="GLOB", help="Only for these files. Repeatable.", show_default=False),
 ]
 Everywhere = Annotated[bool, typer.Option("--all", help="Every project.")]

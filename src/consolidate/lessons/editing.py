@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from consolidate.core.context import Context
 from consolidate.core.journal import log_action
-from consolidate.core.workspace import current_project, pick
+from consolidate.core.workspace import current_project, pick, project_here
 from consolidate.errors import UsageError
+from consolidate.lessons import team
 from consolidate.lessons.files.block import clean_rule
-from consolidate.lessons.files.instructions import Site
+from consolidate.lessons.files.block_edits import BlockEdits
+from consolidate.lessons.files.scopes import clean_globs
+from consolidate.lessons.overlaps import Overlap, as_adopted, find_overlap, lesson_at
 from consolidate.lessons.secret_warnings import lines_with_secrets, secret_warning
-from consolidate.lessons.writing import WriteResult, answering_site, refresh, stage, write
-from consolidate.records.lessons import Lesson, LessonStatus, PlacementState, TargetName
+from consolidate.lessons.writing import WriteResult, answering_site, refresh, site_at, stage, write
+from consolidate.records.lessons import Lesson, LessonStatus, PlacementState
 from consolidate.records.turns import Project
 from consolidate.sources.projects import project_of
 from consolidate.store import lessons, projects
+from consolidate.system.files import resolve
 from consolidate.system.redaction import redact
 from consolidate.text.digests import digest
 
@@ -57,29 +62,76 @@ def teach(
     *,
     personal: bool = False,
     user: bool = False,
-    to: Sequence[TargetName] = (),
+    to: Sequence[str] = (),
+    paths: Sequence[str] = (),
     commit: bool = False,
+    anyway: bool = False,
 ) -> WriteResult:
-    """Add a lesson directly. Teaching the same words again adds nothing, but can change whom they are for."""
-    text = wording(text)
-    if here := current_project(context):
-        refresh(context, here)
+    """Add a lesson directly. Teaching the same words again adds nothing, but can change whom they are for.
+
+    A loaded line that says the same is adopted instead, unless the rule is to be added `anyway`.
+    """
+    if anyway:
+        take_in_files(context)
+    overlap = (
+        None if anyway else overlap_to_teach(context, text, personal=personal, user=user, to=to, paths=paths)
+    )
     with context.store.transaction():
-        project = _project_to_teach(context, user=user)
-        # Every project has a user-level lesson, even one that has yet to get its copy.
-        known = [each for each in lessons.find(context.store) if each.project == project or each.user_line]
-        same = [each for each in known if (each.status, each.text) == (LessonStatus.ACTIVE, text)]
-        if same:
-            old = max(same, key=lambda each: each.project == project)
-            lesson = for_audience(context, old, personal=personal, user=user, to=to)
+        project = project_to_teach(context, user=user)
+        old, lesson = _taught_lesson(context, project, wording(text), personal, user, to, paths)
+        if old:
             log_change(context, old, lesson)
+            stage(context, lesson, to=to)
         else:
-            key = digest(project, text, str(projects.revision(context.store, project, "lessons")))
-            lesson = Lesson(id=key, project=project, text=text, created_at=context.now())
-            lesson = for_audience(context, lesson, personal=personal, user=user, to=to)
-            log_action(context, lesson.project, "teach", lesson.id)
-        stage(context, lesson, to=to)
-    return write_and_explain(context, lesson, asked_to_share=not (personal or user), commit=commit)
+            lesson = stage_new(context, lesson, "teach", overlap, to=to)
+    asked_to_share = not (personal or user)
+    written = write_and_explain(
+        context, lesson, asked_to_share=asked_to_share, commit=commit, overlap=overlap
+    )
+    if written.already_in and lesson.text != wording(text):
+        written.report.notes.append(
+            "A line says that already. If yours is another rule, add it with --anyway."
+        )
+    return written
+
+
+def overlap_to_teach(
+    context: Context, text: str, *, personal: bool, user: bool, to: Sequence[str], paths: Sequence[str]
+) -> Overlap | None:
+    """Return the loaded line that a rule repeats or contradicts, unless the rule is a lesson already."""
+    take_in_files(context)
+    old, lesson = _taught_lesson(context, project_here(context), wording(text), personal, user, to, paths)
+    overlap = None if old else find_overlap(context, lesson)
+    return replace(overlap, covers=False) if overlap and (to or paths) else overlap
+
+
+def new_lesson(context: Context, project: str, text: str) -> Lesson:
+    key = digest(project, text, str(projects.revision(context.store, project, "lessons")))
+    return Lesson(id=key, project=project, text=text, created_at=context.now())
+
+
+def stage_new(
+    context: Context, lesson: Lesson, action: str, overlap: Overlap | None, to: Sequence[str] = ()
+) -> Lesson:
+    """Log and stage a new lesson, or the line that says the same, which may be a lesson already."""
+    if overlap and overlap.covers and (known := lesson_at(context, lesson.project, overlap.statement)):
+        return known
+    lesson = in_place(context, lesson, overlap)
+    log_action(context, lesson.project, action, lesson.id)
+    stage(context, lesson, to=to)
+    return lesson
+
+
+def in_place(context: Context, lesson: Lesson, overlap: Overlap | None) -> Lesson:
+    """Return a new lesson as the line that covers it, if one does. A new wording of that is logged as a change."""
+    if not (overlap and overlap.covers):
+        return lesson
+    adopted = as_adopted(lesson, overlap)
+    if not overlap.reworded:
+        return adopted
+    context.store.apply(lessons.SaveLesson(adopted, context.now()))
+    log_change(context, adopted, reworded := adopted.model_copy(update={"text": lesson.text}))
+    return reworded
 
 
 def reword(
@@ -101,13 +153,17 @@ def reword(
 def retire(context: Context, wanted: str, *, project: str | None = None, commit: bool = False) -> WriteResult:
     _refresh(context, wanted, project)
     with context.store.transaction():
-        lesson = find_lesson(context, wanted, project)
-        if lesson.status is LessonStatus.ACTIVE:
-            places = written_in(context, lesson)
-            log_action(context, lesson.project, "retire", lesson.id, status=lesson.status, places=places)
-            lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED})
-        stage(context, lesson)
+        lesson = stage_retirement(context, find_lesson(context, wanted, project))
     return write(context, lesson, commit=commit)
+
+
+def stage_retirement(context: Context, lesson: Lesson) -> Lesson:
+    if lesson.status is LessonStatus.ACTIVE:
+        places = written_in(context, lesson)
+        log_action(context, lesson.project, "retire", lesson.id, status=lesson.status, places=places)
+        lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED, "retired_in": None})
+    stage(context, lesson)
+    return lesson
 
 
 def restore(
@@ -115,7 +171,7 @@ def restore(
     wanted: str,
     *,
     project: str | None = None,
-    to: Sequence[TargetName] = (),
+    to: Sequence[str] = (),
     commit: bool = False,
 ) -> WriteResult:
     """Put a lesson into this worktree's file: a retired one, one whose line has gone, or one for a new tool."""
@@ -131,17 +187,34 @@ def restore(
 
 
 def for_audience(
-    context: Context, lesson: Lesson, *, personal: bool, user: bool, to: Sequence[TargetName] = ()
+    context: Context,
+    lesson: Lesson,
+    *,
+    personal: bool,
+    user: bool,
+    to: Sequence[str] = (),
+    paths: Sequence[str] = (),
 ) -> Lesson:
-    """Return the lesson for the audience asked for, except that a home path is never for the team."""
+    """Return the lesson for the audience and the paths asked for, except that a home path is never for the team."""
+    if origin := lessons.original(context.store, lesson).origin:
+        if to or paths or (personal and not lesson.personal) or (user and not lesson.user_line):
+            raise UsageError(
+                f"Lesson {lesson.id} stays in {origin.path}. To move it, retire it and teach it again."
+            )
+        return lesson
     if lesson.user_line and personal and not user:
         raise UsageError(
             f"Lesson {lesson.id} is for all your projects. Retire it, then teach it in this one."
         )
-    if user or lesson.user_line:
-        if to:
-            raise UsageError("A user-level lesson goes to each tool's own file. Leave out --to.")
+    # A file in the home folder itself would be missed by some tools, and by others loaded in every project.
+    at_home = context.project_root(lesson.project) == resolve(context.home) and not (to or paths)
+    if user or lesson.user_line or at_home:
+        if to or paths or lesson.paths:
+            raise UsageError("A user-level lesson goes to each tool's own file. Leave out --to and --paths.")
         return lesson.model_copy(update={"personal": True, "user_line": lesson.line_id})
+    if paths:
+        site = answering_site(context, lesson)
+        lesson = lesson.model_copy(update={"paths": clean_globs(paths, site.worktree if site else None)})
     return lesson.model_copy(update={"personal": personal or holds_home_path(lesson.text, context.home)})
 
 
@@ -156,9 +229,15 @@ def sounds_personal(text: str) -> bool:
     return bool(_OWN.search(text))
 
 
-def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool, commit: bool) -> WriteResult:
+def write_and_explain(
+    context: Context, lesson: Lesson, *, asked_to_share: bool, commit: bool, overlap: Overlap | None = None
+) -> WriteResult:
+    if overlap and overlap.covers and not overlap.reworded:
+        return replace(write(context, lesson), already_in=overlap.place)
     written = write(context, lesson, commit=commit)
-    if asked_to_share and lesson.audience == "personal":
+    if overlap and not overlap.covers:
+        written.report.notes.append(f"Warning: {overlap.warning}")
+    if asked_to_share and lesson.audience == "personal" and not lesson.origin:
         written.report.notes.append(HOME_PATH_NOTE)
     if warning := secret_warning(lesson):
         written.report.notes.insert(0, f"{warning} `consolidate reword {lesson.id} TEXT` takes it out.")
@@ -168,7 +247,7 @@ def write_and_explain(context: Context, lesson: Lesson, *, asked_to_share: bool,
 def warnings_about(context: Context, found: Sequence[Lesson]) -> list[str]:
     """Say which of these lessons' files a tool misses or cuts short, and which lines are out of step."""
     warnings = lines_with_secrets(context.store, found)
-    groups: dict[tuple[str, tuple[Path, ...]], None] = {}
+    groups: dict[tuple[str, str, tuple[Path, ...]], None] = {}
     for lesson in found:
         placed = lessons.placements(context.store, lesson.project, lesson.id)
         for each in placed:
@@ -176,9 +255,13 @@ def warnings_about(context: Context, found: Sequence[Lesson]) -> list[str]:
                 warnings.append(problem.format(id=lesson.id, file=each.path or each.worktree))
         written = [each for each in placed if each.asked and each.state is PlacementState.WRITTEN]
         for name in {each.worktree for each in written}:
-            groups[name, tuple(Path(each.path or "") for each in written if each.worktree == name)] = None
-    for name, paths in groups:
-        if (site := Site(name, context.home, context.env)).exists():
+            groups[
+                lesson.project,
+                name,
+                tuple(Path(each.path or "") for each in written if each.worktree == name),
+            ] = None
+    for project, name, paths in groups:
+        if (site := site_at(context, project, name)).exists():
             warnings += [warning for target in site.describe(paths) for warning in target.warnings]
     return list(dict.fromkeys(warnings))
 
@@ -187,7 +270,7 @@ def log_change(context: Context, old: Lesson, new: Lesson) -> None:
     """Log a new wording or audience, with all that `undo` needs to bring back the old."""
     if new != old:
         action = "reword" if new.text != old.text else "move"
-        before = {"text": old.text, "personal": old.personal, "user_line": old.user_line}
+        before = {"text": old.text, "personal": old.personal, "user_line": old.user_line, "paths": old.paths}
         log_action(context, old.project, action, old.id, **before, places=written_in(context, old))
 
 
@@ -195,20 +278,25 @@ def _refresh(context: Context, wanted: str, project: str | None) -> None:
     refresh(context, lessons.original(context.store, find_lesson(context, wanted, project)).project)
 
 
-def _same_audience(context: Context, lesson: Lesson, to: Sequence[TargetName] = ()) -> Lesson:
+def _same_audience(context: Context, lesson: Lesson, to: Sequence[str] = ()) -> Lesson:
     return for_audience(context, lesson, personal=lesson.personal, user=bool(lesson.user_line), to=to)
 
 
-def written_in(context: Context, lesson: Lesson) -> list[tuple[str, str]]:
+def written_in(context: Context, lesson: Lesson) -> list[tuple[str, str, str]]:
     placed = lessons.placements(context.store, lesson.project, lesson.id)
     here = answering_site(context, lesson, placed)
     return [
-        (each.worktree, each.path)
+        (each.worktree, each.path, _id_above(Path(each.path), lesson))
         for each in placed
         if each.path
         and each.state is PlacementState.WRITTEN
         and (each.asked or (here and each.worktree == here.name))
     ]
+
+
+def _id_above(path: Path, lesson: Lesson) -> str:
+    ids = ["", *BlockEdits().readable_lines(path)]
+    return ids[ids.index(lesson.line_id) - 1] if lesson.line_id in ids else ids[-1]
 
 
 def _out_of_step(lesson: Lesson, state: PlacementState, line: str | None) -> str | None:
@@ -218,7 +306,7 @@ def _out_of_step(lesson: Lesson, state: PlacementState, line: str | None) -> str
         return "Lesson {id} is not in {file}. `consolidate restore {id}` writes it again."
     if lesson.status is not LessonStatus.ACTIVE:
         return "Lesson {id} is still in {file}. `consolidate retire {id}` in that worktree removes it."
-    if line != lesson.text:
+    if line != lesson.line:
         return "Lesson {id} has another wording in {file}. `consolidate restore {id}` there updates it."
     return None
 
@@ -232,7 +320,33 @@ def _one_copy_each(context: Context, found: Sequence[Lesson]) -> list[Lesson]:
     return [each for each in found if each.user_line is None or shown[each.user_line] is each]
 
 
-def _project_to_teach(context: Context, *, user: bool) -> str:
+def _taught_lesson(
+    context: Context,
+    project: str,
+    text: str,
+    personal: bool,
+    user: bool,
+    to: Sequence[str],
+    paths: Sequence[str],
+) -> tuple[Lesson | None, Lesson]:
+    # Every project has a user-level lesson, even one that has yet to get its copy.
+    known = [each for each in lessons.active(context.store) if each.project == project or each.user_line]
+    old = max(
+        (each for each in known if each.text == text), key=lambda each: each.project == project, default=None
+    )
+    lesson = old or new_lesson(context, project, text)
+    return old, for_audience(context, lesson, personal=personal, user=user, to=to, paths=paths)
+
+
+def take_in_files(context: Context) -> None:
+    """Bring the current project's lessons up to date with its files, even in a clone that no run has seen."""
+    if clone := team.unknown_project(context):
+        projects.register(context.store, clone)
+    if here := current_project(context):
+        refresh(context, here)
+
+
+def project_to_teach(context: Context, *, user: bool) -> str:
     if context.named_project is None:
         known = projects.names(context.store)
         if (current := current_project(context)) in known:

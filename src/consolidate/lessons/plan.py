@@ -4,22 +4,33 @@ Files are read in every worktree, but change only where the person has asked: wh
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from consolidate.core.context import Context
+from consolidate.core.workspace import current_worktree
 from consolidate.errors import TargetError
+from consolidate.lessons import team
+from consolidate.lessons.adopted_lines import merge_adopted
 from consolidate.lessons.files import instructions
-from consolidate.lessons.files.block import MAX_RULE_LENGTH
+from consolidate.lessons.files.block import MAX_RULE_LENGTH, committed_lines
 from consolidate.lessons.files.block_edits import BlockEdits
-from consolidate.lessons.files.instructions import Site
+from consolidate.lessons.files.sites import Site
 from consolidate.records.files import FileChange
-from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
+from consolidate.records.lessons import (
+    USER_SITE,
+    Lesson,
+    LessonStatus,
+    Placement,
+    PlacementState,
+    split_scope,
+)
 from consolidate.store import lessons
 from consolidate.system import git
 from consolidate.system.redaction import redact
+from consolidate.text.terminal import counted
 
 
 @dataclass
@@ -29,7 +40,7 @@ class Plan:
     saved: list[Placement] = field(default_factory=list)
     dropped: list[Placement] = field(default_factory=list)
     edits: list[Lesson] = field(default_factory=list)
-    """Each wording that was typed into a file, in the order in which they become versions."""
+    """What was typed into a file or came with a commit, in the order in which it is saved."""
     files: list[FileChange] = field(default_factory=list)
     made: list[Path] = field(default_factory=list)
     """Files and folders that did not exist."""
@@ -44,7 +55,7 @@ def plan_project(context: Context, project: str) -> Plan:
 
 class _Planner:
     def __init__(self, context: Context, project: str) -> None:
-        self._context, store = context, context.store
+        self._context, self._project, store = context, project, context.store
         with store.transaction(write=False):
             self._lessons = {lesson.id: lesson for lesson in lessons.kept_by(store, project)}
             self._wordings = lessons.versions(store, project)
@@ -52,20 +63,20 @@ class _Planner:
             self._blocks = BlockEdits(made=lessons.made_paths(store))
         root = context.project_root(project)
         self._worktrees = [str(each) for each in (root, *git.linked_worktrees(root))] if root else []
+        self._here = current_worktree(context, project)
         self._hidden: list[Path] = []
 
     def plan(self) -> Plan:
         plan = self._plan
-        if not self._lessons:
-            return plan
         by_site: dict[str, list[Placement]] = {name: [] for name in self._worktrees}
         if any(lesson.user_line for lesson in self._lessons.values()):
             by_site[USER_SITE] = []
         for placement in plan.before:
             by_site.setdefault(placement.worktree, []).append(placement)
-        for name, placed in by_site.items():
-            if (site := Site(name, self._context.home, self._context.env)).exists():
-                self._visit(site, placed)
+        sites = (Site(name, self._context.home, self._context.env) for name in by_site)
+        found = [(site, self._search(site, by_site[site.name])) for site in sites if site.exists()]
+        for site, files in found:
+            self._visit(site, files, by_site[site.name])
         self._track_lost_lines()
         before, after = set(plan.before), set(plan.after)
         plan.saved = [each for each in plan.after if each not in before]
@@ -74,9 +85,22 @@ class _Planner:
         plan.made = self._blocks.new_paths()
         return plan
 
-    def _visit(self, site: Site, placed: Sequence[Placement]) -> None:
-        used = {Path(each.path) for each in placed if each.path}
+    def _search(self, site: Site, placed: Sequence[Placement]) -> list[Path]:
+        """Return the files that may hold lessons, and take in the lessons that teammates have committed to them."""
+        used = [Path(each.path) for each in placed if each.path]
+        if site.worktree is None:
+            return site.files(used)
+        if site.worktree == self._here:
+            used += team.searched_files(site)
         files = site.files(used)
+        found = team.new_lessons(self._context, self._project, files, self._blocks, known=self._lessons)
+        if new := {lesson.id: lesson for lesson in found}:
+            self._plan.notes.append(f"Took in {counted(len(new), 'lesson')} that {site.name} has committed.")
+        for lesson in new.values():
+            self._save(lesson)
+        return files
+
+    def _visit(self, site: Site, files: Sequence[Path], placed: Sequence[Placement]) -> None:
         holders, by_lesson = defaultdict(list), defaultdict(list)
         for path in files:
             for line_id in self._blocks.readable_lines(path):
@@ -86,6 +110,9 @@ class _Planner:
         for key, lesson in list(self._lessons.items()):
             own = by_lesson[key]
             try:
+                if lesson.origin:
+                    self._plan.after += self._merge_adopted(site, lesson, own)
+                    continue
                 # A line in a file that cannot be read is not missing. This raises for such a file.
                 for path in {Path(each.path) for each in own if each.path}.intersection(files):
                     self._blocks.lines(path)
@@ -99,59 +126,98 @@ class _Planner:
     ) -> list[Placement]:
         """Return a lesson's placements at one site, once hand edits are taken in and requests are met."""
         last_seen = {each.path: each.written for each in own}
-        lines = {path: self._take_in(lesson.id, path, last_seen.get(str(path))) for path in holders}
+        lines = {path: self._take_in(site, lesson.id, path, last_seen.get(str(path))) for path in holders}
+        requests = [each for each in own if each.state is PlacementState.PENDING]
+        if site.worktree and not (requests or lesson.personal):
+            self._follow_status(site.worktree, self._lessons[lesson.id], own, holders)
         lesson = self._lessons[lesson.id]
         active = lesson.status is LessonStatus.ACTIVE
-        requests = [each for each in own if each.state is PlacementState.PENDING]
         if requests:
-            wanted = self._destinations(site, lesson, requests, holders) if active else []
+            site = replace(site, sessions_from=lessons.recent_tools(self._context.store, self._project))
+            wanted = self._destinations(site, lesson, requests, lines) if active else []
             # `lines` are masked, so one that still holds a secret would pass for up to date.
             on_disk = {path: self._blocks.lines(path)[lesson.line_id] for path in lines}
-            self._blocks.place(lesson.line_id, lesson.text, wanted, on_disk)
+            follows = {Path(each.path): each.follows for each in requests if each.path}
+            self._blocks.place(lesson.line_id, lesson.line, wanted, on_disk, site, follows)
             if lesson.personal and not lesson.user_line:
                 self._hidden += wanted
-            lines = dict.fromkeys(wanted, lesson.text)
+            lines = dict.fromkeys(wanted, lesson.line)
         elif not active and lines and not own:
             self._plan.notes.append(
                 f"Lesson {lesson.id} is {lesson.status}, but {holders[0]} still has its line. "
                 f"`consolidate retire {lesson.id}` in that worktree removes it."
             )
-        asked = bool(requests) or any(each.asked for each in own)
-        if active and asked and not lines and not requests:
-            return [each.model_copy(update={"state": PlacementState.MISSING}) for each in own[:1]]
-        here = partial(Placement, project=lesson.project, lesson=lesson.id, worktree=site.name, asked=asked)
-        return [
-            here(path=str(path), written=line, state=PlacementState.WRITTEN) for path, line in lines.items()
-        ]
+        return _placements(site, lesson, own, lines)
 
-    def _take_in(self, key: str, path: Path, last_seen: str | None) -> str:
+    def _merge_adopted(self, site: Site, lesson: Lesson, own: list[Placement]) -> list[Placement]:
+        if bool(lesson.user_line) != (site.worktree is None):
+            return []
+        merged, lines = merge_adopted(self._blocks, site, lesson, self._wordings.get(lesson.id, ()), own)
+        if merged.text != lesson.text:
+            self._take_edit(merged, next(iter(lines), site.name))
+        elif merged != lesson:
+            self._save(merged)
+        return _placements(site, merged, own, lines)
+
+    def _take_in(self, site: Site, key: str, path: Path, last_seen: str | None) -> str:
         """Return a lesson's line, and make it the lesson's wording if somebody has edited it."""
         lesson = self._lessons[key]
         line = self._blocks.lines(path)[lesson.line_id]
-        if line in (last_seen, lesson.text):
+        if line in (last_seen, lesson.line):
             return line
         line = redact(line)
-        committed = partial(self._blocks.committed_line, path, lesson.line_id)
-        if line != lesson.text and _is_hand_edit(
-            line, last_seen=last_seen, wordings=self._wordings[key], committed=committed
+        paths, text = split_scope(line)
+        if (
+            line in (last_seen, lesson.line)
+            or len(text) > MAX_RULE_LENGTH
+            or not _may_reword(site, lesson, path)
         ):
-            self._lessons[key] = lesson.model_copy(update={"text": line})
-            self._plan.edits.append(self._lessons[key])
-            self._plan.notes.append(f"Lesson {key} was edited in {path}, and that is now its wording.")
+            return line
+        if _is_edit(
+            lesson, path, line, is_known=text in self._wordings.get(key, ()), was_here=bool(last_seen)
+        ):
+            self._take_edit(lesson.model_copy(update={"text": text, "paths": paths}), path)
         return line
 
+    def _follow_status(
+        self, worktree: Path, lesson: Lesson, own: list[Placement], holders: list[Path]
+    ) -> None:
+        """Retire a team's lesson whose line a commit has removed, and restore it if a later one brings that back."""
+        notes = self._plan.notes
+        if lesson.status is LessonStatus.ACTIVE and not holders:
+            if commit := team.retiring_commit(
+                worktree, [Path(each.path) for each in own if each.path], lesson
+            ):
+                self._save(lesson.model_copy(update={"status": LessonStatus.RETIRED, "retired_in": commit}))
+                notes.append(f"Lesson {lesson.id} is retired, because commit {commit[:10]} removed its line.")
+        elif (
+            lesson.status is LessonStatus.RETIRED and holders and team.is_restored(worktree, holders, lesson)
+        ):
+            self._save(lesson.model_copy(update={"status": LessonStatus.ACTIVE}))
+            notes.append(f"Lesson {lesson.id} is active again, because a commit brought its line back.")
+
+    def _take_edit(self, lesson: Lesson, place: Path | str) -> None:
+        self._plan.notes.append(f"Lesson {lesson.id} was edited in {place}, and that is now its wording.")
+        self._save(lesson)
+
+    def _save(self, lesson: Lesson) -> None:
+        self._lessons[lesson.id] = lesson
+        self._plan.edits.append(lesson)
+
     def _destinations(
-        self, site: Site, lesson: Lesson, requests: list[Placement], holders: list[Path]
+        self, site: Site, lesson: Lesson, requests: list[Placement], lines: dict[Path, str]
     ) -> list[Path]:
         if bool(lesson.user_line) != (site.name == USER_SITE):
             return []
         named = [Path(each.path) for each in requests if each.path]
         if lesson.user_line:
-            return [*holders, *named] or site.choose(personal=True)
-        worktree = Path(site.name)
-        fitting = instructions.possible_files(worktree, personal=lesson.personal)
-        paths = [path for path in (*holders, *named) if path in fitting]
-        paths = paths or site.choose(personal=lesson.personal)
+            return [*lines, *named] or site.choose(personal=True)
+        # Another scope needs other files.
+        holders = [path for path, line in lines.items() if split_scope(line)[0] == lesson.paths]
+        inside = site.files(named)
+        paths = [*holders, *(path for path in named if path in inside)]
+        paths = [path for path in paths if instructions.is_personal(path) == lesson.personal]
+        paths = paths or site.choose(personal=lesson.personal, paths=lesson.paths)
         if lesson.personal and (path := next(filter(git.is_tracked, paths), None)):
             raise TargetError(
                 f"git tracks {path}, so it cannot hold personal lessons. Run `git rm --cached` on it."
@@ -173,13 +239,25 @@ class _Planner:
                 self._plan.after.append(placement.model_copy(update={"state": PlacementState.MISSING}))
 
 
-def _is_hand_edit(
-    line: str, *, last_seen: str | None, wordings: Collection[str], committed: Callable[[], str | None]
-) -> bool:
-    """Say whether somebody has reworded a line, by a three-way merge. `committed` gives the line in git's HEAD."""
-    if line == last_seen or len(line) > MAX_RULE_LENGTH:
-        return False
-    if line not in wordings:
-        return True
-    # Switching branches can bring back an earlier wording. It is an edit only if HEAD does not have it.
-    return last_seen is not None and line != committed()
+def _placements(site: Site, lesson: Lesson, own: list[Placement], lines: dict[Path, str]) -> list[Placement]:
+    requested = any(each.state is PlacementState.PENDING for each in own)
+    asked = requested or any(each.asked for each in own)
+    if lesson.status is LessonStatus.ACTIVE and asked and not lines and not requested:
+        return [each.model_copy(update={"state": PlacementState.MISSING}) for each in own[:1]]
+    here = partial(Placement, project=lesson.project, lesson=lesson.id, worktree=site.name, asked=asked)
+    return [here(path=str(path), written=line, state=PlacementState.WRITTEN) for path, line in lines.items()]
+
+
+def _may_reword(site: Site, lesson: Lesson, path: Path) -> bool:
+    """What a repository brings changes only the team's lessons."""
+    if lesson.user_line:
+        return site.worktree is None
+    return not lesson.personal or (instructions.is_personal(path) and not git.is_tracked(path))
+
+
+def _is_edit(lesson: Lesson, path: Path, line: str, *, is_known: bool, was_here: bool) -> bool:
+    """Tell a rewording from an earlier wording that a switch of branches has brought back."""
+    if committed_lines(path).get(lesson.line_id) != line:
+        return was_here or not is_known
+    supersedes = team.supersedes(path, lesson)
+    return not is_known if supersedes is None else supersedes

@@ -13,9 +13,11 @@ from consolidate.errors import TargetError, UsageError
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.editing import HOME_PATH_NOTE, sounds_personal
 from consolidate.lessons.files.block import render_line
+from consolidate.lessons.overlaps import candidate_overlap
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.replies import result_of
 from consolidate.lessons.secret_warnings import secret_warning
+from consolidate.lessons.suggested_scope import suggested_scope
 from consolidate.lessons.writing import files_for, refresh
 from consolidate.mining.drafting.drafted import SUPERSEDES
 from consolidate.records.candidates import Candidate, CandidateStatus
@@ -82,7 +84,7 @@ class CandidateQuestion(Question):
         if standing.written:
             yield Line(f"Already written, still repeated. {standing.written.path} says:", "warning")
             yield Line(f"  {standing.written.text}")
-            yield Line("Yes tracks it as a lesson, and writes nothing.", "hint")
+            yield Line("Yes tracks it as a lesson, and writes nothing. An edit changes that line.", "hint")
             return
         yield from self.offer[0]
         if self.wording("yes"):
@@ -109,8 +111,13 @@ class CandidateQuestion(Question):
             files = " and ".join(map(str, files_for(self.context, lesson)))
         except (TargetError, UsageError) as error:
             return [Line(str(error), "warning")], ("personal",)
+        overlap = candidate_overlap(self.context, self.candidate, lesson.text)
+        if overlap and overlap.covers:
+            return [Line(overlap.warning), Line("Yes tracks that line, and writes nothing.", "hint")], ()
         intro = f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:"
         lines = [Line(intro, "hint"), Line(f"  {render_line(lesson.id, lesson.text)}", "added")]
+        if overlap:
+            lines.append(Line(overlap.warning, "warning"))
         if warning := secret_warning(lesson):
             lines.append(Line(f"{warning} Edit it first, or keep it personal.", "warning"))
         if lesson.personal:
@@ -118,7 +125,11 @@ class CandidateQuestion(Question):
         elif sounds_personal(lesson.text):
             hint = "This sounds like a rule for you alone. Answer personal to keep it from the team."
             lines.append(Line(hint, "hint"))
-        audiences = () if lesson.personal else ("personal",)
+        audiences: tuple[str, ...] = () if lesson.personal else ("personal",)
+        if scope := suggested_scope(self.context, self.candidate):
+            hint = f"It came up only during work on {scope}. Folder only (accept --paths) limits it to that."
+            lines.append(Line(hint, "hint"))
+            audiences += ("folder only",)
         if not (elsewhere := recurrence(self.context, lesson.project, self.candidate.headline).wordings):
             return lines, audiences
         lines.append(Line(f"You say this in {counted(len(elsewhere), 'other project')} too:", "hint"))
@@ -152,6 +163,7 @@ class CandidateQuestion(Question):
             return AnswerResult()
         keep_both = answer.choice == KEEP_BOTH
         candidate = verdicts.without_contradiction(self.candidate) if keep_both else self.candidate
+        scope = suggested_scope(self.context, self.candidate) if answer.choice == "folder only" else None
         written = verdicts.accept(
             self.context,
             self.id,
@@ -159,6 +171,7 @@ class CandidateQuestion(Question):
             text=answer.wording or (candidate.rule if self._is_worded else None),
             personal=answer.choice == "personal",
             user=answer.choice == "all projects",
+            paths=[scope] if scope else (),
             commit=answer.commit,
             keep_both=keep_both,
         )

@@ -108,11 +108,12 @@ def _what_became(context: Context, written: WriteResult) -> Iterator[Line]:
             f"It was in {written.already_in} already, so nothing was written. Its repeats are now counted."
         )
     elif written.targets:
-        yield Line(f"Lesson {lesson.id}: {lesson.text}")
-        for target in written.targets:
-            yield Line(
-                f"It is in {target.path}, loaded by {', '.join(target.loaded_by) or 'none of your tools'}."
-            )
+        yield Line(f"Lesson {lesson.id}: {lesson.line}")
+        places = (
+            f"{target.path}, loaded by {', '.join(target.loaded_by) or 'none of your tools'}"
+            for target in written.targets
+        )
+        yield Line(f"It is in {', and in '.join(places)}.")
     else:
         yield Line(f"Lesson {lesson.id} is saved: {lesson.text}")
         yield Line(

@@ -1,7 +1,6 @@
 """Listing candidates, the person's yes or no, and what that does to similar candidates and to lessons."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +15,23 @@ from consolidate.lessons import joining
 from consolidate.lessons.editing import (
     find_lesson,
     for_audience,
+    in_place,
     log_change,
     wording,
     write_and_explain,
     written_in,
 )
 from consolidate.lessons.files.block_edits import BlockEdits
+from consolidate.lessons.overlaps import overlap_of
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.secret_warnings import secret_warning
-from consolidate.lessons.writing import WriteResult, files_for, refresh, stage, write
-from consolidate.lessons.written_rules import sentences_in
+from consolidate.lessons.writing import WriteResult, answering_site, files_for, refresh, stage
 from consolidate.mining.standing import after_verdicts
 from consolidate.mining.twins import twins_of
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
-from consolidate.records.lessons import Lesson, LessonStatus, TargetName
+from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.store import candidates, lessons
 from consolidate.text.terminal import shorten
 
@@ -55,7 +55,8 @@ def accept(
     text: str | None = None,
     personal: bool = False,
     user: bool = False,
-    to: Sequence[TargetName] = (),
+    to: Sequence[str] = (),
+    paths: Sequence[str] = (),
     commit: bool = False,
     keep_both: bool = False,
 ) -> WriteResult:
@@ -66,8 +67,12 @@ def accept(
     """
     text = None if text is None else wording(text)
     context = context if context.answer else as_one_entry(context)
-    if old := _lesson_of(context, find_candidate(context, wanted, project)):
+    candidate, overlap = find_candidate(context, wanted, project), None
+    if old := _lesson_of(context, candidate):
         refresh(context, lessons.original(context.store, old).project)
+    else:
+        moved = bool(user or to or paths or (personal and text))
+        overlap = overlap_of(context, candidate, lesson_from(context, candidate, text), moved=moved)
     with context.store.transaction():
         candidate = find_candidate(context, wanted, project)
         if keep_both:
@@ -78,7 +83,7 @@ def accept(
         lesson = old or lesson_from(context, candidate, text)
         private = personal or bool(old and old.audience == "personal")
         lesson = lesson.model_copy(update={"text": text or lesson.text})
-        lesson = for_audience(context, lesson, personal=private, user=user, to=to)
+        lesson = for_audience(context, lesson, personal=private, user=user, to=to, paths=paths)
         if old:
             log_change(context, old, lesson)
         else:
@@ -86,20 +91,15 @@ def accept(
             log_action(
                 context, candidate.project, "accept", candidate.id, status=candidate.status, **replaced
             )
+            lesson = in_place(context, lesson, overlap)
         if candidate.status is not CandidateStatus.ACCEPTED:
             set_verdict(context, candidate, CandidateStatus.ACCEPTED)
-        held_in = None if personal or user or to else _already_in(context, candidate, lesson)
-        if held_in:
-            context.store.apply(lessons.SaveLesson(lesson, context.now()))
-        else:
-            stage(context, lesson, to=to)
+        stage(context, lesson, to=to)
         if user:
             _settle_elsewhere(context, candidate, lesson)
         notes = [] if old else _join_twins(context, candidate, lesson)
-    if held_in:
-        written = replace(write(context, lesson), already_in=held_in)
-    else:
-        written = write_and_explain(context, lesson, asked_to_share=not (private or user), commit=commit)
+    shares = not (private or user)
+    written = write_and_explain(context, lesson, asked_to_share=shares, commit=commit, overlap=overlap)
     written.report.notes += notes
     return written
 
@@ -129,17 +129,27 @@ def without_contradiction(candidate: Candidate) -> Candidate:
 
 
 def preview_accept(
-    context: Context, wanted: str, *, text: str | None = None, personal: bool = False
+    context: Context,
+    wanted: str,
+    *,
+    text: str | None = None,
+    personal: bool = False,
+    user: bool = False,
+    paths: Sequence[str] = (),
 ) -> list[FileChange]:
     """Return what a yes would change in the instruction files, and change nothing."""
     candidate = find_candidate(context, wanted)
     lesson = lesson_from(context, candidate, None if text is None else wording(text))
-    lesson = for_audience(context, lesson, personal=personal, user=False)
+    lesson = for_audience(context, lesson, personal=personal, user=user, paths=paths)
     blocks = BlockEdits()
-    if personal or not _already_in(context, candidate, lesson):
-        blocks.place(lesson.id, lesson.text, files_for(context, lesson), {})
+    overlap = overlap_of(context, candidate, lesson, moved=bool(user or paths or (personal and text)))
+    if not (overlap and overlap.covers):
+        site = answering_site(context, lesson)
+        blocks.place(lesson.id, lesson.line, files_for(context, lesson), {}, site)
+    elif overlap.reworded:
+        blocks.reword(overlap.statement, lesson.text)
     if old := _replaced_by(context, candidate):
-        blocks.place(old.id, old.text, (), {Path(path): old.text for _, path in written_in(context, old)})
+        blocks.place(old.id, old.text, (), {Path(path): old.text for _, path, _ in written_in(context, old)})
     return blocks.changes()
 
 
@@ -226,15 +236,6 @@ def _lesson_beside(context: Context, candidate: Candidate, wanted: str) -> Lesso
             f"Lesson {lesson.id} is {lesson.status}. `consolidate restore {lesson.id}` brings it back."
         )
     return lesson
-
-
-def _already_in(context: Context, candidate: Candidate, lesson: Lesson) -> str | None:
-    """Return the instruction file that holds the lesson in these words already, if it still does."""
-    written = candidate.standing.written
-    if written is None or lesson.text != wording(written.text):
-        return None
-    placed = lessons.placements(context.store, lesson.project, lesson.id)
-    return written.path if not placed and written in sentences_in(Path(written.path)) else None
 
 
 def _replaced_by(context: Context, candidate: Candidate) -> Lesson | None:

@@ -11,10 +11,11 @@ from consolidate.core.results import Failure, Report
 from consolidate.core.workspace import current_worktree
 from consolidate.errors import TargetError
 from consolidate.lessons.files import instructions
-from consolidate.lessons.files.instructions import Site, Target
+from consolidate.lessons.files.generators import source_of
+from consolidate.lessons.files.sites import Site, Target
 from consolidate.lessons.plan import plan_project
 from consolidate.records.issues import Priority, Work
-from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState, TargetName
+from consolidate.records.lessons import USER_SITE, Lesson, LessonStatus, Placement, PlacementState
 from consolidate.store import lessons, projects
 from consolidate.system import git
 
@@ -42,16 +43,19 @@ class WriteResult:
 
 
 def stage(
-    context: Context, lesson: Lesson, *, to: Sequence[TargetName] = (), back_to: Sequence[Sequence[str]] = ()
+    context: Context, lesson: Lesson, *, to: Sequence[str] = (), back_to: Sequence[Sequence[str]] = ()
 ) -> None:
     """Save a lesson and queue its writing, in the caller's transaction, so that a crash loses neither.
 
-    `back_to` holds the worktrees and files from which a change that is being undone removed the line.
+    `back_to` holds the worktrees and files from which a change that is being undone removed the line, each with
+    the id of the line that was above it.
     """
     store = context.store
     stored = lessons.get(store, lesson.project, lesson.id)
     placed = lessons.placements(store, lesson.project, lesson.id)
-    places: list[tuple[str, str | None]] = [(worktree, path) for worktree, path in back_to]
+    places: list[tuple[str, str | None]] = [(each[0], each[1]) for each in back_to]
+    # An earlier release kept no such id. An unknown one puts the line last, as that release did.
+    follows: dict[str | None, str] = {each[1]: each[2] if each[2:] else "unknown" for each in back_to}
     if stored != lesson:
         # Update every worktree where the line was written, or the old one would go on instructing the agent.
         active = lesson.status is LessonStatus.ACTIVE
@@ -68,7 +72,12 @@ def stage(
     last_seen = {each.path: each.written for each in placed}
     pending = [
         Placement(
-            project=owner.project, lesson=owner.id, worktree=worktree, path=path, written=last_seen.get(path)
+            project=owner.project,
+            lesson=owner.id,
+            worktree=worktree,
+            path=path,
+            written=last_seen.get(path),
+            follows=follows.get(path),
         )
         for worktree, path in dict.fromkeys(places)
     ]
@@ -102,10 +111,12 @@ def write(context: Context, lesson: Lesson, *, commit: bool = False) -> WriteRes
     if site is None:
         return WriteResult(lesson, report)
     paths = _files_at(site, placed) if lesson.status is LessonStatus.ACTIVE else []
-    written = WriteResult(lesson, report, site.describe(paths))
+    written = WriteResult(
+        lesson, report, site.describe(paths, {c.path: c.before or b"" for c in report.files})
+    )
     if context.dry_run:
         return written
-    if lesson.audience == "personal":
+    if lesson.audience == "personal" and not lesson.origin:
         report.notes += [
             f"A .gitignore rule makes git show {path}. Add that file to it, so that it is not committed."
             for path in paths
@@ -151,22 +162,36 @@ def answering_site(context: Context, lesson: Lesson, placed: Sequence[Placement]
         root,
     ]
     folder = next((folder for folder in folders if folder and folder.is_dir()), None)
-    return None if folder is None else Site(str(folder), context.home, context.env)
+    return None if folder is None else site_at(context, lesson.project, str(folder))
+
+
+def site_at(context: Context, project: str, name: str) -> Site:
+    used = () if name == USER_SITE else lessons.recent_tools(context.store, project)
+    return Site(name, context.home, context.env, used)
 
 
 def files_for(context: Context, lesson: Lesson) -> list[Path]:
     """Return the files that a new lesson would go to. There are none if its project has no folder here."""
     site = answering_site(context, lesson)
-    return (_named_files(context, lesson, site) or site.choose(personal=lesson.personal)) if site else []
+    return (
+        (_named_files(context, lesson, site) or site.choose(personal=lesson.personal, paths=lesson.paths))
+        if site
+        else []
+    )
 
 
-def _named_files(context: Context, lesson: Lesson, site: Site, to: Sequence[TargetName] = ()) -> list[Path]:
+def _named_files(context: Context, lesson: Lesson, site: Site, to: Sequence[str] = ()) -> list[Path]:
     """Return the files that `--to`, or else the settings, name for a lesson."""
+    if lesson.origin:
+        return []
     if lesson.user_line:
         return site.choose(personal=True)
-    usual = context.settings.lessons.targets
+    usual = () if lesson.paths else context.settings.lessons.targets
     wanted = to or [name for name in usual if not lesson.personal or name in instructions.PERSONAL_FILES]
-    return [instructions.named_path(Path(site.name), name, personal=lesson.personal) for name in wanted]
+    return [
+        instructions.named_path(Path(site.name), name, personal=lesson.personal, cwd=context.cwd)
+        for name in wanted
+    ]
 
 
 def _files_at(site: Site, placed: Sequence[Placement]) -> list[Path]:
@@ -176,8 +201,10 @@ def _files_at(site: Site, placed: Sequence[Placement]) -> list[Path]:
 def _commit(written: WriteResult, site: Site, touched: Sequence[Path]) -> None:
     """Commit the shared files in the worktree where the person answered, and in no other."""
     lesson, report, worktree = written.lesson, written.report, Path(site.name)
-    shared = [] if site.name == USER_SITE else instructions.possible_files(worktree, personal=False)
-    paths = [path for path in shared if path in touched]
+    inside = [] if site.name == USER_SITE else instructions.possible_files(worktree, touched)
+    paths = [path for path in inside if path in touched and not instructions.is_personal(path)]
+    # Where a generator's source holds the rule too, the generated file is often left out of git.
+    paths = [path for path in paths if not (source_of(path, worktree) and git.is_ignored(path))]
     if lesson.personal and not paths:
         report.notes.append("A personal lesson is not committed.")
     added = lesson.status is LessonStatus.ACTIVE and not lesson.personal

@@ -1,8 +1,10 @@
 """Lessons, and where each is written."""
 
+import json
+import re
 from enum import StrEnum
 
-from pydantic import Field, computed_field
+from pydantic import Field, computed_field, field_validator
 
 from consolidate import tools
 from consolidate.records.base import Record
@@ -16,12 +18,34 @@ _TARGETS = ["agents", *(name for tool in tools.every() for name in tool.shared_f
 TargetName = StrEnum("TargetName", {name.upper().replace("-", "_"): name for name in _TARGETS})  # type: ignore[misc]
 """An instruction file that the person can ask for."""
 
+_SCOPE = re.compile(r"For files matching ((?:`[^`]+`, )*`[^`]+`): (?=\S)")
+
+
+def split_scope(line: str) -> tuple[tuple[str, ...], str]:
+    """Return the globs and the rule in what `Lesson.line` gave."""
+    found = _SCOPE.match(line)
+    return (tuple(found[1][1:-1].split("`, `")), line[found.end() :]) if found else ((), line)
+
 
 class LessonStatus(StrEnum):
     ACTIVE = "active"
     RETIRED = "retired"
     UNDONE = "undone"
     """The yes was taken back, so the rule may be asked about again."""
+
+
+class Origin(Record):
+    """Where an adopted line stands. It carries no id, so it is known by its words and its neighbours."""
+
+    path: str
+    """From the top of the worktree, or from the home folder for a user-level file."""
+    source: str
+    """As its author formatted it, so that it can be put back so."""
+    above: str
+    below: str
+    """Digests of what the file says just before and just after it."""
+    gap: int = 0
+    """The blank lines above it."""
 
 
 class Lesson(Record):
@@ -39,6 +63,22 @@ class Lesson(Record):
 
     Each project has a copy, so that its evidence, rules and effect stay its own.
     """
+    paths: tuple[str, ...] = ()
+    """Globs from the project's root. With none, the rule holds everywhere."""
+    origin: Origin | None = Field(default=None, exclude=True)
+    retired_in: str | None = Field(default=None, exclude=True)
+    """The commit whose removal of the line was followed."""
+
+    @field_validator("paths", "origin", mode="before")
+    @classmethod
+    def _from_column(cls, value: object) -> object:
+        return json.loads(value) if isinstance(value, str) else value
+
+    @property
+    def line(self) -> str:
+        """What its line says. The scope is in words too, for the tools that have no other way to keep one."""
+        globs = ", ".join(f"`{glob}`" for glob in self.paths)
+        return f"For files matching {globs}: {self.text}" if globs else self.text
 
     @property
     def line_id(self) -> str:
@@ -71,3 +111,5 @@ class Placement(Record):
     state: PlacementState = PlacementState.PENDING
     asked: bool = True
     """True if the person answered in this worktree, and false if git brought the line here."""
+    follows: str | None = None
+    """For a line that `undo` puts back: the id of the line that was above it, or empty if none was."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from consolidate.audit.questions import FindingQuestion
 from consolidate.core import journal
 from consolidate.core.context import Context
 from consolidate.core.questions import Answer, AnswerResult, Question, ReferralQuestion
@@ -27,6 +28,7 @@ KINDS: tuple[type[Question], ...] = (
     ContradictionQuestion,
     MergeQuestion,
     ReferralQuestion,
+    FindingQuestion,
 )
 
 

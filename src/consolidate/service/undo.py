@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from consolidate.audit import dismissals
 from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.questions import ask_again
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
+from consolidate.lessons import file_edits
 from consolidate.lessons.verdicts import restore_replaced, revert_join, set_verdict, withdraw_copies
 from consolidate.lessons.writing import WriteResult, stage, write
 from consolidate.memory import undo as memory_undo
@@ -94,7 +96,7 @@ def _revert_status(context: Context, entry: Entry) -> Lesson:
 
 def _revert_wording(context: Context, entry: Entry) -> Lesson:
     before = {key: entry.detail[key] for key in ("text", "personal", "user_line")}
-    return _revert_lesson(context, entry, **before)
+    return _revert_lesson(context, entry, **before, paths=tuple(entry.detail.get("paths", ())))
 
 
 def _revert_merge(context: Context, entry: Entry) -> None:
@@ -110,6 +112,9 @@ _ACTIONS: dict[str, tuple[Callable[[Context, Entry], Lesson | None], str]] = {
     "join": (revert_join, "counting a candidate as {text}"),
     "reopen": (_revert_verdict, "reopening {text}"),
     "teach": (_revert_teach, "teaching {text}"),
+    "adopt": (_revert_teach, "adopting {text}"),
+    file_edits.ACTION: (file_edits.revert, "the edit of {subject}"),
+    dismissals.ACTION: (dismissals.revert, "dismissing finding {subject}"),
     "retire": (_revert_status, "retiring {text}"),
     "restore": (_revert_status, "restoring {text}"),
     "reword": (_revert_wording, "the new wording {text}"),

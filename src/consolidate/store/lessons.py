@@ -1,5 +1,6 @@
 """Lessons, their versions and their placements."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -98,13 +99,16 @@ class SaveLesson:
         known = copies(store, self.lesson)
         others = [changed for copy in known if (changed := copy.model_copy(update=shared)) != copy]
         for lesson in (*others, self.lesson):
+            origin = lesson.origin and lesson.origin.model_dump_json()
             store.execute(
-                """INSERT INTO lessons VALUES (:project, :id, :text, 1, :status, :personal, :created_at, :user_line)
+                """INSERT INTO lessons VALUES (:project, :id, :text, 1, :status, :personal, :created_at, :user_line,
+                    :paths, :origin, :retired_in)
                 ON CONFLICT DO UPDATE SET version = version + (text != :text), text = :text, status = :status,
-                    personal = :personal, created_at = :created_at, user_line = :user_line;
+                    personal = :personal, created_at = :created_at, user_line = :user_line, paths = :paths,
+                    origin = :origin, retired_in = :retired_in;
                 INSERT OR IGNORE INTO lesson_versions
                 SELECT project, id, version, text, :at FROM lessons WHERE project = :project AND id = :id""",
-                dict(lesson) | {"at": self.at},
+                dict(lesson) | {"at": self.at, "paths": json.dumps(lesson.paths), "origin": origin},
             )
         for project in {lesson.project for lesson in (*others, self.lesson)}:
             projects.revise(store, project, "lessons")
@@ -121,7 +125,8 @@ class SavePlacements:
             [(each.project, each.lesson, each.worktree, each.path) for each in self.dropped],
         )
         store.execute_many(
-            "INSERT OR REPLACE INTO placements VALUES (:project, :lesson, :worktree, :path, :written, :state, :asked)",
+            """INSERT OR REPLACE INTO placements
+            VALUES (:project, :lesson, :worktree, :path, :written, :state, :asked, :follows)""",
             [placement.model_dump() for placement in self.saved],
         )
 
@@ -138,3 +143,16 @@ class SaveMadePaths:
             "INSERT OR IGNORE INTO made_paths VALUES (?, ?)",
             [(self.project, str(path)) for path in self.made],
         )
+
+
+def recent_tools(store: Store, project: str) -> frozenset[str]:
+    """Return the tools that a project's sessions came from, in the 90 days up to its latest."""
+    sql = """SELECT DISTINCT tool FROM turns WHERE project = ?1 AND (ts IS NULL
+        OR ts >= (SELECT date(max(ts), '-90 days') FROM turns WHERE project = ?1))"""
+    return frozenset(store.column(sql, (project,)))
+
+
+def edits(store: Store, project: str) -> list[tuple[str, int | None, str, str, str]]:
+    """Return the session, turn, root, folder and path of each edit that the agent made."""
+    sql = "SELECT session, turn, root, folder, text FROM actions WHERE project = ? AND kind = 'edit'"
+    return store.execute(sql, (project,))

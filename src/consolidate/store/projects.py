@@ -47,6 +47,7 @@ def remove_if_empty(store: Store, name: str) -> None:
         """DELETE FROM projects WHERE name = ?1 AND NOT EXISTS (
             SELECT 1 FROM turns WHERE project = ?1 UNION ALL SELECT 1 FROM moments WHERE project = ?1
             UNION ALL SELECT 1 FROM memories WHERE project = ?1
+            UNION ALL SELECT 1 FROM lessons WHERE project = ?1 AND status != 'undone'
             UNION ALL SELECT 1 FROM document_roots WHERE project = ?1
             UNION ALL SELECT 1 FROM journal WHERE project = ?1 AND NOT undone)""",
         (name,),

@@ -1,4 +1,4 @@
-"""What writing lessons needs from git."""
+"""What lessons and the audit need from git."""
 
 import os
 import re
@@ -21,7 +21,11 @@ _NAMED_BRANCH = re.compile(
     r"|^Merge branch '([^']+)'(?: .*into '?([^\s']+))?|^Merge remote-tracking branch '[^/]+/([^']+)'"
     r"|^Merge pull request #\d+ from [^/\s]+/(\S+)"
 )
+# A partial clone would otherwise ask its server for what it lacks.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
+_LOG = ("log", "--no-show-signature", "--no-textconv", "--no-follow", "--no-color")
 _RECENT_ENTRIES = 20_000
+_RECENT_COMMITS = 2000
 _COMMITS_AT_ONCE = 400
 
 
@@ -106,12 +110,93 @@ def known_commits(root: Path, commits: Iterable[str]) -> set[str]:
     return {each for each in wanted if any(full.startswith(each) for full in found)}
 
 
-def committed(path: Path) -> bytes | None:
-    """Return a file as HEAD has it, or None outside a repository."""
+def committed(path: Path, commit: str = "HEAD") -> bytes | None:
+    """Return a file as a commit has it, or None outside a repository."""
     if (root := repository_of(path)) is None:
         return None
-    text = _git(root, "cat-file", "blob", f"HEAD:{path.relative_to(root).as_posix()}")
+    text = _git(root, "cat-file", "blob", f"{commit}:{path.relative_to(root).as_posix()}")
     return text.encode("utf-8", "surrogateescape")
+
+
+def commits_changing(path: Path, word: str, *, every_branch: bool = False, most: int = 20) -> list[str]:
+    """Return the latest commits in this branch's history that changed a line with an alphanumeric word."""
+    if (root := repository_of(path)) is None:
+        return []
+    where = ("--all" if every_branch else "HEAD", "--", _pathspec(path, root))
+    return _lines(root, *_LOG, "--full-history", "--format=%H", f"--max-count={most}", f"-G{word}", *where)
+
+
+def head_mentions(root: Path, text: str, *globs: str) -> bool:
+    return bool(
+        _lines(root, "grep", "--files-with-matches", "--fixed-strings", "-e", text, "HEAD", "--", *globs)
+    )
+
+
+def is_in_history(root: Path, commit: str) -> bool:
+    return _lines(root, "merge-base", "--end-of-options", commit, "HEAD") == [commit]
+
+
+def listed_files(root: Path, *globs: str, untracked: bool = False) -> list[str]:
+    """Return the paths that git tracks, and with `untracked` all others that it does not ignore."""
+    more = ("--others", "--exclude-standard") if untracked else ()
+    return _names(root, "ls-files", "-z", "--cached", *more, "--", *globs)
+
+
+def may_track(root: Path, names: Iterable[str]) -> bool:
+    """Say whether a subfolder may have a tracked file of such a name. Every run asks, so this starts nothing."""
+    folder = (
+        root / peek(root / ".git").removeprefix("gitdir:").strip()
+        if (root / ".git").is_file()
+        else root / ".git"
+    )
+    try:
+        index = (folder / "index").read_bytes()
+    except OSError:
+        return False
+    # From version 4 on, the index shortens paths.
+    return index[7:8] > b"\3" or any(f"/{name}".encode() in index for name in names)
+
+
+def deleted_files(root: Path) -> dict[str, str]:
+    """Return the files that recent commits of this branch removed or moved, each with the latest such commit."""
+    changes = _changes(root, "--diff-filter=D", f"--max-count={_RECENT_COMMITS}", "HEAD", "--")
+    return {name: commit for commit, name in reversed(changes)}
+
+
+def changes_with(root: Path, text: str, files: Sequence[str]) -> list[tuple[str, str]]:
+    """Return the commits that added or removed a line with a text, each with its file, the latest first."""
+    pattern = text.replace(".", "[.]")
+    return _changes(
+        root, f"-G{pattern}", "HEAD", "--", *(f":(literal){each}" for each in files[:_COMMITS_AT_ONCE])
+    )
+
+
+def renames_in(root: Path, commit: str) -> dict[str, str]:
+    options = (
+        "-r",
+        "-z",
+        "--relative",
+        "--no-commit-id",
+        "--find-renames",
+        "--diff-filter=R",
+        "--name-status",
+    )
+    fields = _names(root, "diff-tree", *options, commit)
+    return dict(zip(fields[1::3], fields[2::3], strict=False))
+
+
+def written_at(path: Path, line: int) -> float | None:
+    """Return when a commit added a line to a file that existed before, if one did."""
+    root = repository_of(path)
+    found = (
+        _lines(root, "blame", "--porcelain", "--no-textconv", "-w", f"-L{line},{line}", "--", str(path))
+        if root
+        else []
+    )
+    fields = dict(each.partition(" ")[::2] for each in found)
+    return (
+        float(fields["author-time"]) if "previous" in fields and not found[0].startswith("0" * 40) else None
+    )
 
 
 def git_path(root: Path, name: str) -> Path:
@@ -124,9 +209,10 @@ def is_tracked(path: Path) -> bool:
     return root is not None and bool(_git(root, "ls-files", "--", _pathspec(path, root)))
 
 
-def is_ignored(path: Path) -> bool:
+def is_ignored(path: Path, *, folder: bool = False) -> bool:
+    """Say `folder` of one that may not exist, which git could not tell from a file."""
     root = repository_of(path)
-    return root is not None and bool(_git(root, "check-ignore", "--", str(path), fine=(0, 1)))
+    return root is not None and bool(_git(root, "check-ignore", "--", str(path) + "/" * folder, fine=(0, 1)))
 
 
 def ignore_pattern(path: Path, root: Path) -> str:
@@ -146,6 +232,23 @@ def _lines(root: Path, *arguments: str) -> list[str]:
         return []
 
 
+def _changes(root: Path, *arguments: str) -> list[tuple[str, str]]:
+    commit, found = "", []
+    for field in _names(
+        root, *_LOG, "-z", "--relative", "--no-renames", "--name-only", "--format=/%H", *arguments
+    ):
+        if field.startswith("/"):
+            commit = field[1:]
+        else:
+            found.append((commit, field.removeprefix("\n")))
+    return found
+
+
+def _names(root: Path, *arguments: str) -> list[str]:
+    """The same for output with `-z`, in which a file's name may hold any character."""
+    return [name for name in "\n".join(_lines(root, *arguments)).split("\0") if name]
+
+
 def _git(root: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
     try:
         # GitPython raises ImportError when it finds no git program.
@@ -154,7 +257,7 @@ def _git(root: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
         raise TargetError("git was not found. Install it, or put it on PATH.") from error
     try:
         status, output, complaint = Git(root).execute(
-            ["git", *arguments], with_extended_output=True, with_exceptions=False
+            ["git", *arguments], with_extended_output=True, with_exceptions=False, env=_OFFLINE
         )
     except CommandError as error:
         raise TargetError("git could not be started. Install it, or put it on PATH.") from error

@@ -2,7 +2,8 @@ import pytest
 
 from consolidate.errors import TargetError
 from consolidate.lessons.files.block import BEGIN, END
-from consolidate.lessons.files.instructions import Site, keep_untracked
+from consolidate.lessons.files.instructions import keep_untracked
+from consolidate.lessons.files.sites import Site
 from consolidate.system.files import write_file
 from support.command import consolidate
 from support.worktrees import git, lay_out, repository
@@ -58,6 +59,11 @@ def choose(home):
             ["Codex"],
         ),
         ({".codex/config.toml": "[broken"}, {}, "AGENTS.md", ["Codex"]),
+        (CLAUDE | {"CLAUDE.md": "above"}, {}, "CLAUDE.md", ["Claude Code"]),
+        (CLAUDE, BOTH | {"CLAUDE.md": "AGENTS.md"}, ".claude/rules/consolidate.md", ["Claude Code"]),
+        (CODEX, BOTH | {"CLAUDE.md": f"{BEGIN}\n{END}\n"}, "AGENTS.md", ["Codex"]),
+        ({}, BOTH | {"CLAUDE.md": f"{BEGIN}\n{END}\n"}, "CLAUDE.md", ["Claude Code"]),
+        (GEMINI, {}, "GEMINI.md", ["Gemini CLI"]),
         (GEMINI, BOTH | {"GEMINI.md": "g"}, "GEMINI.md", ["Gemini CLI"]),
         (GEMINI, BOTH | {"GEMINI.md": "@./AGENTS.md"}, "AGENTS.md", ["Gemini CLI"]),
         (
@@ -81,10 +87,6 @@ def test_the_shared_file_is_one_that_their_tools_load(choose, home, tools, files
     [
         (CLAUDE | CODEX, BOTH, "AGENTS.md", "Claude Code will not load AGENTS.md. Add the line `@AGENTS.md`"),
         (CLAUDE | CODEX, {"CLAUDE.md": "c"}, "CLAUDE.md", "project_doc_fallback_filenames"),
-        (CLAUDE | {"CLAUDE.md": "above"}, {}, "AGENTS.md", "Claude Code will not load"),
-        (CLAUDE, BOTH | {"CLAUDE.md": "AGENTS.md"}, "AGENTS.md", "Claude Code will not load"),
-        (CODEX, BOTH | {"CLAUDE.md": f"{BEGIN}\n{END}\n"}, "CLAUDE.md", "It reads only AGENTS.md"),
-        (CODEX, BOTH | {"CLAUDE.md": BEGIN}, "CLAUDE.md", "Codex will not load"),
         (
             CODEX,
             {"AGENTS.override.md": "", ".gitignore": "*.override.md"},
@@ -142,7 +144,7 @@ def test_a_missing_project_folder_is_never_made(home):
     [
         (CLAUDE, ".claude/rules/consolidate.local.md"),
         (CURSOR, ".cursor/rules/consolidate.local.mdc"),
-        (COPILOT, ".claude/rules/consolidate.local.md"),
+        (COPILOT, ".github/instructions/consolidate.local.instructions.md"),
         (
             {".config/opencode/opencode.json": '{"instructions": [".claude/rules/**/*.md"]}'},
             ".claude/rules/consolidate.local.md",

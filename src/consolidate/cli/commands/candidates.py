@@ -1,16 +1,19 @@
 """`candidates`, `accept`, `reject` and `reopen`: the questions, and answering them from a script."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from consolidate.cli.contradictions import settling
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.options import CandidateId, Commit, Personal, To, User
+from consolidate.cli.options import CandidateId, Commit, Paths, Personal, To, User
 from consolidate.cli.printing.output import echo, print_json, print_table
 from consolidate.cli.printing.reports import finish_writing, print_result
 from consolidate.core.totals import totals
 from consolidate.errors import UsageError
 from consolidate.lessons import verdicts
+from consolidate.lessons.overlaps import candidate_overlap
 from consolidate.lessons.replies import candidate_reply, joined_result, lesson_reply
 from consolidate.records.candidates import Candidate
 from consolidate.text.terminal import counted, shorten
@@ -61,6 +64,7 @@ def accept(
     personal: Personal = False,
     user: User = False,
     to: To = None,
+    paths: Paths = None,
     commit: Commit = False,
     same_as: Annotated[
         str | None,
@@ -71,29 +75,32 @@ def accept(
     ] = False,
 ) -> None:
     """Say that a candidate is a rule, and write it into the instruction file."""
-    if same_as is not None and (text or personal or user or to or commit or keep_both):
+    if same_as is not None and (text or personal or user or to or paths or commit or keep_both):
         raise UsageError(
             "--same-as leaves the lesson's line as it is, so it goes with no option that changes one."
         )
     with invocation.workspace() as context:
+        candidate = verdicts.find_candidate(context, candidate_id)
         if same_as is not None:
-            candidate = verdicts.find_candidate(context, candidate_id)
             lesson = verdicts.same_as(context, candidate.id, same_as, project=candidate.project)
             print_result(invocation, joined_result(context, candidate, lesson))
             if invocation.json:
                 print_json(lesson_reply(context, lesson))
             return
-        written = verdicts.accept(
-            context,
-            candidate_id,
-            text=text,
-            personal=personal,
-            user=user,
-            to=to or (),
-            commit=commit,
-            keep_both=keep_both,
-        )
-        finish_writing(invocation, context, written)
+        find = partial(candidate_overlap, context, candidate, text)
+        with settling(invocation, context, None if keep_both else find) as (together, _):
+            written = verdicts.accept(
+                together,
+                candidate_id,
+                text=text,
+                personal=personal,
+                user=user,
+                to=to or (),
+                paths=paths or (),
+                commit=commit,
+                keep_both=keep_both,
+            )
+            finish_writing(invocation, together, written)
 
 
 @commands.command("reject")

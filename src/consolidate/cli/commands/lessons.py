@@ -1,15 +1,17 @@
-"""`lessons`, `teach`, `reword`, `retire`, `restore` and `undo`."""
+"""`lessons`, `teach`, `adopt`, `reword`, `retire`, `restore` and `undo`."""
 
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
+from consolidate.cli.contradictions import settling
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.options import Commit, Personal, To, User
+from consolidate.cli.options import Commit, Paths, Personal, To, User
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
 from consolidate.cli.printing.reports import finish_writing, print_result
 from consolidate.core.results import Reply
-from consolidate.lessons import editing
+from consolidate.lessons import adoption, editing, team
 from consolidate.lessons.replies import lesson_replies, result_of
 from consolidate.service.undo import undo as undo_last
 
@@ -27,11 +29,14 @@ def lessons(
     with invocation.workspace() as context:
         listed = editing.list_lessons(context, everywhere=every)
         found = lesson_replies(context, listed)
+        is_clone = not found and team.unknown_project(context)
         warnings = [] if invocation.json else editing.warnings_about(context, listed)
     if invocation.json:
         print_json(found)
         return
-    if not found:
+    if is_clone:
+        echo("This repository has committed lessons. `consolidate run --all` takes them in.")
+    elif not found:
         echo(
             "No lessons yet. Confirm one with `consolidate review`, or add one with `consolidate teach RULE`."
         )
@@ -45,7 +50,8 @@ def lessons(
 
 def _row(lesson: Reply) -> tuple[object, ...]:
     verdict, repeats = lesson["effect"]["verdict"].replace("_", " "), lesson["effect"]["repeats_since"]
-    return lesson["id"], lesson["status"], lesson["audience"], verdict, repeats, lesson["text"]
+    scope = f" ({', '.join(lesson['paths'])})" if lesson["paths"] else ""
+    return lesson["id"], lesson["status"], lesson["audience"], verdict, repeats, lesson["text"] + scope
 
 
 @commands.command("teach")
@@ -55,12 +61,29 @@ def teach(
     personal: Personal = False,
     user: User = False,
     to: To = None,
+    paths: Paths = None,
     commit: Commit = False,
+    anyway: Annotated[
+        bool, typer.Option("--anyway", help="Add it without comparing it with what is written.")
+    ] = False,
 ) -> None:
     """Add a rule directly."""
+    with invocation.workspace(create=True) as opened:
+        wanted: dict[str, Any] = {"personal": personal, "user": user, "to": to or (), "paths": paths or ()}
+        find = partial(editing.overlap_to_teach, opened, rule, **wanted)
+        with settling(invocation, opened, None if anyway else find) as (context, asked):
+            written = editing.teach(context, rule, **wanted, commit=commit, anyway=anyway or asked)
+            finish_writing(invocation, context, written)
+
+
+@commands.command("adopt")
+def adopt(
+    invocation: Invocation,
+    place: Annotated[str, typer.Argument(metavar="PATH:LINE", help="The line, such as AGENTS.md:12.")],
+) -> None:
+    """Make a lesson of a line that is written already. It stays where it is."""
     with invocation.workspace(create=True) as context:
-        written = editing.teach(context, rule, personal=personal, user=user, to=to or (), commit=commit)
-        finish_writing(invocation, context, written)
+        finish_writing(invocation, context, adoption.adopt(context, *adoption.parse_place(context, place)))
 
 
 @commands.command("reword")

@@ -1,14 +1,17 @@
 """The marked block of lessons in an instruction file. Plain functions over the file's bytes."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate import tools
 from consolidate.errors import TargetError, UsageError
 from consolidate.lessons.files.escaping import escape, unescape
-from consolidate.lessons.files.markdown import MarkdownFile, line_end
+from consolidate.lessons.files.markdown import MarkdownFile, front_matter_end, line_end
+from consolidate.lessons.files.scopes import SCOPED_PREFIX
+from consolidate.system import git
 from consolidate.system.files import peek, read_file
 from consolidate.text.invisible import one_line, visible
 
@@ -21,7 +24,8 @@ _FRONT_MATTER = {suffix: line for tool in tools.every() for suffix, line in tool
 
 _MARKER = re.compile(r"\s*<!--\s*consolidate:\s*(begin|end)\b", re.IGNORECASE)
 _CONFLICT = re.compile(r"(<{7}|>{7})(?:\s|$)")
-_ID = re.compile(r"<!--\s*id:([0-9a-f]{12})(?:\s+bare:(\d{1,4}(?:,\d{1,4})*))?\s*-->")
+ID_COMMENT = re.compile(r"<!--\s*id:([0-9a-f]{12})(?:\s+bare:(\d{1,4}(?:,\d{1,4})*))?\s*-->")
+_SECTION = re.compile(r"#{1,2}\s")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])[^\S\r\n]+")
 _NOT_PROSE = re.compile(r"\s*(?:$|#+\s|<!--(?!\s*id:).*-->\s*$)")
 
@@ -65,6 +69,14 @@ def read_block(content: bytes | None, path: Path) -> dict[str, str]:
     return {item.id: item.text for item in _items(file, *block) if item.text} if block else {}
 
 
+def committed_lines(path: Path, commit: str = "HEAD") -> dict[str, str]:
+    """Return a file's rules as a commit has them, or none if it has no such file or a broken one."""
+    try:
+        return read_block(git.committed(path, commit), path)
+    except TargetError:
+        return {}
+
+
 def has_block(path: Path) -> bool:
     """Say whether a file has a block, even a broken one, beside which no second one should be made."""
     try:
@@ -73,14 +85,23 @@ def has_block(path: Path) -> bool:
         return "consolidate:" in peek(path)
 
 
-def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], drop: Collection[str]) -> bytes:
+def edit_block(
+    content: bytes | None,
+    path: Path,
+    *,
+    put: Mapping[str, str],
+    drop: Collection[str],
+    header: Sequence[str] = (),
+    follows: str | None = None,
+) -> bytes:
     """Add or replace the rules in `put`, and remove those in `drop`. Every other byte stays.
 
-    The block is made for the first rule and goes with the last.
+    The block is made for the first rule and goes with the last. `header` is the front matter for a new file.
+    A rule that comes back `follows` the id that it followed before, which is empty if it was the first.
     """
     file = MarkdownFile.parse(content or b"", path)
     wanted = {id: one_line(text) for id, text in put.items() if id not in drop}
-    block = _find(file) or (_append_block(file) if wanted else None)
+    block = _find(file) or (_append_block(file, header) if wanted else None)
     if block is None:
         return content or b""
     begin, end = block
@@ -90,21 +111,60 @@ def edit_block(content: bytes | None, path: Path, *, put: Mapping[str, str], dro
     def line(id: str, bullet: str) -> str:
         return bullet + file.write(render_line(id, wanted[id]).removeprefix("- "))
 
-    present = {item.id for item in items}
+    present = [item.id for item in items]
     bullet = next((item.bullet for item in items if item.bullet.strip() in ("-", "*", "+")), "- ")
-    if new := [line(id, bullet) + newline for id in wanted if id not in present]:
+    added: dict[int, list[str]] = defaultdict(list)
+    for id in [id for id in wanted if id not in present]:
+        added[_slot(id, present, follows)].append(line(id, bullet) + newline)
+    if new := added[len(items)]:
         last = next(index for index in reversed(range(begin, end)) if lines[index].strip())
         lines[last + 1 : last + 1] = [newline, *new] if lines[last].strip() == HEADING else new
-    for item in reversed(items):
+    for slot, item in reversed(list(enumerate(items))):
         if item.id in drop:
             spaced = not lines[item.start - 1].strip() and not lines[item.stop].strip()
             del lines[item.start - 1 if spaced else item.start : item.stop]
         elif wanted.get(item.id, item.text) != item.text:
             lines[item.start : item.stop] = [line(item.id, item.bullet) + line_end(lines[item.stop - 1])]
+        lines[item.start : item.start] = added[slot]
     end = len(lines) - below
     if items and "".join(lines[begin + 1 : end]).strip() == HEADING:
         _remove_block(file, begin, end)
     return file.to_bytes()
+
+
+def lift_block(content: bytes, path: Path, limit: int) -> bytes:
+    """Move a block that ends past so many bytes up, to stand before the file's first section."""
+    if len(content) <= limit:
+        return content
+    file = MarkdownFile.parse(content, path)
+    if (block := _find(file)) is None or file.size(block[1] + 1) <= limit:
+        return content
+    lines, newline = file.lines, file.newline
+    moved = [*lines[block[0] : block[1]], lines[block[1]].rstrip("\r\n") + newline]
+    room = limit - (file.size(block[1] + 1) - file.size(block[0]))
+    _remove_block(file, *block)
+    top, code = front_matter_end(lines), file.code()[0]
+    # Lines that must stay first: a title, and a comment such as a licence.
+    while top < len(lines) and re.fullmatch(r"(?:<!--.*-->)?\s*", lines[top]):
+        top += 1
+    top += "".join(lines[top : top + 1]).startswith("# ")
+    section = next((at for at in range(top, len(lines)) if at not in code and _SECTION.match(lines[at])), top)
+    at = section if file.size(section) < room / 2 else top
+    if room < 0 or at >= block[0]:
+        return content
+    # `_remove_block` takes one of two blank lines, and so gives the file back as it was.
+    lines[at:at] = [*moved, lines[at - 1]] if at and not lines[at - 1].strip() else moved
+    return file.to_bytes()
+
+
+def _slot(id: str, present: Sequence[str], follows: str | None) -> int:
+    """Choose how many rules stand above a new one.
+
+    git merges two branches' additions unless both are in one place, so they are spread evenly over the places.
+    """
+    if follows is None:
+        return int(id, 16) % (len(present) + 1)
+    return present.index(follows) + 1 if follows in present else len(present) if follows else 0
 
 
 def _find(file: MarkdownFile) -> tuple[int, int] | None:
@@ -158,14 +218,14 @@ def _items(file: MarkdownFile, begin: int, end: int) -> list[_Item]:
     texts: dict[str, str] = {}
     for start, stop in _paragraphs(file.lines, begin + 1, end):
         source = visible(file.text(start, stop))
-        ids = list(_ID.finditer(source))
+        ids = list(ID_COMMENT.finditer(source))
         if not ids:
             continue
         if len(ids) > 1:
             raise file.error(start, "two rules have run together. Give each its own line and bullet.")
         bullet = found[0] if (found := _BULLET.match(source)) else ""
         id, bare = ids[0].groups("")
-        markdown = one_line(_ID.sub("", source[len(bullet) :]))
+        markdown = one_line(ID_COMMENT.sub("", source[len(bullet) :]))
         text = unescape(markdown, {int(number) for number in bare.split(",") if number})
         if texts.setdefault(id, text) != text:
             raise file.error(start, f"a second, different rule has id:{id}. Delete one, or just its id.")
@@ -187,21 +247,22 @@ def _paragraphs(lines: list[str], start: int, end: int) -> list[tuple[int, int]]
         else:
             groups.append((index, index + 1))
             has_id = False
-        has_id = has_id or ("id:" in line and "-->" in line and bool(_ID.search(line)))
+        has_id = has_id or ("id:" in line and "-->" in line and bool(ID_COMMENT.search(line)))
     return groups
 
 
-def _front_matter(path: Path) -> list[str]:
-    line = next((line for suffix, line in _FRONT_MATTER.items() if path.name.endswith(suffix)), "")
-    return ["---\n", f"{line}\n", "---\n"] if line else []
+def front_matter(path: Path, header: Sequence[str] = ()) -> list[str]:
+    """Return the lines with which a new file starts. Without a `header`, they make it load always."""
+    header = header or [line for suffix, line in _FRONT_MATTER.items() if path.name.endswith(suffix)]
+    return [f"{line}\n" for line in ("---", *header, "---")] if header else []
 
 
-def _append_block(file: MarkdownFile) -> tuple[int, int]:
+def _append_block(file: MarkdownFile, header: Sequence[str]) -> tuple[int, int]:
     if (open_fence := file.code()[1]) is not None:
         raise _open_fence_error(file, open_fence)
     lines, newline = file.lines, file.newline
     if not lines:
-        lines += _front_matter(file.path)
+        lines += front_matter(file.path, header)
     # A file without a final newline stays so, which also tells `_remove_block` what to give back.
     final = line_end(lines[-1]) if lines else newline
     if not final:
@@ -221,5 +282,6 @@ def _remove_block(file: MarkdownFile, begin: int, end: int) -> None:
     del lines[begin : end + 1]
     if lines and not final:
         lines[-1] = lines[-1].rstrip("\r\n")
-    if lines == _front_matter(file.path):
+    is_scoped = file.path.name.startswith(SCOPED_PREFIX)
+    if lines == front_matter(file.path) or (is_scoped and front_matter_end(lines) == len(lines)):
         lines.clear()

@@ -20,6 +20,13 @@ def line_end(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
 
 
+def front_matter_end(lines: list[str]) -> int:
+    """Return the index of the first line after the front matter."""
+    if not lines or lines[0].strip() != "---":
+        return 0
+    return next((index + 1 for index, line in enumerate(lines) if index and line.strip() == "---"), 0)
+
+
 @dataclass
 class MarkdownFile:
     path: Path
@@ -46,7 +53,8 @@ class MarkdownFile:
 
     def text(self, start: int, stop: int) -> str:
         """Return some lines as a person reads them."""
-        return readable("".join(self.lines[start:stop])).text
+        part = "".join(self.lines[start:stop])
+        return part if part.isascii() else readable(part).text
 
     def write(self, text: str) -> str:
         """Return new text in the form that `lines` holds, which differs in a Windows-1252 file."""
@@ -61,6 +69,10 @@ class MarkdownFile:
             raise TargetError(
                 f"{self.path} is in a legacy encoding that has no {text[error.start]!r}. Save it as UTF-8."
             ) from error
+
+    def size(self, stop: int) -> int:
+        """Return how many bytes the lines before an index take."""
+        return len(self.saved.encode("".join(self.lines[:stop])))
 
     def code(self) -> tuple[frozenset[int], int | None]:
         """Return the indexes of the lines where a marker would be code, and that of a fence that is never closed."""

@@ -1,0 +1,1 @@
+"""Auditing the instruction files that a project's tools load."""

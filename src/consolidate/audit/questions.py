@@ -1,0 +1,88 @@
+"""A finding as a question: shall it be mended so?"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from consolidate.audit.findings import Finding, Fix
+from consolidate.audit.survey import Survey
+from consolidate.core.context import Context
+from consolidate.core.questions import Answer, AnswerResult, Line, Question
+from consolidate.errors import TargetError, UsageError
+from consolidate.system.files import diff
+from consolidate.system.redaction import redact
+from consolidate.text.terminal import counted, shorten
+
+IN_ONE_REVIEW = 3
+_DIFF_LINES = 30
+
+
+class FindingQuestion(Question):
+    kind = "finding"
+
+    def __init__(self, survey: Survey, finding: Finding, *, whole: bool = False) -> None:
+        """Without `whole`, a long diff is cut short."""
+        self.context, self.id, self.project = survey.context, finding.id, survey.project
+        self._survey, self._finding, self._whole = survey, finding, whole
+
+    @classmethod
+    def waiting(cls, context: Context, project: str | None) -> Iterator[Question]:
+        """Only the project at hand is audited. `review` asks about a repeated line as a candidate already."""
+        from consolidate.audit.auditing import audit
+
+        try:
+            done = audit(context, project=project) if project else None
+        except (TargetError, UsageError):  # `audit` says what is in the way.
+            return
+        if done:
+            mendable = (each for each in done.findings if each.fixes and each.kind != "repeated")
+            yield from (cls(done.survey, each) for each in islice(mendable, IN_ONE_REVIEW))
+
+    @property
+    def title(self) -> str:
+        return f"{self._finding.kind.capitalize()} at {self._survey.place(self._finding.line)}. {self._finding.why}"
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return ("1", "2", "keep both") if len(self._finding.fixes) > 1 else ("yes", "no")
+
+    @property
+    def command(self) -> str:
+        return f"consolidate audit fix {self.id} {'--keep 1|2' if len(self._finding.fixes) > 1 else '--yes'}"
+
+    def details(self) -> Iterator[Line]:
+        finding = self._finding
+        lines = [line for line in (finding.line, finding.other) if line]
+        yield from (Line(f"  {shorten(redact(line.text), 300)}") for line in lines)
+        yield from (Line(f"  {each}", "hint") for each in finding.evidence)
+        for number, fix in enumerate(finding.fixes, 1):
+            yield Line(
+                f"{number} keeps {self._survey.place(lines[number - 1])}:"
+                if finding.fixes[1:]
+                else fix.summary
+            )
+            yield from self._diff(fix)
+
+    def answer(self, answer: Answer) -> AnswerResult:
+        from consolidate.audit.auditing import apply_fix, audit, dismiss
+
+        if answer.choice in ("no", "keep both"):
+            dismiss(self.context, self._survey, self._finding)
+            return AnswerResult([Line("Left as it is, and not shown again.")])
+        # An earlier answer of this review may have shifted the lines.
+        now = audit(self.context, project=self.project)
+        finding = now.find(self.id)
+        if len(finding.fixes) != len(self._finding.fixes):
+            raise TargetError("The files have changed. `consolidate audit` shows how they stand.")
+        return apply_fix(self.context, now.survey, finding, finding.fixes[answer.choice == "2"])
+
+    def _diff(self, fix: Fix) -> Iterator[Line]:
+        lines = redact("".join(map(diff, fix.changes()))).splitlines()
+        shown = lines if self._whole else lines[:_DIFF_LINES]
+        yield from (
+            Line(line, "added" if line[:1] == "+" else "warning" if line[:1] == "-" else "hint")
+            for line in shown
+        )
+        if hidden := len(lines) - len(shown):
+            yield Line(
+                f"and {counted(hidden, 'more line')}, which `consolidate audit fix {self.id}` shows", "hint"
+            )

@@ -1,0 +1,1 @@
+"""Telling whether two lines of instruction files say the same, or the reverse."""

@@ -1,0 +1,134 @@
+"""A line as the words that it asks for and the words that it rules out."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from consolidate.lessons.files.statements import Statement
+from consolidate.text.clauses import split_clauses
+from consolidate.text.negation import UNSPACED_NEGATOR_PATTERN, Reader
+from consolidate.text.stems import is_content, name_tools
+from consolidate.text.vocabulary import RIVALS, Choices
+from consolidate.text.words import stem, words
+
+_LONGEST = 1500
+_READER = Reader(refusals="stop", ends="if when unless until while which since before after")
+_NAME = re.compile(
+    r"`+([^`]+)`+|(?<![\w./-])(https?://[^\s)>]+|(?:[\w.-]+/){2,}[\w.-]*|\w[\w/-]*\.[a-z]{1,4}\b(?<!\b\w\.\w)|\w+_\w+)",
+    re.ASCII,
+)
+_LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
+_CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_PAUSE = re.compile(r"[.:!?](?:\s|$)|[,;()，；。：（）、]|\s[-–—→]+\s|—")
+_NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:[.,]\d+)*)")
+_NUMERALS = {
+    word: str(n)
+    for n, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
+}
+_SAME = """edit modify modification change touch alter, check verify confirm validate, bump increment, large big,
+    folder directory dir subfolder subdirectory, approval approve ask permission consent, helper utility util,
+    shared common, start begin, delete remove, config configuration configure, env environment, db database,
+    doc document, function func, finish complete completion, missing absent, argument arg parameter param,
+    dependency dep, message msg, live located belong"""
+_SYNONYMS = {stem(word): stem(group.split()[0]) for group in _SAME.split(",") for word in group.split()}
+_RIVALS = Choices(stem, RIVALS)
+_BANS = re.compile(
+    r"^\W*(?:❌|🚫|(?:do not|don['’]?ts?|never|avoid|forbidden|prohibited|anti-?patterns?|bad|wrong)\W*$)"
+    r"|\b(?:not|never|don['’]t|avoid)(?: to)?(?: do| use)?(?: the following| these| this)?\W*$",
+    re.IGNORECASE,
+)
+_REWRITES = {
+    r"\b(?:is|are|stays?) (?:off limits|out of bounds)": "is banned",
+    r"\bno longer\b": "never",
+    r"\b(?:leave|keep|switch|turn)\b(.{1,60}?) (?:off|out(?: of)?|untouched|alone|unchanged)\b": r"omit\1",
+    r"\b(?:has|have) no place\b|\b(?:is|are) (?:deprecated|abandoned|obsolete)\b": "is banned",
+    r"\b(?:exempt from|free of|away from)\b": "not",
+    r"\b(?:no need|needn['’]t)\b": "",
+    UNSPACED_NEGATOR_PATTERN: " not ",
+}
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One sentence, or a whole line."""
+
+    forms: dict[str, str]
+    """The stem of each word that carries meaning, with the word."""
+    denied: frozenset[str]
+    """The stems that it only rules out."""
+    names: frozenset[str]
+    """Code, paths and identifiers, whole."""
+    denied_names: frozenset[str]
+    numbers: frozenset[str]
+
+    @property
+    def wanted(self) -> frozenset[str]:
+        return frozenset(self.forms) - self.denied
+
+
+def sentences_of(statement: Statement) -> tuple[Terms, ...]:
+    """Read a line with what introduces it, since a bullet under "Do not:" asks for the reverse of what it says."""
+    above = (statement.lead_in, *statement.headings[-1:])
+    return _sentences(statement.text[:_LONGEST], banned=any(_BANS.search(text[-80:]) for text in above))
+
+
+def joined(parts: tuple[Terms, ...]) -> Terms:
+    forms = {key: word for part in parts for key, word in part.forms.items()}
+    wanted = {key for part in parts for key in part.wanted}
+    names = frozenset(name for part in parts for name in part.names)
+    allowed = {name for part in parts for name in part.names - part.denied_names}
+    numbers = frozenset(number for part in parts for number in part.numbers)
+    return Terms(forms, frozenset(forms) - wanted, names, names - allowed, numbers)
+
+
+@lru_cache(maxsize=4096)
+def _sentences(text: str, *, banned: bool) -> tuple[Terms, ...]:
+    names: list[str] = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        # So that the "skip" of `test.skip()` denies nothing, and its full stop ends nothing.
+        names.append((found[1] or found[2]).strip().removesuffix("()").strip("/") or found[0])
+        return f" xname{len(names) - 1} "
+
+    plain = _NAME.sub(set_aside, _LINK.sub(r"\1", text)).replace("*", "").replace("|", ",")
+    banned = banned or text.startswith(("❌", "🚫"))
+    spans = split_clauses(plain, joints=False) or [(0, len(plain))]
+    found = (
+        _terms(plain[start:end], names, banned=banned and not at) for at, (start, end) in enumerate(spans)
+    )
+    return tuple(each for each in found if each.forms)
+
+
+def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
+    plain = name_tools(sentence.lower())
+    for pattern, replacement in _REWRITES.items():
+        plain = re.sub(pattern, replacement, plain)
+    said = [word for clause in _PAUSE.split(plain) for word, _ in (*words(clause), (",", 0))]
+    phrases = _READER.phrases(said)
+    # "Never push to main" under "Do not:" is no double negative.
+    if banned and (phrases[0].places or not any(phrase.denied for phrase in phrases[:2])):
+        phrases = _READER.phrases(said := ["never", *said])
+    forms: dict[str, str] = {}
+    wanted: set[str] = set()
+    named: dict[str, bool] = {}
+    for phrase in phrases:
+        for word in (said[at] for at in phrase.places):
+            parts = [word] if is_content(word) else []
+            if word.startswith("xname") and word[5:].isdecimal() and int(word[5:]) < len(names):
+                name = names[int(word[5:])]
+                named[name.lower()] = named.get(name.lower(), True) and phrase.denied
+                parts = [part for part, _ in words(_CAMEL.sub(" ", name))] or [name]
+            stems = {_meaning(part): part for part in parts}
+            forms |= stems
+            wanted |= set() if phrase.denied else set(stems)
+    # "Use pnpm" and "use yarn" share no word, but they share a subject.
+    subjects = {f"~{group}": forms[key] for key in forms for group, _ in _RIVALS.places.get(key, ())}
+    forms, wanted = forms | subjects, wanted | set(subjects)
+    numbers = {*_NUMBER.findall(plain), *(_NUMERALS[word] for word in said if word in _NUMERALS)}
+    numbers |= {name for name in named if name.isdecimal()}
+    denied, denied_names = frozenset(forms) - wanted, frozenset(filter(named.get, named))
+    return Terms(forms, denied, frozenset(named), denied_names, frozenset(numbers))
+
+
+def _meaning(word: str) -> str:
+    return _SYNONYMS.get(key := stem(_NUMERALS.get(word, word)), key)
