@@ -11,7 +11,7 @@ from consolidate.store import drafts
 from consolidate.store.database import Store
 from support.command import ask, at_terminal, consolidate
 from support.drafting import headlines, install_tool, read_in, tasks
-from support.world import context_for, repository, said, store_folder, write_rows
+from support.world import RULE, context_for, repository, said, store_folder, write_rows
 
 HINT = "hm, why is there a mock in this test?"
 MOCKS = "Test against real objects"
@@ -140,3 +140,10 @@ def test_the_background_lets_turns_gather_and_keeps_to_its_weekly_cap(home, clau
     assert calls_after(0) == 1
     read_in(home, tasks(7)[1:])
     assert [calls_after(hours) for hours in (2, 5, 24, 7 * 24)] == [1, 2, 2, 4]
+
+
+def test_a_tool_that_fails_says_how_to_choose_another_and_the_local_guesses_stay(home, monkeypatch):
+    install_tool(home, monkeypatch, "claude", "sys.exit('not logged in')")
+    log = write_rows(home / "shop.jsonl", said(RULE))
+    seen = at_terminal("run", "--all", "--source", log, answers=[(OFFER, "y")], code=1)
+    assert ("not logged in" in seen, "draft on" in seen, headlines()) == (True, True, [RULE])

@@ -158,6 +158,10 @@ class RuleDrafter(ConsolidationAgent):
             about = "about " if self._meter.estimated else ""
             used = f"{counted(self._meter.calls, 'call')} and {about}{counted(self._meter.tokens, 'token')}"
             report.notes.insert(0, f"Drafting with {model} took {used}.")
+        if self._consent and report.failures:
+            report.notes.append(
+                "`consolidate draft on` chooses another tool, and `consolidate draft off` none."
+            )
         report.notes = list(dict.fromkeys(report.notes))
         return DraftReport(**vars(report), model=model, meter=self._meter, unsent=self._unsent)
 

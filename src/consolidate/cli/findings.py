@@ -2,12 +2,10 @@
 
 from contextlib import suppress
 
-import typer
-
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.offering import offer_in_terminal
-from consolidate.cli.printing.output import echo, echo_err, showing_progress
-from consolidate.cli.printing.reports import print_reports
+from consolidate.cli.printing.output import echo, showing_progress
+from consolidate.cli.printing.reports import exit_on_failure, print_reports
 from consolidate.cli.reviewing import review_in_terminal
 from consolidate.core import names
 from consolidate.core.context import Context
@@ -106,7 +104,5 @@ def _draft_and_review(invocation: Invocation, context: Context) -> None:
         reports += run_agents(context, names.RULE_DRAFTER, progress=progress)
     reports += run_agents(context, names.CANDIDATE_PROMOTER)
     print_reports(invocation, reports)
-    if any(report.failures for report in reports):
-        echo_err("The next run tries again. `consolidate draft on` chooses another tool.", color="yellow")
-        raise typer.Exit(1)
+    exit_on_failure(reports)
     review_in_terminal(invocation, context, every=not (context.named_project or waiting(context)))

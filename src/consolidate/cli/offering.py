@@ -13,7 +13,7 @@ _NAMED_PROJECTS = 3
 def offer_in_terminal(offer: Offer) -> bool:
     """Ask, remember the answer, and tell whether it was a yes."""
     cap = offer.context.settings.drafting.max_tokens
-    echo("\nYour own model finds about twice as many rules, and words them for you.", bold=True)
+    echo("\nYour own model finds more rules than this, and words them for you.", bold=True)
     _describe(offer, f", at most {cap:,} in a run" if offer.tokens > cap else "")
     echo("A yes also holds for later runs in a terminal, until `consolidate draft off`.", dim=True)
     if not (agreed := _ask(offer, "Send them to")):
@@ -44,7 +44,11 @@ def _describe(offer: Offer, limit: str) -> None:
         others = len(offer.projects) - len(named)
         where = ", ".join(named) + (f" and {counted(others, 'other project')}" if others else "")
         what = f"It is sent {counted(offer.turns, 'turn')} from {where}"
-    size = f": about {counted(offer.tokens, 'token')}{limit}" if offer.tokens else ""
+    size = (
+        f": about {counted(round(offer.tokens, 2 - len(str(offer.tokens))), 'token')}{limit}"
+        if offer.tokens
+        else ""
+    )
     echo(f"{what}{size}.")
     words = offer.context.settings.drafting.agent_words is not False
     agent = ', and the agent\'s last words where you only say "remember that"' if words else ""
