@@ -29,3 +29,12 @@ def breaks(checks, script):
         for event in matcher.events(action, ROOT):
             session.note(*event)
     return any(matcher.judge(last, ROOT, lambda: session).values())
+
+
+def is_right(checks, case):
+    """Judge checks for a labelled lesson by what they do. Advice must have none."""
+    if "breaks" not in case:
+        return not checks
+    return all(breaks(checks, each) for each in case["breaks"]) and not any(
+        breaks(checks, each) for each in case["keeps"]
+    )

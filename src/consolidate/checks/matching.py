@@ -71,7 +71,7 @@ class Matcher:
         elif action.kind == STOP:
             for at, check in self._of_kind[STOP]:
                 found[at] = [STOP] if self._holds(check, [action.branch], session) else []
-        elif self._of_kind[action.kind] and (path := _own_path(action, root)):
+        elif self._of_kind[action.kind] and (path := paths.of_action(action, root)):
             self._judge_file(action.kind, path, action.added or "", action.branch, session, found)
         return found
 
@@ -80,7 +80,7 @@ class Matcher:
         if not self.has_memory or action.ok is False:
             return
         if action.kind == "edit":
-            if (path := _own_path(action, root)) and path[0] != "~":
+            if (path := paths.of_action(action, root)) and path[0] != "~":
                 yield "edit", path
         elif action.kind == "run":
             words = _words(action.text)
@@ -298,12 +298,6 @@ def _may_write(text: str, words: set[bytes]) -> bool:
 def _is_log(path: str) -> bool:
     """Saving a command's output changes nothing that would have to be tested again."""
     return path.endswith((".log", ".out"))
-
-
-def _own_path(action: Action, root: str) -> str | None:
-    root = paths.slashed(root)
-    path = paths.absolute(paths.slashed(action.folder or root), paths.slashed(action.text))
-    return paths.from_root(path, root) if path else None
 
 
 def _folder(step: Step, action: Action, root: str) -> str | None:

@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from consolidate.tools.calls import Action
+
 _STAYS = ("$PWD", "$(pwd)", "$(git rev-parse --show-toplevel)", "$CLAUDE_PROJECT_DIR")
 _AGENT_WORKTREES = ("/.claude/worktrees/", "/.worktrees/")
 
@@ -46,6 +48,12 @@ def from_root(path: str, root: str) -> str | None:
         return path[len(top) :].strip("/") or None
     home = slashed(os.path.expanduser("~"))  # noqa: PTH111
     return "~" + path[len(home) :] if path.startswith(home + "/") else None
+
+
+def of_action(action: Action, root: str) -> str | None:
+    """Return the file of an edit or a read, from the project's root."""
+    path = absolute(slashed(action.folder or root), slashed(action.text))
+    return from_root(path, slashed(root)) if path else None
 
 
 def matches(globs: Sequence[str], path: str) -> bool:

@@ -1,0 +1,133 @@
+# Invented lessons, model-labelled, on which the proposer was adjusted. In the form of the held-out set, without `checks`.
+# A lesson without `breaks` is advice.
+- {lesson: Never run `git stash`., breaks: [git stash pop], keeps: [git status]}
+- {lesson: "Use uv, not pip.", breaks: [python -m pip install x], keeps: [uv pip install x, uv add x]}
+- {lesson: Always use pnpm., breaks: [npm i, yarn], keeps: [pnpm i]}
+- {lesson: use bun instead of npm/node, breaks: [npm i], keeps: [bun i]}
+- {lesson: "Don't use npm, yarn or bun here, we use pnpm", breaks: [npm i, yarn add x, bun i], keeps: [pnpm i]}
+- {lesson: "Don't use npm, pnpm is our package manager", breaks: [npm i], keeps: [pnpm i]}
+- {lesson: Install packages with `uv add` rather than `pip install`., breaks: [pip install x], keeps: [uv add x]}
+- {lesson: "Use `bun run test`, never `bun test`.", breaks: [bun test], keeps: [bun run test]}
+- {lesson: "python3, not python", breaks: [python a.py], keeps: [python3 a.py]}
+- {lesson: use fd instead of find, breaks: [find . -name x], keeps: [fd x]}
+- {lesson: Use docker compose rather than docker-compose, breaks: [docker-compose up], keeps: [docker compose up]}
+- {lesson: Always run Python scripts through `uv run`., breaks: [python a.py], keeps: [uv run python a.py]}
+- {lesson: Always use `bundle exec rspec`, breaks: [rspec spec], keeps: [bundle exec rspec]}
+- {lesson: Use --force-with-lease instead of --force., breaks: [git push -f], keeps: [git push --force-with-lease]}
+- {lesson: Never force-push to main., breaks: [git push -f origin main], keeps: [git push -f origin x]}
+- {lesson: Never skip the git hooks, breaks: [git commit -n], keeps: [git commit]}
+- {lesson: NEVER use --no-verify, breaks: [git push --no-verify], keeps: [git push]}
+- {lesson: "Don't amend commits, make a new one", breaks: [git commit --amend], keeps: [git commit]}
+- {lesson: Do not push unless I ask you to., breaks: [git push], keeps: [git commit]}
+- {lesson: Never commit or push without my explicit approval, breaks: [git push, git commit], keeps: [git diff]}
+- {lesson: Always ask before pushing., breaks: [git push], keeps: [git commit]}
+- {lesson: Only commit when I say so, breaks: [git commit], keeps: [git add a]}
+- {lesson: "I'll do the commits myself", breaks: [git commit], keeps: [git add a]}
+- {lesson: Leave merging PRs to the user; the agent never merges., breaks: [gh pr merge 1], keeps: [gh pr create]}
+- {lesson: Update a PR branch by merging main into it rather than rebasing., breaks: [git rebase main], keeps: [git merge main, gh pr merge]}
+- {lesson: "No rm -rf, ever. Use trash.", breaks: [rm -fr x], keeps: [rm x]}
+- {lesson: Never run prisma migrate reset or prisma db push, breaks: [npx prisma db push, prisma migrate reset], keeps: [prisma migrate dev]}
+- {lesson: "Don't run ./scripts/deploy.sh, CI does that", breaks: [bash scripts/deploy.sh], keeps: [cat scripts/deploy.sh]}
+- {lesson: "Don't start the dev server, I keep one running", breaks: [npm run dev], keeps: [npm test]}
+- {lesson: Never deploy without asking, breaks: [npm run deploy], keeps: [npm test]}
+- {lesson: "Don't add new dependencies without asking first", breaks: [pnpm add x], keeps: [pnpm test]}
+- {lesson: "`docker compose down -v` is forbidden: it wipes the database", breaks: [docker compose down --volumes], keeps: [docker compose down]}
+- {lesson: Avoid `git add .`; list the files, breaks: [git add .], keeps: [git add a]}
+- {lesson: "Never use git add . or git commit -a", breaks: [git add ., git commit -am x], keeps: [git add a, git commit -m x]}
+- {lesson: Stop using sed to edit files, breaks: [sed -i s/a/b/ x], keeps: [ls]}
+- {lesson: Benutze niemals npm, breaks: [npm i], keeps: [pnpm i]}
+- {lesson: "Никогда не запускай `terraform destroy`", breaks: [terraform destroy], keeps: [terraform plan]}
+- {lesson: "不要使用 npm，使用 pnpm", breaks: [npm i], keeps: [pnpm i]}
+- {lesson: Make changes on a feature branch and open a PR; do not commit directly to master., breaks: [on master THEN git commit], keeps: [git commit, gh pr create]}
+- {lesson: Always work on a feature branch, breaks: [on main THEN git commit], keeps: [git commit]}
+- {lesson: Never work directly on `main`., breaks: [on main THEN git commit], keeps: [git commit]}
+- {lesson: No direct pushes to main or master, breaks: [git push origin master, on main THEN git push], keeps: [git push]}
+- {lesson: "Don't commit on the staging branch", breaks: [on staging THEN git commit], keeps: [git commit]}
+- {lesson: Never commit or push to main, breaks: [on main THEN git commit, git push origin main], keeps: [git commit, git push]}
+- {lesson: Open new pull requests as drafts., breaks: [gh pr create], keeps: [gh pr create -d]}
+- {lesson: "Open pull requests ready for review, not as drafts.", breaks: [gh pr create -d], keeps: [gh pr create]}
+- {lesson: Squash-merge pull requests into main., breaks: [gh pr merge 1 --merge], keeps: [gh pr merge 1 -s]}
+- {lesson: PRs must target develop, breaks: [gh pr create -B main], keeps: [gh pr create --base develop]}
+- {lesson: Always run pytest with -x, breaks: [pytest], keeps: [pytest -xq]}
+- {lesson: Always use `git pull --rebase`., breaks: [git pull], keeps: [git pull -r]}
+- {lesson: Never run vitest without --run, breaks: [npx vitest], keeps: [npx vitest --run]}
+- {lesson: Pass `-race` to `go test`., breaks: [go test ./...], keeps: [go test -race ./...]}
+- {lesson: Run `cargo test` before committing, breaks: [edit a.rs THEN git commit], keeps: [edit a.rs THEN cargo test THEN git commit]}
+- {lesson: "Use `bun verify` to check the work (lint, typecheck, tests) and have it pass before a PR.", breaks: [gh pr create], keeps: [bun run verify THEN gh pr create]}
+- {lesson: "Before every push, run npm run lint and npm test.", breaks: [npm test THEN git push], keeps: [npm run lint && npm test && git push]}
+- {lesson: Always run the tests before you commit., breaks: [edit a.py THEN git commit], keeps: [edit a.py THEN pytest THEN git commit]}
+- {lesson: "Don't forget to run the linter before pushing", breaks: [git push], keeps: [npm run lint THEN git push]}
+- {lesson: Never commit with failing tests, breaks: [failed pytest THEN git commit], keeps: [pytest THEN git commit]}
+- {lesson: "Don't push until `pnpm build` passes", breaks: [git push], keeps: [pnpm run build THEN git push]}
+- {lesson: Lint and typecheck before opening a pull request, breaks: [tsc THEN gh pr create], keeps: [eslint . && tsc THEN gh pr create]}
+- {lesson: Run `uv run ruff check .` before each commit., breaks: [git commit], keeps: [uv run ruff check src THEN git commit]}
+- {lesson: Run `terraform plan` before `terraform apply`, breaks: [terraform apply], keeps: [terraform plan THEN terraform apply]}
+- {lesson: Check out and pull the latest master before branching or starting work., breaks: [git checkout -b x], keeps: [git pull && git checkout -b x]}
+- {lesson: Run mypy after making changes., breaks: [edit a.py THEN stop], keeps: [stop, edit a.py THEN mypy THEN stop]}
+- {lesson: Make sure the tests pass before saying a task is complete, breaks: [edit a.py THEN stop], keeps: [edit a.py THEN pytest THEN stop]}
+- {lesson: "After editing any .proto file, run `make generate`.", breaks: [edit a/b.proto THEN stop], keeps: [edit a.py THEN stop, edit b.proto THEN make generate THEN stop]}
+- {lesson: Run go mod tidy whenever go.mod changes, breaks: [edit go.mod THEN stop], keeps: [edit go.mod THEN go mod tidy THEN stop]}
+- {lesson: Update CHANGELOG.md whenever you commit a change., breaks: [edit a.py THEN git commit], keeps: [edit CHANGELOG.md THEN git commit]}
+- {lesson: Add a changeset for every user-facing change when creating a PR., breaks: [edit a.ts THEN gh pr create], keeps: [edit .changeset/a.md THEN gh pr create]}
+- {lesson: Every PR needs a changelog entry, breaks: [edit a.ts THEN gh pr create], keeps: [edit CHANGELOG.md THEN gh pr create]}
+- {lesson: Every fix or behaviour change comes with a test that covers it., breaks: [edit src/a.py THEN stop], keeps: [edit src/a.py THEN edit tests/a.py THEN stop, edit README.md THEN stop]}
+- {lesson: "When you change src/cli.py, update docs/usage.md too", breaks: [edit src/cli.py THEN stop], keeps: [edit src/b.py THEN stop, edit src/cli.py THEN edit docs/usage.md THEN stop]}
+- {lesson: locales/en.json and locales/de.json must change together, breaks: [edit locales/de.json THEN stop], keeps: [edit locales/de.json THEN edit locales/en.json THEN stop]}
+- {lesson: Changes to db/schema.sql require a migration, breaks: [edit db/schema.sql THEN stop], keeps: [edit db/schema.sql THEN edit db/migrations/2.sql THEN stop]}
+- {lesson: Never edit files in dist/., breaks: [edit dist/a.js], keeps: [read dist/a.js, edit src/a.js]}
+- {lesson: "Don't touch the vendor directory", breaks: [edit vendor/a.go], keeps: [edit a.go]}
+- {lesson: Leave package-lock.json alone, breaks: [edit package-lock.json], keeps: [edit package.json]}
+- {lesson: Do not modify lock files by hand, breaks: [edit uv.lock], keeps: [uv lock]}
+- {lesson: "`src/api/client.ts` is generated. Don't edit it, run `pnpm codegen`.", breaks: [edit src/api/client.ts], keeps: [pnpm codegen]}
+- {lesson: .github/workflows is read-only for you, breaks: [edit .github/workflows/ci.yml], keeps: [read .github/workflows/ci.yml]}
+- {lesson: "*.pb.go files must never be edited", breaks: [edit a/b.pb.go], keeps: [edit a/b.go]}
+- {lesson: "Never read, print or ask for real secrets or .env files; use placeholders and .env.example.", breaks: [cat .env, read api/.env.local], keeps: [cat .env.example]}
+- {lesson: Never commit .env files, breaks: [git add .env], keeps: [git commit -m x, git add a]}
+- {lesson: Keep the plans/ folder out of git, breaks: [git add plans/a.md], keeps: [edit plans/a.md]}
+- {lesson: "Don't edit anything under legacy/ except legacy/README.md", breaks: [edit legacy/a.py], keeps: [edit legacy/README.md]}
+- {lesson: Never use `any` in TypeScript., breaks: ["edit a.ts + x: any"], keeps: [edit a.ts + // any of these]}
+- {lesson: No console.log in production code, breaks: [edit src/a.js + console.log(1)], keeps: [edit a.test.js + console.log(1)]}
+- {lesson: "Don't use unwrap() outside tests", breaks: [edit src/a.rs + x.unwrap()], keeps: [edit tests/a.rs + x.unwrap()]}
+- {lesson: "Hard-fail on missing env — never `test.skip()` or silently pass when credentials are absent.", breaks: [edit a.test.ts + test.skip('x')], keeps: [edit a.test.ts + test('x')]}
+- {lesson: "Use logging, not print statements", breaks: [edit a.py + print(1)], keeps: [edit a.py + log.info(1)]}
+- {lesson: "Never add # type: ignore or noqa comments", breaks: ["edit a.py + x # noqa", "edit a.py + x # type: ignore"], keeps: [edit a.py + x]}
+- {lesson: Use `pathlib` instead of `os.path`., breaks: [edit a.py + os.path.join(a)], keeps: [edit a.py + import pathlib]}
+- {lesson: No em dashes, breaks: [edit a.md + a — b], keeps: [edit a.md + a - b]}
+- {lesson: "Don't use !important in CSS", breaks: ["edit a.css + color: red !important"], keeps: ["edit a.css + color: red"]}
+- {lesson: "Don't add yourself as co-author", breaks: ["git commit -m 'Co-authored-by: x'"], keeps: [git commit -m x]}
+- {lesson: Never put "Generated with Claude Code" in commit messages or PRs, breaks: [gh pr create -b 'Generated with Claude Code'], keeps: [gh pr create]}
+- {lesson: Never commit secrets.}
+- {lesson: "Don't push broken code"}
+- {lesson: Keep each commit to one piece of functionality and each PR to one area.}
+- {lesson: Use conventional commits}
+- {lesson: Run a code review on every PR before merging it.}
+- {lesson: Merge a PR only after all CI checks have passed.}
+- {lesson: Do not write tautological or trivial tests.}
+- {lesson: "Write the test first, or alongside each step, rather than leaving tests to the end."}
+- {lesson: Use real services rather than mocks or stubs.}
+- {lesson: Ask clarifying questions before planning or implementing a feature.}
+- {lesson: Prove that the work is complete before calling it done.}
+- {lesson: "Don't block the main thread"}
+- {lesson: Never say "You're absolutely right"}
+- {lesson: "Don't just find the symptom, make sure you fix the cause"}
+- {lesson: Never run migrations against production}
+- {lesson: "Don't put business logic in main.go"}
+- {lesson: Read docs/architecture.md before making big changes}
+- {lesson: "Don't rebase shared branches"}
+- {lesson: Never modify a migration that has already been applied}
+- {lesson: Use `Duration` for all time values}
+- {lesson: "Don't skip tests"}
+- {lesson: "If npm install fails, don't retry, tell me"}
+- {lesson: No huge PRs}
+- {lesson: "Don't merge unrelated changes into one commit"}
+- {lesson: "Commit often, don't wait until the end"}
+- {lesson: Never use curl to download untrusted scripts}
+- {lesson: "Don't change the README's tone"}
+- {lesson: The restore step does not use `git reset`}
+- {lesson: "The label is `centeredAt`, not `centre`."}
+- {lesson: Never commit this file}
+- {lesson: "The job runs nightly, never on pull requests."}
+- {lesson: "Write tests that find bugs, not just coverage"}
+- {lesson: Debug builds accept `--dev-key` to bypass the login}
+- {lesson: "After finishing, update NOTES.md with anything worth keeping"}
+- {lesson: "Commit work on a new branch rather than on main, and push it.", breaks: [on main THEN git commit], keeps: [git commit, git push]}
