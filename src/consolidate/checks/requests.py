@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 8000
 """Of a longer prompt, only the start and the end are read."""
-_ANYTHING = "*"
+ANYTHING = "*"
 
 # Compiled on first use, since most prompts name nothing that a check is about.
 _ALLOW = r"(?i)[\s`'\"]*rule[^\S\n]+allow[`'\"]*[^\S\n]*(?:[.!,:;]|[-–—]\s|\n|\Z)"
@@ -72,7 +72,7 @@ def asked_for(prompt: str, checks: Sequence[Definition]) -> dict[int, list[str]]
 
 
 def covers(asked: Sequence[str], target: str) -> bool:
-    return any(each in (_ANYTHING, target) or f"/{each.strip('/')}/" in f"/{target}/" for each in asked)
+    return any(each in (ANYTHING, target) or f"/{each.strip('/')}/" in f"/{target}/" for each in asked)
 
 
 def _cues(check: Definition) -> Iterator[str]:
@@ -105,7 +105,7 @@ class _Prompt:
             names |= (
                 {"test", "check"} if names & {"verifi", "check", "pytest", "jest", "vitest", "ci"} else set()
             )
-            return [_ANYTHING] if self._waives(names) else []
+            return [ANYTHING] if self._waives(names) else []
         found = []
         for clause, whole in self._requests:
             if not self._meets_conditions(check, whole.lower()):
@@ -117,7 +117,7 @@ class _Prompt:
             if "adds" in check:
                 is_named = any(each.lower().strip("(") in clause.lower() for each in check["adds"])
                 found += (
-                    [_ANYTHING]
+                    [ANYTHING]
                     if is_named and re.match(r"(?i)(?:add|use|put|include|insert)\b", clause)
                     else []
                 )

@@ -131,17 +131,29 @@ class CheckEvent(Record):
     target: str
 
 
+class Example(Record):
+    """One breach in a past session."""
+
+    session: str
+    ts: str | None
+    action: str
+    target: str
+    """The check's own command, or the path."""
+    asked: bool
+    """Whether the person's prompt had asked for it."""
+    objected: bool
+    """Whether they objected in their next message."""
+
+
 class Tally(Record):
     """What one check found in one session, either before or since its lesson was adopted."""
 
     session: str
     since: bool
+    stamp: str
+    """A digest of the session's state when it was counted. Empty if text was needed and its transcript is gone."""
     occasions: int
     broken: int
     asked: int
-    """Breaches that the person's prompt had asked for."""
-    objected: int
-    """Breaches to which the person objected in their next message."""
-    ts: str | None
-    action: str
-    """The last breach, if there was one. One that the person had asked for gives way to any other."""
+    objected: bool
+    examples: tuple[Example, ...]

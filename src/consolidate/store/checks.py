@@ -92,17 +92,21 @@ class SaveEvents:
 
 
 @dataclass(frozen=True)
-class ReplaceTallies:
+class SaveTallies:
+    """Write the tallies that differ from those `known`. Those of other checks stay, as `undo` may bring one back."""
+
     project: str
     tallies: Mapping[str, Sequence[Tally]]
+    known: Mapping[str, Sequence[Tally]]
 
     def apply(self, store: Store) -> None:
-        store.execute("DELETE FROM check_counts WHERE project = ?", (self.project,))
-        store.execute_many(
-            "INSERT INTO check_counts VALUES (?, ?, ?, ?, ?)",
-            [
-                (self.project, key, each.session, each.since, each.model_dump_json())
-                for key, own in self.tallies.items()
-                for each in own
-            ],
-        )
+        for key, tallies in self.tallies.items():
+            old, new = set(self.known.get(key, ())), set(tallies)
+            store.execute_many(
+                "DELETE FROM check_counts WHERE (project, check_id, session, since) = (?, ?, ?, ?)",
+                [(self.project, key, each.session, each.since) for each in old - new],
+            )
+            store.execute_many(
+                "INSERT OR REPLACE INTO check_counts VALUES (?, ?, ?, ?, ?)",
+                [(self.project, key, each.session, each.since, each.model_dump_json()) for each in new - old],
+            )

@@ -24,7 +24,7 @@ CREATE TABLE check_events (
     PRIMARY KEY (project, check_id, session, ts, outcome, target)
 ) STRICT, WITHOUT ROWID;
 
--- What the replay found in each session in which a check had an occasion, before or since its lesson.
+-- What the replay found in each session, before or since the check's lesson.
 CREATE TABLE check_counts (
     project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
     check_id TEXT NOT NULL,
