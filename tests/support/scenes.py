@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from consolidate.checks import editing as check_editing
 from consolidate.core import names
 from consolidate.core.issues import run_agents
 from consolidate.lessons import editing
 from consolidate.settings import Settings
+from support.actions import claude_session
 from support.memory_scenes import MEMORY_SCENES
 from support.world import OTHER_RULE, RULE, context_for, repository, said, write_rows
 
@@ -40,6 +42,15 @@ def with_a_lesson_and_prompts(store, home, clock):
     return context
 
 
+def with_a_broken_check(store, home, clock):
+    shop = repository(home / "shop")
+    log = claude_session(home / "s1.jsonl", "pip install rich", cwd=str(shop))
+    context = context_for(store, clock=clock, sources=(log,), project_folder=shop)
+    check_editing.add(context, editing.teach(context, RULE).lesson.id, b'{"run": ["pip"]}')
+    run_agents(context, names.MOMENT_EXTRACTOR)
+    return context
+
+
 def with_a_model(store, home, clock):
     context = after(names.MOMENT_EXTRACTOR)(store, home, clock)
     reply = '{"rules": [{"rule": "Install with uv", "evidence": [1, 2, 3]}]}'
@@ -56,4 +67,5 @@ SCENES = {
     names.REWRITE_AUDITOR: with_a_lesson_and_prompts,
     **MEMORY_SCENES,
     names.EFFECT_TRACKER: with_an_edited_lesson,
+    names.CONDUCT_AUDITOR: with_a_broken_check,
 }

@@ -1,4 +1,4 @@
-"""conduct-auditor: keeps the checks' counts current, and asks about a lesson that is broken or a check that is lifted."""
+"""conduct-auditor: keeps the checks' counts current, and asks about a broken lesson or a lifted check."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,7 +33,9 @@ class ConductAuditor(ProjectAgent):
         if not projects.revision(self.store, project, "lessons"):
             return None
         audit = Audit(self.context, project)
-        acted, *others = (projects.revision(self.store, project, each) for each in (actions.TOPIC, "turns", "lessons"))
+        acted, *others = (
+            projects.revision(self.store, project, each) for each in (actions.TOPIC, "turns", "lessons")
+        )
         if not (acted or audit.checks or audit.team.checks or audit.team.faults):
             return None
         # The checks as they will stand, so that taking in the team's file does not call for another pass.
@@ -44,17 +46,27 @@ class ConductAuditor(ProjectAgent):
         audit = Audit(self.context, project)
         found = audit.conduct(self._proposals(audit))
         by_lesson = groupby(sorted(found, key=lambda each: each.lesson.id), lambda each: each.lesson.id)
-        asked = [work for _, own in by_lesson for work in self._questions(list(own)) if self._is_worth_asking(work)]
+        asked = [
+            work for _, own in by_lesson for work in self._questions(list(own)) if self._is_worth_asking(work)
+        ]
         if not self.store.scratch:
             hook_files.prune(str(self.store.folder), self.context.clock())
         return replace(audit.result(found), follow_ups=asked)
 
     def _proposals(self, audit: Audit) -> list[tuple[Check, Lesson]]:
         """A lesson that has never had a check is watched with the one that `enforce` would propose."""
-        had = {each.lesson for each in checks.find(self.store, audit.project)} | {each.id for _, each in audit.checks}
-        bare = [each for each in audit.lessons.values() if each.id not in had and propose(each.text, Habits())]
+        had = {each.lesson for each in checks.find(self.store, audit.project)} | {
+            each.id for _, each in audit.checks
+        }
+        bare = [
+            each for each in audit.lessons.values() if each.id not in had and propose(each.text, Habits())
+        ]
         habits = habits_of(self.context, audit.project) if bare else Habits()
-        return [(new_check(self.context, each, form), each) for each in bare for form in propose(each.text, habits)]
+        return [
+            (new_check(self.context, each, form), each)
+            for each in bare
+            for form in propose(each.text, habits)
+        ]
 
     def _questions(self, own: Sequence[Conduct]) -> Iterator[Work]:
         lesson = own[0].lesson
@@ -71,4 +83,7 @@ class ConductAuditor(ProjectAgent):
 
     def _is_worth_asking(self, work: Work) -> bool:
         """Ask again only when the count has doubled, so that a habit does not become a daily question."""
-        return all(work.payload["count"] >= 2 * each["count"] for each in queries.asked_payloads(self.store, work.item))
+        return all(
+            work.payload["count"] >= 2 * each["count"]
+            for each in queries.asked_payloads(self.store, work.item)
+        )

@@ -30,11 +30,15 @@ class Audit:
 
     def __init__(self, context: Context, project: str) -> None:
         self._context, self._store, self.project = context, context.store, project
-        self._guards = [projects.ExpectRevision.current(self._store, project, each) for each in (checks.TOPIC, "lessons")]
+        self._guards = [
+            projects.ExpectRevision.current(self._store, project, each) for each in (checks.TOPIC, "lessons")
+        ]
         self.team = team_file.plan(context, project)
         self.lessons = {each.line_id: each for each in lessons.active(self._store, project)}
         current = {each.id: each for each in (*checks.active(self._store, project), *self.team.checks)}
-        paired = ((each, self.lesson_of(each)) for each in current.values() if each.status is CheckStatus.ACTIVE)
+        paired = (
+            (each, self.lesson_of(each)) for each in current.values() if each.status is CheckStatus.ACTIVE
+        )
         self.checks = [(check, lesson) for check, lesson in paired if lesson]
 
     def lesson_of(self, check: Check) -> Lesson | None:
@@ -51,14 +55,18 @@ class Audit:
         paired = [*self.checks, *proposed]
         stated = candidates.owned_moments(self._store, self.project, typed=True) if paired else {}
         subjects = [
-            Subject(check.id, check.definition, lesson.created_at, {m.turn_key for m in stated.get(lesson.id, ())})
+            Subject(
+                check.id, check.definition, lesson.created_at, {m.turn_key for m in stated.get(lesson.id, ())}
+            )
             for check, lesson in paired
         ]
         tallies = replay(self._context, self.project, subjects, self._known)
         events = defaultdict(list)
         for event in self.events:
             events[event.check_id].append(event)
-        return [Conduct(check, lesson, Counts(tallies[check.id]), events[check.id]) for check, lesson in paired]
+        return [
+            Conduct(check, lesson, Counts(tallies[check.id]), events[check.id]) for check, lesson in paired
+        ]
 
     def result(self, found: Sequence[Conduct]) -> Result:
         tallies = {each.check.id: each.total.tallies for each in found}
@@ -88,7 +96,9 @@ class Audit:
                 project, check, session, time, outcome, target = fields
                 if self.project in (project, projects.owner(self._store, project)):
                     event = {"check_id": check, "session": session, "outcome": outcome, "target": target}
-                    found[path] = CheckEvent.model_validate(event | {"project": self.project, "ts": timestamp(int(time))})
+                    found[path] = CheckEvent.model_validate(
+                        event | {"project": self.project, "ts": timestamp(int(time))}
+                    )
         return found
 
 
@@ -115,7 +125,9 @@ def overview(context: Context, *, everywhere: bool = False) -> Overview:
     known = projects.names(context.store)
     here = None if everywhere else current_project(context)
     found = [update(context, name) for name in known if here in (None, name)]
-    return Overview([each for one in found for each in one.conduct], [each for one in found for each in one.faults])
+    return Overview(
+        [each for one in found for each in one.conduct], [each for one in found for each in one.faults]
+    )
 
 
 def update(context: Context, project: str) -> Overview:

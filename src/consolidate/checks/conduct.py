@@ -79,7 +79,9 @@ class Counts:
         return list(first.values())[:SHOWN_EXAMPLES]
 
     def reply(self) -> dict[str, int]:
-        return {name: getattr(self, name) for name in ("occasions", "broken", "asked", "sessions", "all_sessions")}
+        return {
+            name: getattr(self, name) for name in ("occasions", "broken", "asked", "sessions", "all_sessions")
+        }
 
 
 @dataclass(frozen=True)
@@ -108,14 +110,18 @@ class Conduct:
     @property
     def overridden(self) -> int:
         """In how many sessions the person has lifted it since its mode was last set."""
-        lifted = (each for each in self.events if each.outcome != "stopped" and each.ts >= self.check.changed_at)
+        lifted = (
+            each for each in self.events if each.outcome != "stopped" and each.ts >= self.check.changed_at
+        )
         return len({each.session for each in lifted})
 
     @property
     def unchecked(self) -> dict[str, int]:
         """By session, the breaches since the lesson that were neither stopped nor asked for."""
         # A transcript shows a tool call that was stopped, but not a stop that was sent back.
-        stops = Counter(each.session for each in self.events if each.outcome == "stopped" and each.target != "stop")
+        stops = Counter(
+            each.session for each in self.events if each.outcome == "stopped" and each.target != "stop"
+        )
         left = {each.session: each.broken - each.asked - stops[each.session] for each in self.since.tallies}
         return {session: count for session, count in left.items() if count > 0}
 
@@ -130,7 +136,10 @@ class Conduct:
         before, since = self.before, self.since
         # Where every occasion is a breach, as in a plain ban, only sessions can be compared.
         if _CONDITIONS & self.check.definition.keys():
-            rate, chances = (before.broken - before.asked) / max(before.occasions, 1), since.occasions - since.asked
+            rate, chances = (
+                (before.broken - before.asked) / max(before.occasions, 1),
+                since.occasions - since.asked,
+            )
         else:
             unasked = sum(each.broken > each.asked for each in before.tallies)
             rate, chances = unasked / max(before.all_sessions, 1), since.all_sessions
@@ -140,8 +149,12 @@ class Conduct:
     @property
     def is_wide(self) -> bool:
         total = self.total
-        is_often = total.all_sessions >= WIDE_FROM_SESSIONS and total.sessions >= WIDE_SHARE * total.all_sessions
-        is_always = bool(_CONDITIONS & self.check.definition.keys()) and total.broken >= max(20, 0.95 * total.occasions)
+        is_often = (
+            total.all_sessions >= WIDE_FROM_SESSIONS and total.sessions >= WIDE_SHARE * total.all_sessions
+        )
+        is_always = bool(_CONDITIONS & self.check.definition.keys()) and total.broken >= max(
+            20, 0.95 * total.occasions
+        )
         return not self.is_advice and (is_often or is_always)
 
     def reply(self) -> dict[str, Any]:
@@ -177,7 +190,9 @@ class Conduct:
             text = f"It would have fired in {total.sessions:,} of {sessions}{last}"
             if not self.is_advice:
                 text += f": {counted(total.broken, 'breach', 'breaches')}"
-                text += f" in {counted(total.occasions, 'occasion')}" if total.occasions > total.broken else ""
+                text += (
+                    f" in {counted(total.occasions, 'occasion')}" if total.occasions > total.broken else ""
+                )
                 text += f". You had asked for {total.asked or 'none'} of those"
                 text += f", and objected afterwards in {counted(total.objected, 'session')}"
             text += "."

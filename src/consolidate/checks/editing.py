@@ -9,6 +9,7 @@ from consolidate.checks.auditing import Audit, update
 from consolidate.checks.conduct import Conduct
 from consolidate.checks.proposing import shapes
 from consolidate.checks.proposing.habits import Habits, habits_of
+from consolidate.checks.proposing.statement import ON_FINISHING
 from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.journal import log_action
@@ -63,7 +64,7 @@ def offer(context: Context, lesson: Lesson, *, once: bool = False, model: str | 
         return found
     definitions = _proposed(context, lesson, habits_of(context, lesson.project), model)
     if not definitions and once:
-        definitions = [shapes.ON_FINISHING | {"advice": True}]
+        definitions = [ON_FINISHING | {"advice": True}]
     if not definitions:
         raise NoCheckError(
             f'"{lesson.text}" names no command, file or moment that an action would show, so it gets no check. '
@@ -88,7 +89,14 @@ def _proposed(context: Context, lesson: Lesson, habits: Habits, model: str | Non
 
 def new_check(context: Context, lesson: Lesson, definition: dict[str, Any]) -> Check:
     now, key = context.now(), check_id(lesson.line_id, definition)
-    return Check(project=lesson.project, id=key, lesson=lesson.id, definition=definition, created_at=now, changed_at=now)
+    return Check(
+        project=lesson.project,
+        id=key,
+        lesson=lesson.id,
+        definition=definition,
+        created_at=now,
+        changed_at=now,
+    )
 
 
 def add(context: Context, wanted: str, content: bytes) -> tuple[Conduct, list[FileChange]]:
@@ -99,7 +107,9 @@ def add(context: Context, wanted: str, content: bytes) -> tuple[Conduct, list[Fi
             raise UsageError(f"it is over the limit of {MAX_BYTES // 1024} KiB")
         definition = definition_from(team_file.parse_json(text := decode(content).text))
         if secrets_in(text):
-            raise UsageError("it seems to hold a secret, which would be stored and shared. Name only its start")
+            raise UsageError(
+                "it seems to hold a secret, which would be stored and shared. Name only its start"
+            )
     except UsageError as error:
         raise UsageError(f"The check on stdin was not added: {error}.") from None
     check = new_check(context, lesson, definition)
@@ -117,7 +127,9 @@ def find_check(context: Context, wanted: str) -> Conduct:
         for each in Audit(context, project).conduct():
             if each.check == check:
                 return each
-    raise UsageError(f"The lesson of check {check.id} is not active. `consolidate restore {check.lesson}` brings it back.")
+    raise UsageError(
+        f"The lesson of check {check.id} is not active. `consolidate restore {check.lesson}` brings it back."
+    )
 
 
 def remove(context: Context, removed: Sequence[Conduct]) -> list[FileChange]:
@@ -128,7 +140,9 @@ def remove(context: Context, removed: Sequence[Conduct]) -> list[FileChange]:
 def set_mode(context: Context, found: Offer, mode: CheckMode) -> list[FileChange]:
     """Advice never blocks, so for it `block` means `once`."""
     modes = (each.strongest_mode if mode is CheckMode.BLOCK else mode for each in found.conduct)
-    changed = [each.check.model_copy(update={"mode": own}) for each, own in zip(found.conduct, modes, strict=True)]
+    changed = [
+        each.check.model_copy(update={"mode": own}) for each, own in zip(found.conduct, modes, strict=True)
+    ]
     return save(context, found.lesson, changed)
 
 
@@ -138,7 +152,9 @@ def save(context: Context, lesson: Lesson, changed: Sequence[Check]) -> list[Fil
         stored = {(each.project, each.id): each for each in checks.find(context.store)}
         before, after = [], []
         for check in changed:
-            old = stored.get((check.project, check.id), check.model_copy(update={"status": CheckStatus.REMOVED}))
+            old = stored.get(
+                (check.project, check.id), check.model_copy(update={"status": CheckStatus.REMOVED})
+            )
             if (old.mode, old.status) != (check.mode, check.status):
                 before.append(old.model_dump(mode="json", include={"id", "mode", "status"}))
                 after.append(check)
@@ -149,7 +165,9 @@ def save(context: Context, lesson: Lesson, changed: Sequence[Check]) -> list[Fil
 
 def revert(context: Context, entry: Entry) -> None:
     # A user-level lesson's check may be another project's.
-    stored = {each.id: each for each in (*checks.find(context.store), *checks.find(context.store, entry.project))}
+    stored = {
+        each.id: each for each in (*checks.find(context.store), *checks.find(context.store, entry.project))
+    }
     rows = (dict(stored[old["id"]]) | old for old in entry.detail["before"] if old["id"] in stored)
     _apply(context, entry.project, [Check.model_validate(row) for row in rows])
 
@@ -159,7 +177,9 @@ def _apply(context: Context, project: str, changed: Sequence[Check]) -> list[Fil
     # One that comes back must be written again.
     returning = {each.id for each in checks.find(store, project) if each.status is not CheckStatus.ACTIVE}
     updates = ({"changed_at": now} | ({"shared": False} if each.id in returning else {}) for each in changed)
-    store.apply(checks.SaveChecks([each.model_copy(update=new) for each, new in zip(changed, updates, strict=True)]))
+    store.apply(
+        checks.SaveChecks([each.model_copy(update=new) for each, new in zip(changed, updates, strict=True)])
+    )
     plan = team_file.plan(context, project)
     store.apply(checks.SaveChecks(plan.checks))
     for change in () if context.dry_run else plan.files:

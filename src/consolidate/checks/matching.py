@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from consolidate.tools.calls import Action
 
     Definition: TypeAlias = Mapping[str, Any]
-    Findings: TypeAlias = dict[int, list[str]]
-    """For each check that an action is an occasion for, by its place: what broke it, if anything did.
 
-    That is the check's own command, a path, or `STOP`.
-    """
+Findings = dict[int, list[str]]
+"""For each check that an action is an occasion for, by its place: what broke it, if anything did.
+
+That is the check's own command, a path, or `STOP`.
+"""
 
 STOP = "stop"
 _ALL_FILES = ("*",)

@@ -40,12 +40,16 @@ def describe(found: Sequence[Conduct]) -> Iterator[Line]:
         for example in () if each.is_advice else each.total.shown:
             yield Line(f"    {example_line(example)}", "hint")
         if each.is_wide:
-            yield Line("  It would fire on nearly everything. Make sure that it says what you mean.", "warning")
+            yield Line(
+                "  It would fire on nearly everything. Make sure that it says what you mean.", "warning"
+            )
     if any(each.is_advice for each in found):
         yield Line("No action shows whether this lesson is followed, so it can remind but not block.", "hint")
 
 
-def outcome(context: Context, found: editing.Offer, mode: CheckMode | None, files: Sequence[FileChange]) -> list[Line]:
+def outcome(
+    context: Context, found: editing.Offer, mode: CheckMode | None, files: Sequence[FileChange]
+) -> list[Line]:
     """Say what a choice of mode did. None is for a removal."""
     if mode is CheckMode.BLOCK and found.is_advice:
         mode = CheckMode.ONCE
@@ -82,7 +86,9 @@ class EnforceQuestion(IssueQuestion):
         if any(changed > self.issue.created_at for changed, _ in own.values()):
             return True
         modes = {mode for _, mode in own.values()}
-        return {OVERRIDDEN: modes <= {"watch"}, SHARED: "watch" not in modes}.get(self.payload["why"], modes == {"block"})
+        return {OVERRIDDEN: modes <= {"watch"}, SHARED: "watch" not in modes}.get(
+            self.payload["why"], modes == {"block"}
+        )
 
     @property
     def title(self) -> str:
@@ -106,7 +112,11 @@ class EnforceQuestion(IssueQuestion):
     def answer(self, answer: Answer) -> AnswerResult:
         found, mode = self._offer, None if answer.choice == "no check" else CheckMode(answer.choice)
         with self.context.store.transaction():
-            files = editing.set_mode(self.context, found, mode) if mode else editing.remove(self.context, found.conduct)
+            files = (
+                editing.set_mode(self.context, found, mode)
+                if mode
+                else editing.remove(self.context, found.conduct)
+            )
             self.leave(answer.choice)
         return AnswerResult(outcome(self.context, found, mode, files))
 
@@ -153,4 +163,6 @@ def _then_offer(context: Context, lesson: Lesson, result: AnswerResult) -> Answe
 
 def _checks_of(context: Context, lesson: Lesson) -> dict[str, tuple[str, str]]:
     found = checks.active(context.store, lesson.project)
-    return {each.id: (each.changed_at, each.mode) for each in found if each.lesson in (lesson.id, lesson.line_id)}
+    return {
+        each.id: (each.changed_at, each.mode) for each in found if each.lesson in (lesson.id, lesson.line_id)
+    }

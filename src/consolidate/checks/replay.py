@@ -69,7 +69,9 @@ def replay(
                 stale[session][at] = stamp
     unread = {session for session, own in stale.items() if any(subjects[at].needs_text for at in own)}
     whole = whole_actions(context, project, unread) if unread else {}
-    corrections = {each.turn_key for each in moments.rulings(context.store, project) if each.kind is Kind.CORRECTION}
+    corrections = {
+        each.turn_key for each in moments.rulings(context.store, project) if each.kind is Kind.CORRECTION
+    }
     matcher_of = cache(lambda places: Matcher([subjects[at].definition for at in places]))
     for session, stamps in stale.items():
         counter = _Counter([subjects[at] for at in stamps], typed[session], corrections)
@@ -102,7 +104,9 @@ def judged(matcher: Matcher, done: Sequence[PastAction]) -> Iterator[tuple[PastA
 class _Counter:
     """Counts one session, apart for the time before and since each lesson."""
 
-    def __init__(self, subjects: Sequence[Subject], typed: Sequence[Turn], corrections: Collection[str | None]) -> None:
+    def __init__(
+        self, subjects: Sequence[Subject], typed: Sequence[Turn], corrections: Collection[str | None]
+    ) -> None:
         self._subjects, self._corrections = subjects, corrections
         self._typed = sorted(typed, key=lambda turn: (turn.ts or "", turn.turn))
         self._times = [turn.ts or "" for turn in self._typed]
@@ -114,7 +118,10 @@ class _Counter:
 
     def count(self, matcher: Matcher, stored: Sequence[PastAction], whole: Mapping[str, PastAction]) -> None:
         self._span = stored[0].ts or "", stored[-1].ts or ""
-        done = [replace(each, text=full.text, added=full.added) if (full := whole.get(each.key)) else each for each in stored]
+        done = [
+            replace(each, text=full.text, added=full.added) if (full := whole.get(each.key)) else each
+            for each in stored
+        ]
         for shown, (_, findings) in zip(stored, judged(matcher, done), strict=True):
             for at, targets in findings.items():
                 subject = self._subjects[at]
@@ -131,24 +138,34 @@ class _Counter:
         for at, subject in enumerate(self._subjects):
             for since in sorted({_is_since(subject, ts) for ts in self._span}):
                 examples = [self._example(at, *breach) for breach in self._breaches.get((at, since), ())]
-                yield subject, Tally(
-                    session=session,
-                    since=since,
-                    stamp="" if at in self._unread else stamps[at],
-                    occasions=self._occasions.get((at, since), 0),
-                    broken=len(examples),
-                    asked=sum(each.asked for each in examples),
-                    objected=any(each.objected for each in examples),
-                    examples=tuple(examples[-EXAMPLES:]),
+                yield (
+                    subject,
+                    Tally(
+                        session=session,
+                        since=since,
+                        stamp="" if at in self._unread else stamps[at],
+                        occasions=self._occasions.get((at, since), 0),
+                        broken=len(examples),
+                        asked=sum(each.asked for each in examples),
+                        objected=any(each.objected for each in examples),
+                        examples=tuple(examples[-EXAMPLES:]),
+                    ),
                 )
 
     def _example(self, at: int, action: PastAction, targets: list[str]) -> Example:
         said = bisect_right(self._times, action.ts) if action.ts else min(action.turn or 0, len(self._typed))
         asked = self._asked_in(said - 1).get(at, []) if said else []
         was_asked = all(requests.covers(asked, target) for target in targets)
-        objected = not was_asked and said < len(self._typed) and self._objects(self._typed[said], at, targets[0])
+        objected = (
+            not was_asked and said < len(self._typed) and self._objects(self._typed[said], at, targets[0])
+        )
         return Example(
-            session=action.session, ts=action.ts, action=action.text or action.kind, target=targets[0], asked=was_asked, objected=objected
+            session=action.session,
+            ts=action.ts,
+            action=action.text or action.kind,
+            target=targets[0],
+            asked=was_asked,
+            objected=objected,
         )
 
     def _read_requests(self, turn: int) -> dict[int, list[str]]:

@@ -47,6 +47,7 @@ _RUNS = (
 _EDITS = r"(?:edit|update|change|modify|fix|add|remove|delete|write|rewrite|bump|patch|rename|set|replace|create|put)\b"
 _READS = r"(?:read|open|look|check|cat|show|print|inspect|see|view|grep|source|load|use|copy)\b"
 _WAIVES = r"\b(?:skip|skipping|without|no need|no|don'?t (?:bother|need to|run|add|update|worry about))\b"
+_NOT_WITH = r"\b(?:not|don'?t|never|without|no) (?:\w+ ){0,2}-"
 _PULL_REQUEST = (
     r"(?:create|open|make|raise|submit|put up) (?:\S+ ){0,4}?(?:pr|pull request)\b|pr (?:it|this)\b"
 )
@@ -162,7 +163,7 @@ class _Prompt:
         if not argument or Call([*pattern.text.partition(" -")[0].split(), *said.rstrip(".!").split()]).has(
             argument
         ):
-            return not (words - {"no", "verifi"}) & self._refused
+            return not (words - {"no", "verifi"}) & self._refused and not re.search(_NOT_WITH, said)
         if words == {"no", "verifi"}:
             return re.search(r"no.verify|\b(?:skip|bypass)\w* (?:\S+ ){0,2}hooks?\b", said) is not None
         return bool(words) and words <= set(stems(said)) - self._refused

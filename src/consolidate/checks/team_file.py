@@ -65,14 +65,26 @@ class _File:
 
     def edited(self, add: list[tuple[Check, Lesson]], drop: set[str]) -> list[FileChange]:
         """Change only our own lines, and keep the others as they are."""
-        rows = ({"lesson": lesson.id, "rule": lesson.text, "check": each.definition} for each, lesson in add if each.id not in self.found)
+        rows = (
+            {"lesson": lesson.id, "rule": lesson.text, "check": each.definition}
+            for each, lesson in add
+            if each.id not in self.found
+        )
         kept = [line for at, line in enumerate(self._lines) if self._ids.get(at) not in drop]
         new = [json.dumps(row, ensure_ascii=False) for row in rows]
         if not new and len(kept) == len(self._lines):
             return []
         text = "\n".join(["\n".join(kept).rstrip("\n"), *new]).strip("\n")
         if not text:
-            return [FileChange(path=self.path, before=self._content, after=b"", remove=True, spare_folders=(self.path.parent,))]
+            return [
+                FileChange(
+                    path=self.path,
+                    before=self._content,
+                    after=b"",
+                    remove=True,
+                    spare_folders=(self.path.parent,),
+                )
+            ]
         text = (text + "\n").replace("\n", "\r\n" if "\r\n" in self._saved.text else "\n")
         after = self._saved.encode(text) if self._saved.encoding.startswith("utf") else text.encode()
         return [FileChange(path=self.path, before=self._content, after=after)]
@@ -106,7 +118,16 @@ def plan(context: Context, project: str) -> Plan:
     listed = {key: row for file in files for key, row in file.found.items()}
     now = context.now()
     arrived = [
-        Check(project=project, id=key, lesson=lesson, definition=definition, own=False, shared=True, created_at=now, changed_at=now)
+        Check(
+            project=project,
+            id=key,
+            lesson=lesson,
+            definition=definition,
+            own=False,
+            shared=True,
+            created_at=now,
+            changed_at=now,
+        )
         for key, (lesson, definition) in listed.items()
         if key not in stored and lesson in team
     ]

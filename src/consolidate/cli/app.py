@@ -26,6 +26,7 @@ MODULES = {
     "turns": ("turns",),
     "lessons": ("lessons", "teach", "adopt", "reword", "retire", "restore", "undo"),
     "audit": ("audit",),
+    "checks": ("enforce", "checks"),
     "report": ("report",),
     "serve": ("serve",),
     "install": ("install", "uninstall"),

@@ -1,5 +1,6 @@
 """The transcripts that a run covers."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,12 +32,15 @@ def transcript_files(context: Context) -> list[Path]:
     return list(dict.fromkeys([*files, *(subagent_files(files) if context.settings.sources.actions else ())]))
 
 
-def whole_actions(context: Context, project: str) -> dict[str, PastAction]:
+def whole_actions(
+    context: Context, project: str, sessions: Collection[str] | None = None
+) -> dict[str, PastAction]:
     """Read a project's actions again, uncut and with what each edit added. Give by key those still on disk."""
     from consolidate.sources.transcripts import read_transcript
 
     found: dict[str, PastAction] = {}
-    for path in transcript_files(context) if (wanted := actions.files(context.store, project)) else ():
+    wanted = actions.files(context.store, project, sessions)
+    for path in transcript_files(context) if wanted else ():
         if transcripts.file_id(path) in wanted:
             with suppress(SourceError):
                 reading = read_transcript(path, headless=True, replies=False, actions="whole")

@@ -40,7 +40,10 @@ class RemindableCandidateQuestion(CandidateQuestion):
 
 class IgnoredLessonQuestion(IssueQuestion):
     kind = IGNORED
-    choices = ("attach it to the prompts it concerns", "reword it", "leave it")
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return ("attach it to the prompts it concerns", "reword it", "leave it")
 
     @cached_property
     def _measured(self) -> LessonEffect:

@@ -19,6 +19,7 @@ _ORDER = (
     names.CANDIDATE_PROMOTER,
     names.REWRITE_AUDITOR,
     names.EFFECT_TRACKER,
+    names.CONDUCT_AUDITOR,
     names.SEMANTIC_MERGE,
     names.RELATIONSHIP_DISCOVERY,
     names.LTM_PROMOTER,

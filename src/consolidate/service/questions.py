@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from consolidate.audit.questions import FindingQuestion
+from consolidate.checks.questions import CheckableCandidateQuestion, CheckableIgnoredQuestion, EnforceQuestion
 from consolidate.core import journal
 from consolidate.core.context import Context
 from consolidate.core.questions import Answer, AnswerResult, Question, ReferralQuestion
@@ -13,7 +14,7 @@ from consolidate.lessons.questions import MissingLineQuestion
 from consolidate.memory.questions import ContradictionQuestion, CorrectionQuestion, MergeQuestion
 from consolidate.mining.passage_questions import PassageQuestion
 from consolidate.projects.questions import SameProjectQuestion
-from consolidate.rewrite.questions import BadRuleQuestion, IgnoredLessonQuestion, RemindableCandidateQuestion
+from consolidate.rewrite.questions import BadRuleQuestion
 
 # In the order of asking: a yes to the first two brings candidates, and a lesson in trouble matters more than a new one.
 # Of two kinds that claim an issue, the first has it.
@@ -21,9 +22,10 @@ KINDS: tuple[type[Question], ...] = (
     SameProjectQuestion,
     PassageQuestion,
     MissingLineQuestion,
-    IgnoredLessonQuestion,
+    EnforceQuestion,
+    CheckableIgnoredQuestion,
     BadRuleQuestion,
-    RemindableCandidateQuestion,
+    CheckableCandidateQuestion,
     CorrectionQuestion,
     ContradictionQuestion,
     MergeQuestion,

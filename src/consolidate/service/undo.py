@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from consolidate.audit import dismissals
+from consolidate.checks import editing as check_editing
 from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.questions import ask_again
@@ -124,6 +125,7 @@ _ACTIONS: dict[str, tuple[Callable[[Context, Entry], Lesson | None], str]] = {
     "disown": (passage_questions.revert, "leaving out a recurring passage"),
     merge.ACTION: (_revert_merge, "joining {subject} to this project"),
     "mode": (rules.revert, "setting the rewrite mode to {subject}"),
+    "check": (check_editing.revert, "the change to the checks of {text}"),
     "remind": (rules.revert, "the change to the reminder of {text}"),
     "correct": (memory_undo.revert_correction, "approving a correction"),
     "upkeep": (memory_undo.revert, "the upkeep of notes {subject}"),

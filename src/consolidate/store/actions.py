@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
@@ -64,9 +64,10 @@ def _with_stops(actions: list[PastAction], prompts: list[str]) -> list[PastActio
     return ended
 
 
-def files(store: Store, project: str) -> set[str]:
-    """Return the ids of the transcripts that a project's actions came from."""
-    return set(store.column("SELECT DISTINCT file FROM actions WHERE project = ?", (project,)))
+def files(store: Store, project: str, sessions: Collection[str] | None = None) -> set[str]:
+    """Return the ids of the transcripts that a project's actions came from, in these sessions or in all."""
+    rows = store.execute("SELECT DISTINCT session, file FROM actions WHERE project = ?", (project,))
+    return {file for session, file in rows if sessions is None or session in sessions}
 
 
 def keys_of_session(store: Store, session: str) -> list[str]:

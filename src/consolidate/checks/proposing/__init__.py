@@ -1,1 +1,1 @@
-"""From a lesson's words to a check: `mentions` finds what it names, and `shapes` what it says of those."""
+"""From a lesson's words to a check: `mentions` finds what it names, and `bans` and `duties` what it says of those."""

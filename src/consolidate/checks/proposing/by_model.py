@@ -17,7 +17,15 @@ from consolidate.system.redaction import redact
 MAX_CHECKS = 3
 MAX_CHOICES = 80
 NONE = "none"
-_USUAL_COMMANDS = ("git add", "git commit", "git push", "git merge", "git rebase", "gh pr create", "gh pr merge")
+_USUAL_COMMANDS = (
+    "git add",
+    "git commit",
+    "git push",
+    "git merge",
+    "git rebase",
+    "gh pr create",
+    "gh pr merge",
+)
 _FREE_KEYS = ("with", "without", "adds", "text")
 _PROMPT = """A developer has this rule for their coding agent:
 
@@ -27,7 +35,7 @@ Turn it into checks that say which of the agent's actions break it. A check stop
 every action that it matches breaks the rule. If no command, edit or read can show a breach, as with advice on style
 or judgement, give one check whose occasion is "none".
 
-Answer with JSON alone: {{"checks": [{{"occasion": "...", "KEY": ["...", ...]}}]}}. Leave a list empty if it is not needed.
+Answer with JSON alone: {{"checks": [{{"occasion": "...", "KEY": ["...", ...]}}]}}. Leave unneeded lists empty.
 
 occasion: "run" (a shell command), "edit", "read", "stop" (the agent ends its turn) or "none"
 commands: for run, the commands
@@ -49,8 +57,14 @@ def ask_model(context: Context, model: str, lesson: str, habits: Habits) -> list
     choices = _choices(lesson, habits)
     listed = "\n".join(f"{key}: {json.dumps(choices[key])}" for key in ("commands", "paths", "branch"))
     chat = choose_chat(model, context.settings.drafting, context.env)
-    reply = chat.ask(_PROMPT.format(rule=json.dumps(lesson, ensure_ascii=False), choices=listed), _schema(choices))
-    return [_checked(entry, choices) for entry in _entries(reply.text)[:MAX_CHECKS] if entry.get("occasion") != NONE]
+    reply = chat.ask(
+        _PROMPT.format(rule=json.dumps(lesson, ensure_ascii=False), choices=listed), _schema(choices)
+    )
+    return [
+        _checked(entry, choices)
+        for entry in _entries(reply.text)[:MAX_CHECKS]
+        if entry.get("occasion") != NONE
+    ]
 
 
 def _choices(lesson: str, habits: Habits) -> dict[str, list[str]]:
@@ -77,7 +91,12 @@ def _choices(lesson: str, habits: Habits) -> dict[str, list[str]]:
 
 def _schema(choices: dict[str, list[str]]) -> Schema:
     def holding(**properties: Schema) -> Schema:
-        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
 
     def list_of(item: Schema, most: int = 8) -> Schema:
         return {"type": "array", "items": item, "maxItems": most}
@@ -100,11 +119,13 @@ def _entries(reply: str) -> list[dict[str, Any]]:
                 return entries
     if text.strip().strip('".').lower() == NONE:
         return []
-    raise UnusableReplyError("The model's reply holds no list of checks. Try again, or use `consolidate checks add`.")
+    raise UnusableReplyError(
+        "The model's reply holds no list of checks. Try again, or use `consolidate checks add`."
+    )
 
 
 def _checked(entry: dict[str, Any], choices: dict[str, list[str]]) -> dict[str, Any]:
-    """Only servers enforce the schema. Leaving out a part that is not allowed could widen a check, so all of it goes."""
+    """Only servers enforce the schema. Dropping one part could widen a check, so all of it goes."""
     given = {key: value for key, value in entry.items() if value and key != "occasion"}
     try:
         for key in given.keys() & choices:

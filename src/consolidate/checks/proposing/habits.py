@@ -72,7 +72,9 @@ def _declared(root: Path) -> Iterator[str]:
         scripts = json.loads(peek(root / "package.json"))["scripts"]
         yield from (f"{manager} run {name}" for name in scripts if _NAME.fullmatch(name))
     for file, program in (("Makefile", "make"), ("justfile", "just")):
-        yield from (f"{program} {name}" for name in re.findall(r"(?m)^([a-z][\w-]*):(?!=)", peek(root / file)))
+        yield from (
+            f"{program} {name}" for name in re.findall(r"(?m)^([a-z][\w-]*):(?!=)", peek(root / file))
+        )
     for file, commands in _TOOLCHAINS.items():
         yield from commands if (root / file).exists() else ()
 
@@ -86,7 +88,9 @@ def _leading_words(call: Call, count: int | None = None) -> str:
         lead = " ".join(words)
         takes_more = lead in known.SUBCOMMANDS or lead in known.RUN_SCRIPTS or words[-1] == "run"
         is_script = call.program in programs.OWN_SUBCOMMANDS or call.program == "npm"
-        if not count and not (takes_more and _NAME.fullmatch(operand) and (is_script or lead not in programs.LAUNCHERS)):
+        if not count and not (
+            takes_more and _NAME.fullmatch(operand) and (is_script or lead not in programs.LAUNCHERS)
+        ):
             break
         words.append(operand)
     return " ".join(words)

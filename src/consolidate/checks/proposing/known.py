@@ -6,7 +6,9 @@ SCRIPTS = word_set(
     """test tests lint build check dev start format fmt typecheck type-check verify validate deploy release clean ci
     generate gen codegen migrate watch serve e2e coverage docs all install precommit fix preview seed publish"""
 )
-_PACKAGES = "install i add remove uninstall update upgrade publish run exec link audit ci dlx x version pack init"
+_PACKAGES = (
+    "install i add remove uninstall update upgrade publish run exec link audit ci dlx x version pack init"
+)
 SUBCOMMANDS = {
     "git": """add am apply bisect branch checkout cherry-pick clean clone commit config fetch filter-branch gc init
         merge mv pull push rebase reset restore revert rm stash status submodule switch tag worktree diff log""",
@@ -18,8 +20,12 @@ SUBCOMMANDS = {
     "gh release": "create delete",
     "gh repo": "create delete",
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "composer", "gem"), _PACKAGES),
-    **dict.fromkeys(("pip", "pip3", "uv pip", "pipx", "brew", "apt", "apt-get"), "install uninstall freeze upgrade"),
-    **dict.fromkeys(("uv", "poetry", "pdm", "pipenv", "conda", "hatch"), _PACKAGES + " sync lock pip venv build shell"),
+    **dict.fromkeys(
+        ("pip", "pip3", "uv pip", "pipx", "brew", "apt", "apt-get"), "install uninstall freeze upgrade"
+    ),
+    **dict.fromkeys(
+        ("uv", "poetry", "pdm", "pipenv", "conda", "hatch"), _PACKAGES + " sync lock pip venv build shell"
+    ),
     "cargo": "add build check clean clippy doc fmt install nextest publish run test update mutants xtask bench",
     "go": "build test vet fmt get install mod run generate",
     "go mod": "tidy vendor download",
@@ -31,7 +37,9 @@ SUBCOMMANDS = {
     **dict.fromkeys(("docker system", "docker volume", "docker image"), "prune rm"),
     "kubectl": "apply create delete edit exec patch rollout scale drain",
     "helm": "install upgrade uninstall rollback",
-    **dict.fromkeys(("terraform", "tofu", "pulumi", "cdk"), "apply destroy plan fmt validate import init up deploy"),
+    **dict.fromkeys(
+        ("terraform", "tofu", "pulumi", "cdk"), "apply destroy plan fmt validate import init up deploy"
+    ),
     "prisma": "migrate db generate format",
     "prisma migrate": "reset dev deploy",
     **dict.fromkeys(("prisma db", "supabase db", "drizzle-kit"), "push pull reset seed generate migrate"),
@@ -43,7 +51,9 @@ SUBCOMMANDS = {
     "playwright": "test install",
     **dict.fromkeys(("pre-commit", "golangci-lint", "doppler", "mise", "nx", "turbo"), "run install exec"),
     **dict.fromkeys(("flutter", "dart", "swift"), "test analyze build format run clean"),
-    **dict.fromkeys(("vercel", "fly", "flyctl", "wrangler", "firebase", "netlify", "next"), "deploy publish dev build"),
+    **dict.fromkeys(
+        ("vercel", "fly", "flyctl", "wrangler", "firebase", "netlify", "next"), "deploy publish dev build"
+    ),
 }
 RUN_SCRIPTS = word_set("npm pnpm yarn bun make just task rake gradle gradlew mvn mvnw turbo nx rails")
 """Their subcommand can be any name that the project gives."""
@@ -103,7 +113,9 @@ DEEDS = {
         "git switch -c",
     ],
     rf"(?:switch|chang)\w+ {_THE}branch(?:es)?": ["git checkout", "git switch"],
-    r"(?:auto-?)?commit(?:s|t?ed|t?ing)?(?! (?:messages?|subjects?|titles?|bod|hash|histor|sha))": ["git commit"],
+    r"(?:auto-?)?commit(?:s|t?ed|t?ing)?(?! (?:messages?|subjects?|titles?|bod|hash|histor|sha))": [
+        "git commit"
+    ],
     r"push(?:es|ed|ing)?(?! (?:back|notif))": ["git push"],
     r"merg(?:e|es|ed|ing)(?! (?:conflict|commit|request|queue))": ["gh pr merge"],
     r"rebas(?:e|ing)": ["git rebase"],
@@ -139,8 +151,14 @@ TASKS = {
         r"\b(?:dev|runserver|serve)$",
         "npm run dev, pnpm dev, yarn dev, bun dev, next dev",
     ),
-    r"deploy(?:s|ing|ments?)?": (r"\bdeploy\b", "npm run deploy, make deploy, vercel deploy, fly deploy, wrangler deploy"),
-    r"publish(?:es|ing)?": (r"\bpublish\b", "npm publish, pnpm publish, cargo publish, uv publish, twine upload"),
+    r"deploy(?:s|ing|ments?)?": (
+        r"\bdeploy\b",
+        "npm run deploy, make deploy, vercel deploy, fly deploy, wrangler deploy",
+    ),
+    r"publish(?:es|ing)?": (
+        r"\bpublish\b",
+        "npm publish, pnpm publish, cargo publish, uv publish, twine upload",
+    ),
     r"(?:add|install|introduc)\w* (?:(?:an?|any|new) )*(?:dependenc\w+|packages?|librar\w+|deps)": (
         r"\b(?:(?:pnpm|yarn|bun|uv|poetry|cargo) add|(?:npm|pip) install|go get)$",
         "npm install, pnpm add, yarn add, bun add, pip install, uv add, poetry add, cargo add, go get",
@@ -161,7 +179,9 @@ FILES = {
     r"readmes?": ["README*"],
     r"(?:test|spec) files?": TEST_FILES,
     r"migrations?(?: files?)?": ["migrations/", "**/db/migrate/", "**/alembic/versions/"],
-    r"(?:ci|github(?: actions)?) (?:config\w*|workflows?)(?: files?)?|workflow files?": [".github/workflows/"],
+    r"(?:ci|github(?: actions)?) (?:config\w*|workflows?)(?: files?)?|workflow files?": [
+        ".github/workflows/"
+    ],
     r"snapshots?(?: files?)": ["__snapshots__/", "*.snap"],
     r"vendored (?:code|files)": ["vendor/", "third_party/"],
     r"node_modules": ["node_modules/"],

@@ -17,24 +17,32 @@ COMMAND, DEED, TASK, OPTION, PATH, BRANCH, CODE = "CDTOPBS"
 """A mark's letter. A deed is a command in everyday words ("open a PR"), and a task is such as "the tests"."""
 MAX_COMMANDS = 10
 
-_TOKEN = re.compile(r"""`+([^`]+)`+|["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|(\#\ ?type: ?ignore|[^\s,;—`]+|[,;—])""")
+_TOKEN = re.compile(
+    r"""`+([^`]+)`+|["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|(\#\ ?type: ?ignore|[^\s,;—`]+|[,;—])"""
+)
 _OPTION = re.compile(r"--?[A-Za-z0-9][\w-]*(?:=\S+)?")
 _LOOKS_LIKE_CODE = re.compile(r"[@#!.]\w.*|#.+|[\w.:]+!?\(.*|\w+(?:\.|::)\w[\w.:]*|\w+!|[a-z]+_\w+")
-_NOT_CODE = re.compile(r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules")
+_NOT_CODE = re.compile(
+    r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules"
+)
 _RUN_VERBS = ("run", "running", "execute", "invoke", "call", "rerun", "re-run", "bare", "plain", "raw")
+_TAKES_A_DOT = ("add", "checkout", "restore", "--")
+_MACROS = ("println", "dbg", "panic", "todo", "unimplemented", "eprintln")
 _USE_VERBS = ("use", "using", "not", "of", "than", "never", "no", "or", "over")
 
 
 class Mentions:
     def __init__(self, lesson: str, habits: Habits) -> None:
-        self._habits = habits
+        self.habits = habits
         self.values: dict[str, list[str]] = {}
         self.words: dict[str, str] = {}
         """What stood in the place of each mark."""
         text = " ".join(self._mark_names(_tokens(lesson)))
         text = re.sub(r"\b(?:the )?([\w.-]+) (?:folder|directory|dir)\b", self._folder, text)
         text = re.sub(rf"\b(?:origin/)?({known.BRANCHES})\b(?![\w/-])(?: branch(?:es)?)?", self._branch, text)
-        text = re.sub(r"\bthe (?:default|protected) branch", lambda _: self._mark(BRANCH, habits.main_branches), text)
+        text = re.sub(
+            r"\bthe (?:default|protected) branch", lambda _: self._mark(BRANCH, habits.main_branches), text
+        )
         for kind, table in ((CODE, known.CODE), (PATH, known.FILES), (DEED, known.DEEDS)):
             text = self._mark_expressions(text, kind, table)
         self.text = self._mark_expressions(text, TASK, dict.fromkeys(known.TASKS, ()), self._task)
@@ -68,20 +76,35 @@ class Mentions:
 
     def _task(self, expression: str) -> list[str]:
         pattern, usual = known.TASKS[expression]
-        own = [each for each in self._habits.matching(pattern) if each.split()[0] not in ("test", "git", "gh")]
+        own = [each for each in self.habits.matching(pattern) if each.split()[0] not in ("test", "git", "gh")]
         if own and re.search("test|lint|check", expression):
-            own += self._habits.matching(known.ALL_CHECKS)
+            own += self.habits.matching(known.ALL_CHECKS)
         return list(dict.fromkeys(own))[:MAX_COMMANDS] or usual.split(", ")
 
     def _folder(self, match: re.Match[str]) -> str:
         if match[1] in self.values:
             return match[1]
-        is_vague = match[1] in STOP_WORDS or match[1] in ("root", "home", "project", "current", "working", "new")
+        is_vague = match[1] in STOP_WORDS or match[1] in (
+            "root",
+            "home",
+            "project",
+            "current",
+            "working",
+            "new",
+        )
         return match[0] if is_vague else self._mark(PATH, [match[1] + "/"])
 
     def _branch(self, match: re.Match[str]) -> str:
         following = match.string[match.end() :].split()[:1]
-        is_adjective = following in (["thread"], ["function"], ["loop"], ["file"], ["repo"], ["repository"], ["agent"])
+        is_adjective = following in (
+            ["thread"],
+            ["function"],
+            ["loop"],
+            ["file"],
+            ["repo"],
+            ["repository"],
+            ["agent"],
+        )
         return match[0] if is_adjective else self._mark(BRANCH, [match[1]])
 
     def _mark_names(self, tokens: list[tuple[str, bool]]) -> list[str]:
@@ -105,7 +128,9 @@ class Mentions:
         if _OPTION.fullmatch(text.split()[0]) or re.fullmatch(r"[A-Z_]+=\S+", text):
             return self._mark(OPTION, [text])
         is_branch = after.startswith("branch") or text.startswith(("release/", "hotfix/"))
-        if (is_branch and (quoted or "/" in text)) or (text in self._habits.branches and before in ("to", "on")):
+        if (is_branch and (quoted or "/" in text)) or (
+            text in self.habits.branches and before in ("to", "on")
+        ):
             return self._mark(BRANCH, [text + "*" * text.endswith("/")])
         if quoted and re.fullmatch(known.BRANCHES + "|dev|staging|production", text):
             return self._mark(BRANCH, [text])
@@ -120,7 +145,10 @@ class Mentions:
         return text.lower()
 
     def _quoted_commands(self, text: str, before: str) -> list[str]:
-        chain = [re.sub(r" (?:[<\[{(|>]|\.\.\.|…|\./\.\.\.|[\"']).*", "", each.strip()) for each in text.split("&&")]
+        chain = [
+            re.sub(r" (?:[<\[{(|>]|\.\.\.|…|\./\.\.\.|[\"']).*", "", each.strip())
+            for each in text.split("&&")
+        ]
         words = split_assignments(chain[0].split())[1]
         if not words or not re.fullmatch(r"[\w./-]+", words[0]) or words[0][0] == "-":
             return []
@@ -128,7 +156,7 @@ class Mentions:
         is_script = words[0].endswith(".sh") or words[0].startswith(("./", "bin/"))
         is_command = (
             name in known.PROGRAMS
-            or (len(words) > 1 and (self._habits.runs(words[:1]) or is_script or _OPTION.fullmatch(words[-1])))
+            or (len(words) > 1 and (self.habits.runs(words[:1]) or is_script or _OPTION.fullmatch(words[-1])))
             or before in _RUN_VERBS[:7]
         )
         return [each for each in chain if each] if is_command and not text.endswith("/") else []
@@ -137,7 +165,9 @@ class Mentions:
         first = words[0] if "/" in words[0] else words[0].lower()
         name = first.removeprefix("./")
         is_script = before in _RUN_VERBS and re.fullmatch(r"[\w./-]+\.(?:sh|py)|\./[\w./-]+|bin/\w+", first)
-        if not (name in known.PROGRAMS or is_script or (before in _RUN_VERBS and self._is_own_program(first))):
+        if not (
+            name in known.PROGRAMS or is_script or (before in _RUN_VERBS and self._is_own_program(first))
+        ):
             return []
         taken = [first]
         for word in words[1:]:
@@ -148,11 +178,19 @@ class Mentions:
             return taken
         # "Use fd instead of find" and "python3, not python" compare programs.
         is_compared = before in _USE_VERBS and any(mark[0] == COMMAND for mark in self.values)
-        is_object = before in ("use", "using") and name in ("cat", "find", "sleep", "kill", "black", "git", "make")
+        is_object = before in ("use", "using") and name in (
+            "cat",
+            "find",
+            "sleep",
+            "kill",
+            "black",
+            "git",
+            "make",
+        )
         return taken if (is_compared and words[1:2] in ([], [","], ["."], ["or"])) or is_object else []
 
     def _is_own_program(self, word: str) -> bool:
-        return word not in STOP_WORDS and word not in known.SCRIPTS and self._habits.runs([word])
+        return word not in STOP_WORDS and word not in known.SCRIPTS and self.habits.runs([word])
 
     def _continues(self, taken: list[str], word: str, before: str) -> bool:
         """Tell whether a word is still part of a command that stands in prose."""
@@ -161,10 +199,15 @@ class Mentions:
             return True
         if taken[-1] == "-m" and taken[0].startswith("python"):
             return True
-        inner = next((" ".join(taken[at:]) for at in (2, 1) if " ".join(taken[:at]) in programs.LAUNCHERS), None)
-        if inner == "" or (lead.startswith("python") and len(taken) == 1):
-            if word in known.PROGRAMS - known.ALSO_WORDS or (inner == "" and word in ("python", "prisma", "rails")):
-                return True
+        inner = next(
+            (" ".join(taken[at:]) for at in (2, 1) if " ".join(taken[:at]) in programs.LAUNCHERS), None
+        )
+        if inner == "" and (
+            word in known.PROGRAMS - known.ALSO_WORDS or word in ("python", "prisma", "rails")
+        ):
+            return True
+        if lead.startswith("python") and word == "manage.py":
+            return True
         if any(word in known.SUBCOMMANDS.get(each or "", "").split() for each in (lead, inner)):
             return taken[0] != "go" or word not in ("get", "run") or before in _RUN_VERBS + _USE_VERBS
         if not (lead in known.RUN_SCRIPTS or (taken[-1] == "run" and taken[0] in known.RUN_SCRIPTS)):
@@ -173,19 +216,23 @@ class Mentions:
             return False
         if lead in ("just", "task") and before not in (*_RUN_VERBS, "use", "using"):
             return False
-        return word in known.SCRIPTS or ":" in word or taken[-1] == "run" or self._habits.runs([*taken, word])
+        return word in known.SCRIPTS or ":" in word or taken[-1] == "run" or self.habits.runs([*taken, word])
 
     def _is_path(self, text: str, quoted: bool, after: str) -> bool:
-        if not re.fullmatch(r"[\w.*/~@\[\]-]+", text) or re.fullmatch(r"(?i)(?:node|next|vue|nuxt|three)\.js", text):
+        if not re.fullmatch(r"[\w.*/~@\[\]-]+", text) or re.fullmatch(
+            r"(?i)(?:node|next|vue|nuxt|three)\.js", text
+        ):
             return False
         first, name = text.partition("/")[0], text.rpartition("/")[2]
         if "." in name and name.rpartition(".")[2].lower() in known.EXTENSIONS:
             return text not in ("process.env", "import.meta.env", "os.env")
-        if re.fullmatch(r"\.(?:env.*|git.*|\w+rc|\w+ignore|vscode|idea|venv)|Makefile|Dockerfile|Gemfile|LICENSE", name):
+        if re.fullmatch(
+            r"\.(?:env.*|git.*|\w+rc|\w+ignore|vscode|idea|venv)|Makefile|Dockerfile|Gemfile|LICENSE", name
+        ):
             return True
         if "/" not in text:
             return quoted and after in ("folder", "directory", "dir", "file")
-        is_own = any(f"/{text}" in f"/{each}" for each in self._habits.files)
+        is_own = any(f"/{text}" in f"/{each}" for each in self.habits.files)
         is_marked = text[-1] in "/*" or text[0] in "./~" or first in known.FOLDERS
         return text[0] != "@" and len(text) > 2 and (quoted or is_own or is_marked)
 
@@ -194,16 +241,20 @@ class Mentions:
             return [".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template"]
         if path[0] == "." and path[1:] in known.EXTENSIONS:
             return ["*" + path]
-        glob, files = path.removeprefix("./"), self._habits.files
+        glob, files = path.removeprefix("./"), self.habits.files
         # People often leave out the folders above.
         is_nested = any(paths.matches([f"**/{glob}"], each) for each in files)
-        return [f"**/{glob}" if is_nested and not any(paths.matches([glob], each) for each in files) else glob]
+        return [
+            f"**/{glob}" if is_nested and not any(paths.matches([glob], each) for each in files) else glob
+        ]
 
 
 def _tokens(lesson: str) -> list[tuple[str, bool]]:
     """Split a lesson into words, pauses and quoted spans, each with whether it was quoted."""
     found: list[tuple[str, bool]] = []
-    text = re.sub(r"\*\*(?![/*])(.+?)(?<!/)\*\*", r"\1", lesson).translate(str.maketrans("’，、。；", "',,;;"))
+    text = re.sub(r"\*\*(?![/*])(.+?)(?<!/)\*\*", r"\1", lesson).translate(
+        str.maketrans("’，、。；", "',,;;")
+    )
     # Chinese has no spaces, so its bans are set apart as words.
     text = re.sub(r"(?:不要|不用|不能|禁止|别|請勿|请勿|而不是)(?!忘)", " 不要 ", text)
     for match in _TOKEN.finditer(re.sub(r"(?<=[!-~])(?=[一-鿿])|(?<=[一-鿿])(?=[!-~])", " ", text)):
@@ -218,18 +269,16 @@ def _tokens(lesson: str) -> list[tuple[str, bool]]:
     return found
 
 
-_TAKES_A_DOT = ("add", "checkout", "restore", "--")
-
-
 def _without_punctuation(word: str) -> list[str]:
     if word in ("-", "–", "—", "--"):
         return [";"]
     opening = ["("] if word[0] == "(" else []
-    word, closing = word[len(opening) :], []
-    while word and (word[-1] in ".:?" or (word[-1] == "!" and word[:-1] not in _MACROS) or word.count(")") > word.count("(")):
+    word, closing = word[len(opening) :], list[str]()
+    while word and (
+        word[-1] in ".:?"
+        or (word[-1] == "!" and word[:-1] not in _MACROS)
+        or word.count(")") > word.count("(")
+    ):
         closing.insert(0, {")": ")", ":": ":"}.get(word[-1], "."))
         word = word[:-1]
     return [*opening, *filter(None, [word.replace("'", "")]), *closing]
-
-
-_MACROS = ("println", "dbg", "panic", "todo", "unimplemented", "eprintln")

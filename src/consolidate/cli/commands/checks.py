@@ -30,7 +30,9 @@ def enforce(
     yes: Annotated[bool, typer.Option("--yes", help="Stop each breach, without asking first.")] = False,
     once: Annotated[bool, typer.Option("--once", help="Stop only the first breach in a session.")] = False,
     off: Annotated[bool, typer.Option("--off", help="Stop nothing, and go on counting.")] = False,
-    model: Annotated[str | None, typer.Option("--with", metavar="MODEL", help="Let this model propose the check.")] = None,
+    model: Annotated[
+        str | None, typer.Option("--with", metavar="MODEL", help="Let this model propose the check.")
+    ] = None,
 ) -> None:
     """Hold the agent to a lesson, after showing what that would have stopped."""
     if off and (yes or once):
@@ -38,7 +40,11 @@ def enforce(
     mode = CheckMode.WATCH if off else CheckMode.ONCE if once else CheckMode.BLOCK if yes else None
     with invocation.workspace() as context:
         lesson = editing.active_lesson(context, lesson_id)
-        found = editing.existing(context, lesson) if off else editing.offer(context, lesson, once=once, model=model)
+        found = (
+            editing.existing(context, lesson)
+            if off
+            else editing.offer(context, lesson, once=once, model=model)
+        )
         _warn(found.faults)
         if not invocation.json:
             echo(lesson.text, bold=True)
@@ -57,12 +63,18 @@ def enforce(
         else:
             echo(f"Its mode is {' and '.join(sorted({each.check.mode for each in found.conduct}))}.")
         if mode is None and any(each.check.mode is not each.strongest_mode for each in found.conduct):
-            echo(f"To switch it on: consolidate enforce {lesson.id} {'--once' if found.is_advice else '--yes'}")
+            echo(
+                f"To switch it on: consolidate enforce {lesson.id} {'--once' if found.is_advice else '--yes'}"
+            )
 
 
 def _ask(found: editing.Offer) -> CheckMode | None:
     strongest = CheckMode.ONCE if found.is_advice else CheckMode.BLOCK
-    modes = {"yes": strongest, **({} if found.is_advice else {"once": CheckMode.ONCE}), "watch": CheckMode.WATCH}
+    modes = {
+        "yes": strongest,
+        **({} if found.is_advice else {"once": CheckMode.ONCE}),
+        "watch": CheckMode.WATCH,
+    }
     with suppress(Quit):
         return modes.get(choose("Switch it on?", *modes, "no"))
     return None
@@ -95,7 +107,9 @@ def add(invocation: Invocation, lesson_id: LessonId) -> None:
         print_json(added.reply())
         return
     print_lines(describe([added]))
-    echo(f"Check {added.check.id} is in {added.check.mode}. To choose its mode: consolidate enforce {added.lesson.id}")
+    echo(
+        f"Check {added.check.id} is in {added.check.mode}. To choose its mode: consolidate enforce {added.lesson.id}"
+    )
     _print_files(invocation, files)
 
 

@@ -27,7 +27,9 @@ def print_lines(lines: Iterable[Line]) -> None:
 def print_checks(found: Sequence[Conduct]) -> None:
     several = len({each.lesson.project for each in found}) > 1
     for each in found:
-        origin = ("" if each.check.own else ", a teammate's") + (f", in {each.lesson.project}" if several else "")
+        origin = ("" if each.check.own else ", a teammate's") + (
+            f", in {each.lesson.project}" if several else ""
+        )
         echo(f"{each.check.id}  {each.check.mode}  (lesson {each.lesson.id}{origin})", dim=True)
         echo(f"  {each.lesson.text}", bold=True)
         echo(f"  {wording.sentence(each.check.definition, each.check.mode)}")
@@ -45,12 +47,16 @@ def print_conduct(found: Sequence[Conduct]) -> None:
         echo(heading, bold=True, color=color)
         for each in group:
             echo(f"  {each.lesson.text}")
-            echo(f"    {each.lesson.id}, {each.check.mode}: {wording.breach(each.check.definition)}", dim=True)
+            echo(
+                f"    {each.lesson.id}, {each.check.mode}: {wording.breach(each.check.definition)}", dim=True
+            )
             if each.is_advice:
                 echo(f"    reminded {counted(each.stopped, 'time')}\n")
                 continue
             echo(f"    before: {_breaches(each.before)}")
-            echo(f"    since:  {_breaches(each.since)}" + (f"; {each.stopped} stopped" if each.stopped else ""))
+            echo(
+                f"    since:  {_breaches(each.since)}" + (f"; {each.stopped} stopped" if each.stopped else "")
+            )
             for example in each.since.shown:
                 echo(f"      {example_line(example)}", dim=True)
             if verdict is Verdict.BROKEN and each.check.mode != "block":
@@ -63,5 +69,7 @@ def _breaches(counts: Counts) -> str:
         return "no sessions"
     text = counted(counts.broken, "breach", "breaches")
     text += f" out of {counted(counts.occasions, 'occasion')}" if counts.occasions else ""
-    text += f", in {f'{counts.sessions} of ' if counts.broken else ''}{counted(counts.all_sessions, 'session')}"
+    text += (
+        f", in {f'{counts.sessions} of ' if counts.broken else ''}{counted(counts.all_sessions, 'session')}"
+    )
     return text + (f"; you asked for {counts.asked}" if counts.asked else "")

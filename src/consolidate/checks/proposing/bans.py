@@ -1,0 +1,176 @@
+"""The shapes that forbid: never run this, X and not Y, not on this branch, leave these files, never write this."""
+
+import re
+
+from consolidate.checks import programs
+from consolidate.checks.commands import Pattern, calls_in
+from consolidate.checks.proposing import known
+from consolidate.checks.proposing.statement import (
+    EDITS,
+    PURPOSES,
+    READS,
+    Definition,
+    Statement,
+    all_but,
+    language_files,
+    launcher_of,
+    lead_of,
+    left_over,
+    owners,
+    phrases,
+    words_of,
+)
+from consolidate.text.words import stems
+
+_CONDITION = r"\b(?:if|when|whenever|while|during|unless|until|except)\b"
+_DESCRIBES = (
+    r"\b(?:(?:does|did|is|are|will|when) not|cannot|cant|no longer|to avoid|without|unless|except)\b|\( not$"
+)
+
+
+def banned(said: Statement, sentence: str) -> list[Definition]:
+    found: list[Definition] = []
+    for phrase, denied in phrases(sentence):
+        if denied and _is_ban(said, denied, sentence):
+            found += _ban_code(said, phrase, sentence) or _ban_files(said, phrase, sentence)
+            found += _ban_commands(said, phrase, sentence) if not said.marks(phrase, "PS") else []
+    if not found and re.search(r"\bhands off\b", sentence):
+        return [{"edit": said.named(said.text, "P")}]
+    return found
+
+
+def _is_ban(said: Statement, denial: str, sentence: str) -> bool:
+    """Tell an order from a description, such as "it does not use X" or "the label is X, not Y"."""
+    if re.search(_DESCRIBES, denial):
+        return False
+    if not re.search(
+        r"(?<!do )(?<!must )(?<!should )\bnot$|\b(?:instead of|rather than|over|in place of)$", denial
+    ):
+        return True
+    is_order = re.search(
+        r"(?:^|[,:] )(?:always |please |we |only )*(?:use|prefer|run|open|install|update|[CD]\d)",
+        sentence,
+    )
+    return bool(is_order or re.search(r"\bC\d", sentence)) and not re.match(r"(?:if|when|for)\b", sentence)
+
+
+def _ban_code(said: Statement, phrase: str, sentence: str) -> list[Definition]:
+    code = said.named(phrase, "S")
+    # What is exempt, and what else is forbidden, do not narrow this ban.
+    phrase = re.split(r" (?:outside|other than|apart from) |(?<=\d) or (?![A-Z]\d)(?!.*\bS\d)", phrase)[0]
+    scope = re.search(r"\b(?:in|inside|under|within|from|to) (.*)", phrase)
+    if not code:
+        return []
+    in_messages = re.search(r"\b(?:in|to|from|on|into) (?:\w+ )*?(?:commit messages?|D\d+)", sentence)
+    if in_messages or "Co-Authored-By" in code:
+        commands = said.named(sentence, "D") + ["git commit"] * ("commit message" in sentence)
+        return [{"run": commands or ["git commit"], "text": code}]
+    place = scope[1] if scope else ""
+    allowed = (
+        PURPOSES | EDITS | {*known.LANGUAGES, *stems("production library source anything spec import mark")}
+    )
+    if left_over(phrase, allowed) or re.search(r"\b(?:if|when|unless|longer)\b", phrase):
+        return []
+    # Words in quotation marks may be something that the agent says, which no edit shows.
+    if (
+        all(re.fullmatch(r"[A-Za-z']+(?: [A-Za-z'!]+)+", each) for each in code)
+        and code[0] != "export default"
+    ):
+        return []
+    only = re.search(r"(?:^in|^inside|^under) ([^,]*) ,", sentence)
+    globs = _places(said, place or (only[1] if only else "")) or [
+        "*",
+        *all_but([] if code == ["—"] else known.PROSE_FILES),
+    ]
+    exempt = re.search(r"\b(?:except|outside|other than|apart from|only in|fine in|ok in)\b(.*)", sentence)
+    if exempt and not _places(said, exempt[1]):
+        return []
+    spared = known.TEST_FILES if re.search(r"\b(?:production|non-test|library)\b", sentence) else []
+    return [{"edit": globs + all_but(_places(said, exempt[1]) if exempt else spared), "adds": code}]
+
+
+def _places(said: Statement, text: str) -> list[str]:
+    is_tests = re.search(r"(?<!non-)\btest\b", text) or any(
+        "test" in said.words[mark] for mark in said.marks(text, "T")
+    )
+    return said.named(text, "P") or (known.TEST_FILES if is_tests else language_files(text))
+
+
+def _ban_files(said: Statement, phrase: str, sentence: str) -> list[Definition]:
+    files, words = said.named(phrase, "P"), words_of(phrase)
+    commands = said.named(phrase, "CD")
+    if not files and re.search(r"\b(?:it|them|those|these|that|there)\b|^\w+$", phrase) and not commands:
+        files = said.named(said.text.partition(phrase)[0], "P")
+    if (
+        not files
+        and words & EDITS
+        and not commands
+        and re.search(r"\b(?:edit|modify|change|touch) (?:the |my )?T\d", phrase)
+    ):
+        files = _places(said, phrase)
+    allowed = EDITS | READS | set(stems("generate secret real ask check stage track value put"))
+    if not files or left_over(phrase, allowed) or re.search(_CONDITION, phrase):
+        return []
+    if exempt := re.search(r"\b(?:except|other than|apart from)\b(.*)", sentence):
+        if not (spared := said.named(exempt[1], "P")):
+            return []
+        files += all_but(spared)
+    if re.search(r"\boutside\b", sentence):
+        return []
+    if "git commit" in commands or words & {"stag", "track"} or re.search(r"check\w* in|in git\b", phrase):
+        return [{"run": ["git add", "git commit"], "files": files}]
+    kinds = {"edit": words & EDITS, "read": words & READS or set(commands) & {"cat", "grep"}}
+    if commands and not any(kinds.values()):
+        return [{"run": commands, "files": files}]
+    return [{kind: files} for kind, is_meant in kinds.items() if is_meant]
+
+
+def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definition]:
+    options, branches = said.named(phrase, "O"), said.named(phrase, "B")
+    if not branches and re.search(r"\b(?:to|on|into) (?:it|them|those|either)\b|\bthere\b", phrase):
+        branches = said.named(said.text, "B")
+    explicit = said.named(phrase, "C")
+    commands = explicit + said.named(phrase, "D")
+    if not commands and re.search(r"\b(?:run|start|launch|spin)|^T\d+\b(?! [a-z]{4})", phrase):
+        commands = said.named(phrase, "T")
+    if (
+        not commands
+        and branches
+        and (words_of(phrase) & (EDITS | {"work", "cod", "develop"}) or not left_over(phrase))
+    ):
+        commands = ["git commit"] if not options else []
+    if "draft" in phrase and "gh pr create" in said.named(sentence, "D"):
+        return [{"run": ["gh pr create"], "with": ["--draft"]}]
+    if options and not commands:
+        commands = owners(said, options)
+    is_swap = explicit and said.marks(said.wanted, "C")
+    allowed = (PURPOSES if explicit or options else frozenset()) | ({"develop", "mak"} if branches else set())
+    # In another language, the verb is one word that cannot be accounted for.
+    slack = int(bool(explicit) and not said.is_english)
+    if re.search(_CONDITION, phrase) or (not is_swap and len(left_over(phrase, allowed)) > slack):
+        return []
+    if re.search(r"^(?:if|when|while|during)\b|\b(?:except|unless)\b", sentence) and not (is_swap or options):
+        return []
+    if not explicit and re.search(
+        r"^(?:on|in|for) D\d|\b(?:this|that|these|those) (?:file|folder|director)", phrase
+    ):
+        return []
+    if len(said.marks(phrase, "DT")) > 1 and not re.search(r"\d (?:or|and|nor|,) ", phrase):
+        return []
+    if branches and "gh pr merge" in commands:
+        return [{"run": ["gh pr merge"]}, {"run": ["git merge"], "branch": branches}]
+    if branches and "gh pr create" in commands:
+        return [{"run": ["gh pr create"], "with": [f"--base {each}" for each in branches]}]
+    return [_ban(said, each, options) | {"branch": branches} for each in commands]
+
+
+def _ban(said: Statement, command: str, options: list[str]) -> Definition:
+    spared = []
+    for wanted in said.named(said.wanted, "C"):
+        calls = calls_in(wanted.split())
+        if wanted != command and (wanted in programs.LAUNCHERS or any(map(Pattern(command).matches, calls))):
+            spared.append(launcher_of(wanted) or wanted)
+    own = command.removeprefix(lead_of(command)).split()
+    if options or (len(own) == 1 and own[0].startswith("--")):
+        return {"run": [lead_of(command)], "with": options or own, "except": [] if options else spared}
+    return {"run": [command], "except": spared}

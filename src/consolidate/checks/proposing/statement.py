@@ -1,0 +1,178 @@
+"""A lesson as the shapes read it: marked, reworded into a few forms, and parted into what it asks and forbids."""
+
+import re
+from typing import Any
+
+from consolidate.checks import programs
+from consolidate.checks.proposing import known
+from consolidate.checks.proposing.habits import Habits
+from consolidate.checks.proposing.mentions import Mentions
+from consolidate.text.negation import Reader
+from consolidate.text.vocabulary import STOP_WORDS
+from consolidate.text.words import stem, stems
+
+Definition = dict[str, Any]
+
+MAX_CHARACTERS = 1000
+ON_FINISHING: Definition = {"stop": True, "changed": ["*"]}
+_READER = Reader(refusals="refuse ban forbid", ends="; : ( ) since instead only just which")
+_PLAIN = frozenset(
+    stems(
+        """run execute invoke call start launch spin perform try do ever directly straight manually hand yourself own
+        automatically auto locally local here project repo repository codebase monorepo command tool cli bare plain raw
+        flag option pass add anywhere agent claude ai assistant allowed behalf remote origin upstream github git branch
+        change work code file stuff content folder directory under inside within either etc pls anymore circumstance
+        case reason explicit explicitly new please important critical rule note time get go through via myself leave
+        touch absolutely strictly system global globally machine"""
+    )
+)
+"""Words that narrow nothing."""
+PURPOSES = frozenset(
+    stems("""install package dependency deps manage management manager script search stage staging edit read find
+    python node js everything kill process debug debugging log logging statement silence suppress error warning lint
+    type fix comment trailer line footer write put include insert introduce commit test skip check ci""")
+)
+"""What a named tool or piece of code is there for anyway."""
+EDITS = frozenset(
+    stems("edit modify change touch write alter update delete remove overwrite rewrite patch mess create")
+)
+READS = frozenset(
+    stems("read open cat print look view access inspect show display dump echo peek load output")
+)
+_PERMISSION = (
+    r"(?:\b(?:without|unless|until|before|except (?:when|if)|if) (?:\w+ ){0,3}?"
+    r"(?:ask\w*|permission|approv\w+|confirm\w*|consent|tell|told|say|says|request\w*|instruct\w*|go-ahead|ok"
+    r"|checking with)\b[^,;.]*)"
+)
+_ASK_FIRST = (
+    r"^(?:always |please )*(?:ask|check with|confirm|get (?:\w+ )?(?:approval|permission|ok))"
+    r"\b[\w ]{0,25}? before "
+)
+FINISHING = (
+    r"\b(?:finish\w*|done|complet\w+|wrap\w* up|hand\w* (?:\w+ )?(?:back|over|off)|stopping|you stop"
+    r"|end\w* (?:your|the|a) "
+    r"(?:turn|task)|report\w* back|declar\w+|claim\w*)\b"
+)
+_ENGLISH = r"\b(?:never|dont|not|no|avoid|stop|instead|rather|over|the|without|is|are|use)\b"
+_MARKS = r"[A-Z]\d+(?:(?: ,| or| and| nor| /)+ (?:the |an? )?[A-Z]\d+)*"
+_REWORDINGS = (
+    (r"\bprior to\b|\bahead of\b", "before"),
+    (r"\b(?:every|each|any) time\b|\banytime\b", "whenever"),
+    (r"\bhand-(edit)\w*", r"\1"),
+    (r"\b(?:nothing|nobody|no one)\b", "never"),
+    (r"\b(prefer\w* (?:using )?[A-Z]\d+) to\b", r"\1 over"),
+    (r"\b(?:use|choose|pick) ([A-Z]\d+) over\b", r"use \1 not"),
+    (rf"\breplace ({_MARKS}) with\b", r"never \1 , use"),
+    (rf"\b(?:leave|keep) (?:the |any |all )?({_MARKS})[\w ]{{0,20}}? out of\b", r"never put \1 in"),
+    (
+        rf"\b(?:leave|keep) (?:\w+ ){{0,3}}?({_MARKS})(?: \w+)? (?:alone|untouched|unchanged|as (?:it )?is)",
+        r"never edit \1",
+    ),
+    (r"\b(?:hands off|stay out of|keep out of|stay away from) (?=(?:\w+ ){0,3}P\d)", "never edit "),
+    (rf"\bleave (?:the )?({_MARKS})(?: \w+)? (?:to|for) (?:me|us|the \w+|C?I|ci|humans?)\b", r"never \1"),
+    (
+        rf"({_MARKS}) (?:is|are) (?:my|our|the users?|a humans?) (?:job|call|decision|responsibility)",
+        r"never \1",
+    ),
+    (
+        rf"^(?:only )?(?:i|ill|i will|let me) (?:do |handle |run )?(?:the |all )?({_MARKS})(?: \w+)? myself",
+        r"never \1",
+    ),
+    (rf"^(?:only i|ill|i will|let me|i) (?:do|handle) (?:the |all )?({_MARKS})", r"never \1"),
+    (
+        rf"({_MARKS})(?: \w+)? (?:is|are) (?:\w+ly )?(?:off[- ]limits|read-?only|frozen|forbidden|banned|prohibited"
+        r"|not allowed|a no-go|deprecated)\b",
+        r"never touch \1",
+    ),
+    (
+        rf"^(?:the )?({_MARKS})(?: \w+)? (?:must|should|may|is|are) (?:never|not) (?:to )?be (\w+)",
+        r"never \2 \1",
+    ),
+    (rf"\bonly ({_MARKS})(?: \w+)? (?:when|if|after|once)\b", r"never \1 unless"),
+    (rf"^({_MARKS}) only (?:when|if|after|once)\b", r"never \1 unless"),
+    (_ASK_FIRST, "never "),
+    (_PERMISSION, ""),
+)
+
+
+class Statement(Mentions):
+    def __init__(self, lesson: str, habits: Habits) -> None:
+        super().__init__(lesson[:MAX_CHARACTERS], habits)
+        self.is_english = re.search(_ENGLISH, self.text) is not None
+        self.sentences = []
+        for sentence in re.split(r" [.;](?: |$)", self.text):
+            for pattern, wording in _REWORDINGS:
+                sentence = re.sub(pattern, wording, sentence.strip())
+            self.sentences.append(sentence.strip())
+        self.wanted = " ".join(
+            phrase for each in self.sentences for phrase, denial in phrases(each) if not denial
+        )
+        """All that it does not forbid."""
+
+
+def owners(said: Statement, options: list[str]) -> list[str]:
+    """Return the commands to which options belong."""
+    if commands := said.named(said.text, "C") or said.named(said.text, "D") or said.named(said.text, "T"):
+        return list(dict.fromkeys(map(lead_of, commands)))
+    return next((known.OPTION_OWNERS[each] for each in options if each in known.OPTION_OWNERS), [])
+
+
+def phrases(sentence: str) -> list[tuple[str, str]]:
+    """Part a sentence into phrases, each denied one with the words that deny it. A list of marks stays whole."""
+    listed = re.sub(
+        r"\b([A-Z]\d+) (,(?: or| and)?|or|and|nor) (?=(?:the |an? )?([A-Z])\d+(.*))", _join, sentence
+    )
+    said = re.sub(r" or (?=\w)", " + ", listed).split()
+    said = ["+" if word == "," and _is_verb_list(said, at) else word for at, word in enumerate(said)]
+    # "Never add a file in X (Y)" names the same thing twice.
+    said = re.sub(r"(?<=\d) \( ([A-Z]\d+) \)", r" + \1", " ".join(said)).split()
+    found = []
+    for phrase in _READER.phrases(said):
+        if phrase.places:
+            first = phrase.places[0]
+            words = " ".join(said[at] for at in phrase.places).replace("+", "or")
+            found.append((words, " ".join(said[max(first - 3, 0) : first]) or "-" if phrase.denied else ""))
+    return found
+
+
+def _join(match: re.Match[str]) -> str:
+    """After a comma, a mark continues a list only if it is of the same sort, and the list goes on or ends there."""
+    mark, joint, next_kind, rest = match.groups()
+    is_alike = mark[0] == next_kind or {mark[0], next_kind} <= set("CDT")
+    goes_on = "," not in joint or (
+        is_alike and (joint != "," or re.match(r" (?:,|(?:or|and|nor|etc)\b)|$", rest))
+    )
+    return f"{mark} + " if goes_on else match[0]
+
+
+def _is_verb_list(said: list[str], comma: int) -> bool:
+    return 0 < comma < len(said) - 1 and {stem(said[comma - 1]), stem(said[comma + 1])} <= EDITS | READS | {
+        "or",
+        "+",
+    }
+
+
+def words_of(text: str) -> set[str]:
+    return {stem(word) for word in re.findall(r"\b[^\W\dA-Z_]+\b", text) if word not in STOP_WORDS}
+
+
+def left_over(text: str, allowed: frozenset[str] = frozenset()) -> set[str]:
+    return {
+        word for word in words_of(text) - _PLAIN - allowed - {stem(each) for each in allowed} if len(word) > 2
+    }
+
+
+def language_files(text: str) -> list[str]:
+    return [glob for name, globs in known.LANGUAGES.items() if name in text.split() for glob in globs]
+
+
+def all_but(globs: list[str]) -> list[str]:
+    return [f"!{each}" for each in globs if each[0] != "!"]
+
+
+def lead_of(command: str) -> str:
+    return command if " -m " in command and command.startswith("python") else command.partition(" -")[0]
+
+
+def launcher_of(command: str) -> str | None:
+    return next((each for each in programs.LAUNCHERS if f"{command} ".startswith(f"{each} ")), None)
