@@ -2,8 +2,10 @@
 
 from itertools import groupby
 
+from consolidate.checks import auditing
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Everywhere
+from consolidate.cli.printing.conduct import print_conduct
 from consolidate.cli.printing.output import echo, print_json
 from consolidate.core.workspace import current_project
 from consolidate.lessons.effect import LessonEffect, effect_report
@@ -25,12 +27,14 @@ def report(invocation: Invocation, every: Everywhere = False) -> None:
     """Show whether each lesson stopped the repeating."""
     with invocation.workspace() as context:
         found = effect_report(context, None if every else current_project(context))
+        conduct = auditing.overview(context, everywhere=every).conduct
         if invocation.json:
-            print_json(effect_reply(context, found))
+            print_json({"conduct": [each.reply() for each in conduct]} | effect_reply(context, found))
             return
     if not found.lessons:
         echo("No lessons yet, so nothing to measure. Confirm one with `consolidate review`.")
         return
+    print_conduct(conduct)
     several = len({each.lesson.project for each in found.lessons}) > 1
     for verdict, group in groupby(found.lessons, key=lambda each: each.effect.verdict):
         heading, color = _HEADINGS[verdict]
