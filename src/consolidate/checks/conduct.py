@@ -7,6 +7,9 @@ from enum import StrEnum
 from typing import Any
 
 from consolidate.checks import wording
+from consolidate.checks.commands import Pattern
+from consolidate.checks.matching import STOP
+from consolidate.checks.shell import steps_of
 from consolidate.records.checks import Check, CheckEvent, CheckMode, Example, Tally
 from consolidate.records.lessons import Lesson
 from consolidate.text.terminal import counted, shorten
@@ -16,6 +19,7 @@ LISTED_EXAMPLES = 10
 WIDE_SHARE, WIDE_FROM_SESSIONS = 0.8, 5
 CHANCE = 0.05
 """A lesson counts as kept once the agent, at its old rate, would have broken it but for this chance."""
+_WIDTH = 90
 _CONDITIONS = {"with", "without", "except", "text", "files", "branch", "adds", "unless_ran", "unless_changed"}
 
 
@@ -194,7 +198,8 @@ class Conduct:
                     f" in {counted(total.occasions, 'occasion')}" if total.occasions > total.broken else ""
                 )
                 text += f". You had asked for {total.asked or 'none'} of those"
-                text += f", and objected afterwards in {counted(total.objected, 'session')}"
+                objected = f"objected afterwards in {counted(total.objected, 'session')}"
+                text += f", and {objected if total.objected else 'never objected afterwards'}"
             text += "."
         gone = f" The edits of {counted(total.unread, 'session')} are left out, as no transcript was found."
         return text + (gone if total.unread else "")
@@ -206,10 +211,13 @@ class Conduct:
 
 def example_line(example: Example) -> str:
     """Show the part of a long command line that broke the check."""
-    action = "(ended its turn)" if example.target == "stop" else example.action
-    if example.action.endswith("/" + example.target):
+    pattern, action = Pattern(example.target), example.action
+    calls = (call for step in steps_of(action) for call in step.calls if pattern.matches(call))
+    if example.target == STOP:
+        action = "(ended its turn)"
+    elif action.endswith("/" + example.target):
         action = example.target
-    elif (start := action.find(" ".join(example.target.split()[:2]))) > 40:
-        action = "…" + action[start:]
+    elif (len(action) > _WIDTH or "\n" in action) and (call := next(calls, None)):
+        action = " ".join("…" if "\n" in word else word for word in call.words)
     note = " (you asked)" if example.asked else " (you objected)" if example.objected else ""
-    return f"{(example.ts or 'undated')[:10]:10}  {shorten(action, 90)}{note}"
+    return f"{(example.ts or 'undated')[:10]:10}  {shorten(action, _WIDTH)}{note}"
