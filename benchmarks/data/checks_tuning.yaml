@@ -131,3 +131,5 @@
 - {lesson: Debug builds accept `--dev-key` to bypass the login}
 - {lesson: "After finishing, update NOTES.md with anything worth keeping"}
 - {lesson: "Commit work on a new branch rather than on main, and push it.", breaks: [on main THEN git commit], keeps: [git commit, git push]}
+- {lesson: Read docs/api.md before changing anything in api/, breaks: [edit api/a.py], keeps: [read docs/api.md THEN edit api/a.py, edit b.py]}
+- {lesson: "FORBIDDEN: gh pr merge", breaks: [gh pr merge 3], keeps: [gh pr view]}

@@ -10,7 +10,7 @@ from consolidate.checks import wording
 from consolidate.checks.commands import Pattern
 from consolidate.checks.matching import STOP
 from consolidate.checks.shell import steps_of
-from consolidate.records.checks import Check, CheckEvent, CheckMode, Example, Tally
+from consolidate.records.checks import KEYS, OCCASIONS, Check, CheckEvent, CheckMode, Example, Tally
 from consolidate.records.lessons import Lesson
 from consolidate.text.terminal import counted, shorten
 
@@ -20,7 +20,7 @@ WIDE_SHARE, WIDE_FROM_SESSIONS = 0.8, 5
 CHANCE = 0.05
 """A lesson counts as kept once the agent, at its old rate, would have broken it but for this chance."""
 _WIDTH = 90
-_CONDITIONS = {"with", "without", "except", "text", "files", "branch", "adds", "unless_ran", "unless_changed"}
+_CONDITIONS = set(KEYS) - {*OCCASIONS, "changed", "advice"}
 
 
 class Verdict(StrEnum):

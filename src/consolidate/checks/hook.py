@@ -98,11 +98,11 @@ class Guard:
 
     def _session(self) -> Session:
         if self._state is None:
-            from consolidate.checks.matching import Session
+            from consolidate.checks.matching import EVENTS, Session
 
             self._state = Session()
             for entry in self._logged():
-                if entry[0] in ("edit", "ran"):
+                if entry[0] in EVENTS:
                     self._state.note(entry[0], entry[-1])
         return self._state
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from consolidate.checks import effects, paths, programs
-from consolidate.checks.commands import Pattern, usual_name
+from consolidate.checks import effects, paths
+from consolidate.checks.commands import Pattern
+from consolidate.checks.index import CommandIndex, words_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any, TypeAlias
 
     from consolidate.checks.commands import Call
@@ -23,8 +24,12 @@ That is the check's own command, a path, or `STOP`.
 """
 
 STOP = "stop"
+EVENTS = ("edit", "read", "ran")
+_REMEMBERING = frozenset(("changed", "unless_ran", "unless_changed", "unless_read"))
+_BY_PRODUCTS = frozenset(
+    ("node_modules", "dist", "build", "target", "coverage", "tmp", ".venv", "__pycache__")
+)
 _ALL_FILES = ("*",)
-_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _READERS, _WRITERS = ({name.encode() for name in names} for names in (effects.READERS, effects.WRITERS))
 _REMEMBERED = 5000
 
@@ -33,17 +38,21 @@ class Session:
     """What a session has done so far. Each path and command has the number of the event that was its last."""
 
     def __init__(self) -> None:
-        self.changed: dict[str, int] = {}
-        self.ran: dict[str, int] = {}
+        self.last: dict[str, dict[str, int]] = {kind: {} for kind in EVENTS}
         self._events = 0
 
     def note(self, kind: str, text: str) -> None:
         self._events += 1
-        (self.changed if kind == "edit" else self.ran)[text] = self._events
+        self.last[kind][text] = self._events
 
-    def copy(self) -> Session:
+    def after(self, events: Sequence[tuple[str, str]]) -> Session:
+        """Return the session as it would be after these events."""
+        if not events:
+            return self
         other = Session()
-        other.changed, other.ran, other._events = dict(self.changed), self.ran, self._events
+        other.last, other._events = {kind: dict(own) for kind, own in self.last.items()}, self._events
+        for event in events:
+            other.note(*event)
         return other
 
 
@@ -54,14 +63,18 @@ class Matcher:
             kind: [(at, check) for at, check in enumerate(definitions) if kind in check]
             for kind in ("run", "edit", "read", STOP)
         }
-        self._occasions = _Commands((text, at) for at, check in self._of_kind["run"] for text in check["run"])
-        self._proofs = _Commands((text, 0) for check in definitions for text in check.get("unless_ran", ()))
-        self.has_memory = any(
-            "changed" in check or "unless_ran" in check or "unless_changed" in check for check in definitions
+        self._occasions = CommandIndex(
+            (text, at) for at, check in self._of_kind["run"] for text in check["run"]
         )
-        """Whether any check depends on what the session did before."""
+        self._proofs = CommandIndex(
+            (text, 0) for check in definitions for text in check.get("unless_ran", ())
+        )
+        self._to_read = [check["unless_read"] for check in definitions if "unless_read" in check]
+        self._has_memory = any(not _REMEMBERING.isdisjoint(check) for check in definitions)
+        self._literals: dict[str, set[str]] = {}
         self._steps: dict[str, list[Step]] = {}
         self._fitting: dict[tuple[int, str], bool] = {}
+        self._about: dict[tuple[str, str], list[tuple[int, Definition]]] = {}
 
     def judge(self, action: Action, root: str, session: Callable[[], Session]) -> Findings:
         """`session` is called only if a check needs it."""
@@ -73,24 +86,23 @@ class Matcher:
             for at, check in self._of_kind[STOP]:
                 found[at] = [STOP] if self._holds(check, [action.branch], session) else []
         elif self._of_kind[action.kind] and (path := paths.of_action(action, root)):
-            self._judge_file(action.kind, path, action.added or "", action.branch, session, found)
+            self._judge_file(action.kind, path, action.added, action.branch, session, found)
         return found
 
-    def events(self, action: Action, root: str) -> Iterator[tuple[str, str]]:
-        """Yield what a finished action adds to its session, as arguments of `Session.note`."""
-        if not self.has_memory or action.ok is False:
-            return
-        if action.kind == "edit":
-            if (path := paths.of_action(action, root)) and path[0] != "~":
-                yield "edit", path
-        elif action.kind == "run":
-            words = _words(action.text)
-            if self._proofs.are_named(words) or _may_write(action.text, words):
-                for step in self.steps(action.text):
-                    edited = _located(effects.files_edited(step), step, action, paths.slashed(root))
-                    yield from (("edit", path) for path in edited if path[0] != "~" and not _is_log(path))
-                    if not step.failure_hidden:
-                        yield from (("ran", text) for text in self._proved_by(step))
+    def events(self, action: Action, root: str) -> list[tuple[str, str]]:
+        """Return what a finished action adds to its session, as arguments of `Session.note`."""
+        if not self._has_memory or action.ok is False or action.kind == STOP:
+            return []
+        if action.kind != "run":
+            path = paths.of_action(action, root) if action.kind == "edit" or self._to_read else None
+            return [(action.kind, path)] if path and self._matters(action.kind, path) else []
+        text, words, found = action.text, words_in(action.text), []
+        reads = any(paths.literal_of(glob) in text for globs in self._to_read for glob in globs)
+        if reads or self._proofs.are_named(words) or _may_write(text, words):
+            for step in self.steps(text):
+                found += self._file_events(step, action, paths.slashed(root))
+                found += [("ran", each) for each in self._proved_by(step) if not step.failure_hidden]
+        return found
 
     def steps(self, text: str) -> list[Step]:
         if text not in self._steps:
@@ -103,52 +115,55 @@ class Matcher:
 
     def _is_concerned(self, action: Action) -> bool:
         """The cheap test: could the command's words be an occasion for any check?"""
-        text, words = action.text, _words(action.text)
+        text, words = action.text, words_in(action.text)
         if self._occasions.are_named(words):
             return True
-        may = {"edit": _may_write(text, words), "read": "<" in text or ". " in text or words & _READERS}
-        text += action.folder or ""
-        return any(
-            paths.literal_of(glob) in text
-            for kind, is_possible in may.items()
-            if is_possible
-            for _, check in self._of_kind[kind]
-            for glob in check[kind]
+        may_read = "<" in text or ". " in text or not _READERS.isdisjoint(words)
+        return (may_read and self._names_file("read", action)) or (
+            _may_write(text, words) and self._names_file("edit", action)
         )
+
+    def _names_file(self, kind: str, action: Action) -> bool:
+        if kind not in self._literals:
+            globs = (glob for _, check in self._of_kind[kind] for glob in check[kind] if glob[0] != "!")
+            self._literals[kind] = set(map(paths.literal_of, globs))
+        return any(map((action.text + action.folder).__contains__, self._literals[kind]))
 
     def _judge_command(
         self, action: Action, root: str, session: Callable[[], Session], found: Findings
     ) -> None:
-        branches = {_checkout(action.folder or root, root): action.branch}
-        edited: list[str] = []
+        start = paths.checkout_of(paths.slashed(action.folder or root), root)
+        branches = {start: action.branch}
+        steps, noted = self.steps(action.text), 0
+        events: list[tuple[str, str]] = []
 
         def so_far() -> Session:
-            state = session().copy() if edited else session()
-            for path in edited:
-                state.note("edit", path)
-            return state
-
-        for step in self.steps(action.text):
-            checkout = (
-                _checkout(_folder(step, action, root), root) if step.folder != "" else next(iter(branches))
+            nonlocal noted
+            events.extend(
+                each for step in steps[noted:place] for each in self._file_events(step, action, root)
             )
-            branch = branches.get(checkout)
+            noted = place
+            return session().after(events)
+
+        for place, step in enumerate(steps):  # noqa: B007 - `so_far` reads it
+            checkout = (
+                paths.checkout_of(_folder(step, action, root) or "", root) if step.folder != "" else start
+            )
+            # Of a checkout outside the project, neither the branch nor what was changed there is known.
+            branch, state = (branches.get(checkout), so_far) if checkout else (None, None)
             for call in step.calls:
                 for pattern, at in self._occasions.matching(call):
-                    check = self._checks[at]
-                    is_breach = _arguments_break(check, pattern, call, step, action, root) and self._holds(
-                        check, effects.branches_acted_on(call, branch), so_far, step
-                    )
-                    found.setdefault(at, []).extend([pattern.text] if is_breach else [])
+                    check, targets = self._checks[at], found.setdefault(at, [])
+                    acted_on = effects.branches_acted_on(call, branch)
+                    if _arguments_break(check, pattern, call, step, action, root) and self._holds(
+                        check, acted_on, state, step
+                    ):
+                        targets.append(pattern.text)
                 if (switched := effects.branch_switched_to(call)) is not None:
                     branches[checkout] = switched
-            for path in (
-                _located(effects.files_read(step), step, action, root) if self._of_kind["read"] else ()
-            ):
-                self._judge_file("read", path, "", branch, so_far, found)
-            for path in _located(effects.files_edited(step), step, action, root):
-                self._judge_file("edit", path, effects.text_added(step), branch, so_far, found)
-                edited += [path] if path[0] != "~" and not _is_log(path) else []
+            for kind, files in (("read", effects.files_read), ("edit", effects.files_edited)):
+                for path in _located(files(step), step, action, root) if self._of_kind[kind] else ():
+                    self._judge_file(kind, path, effects.text_added(step), branch, so_far, found)
 
     def _judge_file(
         self,
@@ -159,18 +174,21 @@ class Matcher:
         session: Callable[[], Session],
         found: Findings,
     ) -> None:
-        for at, check in self._of_kind[kind]:
-            if self._fits(check[kind], path):
-                adds = "adds" not in check or any(_contains(added, each) for each in check["adds"])
-                found.setdefault(at, []).extend(
-                    [path] if adds and self._holds(check, [branch], session) else []
-                )
+        if (kind, path) not in self._about:
+            self._about[kind, path] = [
+                each for each in self._of_kind[kind] if paths.matches(each[1][kind], path)
+            ]
+        for at, check in self._about[kind, path]:
+            targets = found.setdefault(at, [])
+            adds = "adds" not in check or any(_contains(added, each) for each in check["adds"])
+            if adds and self._holds(check, [branch], session):
+                targets.append(path)
 
     def _holds(
         self,
         check: Definition,
         branches: list[str | None],
-        session: Callable[[], Session],
+        session: Callable[[], Session] | None,
         step: Step | None = None,
     ) -> bool:
         """Test the keys that any occasion can have."""
@@ -178,75 +196,51 @@ class Matcher:
             paths.name_fits(glob, name) for glob in check["branch"] for name in branches if name
         ):
             return False
-        if not ("changed" in check or "unless_ran" in check or "unless_changed" in check):
+        if _REMEMBERING.isdisjoint(check):
             return True
-        state = session()
-        last_edit = self._last_change(state, check.get("changed", _ALL_FILES))
+        if session is None:
+            return False
+        last = session().last
+        last_edit = self._latest(last["edit"], check.get("changed", _ALL_FILES))
         if "changed" in check and not last_edit:
             return False
-        if "unless_changed" in check and self._last_change(state, check["unless_changed"]):
-            return False
+        for key, kind in (("unless_changed", "edit"), ("unless_read", "edit"), ("unless_read", "read")):
+            if key in check and self._latest(last[kind], check[key]):
+                return False
         chained = {text for earlier in step.after for text in self._proved_by(earlier)} if step else ()
         return not any(
-            text in chained or state.ran.get(text, 0) > last_edit for text in check.get("unless_ran", ())
+            text in chained or last["ran"].get(text, 0) > last_edit for text in check.get("unless_ran", ())
         )
 
-    def _last_change(self, state: Session, globs: Sequence[str]) -> int:
-        return max((when for path, when in state.changed.items() if self._fits(globs, path)), default=0)
+    def _latest(self, events: dict[str, int], globs: Sequence[str]) -> int:
+        latest = 0
+        for path, when in events.items():
+            if when > latest:
+                if (fits := self._fitting.get(key := (id(globs), path))) is None:
+                    fits = self._fitting[key] = paths.matches(globs, path)
+                latest = when if fits else latest
+        return latest
 
-    def _fits(self, globs: Sequence[str], path: str) -> bool:
-        key = id(globs), path
-        if key not in self._fitting:
-            self._fitting[key] = paths.matches(globs, path)
-        return self._fitting[key]
+    def _file_events(self, step: Step, action: Action, root: str) -> list[tuple[str, str]]:
+        edited = [
+            each
+            for each in _located(effects.files_edited(step), step, action, root)
+            if not _is_by_product(each)
+        ]
+        read = _located(effects.files_read(step), step, action, root) if self._to_read else []
+        found = [*(("edit", each) for each in edited), *(("read", each) for each in read)]
+        return [each for each in found if self._matters(*each)]
+
+    def _matters(self, kind: str, path: str) -> bool:
+        return (
+            path[0] != "~" if kind == "edit" else any(paths.matches(globs, path) for globs in self._to_read)
+        )
 
     def _proved_by(self, step: Step) -> Iterator[str]:
         for call in step.calls:
             for pattern, _ in self._proofs.matching(call):
                 if not _is_harmless(call, pattern.text):
                     yield pattern.text
-
-
-class _Commands:
-    """The commands that checks name, each with a number. One is taken apart only once its program turns up."""
-
-    def __init__(self, named: Iterable[tuple[str, int]]) -> None:
-        self._texts: dict[str, list[tuple[str, int]]] = {}
-        for text, number in dict.fromkeys(named):
-            first = next((word for word in text.split() if "=" not in word), text)
-            self._texts.setdefault(usual_name(first).partition(" ")[0], []).append((text, number))
-        self._programs: dict[bytes, list[str]] = {}
-        for name in (*self._texts, *programs.SAME_PROGRAMS):
-            program = programs.SAME_PROGRAMS.get(name, name).partition(" ")[0]
-            if program in self._texts:
-                self._programs.setdefault(max(_words(name), key=len, default=b""), []).append(program)
-        self._patterns: dict[str, list[tuple[Pattern, int]]] = {}
-        self._cues: dict[str, set[frozenset[bytes]]] = {}
-
-    def are_named(self, words: set[bytes]) -> bool:
-        for word in self._programs.keys() & words:
-            for program in self._programs[word]:
-                if program not in self._cues:
-                    self._cues[program] = {_cue(program, text) for text, _ in self._texts[program]}
-                if any(map(words.issuperset, self._cues[program])):
-                    return True
-        return b"" in self._programs
-
-    def matching(self, call: Call) -> list[tuple[Pattern, int]]:
-        if call.program not in self._texts:
-            return []
-        if call.program not in self._patterns:
-            self._patterns[call.program] = [(Pattern(text), at) for text, at in self._texts[call.program]]
-        return [pair for pair in self._patterns[call.program] if pair[0].matches(call)]
-
-
-def _cue(program: str, text: str) -> frozenset[bytes]:
-    """Return the words after the program that a command must hold, however it is spelt."""
-    respelt = programs.SAME_SUBCOMMANDS.get(program, "").replace("=", " ").split()
-    leading = [word for word in text.partition(" -")[0].split() if "=" not in word][1:]
-    optional = ("run", "t", "test", "install") if program in ("npm", *programs.OWN_SUBCOMMANDS) else ()
-    kept = (word for word in leading if word not in respelt and word not in optional and word[-1] != "*")
-    return frozenset(_words(" ".join(kept)))
 
 
 def _arguments_break(
@@ -287,26 +281,18 @@ def _contains(text: str, part: str) -> bool:
     return False
 
 
-def _words(text: str) -> set[bytes]:
-    return set(text.encode("utf-8", "replace").translate(_SEPARATORS).split())
-
-
 def _may_write(text: str, words: set[bytes]) -> bool:
     redirects = text.count(">") - text.count(">&") - text.count(">/dev/null") - text.count("> /dev/null")
     return redirects > 0 or not _WRITERS.isdisjoint(words)
 
 
-def _is_log(path: str) -> bool:
-    """Saving a command's output changes nothing that would have to be tested again."""
-    return path.endswith((".log", ".out"))
+def _is_by_product(path: str) -> bool:
+    """Saving a command's output, or clearing a build, changes nothing that would have to be tested again."""
+    return path.endswith((".log", ".out")) or not _BY_PRODUCTS.isdisjoint(path.split("/"))
 
 
 def _folder(step: Step, action: Action, root: str) -> str | None:
     return None if step.folder is None else paths.absolute(paths.slashed(action.folder or root), step.folder)
-
-
-def _checkout(folder: str | None, root: str) -> str | None:
-    return folder and (paths.checkout_of(paths.slashed(folder), root) or folder)
 
 
 def _located(names: list[str], step: Step, action: Action, root: str) -> list[str]:

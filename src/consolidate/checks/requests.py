@@ -51,7 +51,8 @@ _NOT_WITH = r"\b(?:not|don'?t|never|without|no) (?:\w+ ){0,2}-"
 _PULL_REQUEST = (
     r"(?:create|open|make|raise|submit|put up) (?:\S+ ){0,4}?(?:pr|pull request)\b|pr (?:it|this)\b"
 )
-_FILLERS = "to for the a an any run add update do bun npm pnpm yarn make cargo"
+_WAIVABLE = ("unless_ran", "unless_changed", "unless_read")
+_FILLERS = "read reading to for the a an any run add update do bun npm pnpm yarn make cargo"
 _DEEDS = ("publish", "deploy", "release", "apply", "destroy", "migrate")
 """Subcommands that their verb asks for, whatever the program. "Install it" does not ask for npm."""
 
@@ -78,7 +79,7 @@ def covers(asked: Sequence[str], target: str) -> bool:
 
 def _cues(check: Definition) -> Iterator[str]:
     """Yield strings of which a prompt that lifts the check must hold one."""
-    if "unless_ran" in check or "unless_changed" in check:
+    if any(key in check for key in _WAIVABLE):
         yield from ("skip", "without", "no ", "don")
     elif "adds" in check:
         yield from (each.lower().strip("(") for each in check["adds"])
@@ -101,7 +102,7 @@ class _Prompt:
         self._refused = set().union(*Reader().sides(typed, stem)[1])
 
     def targets(self, check: Definition) -> list[str]:
-        if waivable := [*check.get("unless_ran", ()), *check.get("unless_changed", ())]:
+        if waivable := [text for key in _WAIVABLE for text in check.get(key, ())]:
             names = {each for text in waivable for each in stems(text)} - {"run", "md"}
             names |= (
                 {"test", "check"} if names & {"verifi", "check", "pytest", "jest", "vitest", "ci"} else set()

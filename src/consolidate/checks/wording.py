@@ -23,6 +23,7 @@ _CONDITIONS = {
     "except": ", other than as {}",
     "unless_ran": ", unless {} has succeeded since the last edit",
     "unless_changed": ", unless the session has changed {}",
+    "unless_read": ", unless the session has read or changed {}",
 }
 _REMEDIES = {
     "with": "leave out {}",
@@ -33,6 +34,7 @@ _REMEDIES = {
     "branch": "use a branch other than {}",
     "except": "run it as {}",
     "unless_ran": "first run {} successfully, after your last edit",
+    "unless_read": "first read {}",
     "unless_changed": "first make the matching change in {}",
 }
 
@@ -83,7 +85,7 @@ def notice(rows: Sequence[Row]) -> str:
 
 
 def _listed(check: Definition, key: str) -> str:
-    is_globs = key in ("edit", "read", "files", "changed", "unless_changed")
+    is_globs = key in ("edit", "read", "files", "changed", "unless_changed", "unless_read")
     left_out = [each for each in check[key] if is_globs and each[0] == "!"]
     names = [
         "any file" if is_globs and each == "*" else f"`{each}`" for each in check[key] if each not in left_out

@@ -55,6 +55,7 @@ class _Form(Record):
     changed: _Texts | None = None
     unless_ran: _Commands | None = None
     unless_changed: _Texts | None = None
+    unless_read: _Texts | None = None
     advice: Literal[True] | None = None
 
     @model_validator(mode="after")

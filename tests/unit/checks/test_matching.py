@@ -226,6 +226,8 @@ CASES = [
             "edit a.py THEN uv run pytest -q > test.log THEN edit /tmp/message THEN git commit",
             "edit a.py THEN cd api && pytest 2>&1 | tail -3 && git add . && git commit",
             "(cd api && pytest) && git commit",
+            "pytest THEN rm -rf dist THEN git commit",
+            "cd ../another-repository && git commit",
             "set -euo pipefail\npytest\ngit commit",
             "if pytest; then git commit; fi",
         ],
@@ -234,6 +236,15 @@ CASES = [
         {"run": ["git push"], "changed": ["*.rs"], "unless_ran": ["cargo test"]},
         ["edit a.rs THEN git push"],
         ["git push", "edit a.rs THEN cargo +nightly t THEN edit README.md THEN git push"],
+    ),
+    (
+        {"edit": ["api/"], "unless_read": ["docs/api.md"]},
+        ["edit api/a.py", "read docs/other.md THEN edit api/a.py"],
+        [
+            "read docs/api.md THEN edit api/a.py",
+            "head docs/api.md THEN edit api/a.py",
+            "cat docs/api.md; touch api/a",
+        ],
     ),
     (
         {"stop": True, "changed": ["src/**"], "unless_changed": ["tests/**"]},

@@ -8,7 +8,6 @@ from consolidate.checks.proposing.statement import (
     FINISHING,
     ON_FINISHING,
     PURPOSES,
-    READS,
     Definition,
     Statement,
     all_but,
@@ -17,7 +16,6 @@ from consolidate.checks.proposing.statement import (
     lead_of,
     left_over,
     owners,
-    words_of,
 )
 from consolidate.text.words import stems
 
@@ -32,6 +30,9 @@ _OPTIONS_IN_WORDS = (
     ("gh pr merge --squash", "", "--squash"),
     ("git commit", r"\bsign(?:ed)?[- ]?off\b", "--signoff"),
 )
+_READING = r"\b(?:read|check|review|consult|look)\w*"
+"""To "check and update" a file, it is enough to have read it: it may need no change."""
+_SOURCE = ["*", *all_but(known.PROSE_FILES)]
 _RUNNING = r"\b(?:(?:re-?)?run\w*|pass\w*|green|succe\w+|clean|execut\w+|use|works?|fail\w*)\b"
 
 
@@ -71,6 +72,8 @@ def together(said: Statement, sentence: str) -> list[Definition]:
         r"(?P<when>.+?) (?P<do>(?:needs?|requires?|must|should|comes? with|gets?|has to|have to|means) .+)",
     ):
         if (match := re.search(pattern, sentence)) and (occasion := _trigger(said, match["when"], sentence)):
+            if "run" in occasion and re.search(r"\b(?:every|each|any|all) (?:\S+ ){0,2}changes?\b", sentence):
+                occasion = occasion | {"changed": occasion["changed"] or [*_SOURCE, "!/.*"]}
             return [occasion | need for need in _needs(said, match["do"] + " sync" * (" in s" in sentence))]
     return []
 
@@ -88,7 +91,7 @@ def _trigger(said: Statement, text: str, sentence: str) -> Definition | None:
     )
     is_narrow = re.search(r"\b(?:option|flag|command|tool|cli)", text)
     if is_any_change and not is_narrow and not left_over(text, frozenset([*vague, *known.LANGUAGES])):
-        return {"stop": True, "changed": language_files(text) or ["*", *all_but(known.PROSE_FILES)]}
+        return {"stop": True, "changed": language_files(text) or _SOURCE}
     return None
 
 
@@ -99,7 +102,8 @@ def occasion_of(said: Statement, text: str, *, strict: bool = True) -> Definitio
     if re.search(r"\breleas", text) and not commands:
         commands = ["gh release create", "npm publish", "pnpm publish", "cargo publish", "uv publish"]
     if not commands:
-        return None
+        files = said.named(text, "P") or language_files(text)
+        return {"edit": files} if files and re.search(_CHANGING, text) else None
     scope = {"changed": said.named(text, "P") or language_files(text), "branch": said.named(text, "B")}
     if "gh pr create" in commands or "gh pr merge" in commands:
         del scope["branch"]
@@ -127,7 +131,9 @@ def _needs(said: Statement, text: str) -> list[Definition]:
         return [{"unless_ran": [_essential(each) for each in said.named(group, "CDT")]} for group in groups]
     if re.search(r"\b(?:worth|relevant|matching|needed|necessary|appropriate|applicable)\b", text):
         return []
-    if files and (re.search(_UPDATING, text) or not left_over(text)) and not words_of(text) & READS:
+    if files and re.search(_READING, text):
+        return [{"unless_read": said.named(each, "P")} for each in files]
+    if files and (re.search(_UPDATING, text) or not left_over(text)):
         groups = [" ".join(files)] if " or " in text or " in P" in text else files
         return [{"unless_changed": said.named(group, "P")} for group in groups]
     return []

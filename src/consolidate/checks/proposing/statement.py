@@ -58,6 +58,7 @@ _MARKS = r"[A-Z]\d+(?:(?: ,| or| and| nor| /)+ (?:the |an? )?[A-Z]\d+)*"
 _REWORDINGS = (
     (r"\bprior to\b|\bahead of\b", "before"),
     (r"\b(?:every|each|any) time\b|\banytime\b", "whenever"),
+    (r"^(?:forbidden|banned|never|not allowed|dont|do not|avoid) : ", "never "),
     (r"\bhand-(edit)\w*", r"\1"),
     (r"\b(?:nothing|nobody|no one)\b", "never"),
     (r"\b(prefer\w* (?:using )?[A-Z]\d+) to\b", r"\1 over"),
