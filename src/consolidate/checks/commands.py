@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from consolidate.checks import programs
+from consolidate.text import programs
 
 _SCRIPT_SHORTHANDS = {"test": "test", "t": "test", "start": "start"}
 _grammars: dict[str, tuple[frozenset[str], dict[str, str]]] = {}
@@ -14,7 +14,7 @@ class Call:
     def __init__(self, words: list[str], assignments: tuple[str, ...] = ()) -> None:
         self.words = words
         self.path = words[0].removeprefix("./")
-        self.program, *implied = usual_name(self.path).split(" ") if self.path.strip() else [""]
+        self.program, *implied = programs.usual_name(self.path).split(" ") if self.path.strip() else [""]
         self.operands: list[str] = []
         """The arguments that are neither options nor their values. Subcommands come first."""
         self.values: dict[str, list[str]] = {}
@@ -146,13 +146,6 @@ def split_assignments(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
     while count < len(words) and "=" in words[count] and words[count].partition("=")[0].isidentifier():
         count += 1
     return tuple(words[:count]), words[count:]
-
-
-def usual_name(path: str) -> str:
-    name = path.rpartition("/")[2].removesuffix(".exe")
-    name = name.rpartition("@")[0] or name
-    name = name.partition(".")[0] if name.startswith(("python3.", "pip3.")) else name
-    return programs.SAME_PROGRAMS.get(name, name)
 
 
 def _launched(call: Call) -> list[str]:

@@ -2,31 +2,12 @@
 
 from __future__ import annotations
 
+from consolidate.text.programs import CHANGERS, FILTERS, READERS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.checks.commands import Call
     from consolidate.checks.shell import Step
-
-_PRINTERS = (
-    "cat",
-    "head",
-    "tail",
-    "less",
-    "more",
-    "bat",
-    "nl",
-    "tac",
-    "cut",
-    "sort",
-    "uniq",
-    "diff",
-    "strings",
-)
-_FILTERS = ("grep", "rg", "ag", "sed", "awk", "perl", "jq", "yq")
-"""Their first operand is a pattern or a script, unless an option gives that."""
-_CHANGERS = ("rm", "unlink", "mv", "tee", "touch", "truncate", "shred")
-READERS = (*_PRINTERS, *_FILTERS, "xxd", "od", "hexdump", "base64", "source", "cp")
-WRITERS = (*_CHANGERS, "cp", "ln", "sed", "perl", "yq", "dd")
 
 UNKNOWN = ""
 """The branch after a switch whose target only running would tell."""
@@ -50,7 +31,7 @@ def files_edited(step: Step) -> list[str]:
             is_folder = len(sources) > 1 or target.endswith(("/", "."))
             found += [f"{target}/{each.rpartition('/')[2]}" for each in sources] if is_folder else [target]
             found += sources if call.program == "mv" else []
-        elif call.program in _CHANGERS or _is_in_place(call):
+        elif call.program in CHANGERS or _is_in_place(call):
             found += _files(call)
         elif call.subcommand in ("git rm", "git mv") and not call.has("--cached"):
             found += call.operands[1:]
@@ -109,4 +90,4 @@ def _files(call: Call) -> list[str]:
     has_script = any(option in call.values for option in ("-e", "-E", "-f", "--regexp", "--expression"))
     if call.program in ("grep", "sed") and "-E" in call.values:
         has_script = "-e" in call.values
-    return operands[1:] if call.program in _FILTERS and not has_script else operands
+    return operands[1:] if call.program in FILTERS and not has_script else operands

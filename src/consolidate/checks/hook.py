@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from consolidate.hook_files import checks as hook_files
+from consolidate.hook_files.cues import may_be_occasion, may_be_remembered
 from consolidate.text.markers import CONTEXT_MARKER
 
 TYPE_CHECKING = False
@@ -31,7 +32,7 @@ class Guard:
 
     def __init__(self, store: str, project: str, session: str) -> None:
         self._store, self._project, self._id = store, project, session
-        self.rows = hook_files.in_force(store, project)
+        self.rows, self._cues = hook_files.in_force(store, project)
         self._entries: list[list[str]] | None = None
         self._state: Session | None = None
 
@@ -50,7 +51,7 @@ class Guard:
 
     def before(self, actions: Sequence[Action], root: str) -> Stop | None:
         """Decide on a tool call or a stop. None means that we have nothing to say, and is no approval."""
-        if not self.rows:
+        if not any(may_be_occasion(cues, action) for cues in self._cues for action in actions):
             return None
         matcher, stopped = self._matcher(), {}
         for action in actions:
@@ -70,7 +71,7 @@ class Guard:
         return Stop(wording.reason(rows), wording.notice(rows))
 
     def after(self, actions: Sequence[Action], root: str) -> None:
-        if self.rows and self._id:
+        if self._id and any(may_be_remembered(cues, action) for cues in self._cues for action in actions):
             matcher = self._matcher()
             self._log([event for action in actions for event in matcher.events(action, root)])
 

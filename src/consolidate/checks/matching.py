@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from consolidate.checks import effects, paths
 from consolidate.checks.commands import Pattern
-from consolidate.checks.index import CommandIndex, words_in
+from consolidate.hook_files.cues import REMEMBERING, cues_for, may_be_occasion, may_be_remembered
+from consolidate.text.programs import usual_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from typing import Any, TypeAlias
 
     from consolidate.checks.commands import Call
@@ -25,12 +26,10 @@ That is the check's own command, a path, or `STOP`.
 
 STOP = "stop"
 EVENTS = ("edit", "read", "ran")
-_REMEMBERING = frozenset(("changed", "unless_ran", "unless_changed", "unless_read"))
 _BY_PRODUCTS = frozenset(
     ("node_modules", "dist", "build", "target", "coverage", "tmp", ".venv", "__pycache__")
 )
 _ALL_FILES = ("*",)
-_READERS, _WRITERS = ({name.encode() for name in names} for names in (effects.READERS, effects.WRITERS))
 _REMEMBERED = 5000
 
 
@@ -63,15 +62,10 @@ class Matcher:
             kind: [(at, check) for at, check in enumerate(definitions) if kind in check]
             for kind in ("run", "edit", "read", STOP)
         }
-        self._occasions = CommandIndex(
-            (text, at) for at, check in self._of_kind["run"] for text in check["run"]
-        )
-        self._proofs = CommandIndex(
-            (text, 0) for check in definitions for text in check.get("unless_ran", ())
-        )
+        self._occasions = _Commands((text, at) for at, check in self._of_kind["run"] for text in check["run"])
+        self._proofs = _Commands((text, 0) for check in definitions for text in check.get("unless_ran", ()))
         self._to_read = [check["unless_read"] for check in definitions if "unless_read" in check]
-        self._has_memory = any(not _REMEMBERING.isdisjoint(check) for check in definitions)
-        self._literals: dict[str, set[str]] = {}
+        self._cues = cues_for(definitions)
         self._steps: dict[str, list[Step]] = {}
         self._fitting: dict[tuple[int, str], bool] = {}
         self._about: dict[tuple[str, str], list[tuple[int, Definition]]] = {}
@@ -79,29 +73,28 @@ class Matcher:
     def judge(self, action: Action, root: str, session: Callable[[], Session]) -> Findings:
         """`session` is called only if a check needs it."""
         found: Findings = {}
+        if not may_be_occasion(self._cues, action):
+            return found
         if action.kind == "run":
-            if self._is_concerned(action):
-                self._judge_command(action, paths.slashed(root), session, found)
+            self._judge_command(action, paths.slashed(root), session, found)
         elif action.kind == STOP:
             for at, check in self._of_kind[STOP]:
                 found[at] = [STOP] if self._holds(check, [action.branch], session) else []
-        elif self._of_kind[action.kind] and (path := paths.of_action(action, root)):
+        elif path := paths.of_action(action, root):
             self._judge_file(action.kind, path, action.added, action.branch, session, found)
         return found
 
     def events(self, action: Action, root: str) -> list[tuple[str, str]]:
         """Return what a finished action adds to its session, as arguments of `Session.note`."""
-        if not self._has_memory or action.ok is False or action.kind == STOP:
+        if not may_be_remembered(self._cues, action):
             return []
         if action.kind != "run":
-            path = paths.of_action(action, root) if action.kind == "edit" or self._to_read else None
+            path = paths.of_action(action, root)
             return [(action.kind, path)] if path and self._matters(action.kind, path) else []
-        text, words, found = action.text, words_in(action.text), []
-        reads = any(paths.literal_of(glob) in text for globs in self._to_read for glob in globs)
-        if reads or self._proofs.are_named(words) or _may_write(text, words):
-            for step in self.steps(text):
-                found += self._file_events(step, action, paths.slashed(root))
-                found += [("ran", each) for each in self._proved_by(step) if not step.failure_hidden]
+        found = []
+        for step in self.steps(action.text):
+            found += self._file_events(step, action, paths.slashed(root))
+            found += [("ran", each) for each in self._proved_by(step) if not step.failure_hidden]
         return found
 
     def steps(self, text: str) -> list[Step]:
@@ -112,22 +105,6 @@ class Matcher:
                 self._steps.clear()
             self._steps[text] = steps_of(text)
         return self._steps[text]
-
-    def _is_concerned(self, action: Action) -> bool:
-        """The cheap test: could the command's words be an occasion for any check?"""
-        text, words = action.text, words_in(action.text)
-        if self._occasions.are_named(words):
-            return True
-        may_read = "<" in text or ". " in text or not _READERS.isdisjoint(words)
-        return (may_read and self._names_file("read", action)) or (
-            _may_write(text, words) and self._names_file("edit", action)
-        )
-
-    def _names_file(self, kind: str, action: Action) -> bool:
-        if kind not in self._literals:
-            globs = (glob for _, check in self._of_kind[kind] for glob in check[kind] if glob[0] != "!")
-            self._literals[kind] = set(map(paths.literal_of, globs))
-        return any(map((action.text + action.folder).__contains__, self._literals[kind]))
 
     def _judge_command(
         self, action: Action, root: str, session: Callable[[], Session], found: Findings
@@ -196,7 +173,7 @@ class Matcher:
             paths.name_fits(glob, name) for glob in check["branch"] for name in branches if name
         ):
             return False
-        if _REMEMBERING.isdisjoint(check):
+        if REMEMBERING.isdisjoint(check):
             return True
         if session is None:
             return False
@@ -243,6 +220,24 @@ class Matcher:
                     yield pattern.text
 
 
+class _Commands:
+    """The commands that checks name, each with a number. One is taken apart only once its program turns up."""
+
+    def __init__(self, named: Iterable[tuple[str, int]]) -> None:
+        self._texts: dict[str, list[tuple[str, int]]] = {}
+        for text, number in dict.fromkeys(named):
+            first = next((word for word in text.split() if "=" not in word), text)
+            self._texts.setdefault(usual_name(first).partition(" ")[0], []).append((text, number))
+        self._patterns: dict[str, list[tuple[Pattern, int]]] = {}
+
+    def matching(self, call: Call) -> list[tuple[Pattern, int]]:
+        if call.program not in self._texts:
+            return []
+        if call.program not in self._patterns:
+            self._patterns[call.program] = [(Pattern(text), at) for text, at in self._texts[call.program]]
+        return [pair for pair in self._patterns[call.program] if pair[0].matches(call)]
+
+
 def _arguments_break(
     check: Definition, pattern: Pattern, call: Call, step: Step, action: Action, root: str
 ) -> bool:
@@ -279,11 +274,6 @@ def _contains(text: str, part: str) -> bool:
             return True
         at = text.find(part, at + 1)
     return False
-
-
-def _may_write(text: str, words: set[bytes]) -> bool:
-    redirects = text.count(">") - text.count(">&") - text.count(">/dev/null") - text.count("> /dev/null")
-    return redirects > 0 or not _WRITERS.isdisjoint(words)
 
 
 def _is_by_product(path: str) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import posixpath
 
+from consolidate.hook_files.cues import literal_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -67,12 +69,6 @@ def matches(globs: Sequence[str], path: str) -> bool:
         if _fits(wanted, parts):
             return glob[0] != "!"
     return False
-
-
-def literal_of(glob: str) -> str:
-    """Return the longest run of characters that each path which fits a glob must hold."""
-    plain = glob.removeprefix("./").removeprefix("~/").partition("[")[0]
-    return max(plain.replace("*", "/").replace("?", "/").split("/"), key=len)
 
 
 def name_fits(glob: str, name: str) -> bool:

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import re
 
-from consolidate.checks import paths, programs
+from consolidate.checks import paths
 from consolidate.checks.commands import Call, Pattern
+from consolidate.hook_files.cues import literal_of
+from consolidate.text import programs
 from consolidate.text.words import stem, stems
 
 TYPE_CHECKING = False
@@ -88,7 +90,7 @@ def _cues(check: Definition) -> Iterator[str]:
             words = text.lower().partition(" -")[0].split()
             yield from ("pr", "pull") if words[-1:] == ["create"] else (words[-1].rstrip("*")[:4],)
     else:
-        yield from (paths.literal_of(glob).lower() for glob in check.get("edit") or check.get("read", ()))
+        yield from (literal_of(glob).lower() for glob in check.get("edit") or check.get("read", ()))
 
 
 class _Prompt:

@@ -6,7 +6,7 @@ import sys
 
 from consolidate.checks.commands import Call, calls_in
 from consolidate.checks.paths import absolute
-from consolidate.checks.programs import SHELLS
+from consolidate.text.programs import SHELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,11 +11,14 @@ import time
 
 from consolidate.errors import StoreError
 from consolidate.hook_files import files
+from consolidate.hook_files.cues import cues_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
     from typing import Any, TypeAlias
+
+    from consolidate.hook_files.cues import Cues
 
     Row: TypeAlias = tuple[str, str, str, dict[str, Any]]
     """A check's id, its lesson's text, its mode and its definition."""
@@ -32,16 +35,19 @@ _SESSIONS, _EVENTS = "conduct", "stops"
 
 def encode(rows: Mapping[str, list[Row]]) -> bytes:
     # Format 2 gives the same bytes for equal values. Packed twice, so that only one project's are unpacked.
-    return _MAGIC + marshal.dumps({project: marshal.dumps(own, 2) for project, own in rows.items()}, 2)
+    parts = {name: (own, cues_for([row[3] for row in own])) for name, own in rows.items()}
+    return _MAGIC + marshal.dumps({name: marshal.dumps(part, 2) for name, part in parts.items()}, 2)
 
 
-def in_force(store: str, project: str) -> list[Row]:
+def in_force(store: str, project: str) -> tuple[list[Row], list[Cues]]:
+    """Return a project's checks and the user-level ones, with the cues of each of those two."""
     path = files.path_of(store, SNAPSHOT)
     if (content := files.read(path)) is None:
-        return []
+        return [], []
     try:
         packed = marshal.loads(content[len(_MAGIC) :] if content.startswith(_MAGIC) else b"")
-        return [row for name in {project, EVERYWHERE} & packed.keys() for row in marshal.loads(packed[name])]
+        parts = [marshal.loads(packed[name]) for name in sorted({project, EVERYWHERE} & packed.keys())]
+        return [row for rows, _ in parts for row in rows], [cues for _, cues in parts]
     except (EOFError, ValueError, TypeError, AttributeError):
         raise StoreError(f"{path} is damaged or out of date. `consolidate checks` writes it again.") from None
 

@@ -2,7 +2,6 @@
 
 import re
 
-from consolidate.checks import programs
 from consolidate.checks.commands import Pattern, calls_in
 from consolidate.checks.proposing import known
 from consolidate.checks.proposing.statement import (
@@ -20,6 +19,7 @@ from consolidate.checks.proposing.statement import (
     phrases,
     words_of,
 )
+from consolidate.text import programs
 from consolidate.text.words import stems
 
 _CONDITION = r"\b(?:if|when|whenever|while|during|unless|until|except)\b"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidate.checks import paths, programs
+from consolidate.checks import paths
 from consolidate.checks.commands import Call
 from consolidate.checks.proposing import known
 from consolidate.checks.shell import steps_of
@@ -16,6 +16,7 @@ from consolidate.core.context import Context
 from consolidate.records.actions import PastAction
 from consolidate.store import actions
 from consolidate.system.files import peek
+from consolidate.text import programs
 
 RECENT_ACTIONS = 5000
 _NAME = re.compile(r"[a-z][\w:-]{0,30}")

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from consolidate.checks import paths, programs
-from consolidate.checks.commands import split_assignments, usual_name
+from consolidate.checks import paths
+from consolidate.checks.commands import split_assignments
 from consolidate.checks.proposing import known
 from consolidate.checks.proposing.habits import Habits
+from consolidate.text import programs
 from consolidate.text.vocabulary import STOP_WORDS
 
 COMMAND, DEED, TASK, OPTION, PATH, BRANCH, CODE = "CDTOPBS"
@@ -152,7 +153,7 @@ class Mentions:
         words = split_assignments(chain[0].split())[1]
         if not words or not re.fullmatch(r"[\w./-]+", words[0]) or words[0][0] == "-":
             return []
-        name = usual_name(words[0]).partition(" ")[0]
+        name = programs.usual_name(words[0]).partition(" ")[0]
         is_script = words[0].endswith(".sh") or words[0].startswith(("./", "bin/"))
         is_command = (
             name in known.PROGRAMS

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from consolidate.checks import programs
 from consolidate.checks.proposing import known
 from consolidate.checks.proposing.habits import Habits
 from consolidate.checks.proposing.mentions import Mentions
+from consolidate.text import programs
 from consolidate.text.negation import Reader
 from consolidate.text.vocabulary import STOP_WORDS
 from consolidate.text.words import stem, stems

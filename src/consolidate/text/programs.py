@@ -153,6 +153,34 @@ ONE_DASH_OPTIONS = (
 )
 """With these, `-race` is one option and not four."""
 
+_PRINTERS = (
+    "cat",
+    "head",
+    "tail",
+    "less",
+    "more",
+    "bat",
+    "nl",
+    "tac",
+    "cut",
+    "sort",
+    "uniq",
+    "diff",
+    "strings",
+)
+FILTERS = ("grep", "rg", "ag", "sed", "awk", "perl", "jq", "yq")
+"""Their first operand is a pattern or a script, unless an option gives that."""
+CHANGERS = ("rm", "unlink", "mv", "tee", "touch", "truncate", "shred")
+READERS = (*_PRINTERS, *FILTERS, "xxd", "od", "hexdump", "base64", "source", "cp")
+WRITERS = (*CHANGERS, "cp", "ln", "sed", "perl", "yq", "dd")
+
+
+def usual_name(path: str) -> str:
+    name = path.rpartition("/")[2].removesuffix(".exe")
+    name = name.rpartition("@")[0] or name
+    name = name.partition(".")[0] if name.startswith(("python3.", "pip3.")) else name
+    return SAME_PROGRAMS.get(name, name)
+
 
 def pairs(table: dict[str, str], key: str) -> dict[str, str]:
     """Return a row of `SAME_OPTIONS` or `SAME_SUBCOMMANDS`, from each spelling to the usual one."""
