@@ -32,7 +32,8 @@ class Guard:
 
     def __init__(self, store: str, project: str, session: str) -> None:
         self._store, self._project, self._id = store, project, session
-        self.rows, self._cues = hook_files.in_force(store, project)
+        parts = hook_files.in_force(store, project)
+        self.rows, self._cues = [row for rows, _ in parts for row in rows], [cues for _, cues in parts]
         self._entries: list[list[str]] | None = None
         self._state: Session | None = None
 

@@ -35,19 +35,18 @@ _SESSIONS, _EVENTS = "conduct", "stops"
 
 def encode(rows: Mapping[str, list[Row]]) -> bytes:
     # Format 2 gives the same bytes for equal values. Packed twice, so that only one project's are unpacked.
-    parts = {name: (own, cues_for([row[3] for row in own])) for name, own in rows.items()}
+    parts: dict[str, Any] = {name: (own, cues_for([row[3] for row in own])) for name, own in rows.items()}
     return _MAGIC + marshal.dumps({name: marshal.dumps(part, 2) for name, part in parts.items()}, 2)
 
 
-def in_force(store: str, project: str) -> tuple[list[Row], list[Cues]]:
-    """Return a project's checks and the user-level ones, with the cues of each of those two."""
+def in_force(store: str, project: str) -> list[tuple[list[Row], Cues]]:
+    """Return a project's checks with their cues, and then the user-level ones, where there are any."""
     path = files.path_of(store, SNAPSHOT)
     if (content := files.read(path)) is None:
-        return [], []
+        return []
     try:
         packed = marshal.loads(content[len(_MAGIC) :] if content.startswith(_MAGIC) else b"")
-        parts = [marshal.loads(packed[name]) for name in sorted({project, EVERYWHERE} & packed.keys())]
-        return [row for rows, _ in parts for row in rows], [cues for _, cues in parts]
+        return [marshal.loads(packed[name]) for name in (project, EVERYWHERE) if name in packed]
     except (EOFError, ValueError, TypeError, AttributeError):
         raise StoreError(f"{path} is damaged or out of date. `consolidate checks` writes it again.") from None
 
