@@ -308,11 +308,11 @@ def teammate(shop, home, monkeypatch):
     git(home, "clone", str(shop), "clone")
     monkeypatch.chdir(home / "clone")
     monkeypatch.setenv("CONSOLIDATE_HOME", str(home / "their store"))
-    consolidate("teach", "Be brief", "--personal")
     return home / "clone"
 
 
 def test_a_teammates_check_blocks_only_after_a_yes_and_again_after_each_change(teammate):
+    consolidate("teach", "Be brief", "--personal")
     consolidate("run", "--all")
     [check] = ask("checks")
     assert (check["mode"], stop_for(teammate, "on main THEN git commit")) == ("watch", None)
@@ -327,7 +327,8 @@ def test_a_teammates_check_blocks_only_after_a_yes_and_again_after_each_change(t
     assert stop_for(teammate, "on main THEN git status") is None
     assert [(each["mode"], each["check"]["run"]) for each in ask("checks")] == [("watch", ["git"])]
     assert stop_for(teammate, "on main THEN git commit") is None
-    path.unlink()
+    for folder in (teammate, teammate.parent / "shop"):
+        team_file(folder).unlink()
     assert ask("checks") == []
 
 

@@ -15,7 +15,7 @@ from consolidate.core.results import Result
 from consolidate.core.workspace import current_project
 from consolidate.hook_files import checks as hook_files
 from consolidate.hook_files import files
-from consolidate.lessons.writing import refresh
+from consolidate.lessons.editing import take_in_files
 from consolidate.records.checks import Check, CheckEvent, CheckStatus, Tally
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import Lesson
@@ -122,6 +122,7 @@ class Overview:
 
 def overview(context: Context, *, everywhere: bool = False) -> Overview:
     """Bring the current project's checks up to date, or those of all, and return them."""
+    take_in_files(context)
     known = projects.names(context.store)
     here = None if everywhere else current_project(context)
     found = [update(context, name) for name in known if here in (None, name)]
@@ -131,9 +132,6 @@ def overview(context: Context, *, everywhere: bool = False) -> Overview:
 
 
 def update(context: Context, project: str) -> Overview:
-    if (root := context.project_root(project)) and (root / team_file.PATH).exists():
-        # A teammate's check needs its lesson, which may have come with the same pull.
-        refresh(context, project)
     audit = Audit(context, project)
     conduct = audit.conduct()
     result = audit.result(conduct)

@@ -15,7 +15,7 @@ from consolidate.core.context import Context
 from consolidate.core.journal import log_action
 from consolidate.core.workspace import current_project, pick
 from consolidate.errors import ConsolidateError, UsageError
-from consolidate.lessons.editing import find_lesson
+from consolidate.lessons.editing import find_lesson, take_in_files
 from consolidate.records.checks import Check, CheckMode, CheckStatus, check_id, definition_from
 from consolidate.records.files import FileChange
 from consolidate.records.journal import Entry
@@ -47,6 +47,8 @@ class Offer:
 
 
 def active_lesson(context: Context, wanted: str, project: str | None = None) -> Lesson:
+    if project is None:
+        take_in_files(context)
     lesson = find_lesson(context, wanted, project)
     if lesson.status is not LessonStatus.ACTIVE:
         raise UsageError(f"Lesson {lesson.id} is {lesson.status}. `consolidate restore` brings it back.")

@@ -131,7 +131,8 @@ def plan(context: Context, project: str) -> Plan:
         for key, (lesson, definition) in listed.items()
         if key not in stored and lesson in team
     ]
-    rewritten = {each.lesson for each in (*arrived, *stored.values()) if each.id in listed and not each.own}
+    known = [*stored.values(), *arrived]
+    rewritten = {each.lesson for each in known if each.id in listed and not each.own}
     here = files[0] if files and files[0].path == folders[0] / PATH else None
     add, drop = [], set()
     for check in stored.values():
@@ -140,6 +141,8 @@ def plan(context: Context, project: str) -> Plan:
             if check.shared and here:
                 drop.add(check.id)
                 update = {"shared": False}
+        elif not check.own and _is_superseded(check, known, files):
+            update = {"status": CheckStatus.WITHDRAWN}
         elif check.id in listed:
             update = {"status": CheckStatus.ACTIVE, "shared": True}
         elif not check.shared:
@@ -154,6 +157,14 @@ def plan(context: Context, project: str) -> Plan:
     result.checks += arrived
     result.files = here.edited(add, drop) if here else []
     return result
+
+
+def _is_superseded(check: Check, known: list[Check], files: list[_File]) -> bool:
+    """Tell whether some worktree has a later check of the lesson in its place, although another may lag behind."""
+    later = {
+        each.id for each in known[known.index(check) + 1 :] if each.lesson == check.lesson and not each.own
+    }
+    return any(check.id not in file.found and not later.isdisjoint(file.found) for file in files)
 
 
 def _worktrees(context: Context, project: str) -> list[Path]:

@@ -38,7 +38,7 @@ def enforce(
     if off and (yes or once):
         raise UsageError("--off does not go with --yes or --once.")
     mode = CheckMode.WATCH if off else CheckMode.ONCE if once else CheckMode.BLOCK if yes else None
-    with invocation.workspace() as context:
+    with invocation.workspace(create=True) as context:
         lesson = editing.active_lesson(context, lesson_id)
         found = (
             editing.existing(context, lesson)
@@ -101,7 +101,7 @@ def add(invocation: Invocation, lesson_id: LessonId) -> None:
     if sys.stdin.isatty():
         echo_err('Type a check, such as {"run": ["git push"], "with": ["--force"]}, and end it with Ctrl-D.')
     content = sys.stdin.buffer.read(editing.MAX_BYTES + 1)
-    with invocation.workspace() as context:
+    with invocation.workspace(create=True) as context:
         added, files = editing.add(context, lesson_id, content)
     if invocation.json:
         print_json(added.reply())
