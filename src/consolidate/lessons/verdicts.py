@@ -208,7 +208,11 @@ def _follow_verdict(context: Context, project: str) -> None:
 def _join_twins(context: Context, candidate: Candidate, lesson: Lesson) -> list[str]:
     """Count as the lesson the open candidates that say the same, and return a note about each."""
     others = candidates.find(context.store, candidate.project, status=CandidateStatus.OPEN)
-    twins = [each for each in twins_of(candidate, lesson.text, others) if not each.standing.contradicts]
+    # One that is in a conflict is for the person to settle, however the lesson is worded.
+    free = [
+        each for each in others if not (each.standing.contradicts or each.id in candidate.standing.opposites)
+    ]
+    twins = twins_of(candidate, lesson.text, free)
     for twin in twins:
         joining.join(context, twin, lesson)
     if twins:
