@@ -143,6 +143,13 @@ def search_scores(name):
                 "in five": sum(rank <= 5 for rank in ranks if rank) / len(ranks),
                 "mrr": sum(1 / rank for rank in ranks if rank) / len(ranks),
             }
+        answers = [(search(context, query), number) for query, number in asked]
+        shown = [
+            (m.number == number, m.number in each.weak) for each, number in answers for m, _ in each.hits
+        ]
+        for title, wanted in (("right results marked weak", True), ("wrong results marked weak", False)):
+            marks = [weak for is_right, weak in shown if is_right == wanted]
+            result[title] = sum(marks) / len(marks)
         return result
 
 

@@ -129,6 +129,11 @@ class SourcesSettings(Table):
     """Also keep the commands that agents ran and the paths that they read and edited, for checks."""
 
 
+class SyncSettings(Table):
+    turns: bool = True
+    """Without it, turns, actions and all that quotes them stay out of the sync folder."""
+
+
 class WebSettings(Table):
     port: int = Field(default=0, ge=0, le=65535)
     """0 takes any free port."""
@@ -151,6 +156,7 @@ class Settings(Table):
     rewrite: RewriteSettings = Field(default_factory=RewriteSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     drafting: DraftingSettings = Field(default_factory=DraftingSettings)
+    sync: SyncSettings = Field(default_factory=SyncSettings)
     web: WebSettings = Field(default_factory=WebSettings)
 
 

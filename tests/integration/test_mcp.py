@@ -48,6 +48,7 @@ def test_an_agent_drafts_rules_through_the_server_that_install_registers(home):
                 "submit_packet",
                 "remember",
                 "search",
+                "history",
                 "ask_person",
             )
         }

@@ -15,7 +15,7 @@ SHARED = "Rename the Okavango helper to something plain"
 
 def rows():
     """Return all that is not bookkeeping, and the person's files in the store."""
-    skipped = {"clusters", "progress", "revisions", "journal", "project_hints"}
+    skipped = {"clusters", "progress", "revisions", "journal", "project_hints", "turn_numbers"}
     with Store.open(store_folder()) as store:
         assert store.execute("PRAGMA foreign_key_check") == []
         names = ["projects", *(each.name for each in tables.of_projects(store) if each.name not in skipped)]

@@ -1,4 +1,4 @@
-"""indexer: keeps the chunks of documents and corrections in step with their files."""
+"""indexer: keeps the chunks of documents and corrections in step with their files, and indexes turns."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,10 +13,12 @@ from consolidate.records.issues import Work
 from consolidate.records.memories import MemoryKind
 from consolidate.sources.admission import Tombstones
 from consolidate.sources.projects import project_of
-from consolidate.store import projects, tombstones
+from consolidate.store import projects, tombstones, turn_index
 from consolidate.store.documents import SaveDocument
 from consolidate.system.files import read_file
 from consolidate.system.redaction import redact
+
+_TURNS = "turns"
 
 
 class Indexer(ConsolidationAgent):
@@ -33,8 +35,17 @@ class Indexer(ConsolidationAgent):
                 wanted.append(here.name)
         for project in wanted:
             yield from changed_files(self.context, project)
+        for project in turn_index.behind(self.store, wanted):
+            yield Work(agent=self.name, item=f"turns:{project}", project=project, payload={_TURNS: project})
 
     def process_item(self, work: Work) -> Result:
+        if _TURNS in work.payload:
+            batch = turn_index.next_batch(self.store, work.payload[_TURNS])
+            return Result(
+                summary={"turns": len(batch.words)},
+                changes=[batch],
+                follow_ups=[] if batch.is_last else [work],
+            )
         project, name, seen = (work.payload[key] for key in ("project", "path", "fingerprint"))
         path = Path(name)
         try:

@@ -42,6 +42,10 @@ class SemanticMerge(ConsolidationAgent):
                 follow_ups=[contradiction_question(project, [m.id for m in rivals])],
             )
         merged = merging.merged(sources, work.payload["cohesion"])
+        if memories.get(
+            self.store, project, merged.id
+        ):  # Another machine made it, and its sources will follow.
+            return Result(summary=summary, changes=[settled])
         lineage = [
             Relation.between(project, merged.id, CONSOLIDATED_FROM, each, created_at=now) for each in ids
         ]

@@ -35,9 +35,10 @@ MODULES = {
     "doctor": ("doctor",),
     "rewrite": ("remind", "rewrite"),
     "rules": ("rules", "facts"),
-    "memories": ("remember", "memories", "import", "export"),
-    "search": ("search", "ask", "feedback", "ingest", "reindex", "where"),
+    "memories": ("remember", "memories"),
+    "search": ("search", "history", "ask", "feedback", "ingest", "reindex", "where"),
     "queue": ("status", "process", "issues"),
+    "sync": ("backup", "import", "export", "sync"),
     "forget": ("forget",),
 }
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names}

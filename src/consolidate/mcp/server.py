@@ -21,7 +21,7 @@ from consolidate.errors import ConsolidateError
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.replies import candidate_reply, lesson_reply
 from consolidate.memory import notes
-from consolidate.memory.search import queries
+from consolidate.memory.search import history, queries
 from consolidate.mining.drafting import leasing
 from consolidate.records.candidates import Candidate
 from consolidate.records.lessons import LessonStatus
@@ -151,6 +151,12 @@ class Tools:
                 result["text"] = result["text"][:room] + "…"
         return reply | ({"notes": answer.notes} if answer.notes else {})
 
+    def history(self, query: str, limit: int = queries.DEFAULT_LIMIT) -> Reply:
+        """Look up what the person has typed in this project's past sessions, such as what was decided and when."""
+        with self._workspace() as context:
+            found = history.history(context, query, limit=limit)
+        return {"results": history.brief_replies(found, query, PAGE_CHARACTERS)}
+
     @contextmanager
     def _workspace(self, *, create: bool = False) -> Iterator[Context]:
         try:
@@ -166,7 +172,8 @@ def build_server(opener: Opener) -> MCPServer[Any]:
         "consolidate", instructions=_INSTRUCTIONS, version=version("consolidate-agents"), log_level="WARNING"
     )
     ours = Tools(opener)
-    for reading in (ours.list_lessons, ours.list_candidates, ours.status, ours.search, ours.ask_person):
+    searches = (ours.search, ours.history)
+    for reading in (ours.list_lessons, ours.list_candidates, ours.status, *searches, ours.ask_person):
         server.add_tool(reading, annotations=_READS)
     for adding in (ours.next_packet, ours.submit_packet, ours.remember):
         server.add_tool(adding, annotations=_ADDS)

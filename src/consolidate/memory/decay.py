@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from enum import StrEnum
 
-from consolidate.records.memories import Memory, MemoryKind, MemoryStatus
+from consolidate.records.memories import Memory, MemoryStatus
 
 DAY = 86400
 USE_EXPONENT = 0.6
@@ -57,7 +57,7 @@ _MODELS: dict[str, tuple[Callable[[float], float], Callable[[float], float]]] = 
 
 
 def score(memory: Memory, now: float, model: str) -> float:
-    idle = max(0.0, now - memory.last_used) if memory.kind is MemoryKind.NOTE else 0.0
+    idle = max(0.0, now - memory.last_used) if memory.fades else 0.0
     return _peak(memory) * _MODELS[model][0](idle)
 
 
@@ -83,7 +83,7 @@ def action(memory: Memory, value: float) -> Action:
 
 def timed(memory: Memory, model: str, judged_at: float = math.inf) -> Memory:
     """Set the times at which a note next needs a look, given the score at which it was last judged."""
-    decays = memory.kind is MemoryKind.NOTE and memory.status is MemoryStatus.ACTIVE
+    decays = memory.fades and memory.status is MemoryStatus.ACTIVE
     ahead = [threshold for threshold in THRESHOLDS if decays and threshold <= judged_at]
     return memory.model_copy(
         update={

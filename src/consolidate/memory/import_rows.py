@@ -1,11 +1,13 @@
 """Reading rows of cortexgraph's memories.jsonl and relations.jsonl, and those of `consolidate export`."""
 
+import errno
 import json
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Any
+from pathlib import Path
+from typing import IO, Annotated, Any
 
 from pydantic import (
     BaseModel,
@@ -18,7 +20,12 @@ from pydantic import (
 )
 
 from consolidate.records.memories import MemoryStatus, Reason
+from consolidate.sources.files import decode_line, noting_encodings, open_utf8
+from consolidate.text.encoding_notes import report_encoding
 
+MAX_LINE_BYTES = 16 * 2**20
+NOT_JSON_LINES = "it is not JSON Lines. Unpack or export it first"
+INVALID = object()
 _LAST_SECOND = 32503680000
 _SEPARATORS = re.compile(r"[\s,\[\]\ufeff\x00\x1a]*")
 
@@ -98,15 +105,24 @@ class Deletion(_Row):
 Row = MemoryRow | RelationRow | Deletion
 
 
-def rows(lines: Iterable[str]) -> Iterator[tuple[int, Row | str]]:
-    """Yield each line's number with its row, or with what is wrong with it."""
-    for number, line in _unindented(lines):
-        try:
-            for value in values(line):
-                if (row := parse(value)) is not None:
-                    yield number, row
-        except (ValueError, RecursionError):
-            yield number, "it is not valid JSON"
+def read(path: Path) -> Iterator[tuple[int, object]]:
+    """Yield each JSON value of a file with its line's number, and `INVALID` for a line that holds none."""
+    with noting_encodings() as noted, open_utf8(path) as stream:
+        if stream.peek(16).startswith((b"\x1f\x8b", b"PK\x03\x04", b"SQLite format")):
+            raise OSError(errno.EINVAL, NOT_JSON_LINES)
+        for number, line in _unindented(_lines(stream)):
+            try:
+                yield from ((number, value) for value in values(line))
+            except (ValueError, RecursionError):
+                yield number, INVALID
+    report_encoding(path, noted.encoding)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[str]:
+    while chunk := stream.readline(MAX_LINE_BYTES):
+        if len(chunk) == MAX_LINE_BYTES:
+            raise OSError(errno.EFBIG, f"a line is over the limit of {MAX_LINE_BYTES // 2**20} MiB")
+        yield from (decode_line(line) + "\n" for line in chunk.splitlines())
 
 
 def _unindented(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -141,7 +157,7 @@ def values(text: str) -> Iterator[object]:
 def parse(value: object) -> Row | str | None:
     """Return None for the rows of an export that are not notes or relations."""
     if not isinstance(value, dict):
-        return "it is not a JSON object"
+        return "it is not valid JSON" if value is INVALID else "it is not a JSON object"
     if (
         "type" in value
         and value["type"] not in ("memory", "relation")
@@ -154,5 +170,11 @@ def parse(value: object) -> Row | str | None:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        problem = error.errors()[0]
-        return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+        return fault_of(error)
+
+
+def fault_of(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"

@@ -1,12 +1,11 @@
 """Importing memories and relations."""
 
-import errno
 import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from consolidate.core.context import Context
 from consolidate.core.journal import as_one_entry
@@ -18,15 +17,12 @@ from consolidate.memory.notes import cleaned, journalled, keep_newest, labels
 from consolidate.memory.upkeep.fading import fading_notes
 from consolidate.records.issues import Priority
 from consolidate.records.memories import Memory, MemoryStatus, Reason, Relation
-from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.store import memories, relations
 from consolidate.store.memory_changes import LoggedChange
 from consolidate.text.digests import digest
-from consolidate.text.encoding_notes import report_encoding
 from consolidate.text.secrets.values import mask_named
 
 FILE_NAMES = ("memories.jsonl", "relations.jsonl")
-MAX_LINE_BYTES = 16 * 2**20
 
 _T = TypeVar("_T")
 
@@ -95,22 +91,15 @@ def _files(given: Path) -> list[Path]:
 
 def _read(path: Path) -> Iterator[tuple[str, import_rows.Row | str]]:
     try:
-        with noting_encodings() as noted, open_utf8(path) as stream:
-            if stream.peek(16).startswith((b"\x1f\x8b", b"PK\x03\x04", b"SQLite format")):
-                yield str(path), "it is not JSON Lines. Unpack or export it first"
-                return
-            for number, row in import_rows.rows(_lines(stream)):
+        for number, value in import_rows.read(path):
+            if (row := import_rows.parse(value)) is not None:
                 yield f"{path}, line {number},", row
-        report_encoding(path, noted.encoding)
     except OSError as error:
-        yield str(path), f"it cannot be read ({error.strerror}). Check the path"
-
-
-def _lines(stream: IO[bytes]) -> Iterator[str]:
-    while chunk := stream.readline(MAX_LINE_BYTES):
-        if len(chunk) == MAX_LINE_BYTES:
-            raise OSError(errno.EFBIG, f"a line is over the limit of {MAX_LINE_BYTES // 2**20} MiB")
-        yield from (decode_line(line) + "\n" for line in chunk.splitlines())
+        is_packed = error.strerror == import_rows.NOT_JSON_LINES
+        yield (
+            str(path),
+            str(error.strerror) if is_packed else f"it cannot be read ({error.strerror}). Check the path",
+        )
 
 
 def _memory(context: Context, project: str, row: MemoryRow) -> Memory:

@@ -163,7 +163,9 @@ def count_use(context: Context, memory: Memory) -> Memory:
 
 def memory_reply(context: Context, memory: Memory) -> Reply:
     value = decay.score(memory, context.clock(), context.settings.memory.decay_model)
-    fading = memory.kind is MemoryKind.NOTE and memory.status == "active" and value < decay.FADING
+    # Programs expect a time for every active note, and a fact never becomes urgent.
+    never = "9999-12-31T23:59:59Z" if memory.key and memory.status == "active" else None
+    fading = memory.fades and memory.status == "active" and value < decay.FADING
     return {
         "id": memory.id,
         "content": memory.content,
@@ -179,7 +181,7 @@ def memory_reply(context: Context, memory: Memory) -> Reply:
         "strength": memory.strength,
         "created_at": timestamp(memory.created_at),
         "last_used": timestamp(memory.last_used),
-        "urgent_at": None if memory.urgent_at is None else timestamp(memory.urgent_at),
+        "urgent_at": never if memory.urgent_at is None else timestamp(memory.urgent_at),
         "urgency": decay.urgency(value).value if fading else None,
         "action": decay.action(memory, value).value if fading else None,
         "reason": memory.reason and memory.reason.value,

@@ -15,7 +15,7 @@ SUPERSEDES = "supersedes"
 
 class MemoryKind(StrEnum):
     NOTE = "note"
-    """The only kind that decays. A note with a key is a fact."""
+    """The only kind that decays, unless it has a key and so is a fact."""
     CORRECTION = "correction"
     DOCUMENT = "document"
 
@@ -76,6 +76,11 @@ class Memory(Record):
     @property
     def live(self) -> bool:
         return self.status is not MemoryStatus.ARCHIVED
+
+    @property
+    def fades(self) -> bool:
+        """A fact holds until a newer one takes its key."""
+        return self.kind is MemoryKind.NOTE and self.key is None
 
     @property
     def layer(self) -> str:

@@ -4,7 +4,8 @@ from typing import Literal
 
 from consolidate.records.base import Record
 
-Subject = Literal["session", "project", "phrase", "turn"]
+Subject = Literal["session", "project", "phrase", "turn", "mark"]
+"""A mark is what other machines know a project by."""
 
 
 class Tombstone(Record):

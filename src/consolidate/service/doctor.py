@@ -21,7 +21,7 @@ from consolidate.errors import ConsolidateError, SettingsError, TargetError
 from consolidate.hook_files import files, fired, locks
 from consolidate.records.issues import Status
 from consolidate.scheduler.timetable import Timetable
-from consolidate.service import health, install
+from consolidate.service import health, install, staleness
 from consolidate.service.pipeline import AGENTS
 from consolidate.store import checkouts, database, documents, lessons, memory_index, projects, schedule, turns
 from consolidate.system import tool_settings
@@ -88,11 +88,13 @@ def _failed(error: Exception) -> Finding:
 
 def _store(context: Context) -> Iterator[Finding]:
     store = context.store
+    if stale := staleness.complaint(store):
+        yield Finding(State.WARNING, *stale)
     if not database.exists(store.folder):
         yield Finding(State.WARNING, f"There is no store in {store.folder} yet.", _RUN)
         return
     if problems := database.problems(store):
-        remedy = "Restore it from a backup, or move it aside to start afresh."
+        remedy = "Move it aside, and then `consolidate import` a backup or start afresh."
         yield Finding(State.FAILED, f"The store in {store.folder} is damaged: {problems[0]}", remedy)
         return
     held = f"{counted(turns.count(store)[0], 'turn')} of {counted(len(projects.names(store)), 'project')}"

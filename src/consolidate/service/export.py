@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeGuard
 
 from consolidate.core.context import Context
 from consolidate.core.issues import list_issues
 from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
+from consolidate.memory import decay, import_rows
 from consolidate.memory.notes import memory_reply
 from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.records.memories import Memory, MemoryKind
 from consolidate.store import export, memories
+from consolidate.store.database import Store
+from consolidate.text.terminal import counted
+from consolidate.text.vocabulary import word_set
 
+_MORE_THAN_NOTES = word_set("turn moment action lesson candidate tombstone")
+_FIRST_RELEASE_SCRIPTS = 8
 PREFIX = "consolidate"
 MAX_TITLE_BYTES = 500
 
@@ -31,9 +39,76 @@ def export_rows(context: Context, *, everywhere: bool = False) -> Iterator[Reply
 def _memory_row(context: Context, memory: Memory) -> Reply:
     row = memory_reply(context, memory) | {"context": memory.context}
     if memory.kind is MemoryKind.NOTE:
-        return {"type": "memory"} | row | {"extra": memory.extra, "merged": memory.merged}
+        return (
+            {"type": "memory"} | row | {"extra": memory.extra, "merged": memory.merged, "apart": memory.apart}
+        )
     described = memory.model_dump(include={"source_type", "module", "title"})
     return {"type": "chunk"} | row | {"source_path": memory.source, "layer": memory.layer} | described
+
+
+def is_whole(path: Path) -> bool:
+    """Tell an export with more than one project's notes from any other file."""
+    named = set()
+    with suppress(OSError):
+        for _, row in import_rows.read(path) if path.is_file() else ():
+            if isinstance(row, dict) and isinstance(kind := row.get("type"), str):
+                named |= {str(row.get("name"))} if kind == "project" else set()
+                if len(named) > 1 or (kind in _MORE_THAN_NOTES and "content" not in row):
+                    return True
+            elif isinstance(row, dict):
+                break
+    return False
+
+
+@contextmanager
+def load(path: Path, decay_model: str, problems: list[str]) -> Iterator[Store]:
+    """Give a temporary store that holds an export's rows. What is wrong with the others is added to `problems`."""
+    project = next((row for _, row in import_rows.read(path) if _is_of(row, "project")), {})
+    # The first release's rows go into its tables, so that the migrations treat them as they would its store.
+    with Store.open_blank(
+        path.parent, None if "id" in project or not project else _FIRST_RELEASE_SCRIPTS
+    ) as store:
+        loader = export.Loader(store)
+        tables = {_singular(table): table for table in loader.types}
+        with store.transaction():
+            for number, row in import_rows.read(path):
+                try:
+                    _load_row(store, loader, tables, row, decay_model)
+                except ValueError as error:
+                    problems.append(f"{path}, line {number}, was left out: {import_rows.fault_of(error)}.")
+        if orphans := loader.finish():
+            problems.append(
+                f"{path} is not whole: {counted(orphans, 'row')} had to be left out. Export it again."
+            )
+        yield store
+
+
+def _is_of(row: object, kind: str) -> TypeGuard[Reply]:
+    return isinstance(row, dict) and row.get("type") == kind
+
+
+def _load_row(
+    store: Store, loader: export.Loader, tables: dict[str, str], row: object, decay_model: str
+) -> None:
+    if not isinstance(row, dict):
+        raise ValueError(import_rows.parse(row))
+    fields = dict(row)
+    if (kind := str(fields.pop("type", None))) in ("memory", "chunk"):
+        times = import_rows.MemoryRow.model_validate(fields).model_dump(include={"created_at", "last_used"})
+        memory = Memory.model_validate(
+            {name: fields[name] for name in Memory.model_fields if name in fields}
+            | times
+            | {"urgent_at": None}
+        )
+        if not memories.get(store, memory.project, memory.id):
+            store.apply(memories.AddMemories([decay.timed(memory, decay_model)]))
+    elif kind in tables:
+        loader.add(
+            tables[kind],
+            {"type" if name == f"{tables[kind]}_type" else name: fields[name] for name in fields},
+        )
+    else:
+        raise ValueError(f"its type {kind[:40]} is unknown. Upgrade consolidate")
 
 
 def _singular(table: str) -> str:

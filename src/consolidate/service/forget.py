@@ -7,7 +7,7 @@ import io
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from consolidate.core.names import MOMENT_EXTRACTOR
 from consolidate.core.question_issues import review_question
 from consolidate.core.results import View
 from consolidate.errors import NotFoundError, UsageError
+from consolidate.hook_files import checks as hook_checks
 from consolidate.hook_files import files
 from consolidate.projects.exclusion import marks_to_forget
 from consolidate.projects.merge import own_folders
@@ -28,11 +29,15 @@ from consolidate.records.turns import Project
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.rewrite.rulebook import RuleFiles, rules_folder
 from consolidate.rewrite.snapshot import snapshot_path
+from consolidate.service.sync.identity import identities
 from consolidate.sources.admission import Tombstones, fold, mark, tombstone
 from consolidate.sources.projects import project_of, repository_at
 from consolidate.store import actions, candidates, erasure, lessons, projects, tombstones, turns
 from consolidate.store.database import Store
+from consolidate.store.travel import records, state
+from consolidate.store.travel.catalog import KINDS
 from consolidate.system.files import as_store_error, editable, readable, replace_private
+from consolidate.text.terminal import counted
 
 Forgettable = Literal["session", "project", "phrase"]
 
@@ -41,6 +46,7 @@ _DISTINCTIVE_CHARS = 8
 _QUOTED_ID = re.compile(r'"([0-9a-f]{12})"')
 WORKING_FOLDERS = ("hooks", "rewrite")
 _LOG_SUFFIXES = frozenset({".jsonl", ".log", ".spool"})
+_TOMBSTONE_KINDS = [kind for kind in KINDS.values() if kind.table == "tombstones"]
 _cleaning = partial(as_store_error, "clean", "run this again")
 
 
@@ -66,9 +72,38 @@ class _Plan:
 
 def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
     """Erase it and keep it from being read again. Doing so twice is harmless, and finishes a cut-off attempt."""
+    erased = _carry_out(context, subject, partial(_PLANNERS[subject], context, wanted))
+    if not context.store.scratch:
+        erasure.purge(context.store)
+    return erased
+
+
+def erase_arrived(context: Context) -> list[str]:
+    """Erase what another store has forgotten, once its tombstones have come. Return what the person should hear."""
+    store = context.store
+    if not (origins := state.unerased(store)):
+        return []
+    stones = [stone for stone in tombstones.find(store) if stone.origin in origins]
+    done = [_carry_out(context, *planned) for planned in _plans_for(context, stones)]
+    if done and not store.scratch:
+        erasure.purge(store)
+    state.update(store, unerased="[]")
+    turn_count, lesson_count = sum(each.turns for each in done), sum(each.lessons for each in done)
+    amounts = f"{counted(turn_count, 'turn')} and {counted(lesson_count, 'lesson')}"
+    return [
+        *([f"Erased {amounts} that you forgot on another machine."] if turn_count or lesson_count else []),
+        *(
+            f"{path} is yours, and still holds something that you forgot."
+            for each in done
+            for path in each.left
+        ),
+    ]
+
+
+def _carry_out(context: Context, subject: Forgettable, planner: Callable[[], _Plan]) -> Erasure:
     store = context.store
     with store.transaction():
-        plan = _PLANNERS[subject](context, wanted)
+        plan = planner()
         notes = erasure.vault_paths(store)
         erased = _erase_rows(context, subject, plan)
         if subject == "phrase" and not store.scratch:
@@ -77,9 +112,37 @@ def forget(context: Context, subject: Forgettable, wanted: str) -> Erasure:
     if not store.scratch:
         if subject == "project":
             _remove_project_files(context, plan.name)
+        hook_checks.forget(str(store.folder), plan.name if subject == "session" else None)
         erased.left.extend(map(str, _scrub(context, plan.mentions, notes)))
-        erasure.purge(store)
     return erased
+
+
+def _plans_for(
+    context: Context, stones: Sequence[Tombstone]
+) -> Iterator[tuple[Forgettable, Callable[[], _Plan]]]:
+    """A tombstone holds no name, so each name and text here is tried against it."""
+    store, forgotten = context.store, Tombstones(stones)
+    origin_of = {stone.digest: stone.origin for stone in stones}
+    for name, identity in identities(store, context.home).items():
+        marks = [*(mark("mark", each) for each in identity.telling), mark("project", name)]
+        if origin := next(filter(None, map(origin_of.get, marks)), None):
+            yield "project", partial(_plan_project, context, name, origin)
+    for session in erasure.sessions(store):
+        if forgotten.has("session", session):
+            yield "session", partial(_plan_session, context, session)
+    subjects = {stone.subject for stone in stones}
+    if "turn" in subjects and (copies := erasure.copies(store, partial(forgotten.has, "turn"))):
+        yield "session", lambda: _Plan("", [], partial(erasure.erase_copies, store, copies), lambda _: False)
+    if "phrase" in subjects:
+
+        def holds(text: str) -> bool:
+            return forgotten.is_in(text) or ("\\" in text and forgotten.is_in(_unescaped(text)))
+
+        yield "phrase", lambda: _Plan("", [], partial(erasure.erase_phrase, store, holds), holds)
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+', lambda found: json.loads(f'"{found[0]}"'), text)
 
 
 def preview(context: Context, subject: Forgettable, wanted: str) -> Erasure:
@@ -90,8 +153,13 @@ def preview(context: Context, subject: Forgettable, wanted: str) -> Erasure:
 def allow(context: Context, subject: Forgettable, wanted: str) -> None:
     """Let something that was forgotten be read again, from whatever transcripts still hold it."""
     names = _project_names(wanted) if subject == "project" else [wanted]
-    if not tombstones.lift(context.store, [mark(subject, name) for name in names]):
-        raise NotFoundError(f"No such {subject} was forgotten. Give it in full, as it was then.")
+    store = context.store
+    with store.transaction():
+        # Counted before and after, so that the lifting wins over every earlier copy of the tombstone.
+        records.note_changes(store, *_TOMBSTONE_KINDS)
+        if not tombstones.lift(store, [mark(subject, name) for name in names]):
+            raise NotFoundError(f"No such {subject} was forgotten. Give it in full, as it was then.")
+        records.note_changes(store, *_TOMBSTONE_KINDS)
 
 
 def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erasure:
@@ -102,6 +170,7 @@ def _erase_rows(context: Context, subject: Forgettable, plan: _Plan) -> Erasure:
     written = [each for project in sizes for each in lessons.placements(store, project) if each.written]
 
     tombstones.save(store, plan.tombstones)
+    records.note_changes(store, *_TOMBSTONE_KINDS)
     plan.erase()
     if subject != "phrase":
         erasure.erase_mentions(store, plan.mentions)
@@ -153,7 +222,7 @@ def _plan_session(context: Context, wanted: str) -> _Plan:
     return _Plan(session, [own, *copies], lambda: erasure.erase_session(store, session), _mentioning(session))
 
 
-def _plan_project(context: Context, wanted: str) -> _Plan:
+def _plan_project(context: Context, wanted: str, origin: str | None = None) -> _Plan:
     store, names = context.store, _project_names(wanted)
     project = projects.find(store, Project(name=names[0], aliases=tuple(names[1:])))
     if project is None and not Tombstones(tombstones.find(store)).has("project", *names):
@@ -162,10 +231,12 @@ def _plan_project(context: Context, wanted: str) -> _Plan:
             "sources.exclude keeps one from being read in the first place."
         )
     name, aliases = project or names[1], turns.project_aliases(store).get(project or "", [])
-    stones = [
-        tombstone("project", alias, mark("project", name))
-        for alias in (*aliases, *marks_to_forget(store, name))
-    ]
+    origin = origin or mark("project", name)
+    stones = [tombstone("project", alias, origin) for alias in (*aliases, *marks_to_forget(store, name))]
+    if project:
+        stones += [
+            tombstone("mark", each, origin) for each in identities(store, context.home)[project].telling
+        ]
     # Claude Code names a project's folder of transcripts after its path.
     slugs = [re.sub("[^A-Za-z0-9]", "-", alias) for alias in aliases]
     named, searches = _mentioning(name, *aliases, *slugs), erasure.search_ids(store, name)

@@ -13,6 +13,8 @@ from consolidate.core.workspace import turn_to
 from consolidate.errors import UsageError
 from consolidate.projects.moves import follow
 from consolidate.service.pipeline import AGENTS
+from consolidate.service.staleness import note_progress
+from consolidate.service.sync.background import welcome
 from consolidate.settings import load_settings
 from consolidate.store import database, masking, projects
 from consolidate.store.database import Store
@@ -58,8 +60,10 @@ def open_workspace(
             context = turn_to(context, str(project))
         # Follow moved repositories first, so that new data is not filed under a folder's former project.
         _follow(context, notify, everywhere=create)
+        welcome(context)
         known = len(projects.names(opened))
         yield context
+        note_progress(opened)
         # Record the repository of a project that this request added, so that a later move can be recognised.
         if len(projects.names(opened)) > known:
             _follow(context, notify, everywhere=False)

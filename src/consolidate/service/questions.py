@@ -15,12 +15,14 @@ from consolidate.memory.questions import ContradictionQuestion, CorrectionQuesti
 from consolidate.mining.passage_questions import PassageQuestion
 from consolidate.projects.questions import SameProjectQuestion
 from consolidate.rewrite.questions import BadRuleQuestion
+from consolidate.service.sync.questions import RivalWordingQuestion
 
 # In the order of asking: a yes to the first two brings candidates, and a lesson in trouble matters more than a new one.
 # Of two kinds that claim an issue, the first has it.
 KINDS: tuple[type[Question], ...] = (
     SameProjectQuestion,
     PassageQuestion,
+    RivalWordingQuestion,
     MissingLineQuestion,
     EnforceQuestion,
     CheckableIgnoredQuestion,

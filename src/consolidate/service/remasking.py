@@ -76,6 +76,17 @@ def mask_again(context: Context) -> None:
         masking.record(store, purged=True)
 
 
+def mask_copy(store: Store) -> None:
+    """Mask the rows of a temporary store, such as an old backup, before they are taken in."""
+    with store.transaction():
+        if not masking.rows_are_masked(store):
+            masker = _Masker()
+            _mask_rows(store, masker)
+            for table in _RULE_TABLES:
+                masked_rows.mask_table(store, table, masker.derived)
+        masking.record(store, purged=True)
+
+
 def _mask_everything(context: Context) -> None:
     store, masker = context.store, _Masker()
     if touched := _mask_rows(store, masker):

@@ -23,6 +23,7 @@ from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service.pipeline import AGENTS
+from consolidate.service.sync import background
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import memories, schedule
@@ -37,6 +38,7 @@ class Run(NamedTuple):
     reports: list[Report]
     answers: Report
     """What came of the answers to the hook's question that the run read."""
+    synced: Report
 
 
 def run(
@@ -44,6 +46,7 @@ def run(
 ) -> Run:
     """Run one agent or all, reset their timers, and act on the answers that were read."""
     with views.held(context.store):
+        synced = background.Around(context, wanted=agent is None)
         if if_due:
             reports = run_due(context, agent)
         else:
@@ -51,7 +54,7 @@ def run(
             context.store.apply(
                 schedule.SaveRuns(scope_of(context), [each.name for each in reports], context.clock())
             )
-        return Run(reports, read_answers(context))
+        return Run(reports, read_answers(context), synced.finish())
 
 
 def in_terminal(context: Context) -> Context:
@@ -79,7 +82,9 @@ def run_once(context: Context, stop: Stop) -> Iterator[Report]:
     """Do what a scheduler would do now, and end."""
     scheduler = _scheduler(context, stop)
     scheduler.wake(names.MOMENT_EXTRACTOR)
+    yield from _sync(context, scheduler)
     yield from _steps(context, scheduler)
+    yield from _sync(context, scheduler)
 
 
 def watch(context: Context, stop: Stop) -> Iterator[Report]:
@@ -89,6 +94,7 @@ def watch(context: Context, stop: Stop) -> Iterator[Report]:
     with closing(changes):
         changes.follow(locations(context))
         scheduler.wake(names.MOMENT_EXTRACTOR)
+        next_sync = 0.0
         while not stop():
             if changes.settled():
                 # As on opening the store: new turns must not go to a project that has left its folder.
@@ -101,6 +107,9 @@ def watch(context: Context, stop: Stop) -> Iterator[Report]:
                     with suppress(SourceError):
                         changes.follow(locations(context))
                 yield report
+            if time.monotonic() >= next_sync:
+                yield from _sync(context, scheduler)
+                next_sync = time.monotonic() + background.WATCH_SECONDS
             time.sleep(TICK_SECONDS)
 
 
@@ -162,6 +171,14 @@ def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
                 # A new lesson changes what the other agents compare moments with.
                 scheduler.wake(names.CLUSTER_DETECTOR)
             yield _logged(context, answers)
+
+
+def _sync(context: Context, scheduler: Scheduler) -> Iterator[Report]:
+    report = background.sync_step(context)
+    if report.processed:
+        scheduler.wake(*AGENTS.keys() - {names.MOMENT_EXTRACTOR})
+    if report.processed or report.failures or report.notes:
+        yield _logged(context, report)
 
 
 def _logged(context: Context, report: Report) -> Report:

@@ -4,7 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -14,13 +14,14 @@ from consolidate.errors import ConsolidateError, StoreError, UsageError
 from consolidate.store import schema
 
 FILE_NAME = "consolidate.db"
+BEFORE_MIGRATION = "before-migration.backup"
 BUSY_SECONDS = 60
 
 Bindings = Sequence[Any] | Mapping[str, Any]
 
 _DAMAGE = (apsw.CorruptError, apsw.NotADBError)
-_OUT_OF_REACH = (apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.IOError, apsw.FullError)
-_FAULTS = (*_DAMAGE, *_OUT_OF_REACH, apsw.BusyError, UnicodeEncodeError)
+OUT_OF_REACH = (apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.IOError, apsw.FullError)
+_FAULTS = (*_DAMAGE, *OUT_OF_REACH, apsw.BusyError, UnicodeEncodeError)
 
 
 class Change(Protocol):
@@ -32,8 +33,11 @@ class Change(Protocol):
 class Store:
     """A connection to the store, for use by one thread."""
 
-    def __init__(self, folder: Path, connection: apsw.Connection, *, scratch: bool) -> None:
+    def __init__(
+        self, folder: Path, connection: apsw.Connection, *, scratch: bool, file: Path | None = None
+    ) -> None:
         self.folder = folder
+        self.file = file or folder / FILE_NAME
         self.scratch = scratch
         """True if changes vanish on closing. Nothing may then be written under `folder` either."""
         self._connection = connection
@@ -50,6 +54,7 @@ class Store:
             pending = store._pending_migrations()
             store._use_write_ahead_log()
             store._prepare(migrate=pending)
+            store._drop_safety_copy()
         return store
 
     @classmethod
@@ -58,13 +63,45 @@ class Store:
         copy = cls(folder, apsw.Connection(""), scratch=True)
         with copy._closed_on_error():
             if exists(folder):
-                with cls._connect(folder) as original, original._explaining():
+                with cls._connect(folder) as original:
                     original._leave_untouched()
-                    original._pending_migrations()
-                    with copy._connection.backup("main", original._connection, "main") as backup:
-                        backup.step()
+                    original._copy_into(copy)
             copy._prepare(migrate=True)
         return copy
+
+    @classmethod
+    def open_copy(cls, file: Path) -> Self:
+        """Open a temporary copy of a database that is no store's own, such as a backup, in today's format."""
+        copy = cls(file.parent, apsw.Connection(""), scratch=True, file=file)
+        with copy._closed_on_error(), copy._explaining():
+            # Otherwise reading a store's own database would leave a log beside it.
+            lone = "" if Path(f"{file}-wal").exists() else "&immutable=1"
+            flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+            connection = apsw.Connection(f"{file.absolute().as_uri()}?mode=ro{lone}", flags=flags)
+            with cls(file.parent, connection, scratch=True, file=file) as original:
+                original._copy_into(copy)
+            if found := problems(copy):
+                raise copy._damaged(found[0])
+            copy._prepare(migrate=True)
+        return copy
+
+    @classmethod
+    def open_blank(cls, folder: Path, scripts: int | None = None) -> Self:
+        """Open an empty temporary store, in the format that the first so many scripts make."""
+        blank = cls(folder, apsw.Connection(""), scratch=True)
+        with blank.transaction():
+            blank._apply(list(schema.migrations())[:scripts])
+        return blank
+
+    def upgrade(self) -> None:
+        self._prepare(migrate=True)
+
+    def save_copy(self, file: Path) -> None:
+        """Write one consistent state to a new private file, without the free pages that hold deleted rows."""
+        _create_empty(file)
+        # A connection of its own, because this one may be in a transaction.
+        with self._connect(self.folder) as reader:
+            reader.execute("VACUUM INTO ?", (str(file),))
 
     def close(self) -> None:
         self._connection.close()
@@ -149,22 +186,30 @@ class Store:
     def _connect(cls, folder: Path) -> Self:
         try:
             connection = apsw.Connection(str(folder / FILE_NAME), flags=apsw.SQLITE_OPEN_READWRITE)
-        except _OUT_OF_REACH as fault:
+        except OUT_OF_REACH as fault:
             raise _out_of_reach(folder, fault) from fault
         return cls(folder, connection, scratch=False)
 
+    def _copy_into(self, copy: "Store") -> None:
+        self._pending_migrations()
+        with self._explaining(), copy._connection.backup("main", self._connection, "main") as backup:
+            backup.step()
+
     def _pending_migrations(self) -> bool:
         """Check that this is a whole store that this version understands, without writing to it."""
+        # Checked first, because SQLite takes an empty file for a new database, and deletes the log beside it.
+        if not self.file.stat().st_size:
+            raise self._damaged("the file is empty")
         with self.transaction(write=False):
             applied = self._applied_migrations()
             # SQLite notices missing pages, but pads a last page that was only partly cut off.
-            if (self.folder / FILE_NAME).stat().st_size % self.value("PRAGMA page_size"):
+            if self.file.stat().st_size % self.value("PRAGMA page_size"):
                 raise self._damaged("its end is cut off")
         known = set(schema.migrations())
         if applied - known:
             self._leave_untouched()
             raise StoreError(
-                f"The store in {self.folder} was written by a newer version of consolidate, "
+                f"{self.file} was written by a newer version of consolidate, "
                 "and was left as it is. Upgrade consolidate, or choose another store with --store."
             )
         return applied != known
@@ -199,12 +244,35 @@ class Store:
             return
         with self.transaction():
             applied = self._applied_migrations()
-            for name, script in schema.migrations().items():
-                if name not in applied:
-                    self.execute(script.read_text(encoding="utf-8"))
-                    self.execute("INSERT INTO migrations (name) VALUES (?)", (name,))
-            self.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            self.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+            pending = [name for name in schema.migrations() if name not in applied]
+            if applied and pending and not self.scratch:
+                try:
+                    self.save_copy(self.folder / BEFORE_MIGRATION)
+                except OSError as fault:
+                    raise _out_of_reach(self.folder, fault) from fault
+            self._apply(pending)
+
+    def _apply(self, scripts: Sequence[str]) -> None:
+        # Sync's triggers would keep a script from changing their tables. The next sync makes them again.
+        for name in (
+            self.column("SELECT name FROM sqlite_schema WHERE name GLOB 'unsent_*'") if scripts else ()
+        ):
+            self.execute(f'DROP TRIGGER "{name}"')
+        for name in scripts:
+            self.execute(schema.migrations()[name].read_text(encoding="utf-8"))
+            self.execute("INSERT INTO migrations (name) VALUES (?)", (name,))
+        self.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        self.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+
+    def _drop_safety_copy(self) -> None:
+        """Verify a migration, and remove the copy from before it, in which masked or forgotten text would linger."""
+        copy = self.folder / BEFORE_MIGRATION
+        if not copy.exists():
+            return
+        with self.transaction():
+            if found := problems(self):
+                raise self._damaged(f"{found[0]}, after an upgrade; {copy} is a backup from before it")
+            copy.unlink(missing_ok=True)
 
     @contextmanager
     def _closed_on_error(self) -> Iterator[None]:
@@ -236,10 +304,12 @@ class Store:
         return _out_of_reach(self.folder, fault)
 
     def _damaged(self, cause: str) -> StoreError:
+        if self.file != self.folder / FILE_NAME:
+            return StoreError(f"{self.file} is no whole backup ({cause}). Copy it again, or take another.")
         self._leave_untouched()
         return StoreError(
-            f"The store {self.folder / FILE_NAME} is damaged ({cause}), and was left as it is. Restore it "
-            "from a backup, or move it aside to start afresh. Rules in your instruction files are not affected."
+            f"The store {self.file} is damaged ({cause}), and was left as it is. Move it aside, and then "
+            "`consolidate import` a backup or start afresh. Rules in your instruction files are not affected."
         )
 
     def _leave_untouched(self) -> None:
@@ -262,11 +332,34 @@ def _create_private(folder: Path) -> None:
         # A folder that everyone shares, such as /tmp, is not ours to close. The files are private anyway.
         if not folder.stat().st_mode & stat.S_ISVTX:
             folder.chmod(0o700)
-        # SQLite gives its log and index files the mode of this one.
-        os.close(os.open(folder / FILE_NAME, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    except OSError as fault:
-        if not (folder / FILE_NAME).exists():
+        _place_new_database(folder)
+    except (OSError, *OUT_OF_REACH) as fault:
+        if not os.path.exists(folder / FILE_NAME):  # noqa: PTH110 (never raises)
             raise _out_of_reach(folder, fault) from fault
+
+
+def _place_new_database(folder: Path) -> None:
+    """The file never shows without its first page, so an empty one is known to be damaged."""
+    new = folder / f"new-{os.urandom(4).hex()}.tmp"
+    try:
+        # SQLite gives its log and index files the mode of this one.
+        _create_empty(new)
+        with closing(apsw.Connection(str(new))) as connection:
+            connection.execute(
+                f"PRAGMA journal_mode = OFF; PRAGMA application_id = {schema.APPLICATION_ID}"
+            ).fetchall()
+        try:
+            # Unlike a rename, this cannot replace the database of a process that was quicker.
+            os.link(new, folder / FILE_NAME)
+        except OSError:
+            if not (folder / FILE_NAME).exists():  # The file system has no links.
+                new.rename(folder / FILE_NAME)
+    finally:
+        new.unlink(missing_ok=True)
+
+
+def _create_empty(file: Path) -> None:
+    os.close(os.open(file, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
 
 
 def _out_of_reach(folder: Path, fault: Exception) -> StoreError:
@@ -280,3 +373,9 @@ def _out_of_reach(folder: Path, fault: Exception) -> StoreError:
 def problems(store: Store) -> list[str]:
     """Read the whole database, and return what SQLite finds wrong with it."""
     return [line for line in store.column("PRAGMA quick_check(3)") if line != "ok"]
+
+
+def progress(store: Store) -> int:
+    """Return a number that rises as the store is used, and never falls."""
+    sql = "SELECT coalesce(max(id), 0) + (SELECT total(seq) FROM sqlite_sequence) FROM issues"
+    return int(store.value(sql))

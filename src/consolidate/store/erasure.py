@@ -1,5 +1,6 @@
 """Erasing a session, a project or a phrase from every table of the database."""
 
+import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from consolidate.store.database import Store
 
 Predicate = Callable[[str], bool]
 
-_OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts")
+_OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts", "unsent")
 _MEMORY_TEXTS = {
     "relations": "reasoning || ' ' || metadata",
     "proposed_corrections": "concat_ws(' ', question, text, module)",
@@ -47,6 +48,19 @@ def erase_session(store: Store, session: str) -> None:
     store.execute("DELETE FROM evidence WHERE moment ->> 'session' = ?", (session,))
 
 
+def copies(store: Store, is_forgotten: Predicate) -> list[str]:
+    """Return the keys of turns and actions that were forgotten in another session, of which theirs is a fork."""
+    named = store.each("SELECT alias, key FROM turn_aliases UNION ALL SELECT key, key FROM actions")
+    return [row["key"] for row in named if is_forgotten(row["alias"])]
+
+
+def erase_copies(store: Store, keys: list[str]) -> None:
+    for table in ("turns", "actions"):
+        store.execute(
+            f"DELETE FROM {table} WHERE key IN (SELECT value FROM json_each(?))", (json.dumps(keys),)
+        )
+
+
 def erase_project(store: Store, project: str) -> None:
     # A question whether it is part of another project belongs to that one, but names it.
     questions = """SELECT DISTINCT issues.id FROM issues, json_each(payload, '$.sources') WHERE agent = 'person'
@@ -61,10 +75,10 @@ def erase_project(store: Store, project: str) -> None:
 
 def is_in(row: dict[str, Any], holds: Predicate) -> bool:
     """Only prose is searched, or a phrase that is also a folder's name or a status would erase every row."""
-    return bool(prose.edited("", row, _blanking(holds)) != row)
+    return bool(prose.edited("", row, blanking(holds)) != row)
 
 
-def _blanking(holds: Predicate) -> prose.Edit:
+def blanking(holds: Predicate) -> prose.Edit:
     return lambda text: "" if holds(text) else text
 
 
@@ -87,7 +101,7 @@ def erase_phrase(store: Store, holds: Predicate) -> None:
 
 def _erase_from_memories(store: Store, holds: Predicate) -> None:
     """Delete every memory and relation that holds it. Triggers remove the index entries."""
-    blank = _blanking(holds)
+    blank = blanking(holds)
     store.apply(
         memories.DropMemories([m for m in memories.each(store) if prose.edited_memory(m, blank) != m])
     )
@@ -164,7 +178,9 @@ def drop_history_of(store: Store, subjects: set[tuple[str, str]]) -> None:
 def drop_traces(store: Store) -> None:
     """Drop the caches that keep a trace of any text, and stop running workers from writing it back."""
     store.execute("DELETE FROM vectors")
-    for name, sql in store.execute("SELECT name, sql FROM sqlite_schema WHERE sql LIKE '%USING fts5(%'"):
+    # The next sync compares the whole store with the folder, and writes this machine's files afresh.
+    store.execute("DELETE FROM unsent; UPDATE sync_state SET policy = NULL")
+    for name, sql in store.execute("SELECT name, sql FROM sqlite_schema WHERE sql LIKE '%USING fts5%'"):
         # A search index keeps deleted words until it is written afresh.
         command = "optimize" if "content=''" in sql.replace(" ", "") else "rebuild"
         store.execute(f'INSERT INTO "{name}" ("{name}") VALUES (?)', (command,))

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable
 
-from consolidate.store import memories, memory_index, prose, tables
+from consolidate.store import memories, prose, tables
 from consolidate.store.database import Store
 from consolidate.text.headline import headline_of
 
 Move = Callable[[int, int], tuple[int, int]]
 
-WORDLESS_TABLES = ("migrations", "tombstones", "vectors", "memory_postings")
+WORDLESS_TABLES = ("migrations", "tombstones", "vectors", "memory_postings", "turn_numbers", "unsent")
 
 
 def turn_texts(store: Store) -> list[tuple[str, str, str]]:
@@ -69,13 +69,5 @@ def replace_turn(store: Store, project: str, key: str, old: str, new: str, move:
 def mask_memories(store: Store, mask: prose.Edit) -> set[str | None]:
     """Return the projects that changed."""
     changed = [new for old in memories.each(store) if (new := prose.edited_memory(old, mask)) != old]
-    for memory in changed:
-        store.execute(
-            """UPDATE memories SET (content, key, title, context, source, tags, entities, extra)
-                = (:content, :key, :title, :context, :source, :tags, :entities, :extra) WHERE number = :number;
-            DELETE FROM memory_index WHERE rowid = :number""",
-            vars(memory)
-            | {name: json.dumps(getattr(memory, name)) for name in ("tags", "entities", "extra")},
-        )
-    memory_index.add(store, [(memory.number, memory) for memory in changed])
+    memories.reword(store, changed)
     return {memory.project for memory in changed}

@@ -19,6 +19,7 @@ _STATE = (
     *("status", "reason", "successor", "apart", "last_used", "use_count"),
     *("decay_model", "urgent_at", "check_at"),
 )
+_FIXED = tuple(name for name in _SAVED if name not in (*_STATE, "project", "id"))
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -114,6 +115,14 @@ def next_urgent(store: Store) -> float | None:
 
 def last_number(store: Store) -> int:
     return int(store.value("SELECT seq FROM sqlite_sequence WHERE name = 'memories'") or 0)
+
+
+def reword(store: Store, changed: Sequence[Memory]) -> None:
+    """Save what never changes by itself, because masking or another store's copy has changed it."""
+    sql = f"UPDATE memories SET ({', '.join(_FIXED)}) = ({', '.join('?' * len(_FIXED))}) WHERE number = ?"
+    store.execute_many(sql, [(*_values(memory, _FIXED), memory.number) for memory in changed])
+    store.execute_many("DELETE FROM memory_index WHERE rowid = ?", [(memory.number,) for memory in changed])
+    memory_index.add(store, [(memory.number, memory) for memory in changed])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from consolidate.store.tables import Table
 
 Row = dict[str, Any]
 
-_DERIVED = ("clusters", "progress", "revisions")
+_DERIVED = ("clusters", "progress", "revisions", "turn_numbers")
 _JSON_COLUMNS = frozenset({"record", "moment"})
 # Rows that would be duplicates although their keys differ. They are compared with the project :into.
 _DUPLICATES = {

@@ -18,6 +18,8 @@ PROSE = word_set(
 NAMES = word_set(
     "project session path root worktree source alias name item file scope folder vault transcript files"
 )
+OWN_JSON = word_set("definition origin")
+"""Columns of JSON in which every text is prose."""
 
 
 def edited(name: str, value: Any, edit: Edit) -> Any:
@@ -30,6 +32,9 @@ def edited(name: str, value: Any, edit: Edit) -> Any:
         return [edited(name, item, edit) for item in value]
     if not isinstance(value, str):
         return value
+    if name in OWN_JSON and value.startswith("{"):
+        changed = edited_json(parsed := json.loads(value), edit)
+        return value if changed == parsed else json.dumps(changed, ensure_ascii=False)
     if name not in PROSE and value.startswith(("{", "[")):
         return edited_lines(value, edit)
     return edit(value) if name in PROSE or " " in value else value

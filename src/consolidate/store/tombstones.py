@@ -19,11 +19,23 @@ def save(store: Store, tombstones: Iterable[Tombstone]) -> None:
 
 def lift(store: Store, digests: Iterable[str]) -> bool:
     """Remove these tombstones with all that were set beside them, and tell whether there were any."""
-    sql = (
-        "DELETE FROM tombstones WHERE origin IN (SELECT origin FROM tombstones WHERE digest = ?) RETURNING 1"
-    )
+    sql = "SELECT origin FROM tombstones WHERE digest = ?"
     with store.transaction():
-        lifted = [digest for digest in digests if store.execute(sql, (digest,))]
-        if lifted:
-            store.execute("DELETE FROM transcripts")
-    return bool(lifted)
+        origins = [origin for each in digests for origin in store.column(sql, (each,))]
+        lift_origins(store, origins)
+    return bool(origins)
+
+
+def lift_origins(store: Store, origins: Iterable[str]) -> None:
+    for origin in origins:
+        store.execute("DELETE FROM tombstones WHERE origin = ?; DELETE FROM transcripts", (origin,))
+
+
+def stamp(store: Store) -> str:
+    """Return a text that changes whenever a tombstone is set or lifted, here or on another machine."""
+    return str(
+        store.value(
+            """SELECT (SELECT count(*) FROM tombstones) || ' ' || total(versions ->> 0)
+            FROM record_versions WHERE kind = 'tombstones'"""
+        )
+    )

@@ -38,6 +38,7 @@ def forget(
 ) -> None:
     """Erase a session, a project or a phrase from the whole store, and never read it again."""
     from consolidate.service import forget as forgetting
+    from consolidate.service.sync import syncing
 
     with invocation.workspace(create=not lift and what is What.PHRASE) as context:
         if lift:
@@ -50,8 +51,9 @@ def forget(
             echo("Nothing was erased.")
             return
         erased = forgetting.forget(context, what.value, name)
+        elsewhere, notes = syncing.after_forgetting(context)
     if invocation.json:
-        print_json({"dry_run": invocation.dry_run, **asdict(erased)})
+        print_json({"dry_run": invocation.dry_run, **asdict(erased), "elsewhere": list(map(str, elsewhere))})
     elif invocation.dry_run:
         echo(f"Would erase {_amounts(erased)}. Dry run: nothing was changed.")
     else:
@@ -62,6 +64,12 @@ def forget(
             f"{path} is yours and is left as it is. Edit it if it should lose those lines too.",
             color="yellow",
         )
+    for file in elsewhere:
+        echo_err(
+            f"{file} is another machine's, and holds forgotten text until that machine syncs.", color="yellow"
+        )
+    for note in notes:
+        echo_err(note, color="yellow")
 
 
 def _confirmed(erased: "Erasure") -> bool:

@@ -1,9 +1,8 @@
-"""`remember`, `memories` and its subcommands, `import` and `export`."""
+"""`remember`, and `memories` with its subcommands."""
 
-import json
+import shlex
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,7 +10,7 @@ import typer
 from consolidate.cli.asking import show_with_command
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Everywhere
-from consolidate.cli.printing.output import echo, print_json, print_table
+from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
 from consolidate.cli.printing.reports import finish
 from consolidate.core.questions import Answer
 from consolidate.core.results import Reply
@@ -19,7 +18,6 @@ from consolidate.memory import notes
 from consolidate.memory import undo as memory_undo
 from consolidate.memory.questions import MemoryQuestion
 from consolidate.records.memories import SUPERSEDES, MemoryChange, MemoryKind
-from consolidate.service.export import export_rows
 from consolidate.service.questions import answer_reply, waiting
 from consolidate.text.encoding_notes import text_of
 from consolidate.text.terminal import counted, shorten
@@ -57,6 +55,21 @@ def remember(
         reply = notes.memory_reply(context, memory)
     replaced = f", in place of {', '.join(superseded)}" if superseded else ""
     finish(invocation, reply, f"Remembered as {memory.id}{replaced}.")
+    if not key and _reads_as_rule(memory.content):
+        echo_err(
+            "That reads like a rule. A note fades, and agents see it only if they search. To have them follow it: "
+            f"consolidate teach {shlex.quote(memory.content)}",
+            color="yellow",
+        )
+
+
+def _reads_as_rule(text: str) -> bool:
+    from consolidate.mining.miner import Miner
+    from consolidate.mining.moments import LONGEST_CLAUSE
+    from consolidate.mining.scorer import PLAIN_RULE_CONFIDENCE, score_clause
+
+    is_one_line = len(text) <= LONGEST_CLAUSE and "\n" not in text
+    return is_one_line and score_clause(text, Miner()).confidence >= PLAIN_RULE_CONFIDENCE
 
 
 def list_memories(
@@ -172,34 +185,6 @@ def answer(
     with invocation.workspace() as context:
         outcome = answer_reply(context, str(issue), Answer(choice))["outcome"]
     finish(invocation, {"issue": issue, "outcome": outcome}, outcome)
-
-
-@commands.command("import")
-def import_(
-    invocation: Invocation,
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="The files, or their folder.", readable=False)
-    ],
-) -> None:
-    """Import cortexgraph's memories.jsonl and relations.jsonl, or the notes of an export."""
-    from consolidate.memory.importing import import_files
-
-    with invocation.workspace(create=True) as context:
-        done = import_files(context, files)
-    message = (
-        f"Imported {counted(done.memories, 'memory', 'memories')} and {counted(done.relations, 'relation')}."
-    )
-    message += f" Already here: {done.unchanged:,}." if done.unchanged else ""
-    message += f" Archived, as the file deletes them: {done.deleted:,}." if done.deleted else ""
-    finish(invocation, vars(done), message, done.problems)
-
-
-@commands.command("export")
-def export(invocation: Invocation, every: Everywhere = False) -> None:
-    """Print all that the store holds, as JSON Lines."""
-    with invocation.workspace() as context:
-        for row in export_rows(context, everywhere=every):
-            sys.stdout.write(json.dumps(row) + "\n")
 
 
 def _row(memory: Reply) -> tuple[object, ...]:

@@ -143,7 +143,9 @@ def approve(invocation: Invocation, issue_id: IssueId) -> None:
 @group.command("answer")
 def answer(
     invocation: Invocation,
-    issue_id: IssueId,
+    issue_id: Annotated[
+        str, typer.Argument(metavar="ISSUE", help="The question's id, as `review` lists it.")
+    ],
     choice: Annotated[str, typer.Argument(help="One of the question's choices, as `review` lists them.")],
     text: Annotated[
         str | None, typer.Option(metavar="RULE", help="Your wording, where the choice needs one.")
@@ -154,7 +156,7 @@ def answer(
     from consolidate.service import questions
 
     with invocation.workspace() as context:
-        reply = questions.answer_reply(context, str(issue_id), Answer(choice, text))
+        reply = questions.answer_reply(context, issue_id, Answer(choice, text))
     invocation.show(reply, NOTHING_CHANGED if invocation.dry_run else reply["outcome"])
 
 

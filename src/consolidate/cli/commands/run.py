@@ -70,7 +70,7 @@ def run(
             context = runs.in_terminal(context)
         before = totals_in_scope(context)
         with shown_upkeep(context) as upkeep, showing_progress() as progress:
-            reports, answers = runs.run(context, agent, if_due=if_due, progress=progress)
+            reports, *steps = runs.run(context, agent, if_due=if_due, progress=progress)
         print_upkeep(context, upkeep)
         if asked := waiting(context, of=MemoryQuestion):
             echo_err(f"Memory: {counted(len(asked), 'question')} for `consolidate review`.")
@@ -82,7 +82,7 @@ def run(
                 f"{agent} sends nothing until you name a model. Add --with and one of {CHOICES}.",
                 color="yellow",
             )
-        print_reports(invocation, [*reports, answers])
+        print_reports(invocation, [*reports, *steps])
         if not if_due and any(each.name == names.MOMENT_EXTRACTOR and each.processed for each in reports):
             for warning in left_out_warnings(context):
                 echo_err(warning, color="yellow")
@@ -90,10 +90,10 @@ def run(
             print_json(runs.run_reply(context, reports) | ({"drafting": drafting.usage} if drafting else {}))
         else:
             in_detail = invocation.verbose or if_due or not every
-            _print_work([*reports, answers], in_detail=in_detail, quiet=if_due or (every and not any(before)))
+            _print_work([*reports, *steps], in_detail=in_detail, quiet=if_due or (every and not any(before)))
         if every and not if_due:
             conclude(invocation, context, before, may_ask=attended, has_model=bool(drafting))
-    exit_on_failure([*reports, answers])
+    exit_on_failure([*reports, *steps])
 
 
 def _print_work(reports: Sequence[Report], *, in_detail: bool, quiet: bool) -> None:

@@ -122,7 +122,7 @@ def changed_files(context: Context, project: str) -> Iterator[Work]:
                 yield _work(project, name, kind, f"{kind}:{current}")
     # A file that could not be read is in no manifest, but its issue ends when it goes.
     blocked = queries.find(context.store, context.clock(), agent=names.INDEXER, status=Status.BLOCKED)
-    failed = {issue.payload["path"] for issue in blocked if issue.payload["project"] == project}
+    failed = {issue.payload["path"] for issue in blocked if issue.payload.get("project") == project}
     for name in sorted((read.keys() | failed) - present):
         if not _is_out_of_reach(context, project, Path(name)):
             yield _work(project, name, MemoryKind.DOCUMENT, None)

@@ -63,7 +63,8 @@ def ask(context: Context, question: str) -> AskResult:
 
 def asked_reply(asked: AskResult) -> Reply:
     sources = [
-        {"n": n, "cited": n in asked.cited} | hit_reply(hit) for n, hit in enumerate(asked.found.hits, 1)
+        {"n": n, "cited": n in asked.cited} | hit_reply(asked.found, hit)
+        for n, hit in enumerate(asked.found.hits, 1)
     ]
     return {
         "answer_id": asked.found.id,

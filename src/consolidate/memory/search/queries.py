@@ -11,6 +11,7 @@ from consolidate.core.workspace import current_project
 from consolidate.errors import DeferredError, ModelError, UsageError
 from consolidate.memory.notes import cleaned
 from consolidate.memory.search import ranking
+from consolidate.memory.search.lines import line_of
 from consolidate.memory.search.ranking import Hit
 from consolidate.store import feedback as ratings
 from consolidate.store import memories, memory_index, projects
@@ -30,13 +31,13 @@ class SearchAnswer:
     hits: list[Hit]
     notes: list[str]
     """What the person should hear, such as that the embedder could not be reached."""
+    weak: set[int]
+    """The numbers of the memories that match only faintly."""
 
 
 def search(context: Context, query: str, *, limit: int = DEFAULT_LIMIT) -> SearchAnswer:
     """Search the current project, or else each project. Finding a memory is not yet a use of it."""
-    if not 1 <= limit <= MAX_LIMIT:
-        raise UsageError(f"A limit of {limit} is out of range. Give one from 1 to {MAX_LIMIT}.")
-    query = cleaned(query, "The query", MAX_QUERY_CHARACTERS)
+    query = checked_query(query, limit)
     scope = current_project(context)
     hits: list[Hit] = []
     shifts: dict[int, float] = {}
@@ -46,8 +47,9 @@ def search(context: Context, query: str, *, limit: int = DEFAULT_LIMIT) -> Searc
         votes = ratings.votes(context.store, project, [hit.memory.id for hit in found])
         shifts |= {m.number: ranking.feedback_shift(query, votes[m.id]) for m, _ in found if m.id in votes}
         hits += found
+    weak = {memory.number for memory, score in hits if score + shifts.get(memory.number, 0) < ranking.WEAK}
     answer = SearchAnswer(
-        os.urandom(6).hex(), query, ranking.ranked(hits, shifts, limit), list(dict.fromkeys(notes))
+        os.urandom(6).hex(), query, ranking.ranked(hits, shifts, limit), list(dict.fromkeys(notes)), weak
     )
     with context.store.transaction():
         save_answer(context, answer, offered=answer.hits[:1])
@@ -55,6 +57,12 @@ def search(context: Context, query: str, *, limit: int = DEFAULT_LIMIT) -> Searc
             row = {"ts": context.now(), "question": query, "answer_id": answer.id, "project": scope}
             append_row(context.folders.query_log, row | {"chunk_ids": [m.id for m, _ in answer.hits]})
     return answer
+
+
+def checked_query(query: str, limit: int) -> str:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise UsageError(f"A limit of {limit} is out of range. Give one from 1 to {MAX_LIMIT}.")
+    return cleaned(query, "The query", MAX_QUERY_CHARACTERS)
 
 
 def save_answer(context: Context, answer: SearchAnswer, *, offered: Sequence[Hit]) -> None:
@@ -66,10 +74,10 @@ def save_answer(context: Context, answer: SearchAnswer, *, offered: Sequence[Hit
 
 
 def answer_reply(answer: SearchAnswer) -> Reply:
-    return {"answer_id": answer.id, "results": [hit_reply(hit) for hit in answer.hits]}
+    return {"answer_id": answer.id, "results": [hit_reply(answer, hit) for hit in answer.hits]}
 
 
-def hit_reply(hit: Hit) -> Reply:
+def hit_reply(answer: SearchAnswer, hit: Hit) -> Reply:
     memory = hit.memory
     return {
         "id": memory.id,
@@ -80,6 +88,8 @@ def hit_reply(hit: Hit) -> Reply:
         "status": memory.status.value,
         "title": memory.title,
         "project": memory.project,
+        "line": line_of(memory, answer.question),
+        "weak": memory.number in answer.weak,
     }
 
 

@@ -10,6 +10,8 @@ from consolidate.text import terms
 
 MIN_COSINE = 0.2
 """Below this, a memory that shares no word with the query is not a result."""
+WEAK = 0.25
+"""A result with less relevance is marked."""
 MEANING_WEIGHT = 0.7
 WORDS_EXPONENT = 3
 """Holding the whole query is strong evidence, and holding one word of it is next to none."""

@@ -49,7 +49,8 @@ def merged(sources: Sequence[Memory], cohesion: float) -> Memory:
     promoted = any(source.status is MemoryStatus.PROMOTED for source in sources)
     return Memory(
         project=project,
-        id=digest(project, "merged", *sorted(source.id for source in sources)),
+        # Without the project, whose name is a path, so that every machine makes the same note.
+        id=digest("merged", *sorted(source.id for source in sources)),
         content=_content([source.content for source in sources]),
         key=next((source.key for source in sources if source.key), None),
         tags=tuple(sorted({tag for source in sources for tag in source.tags})),

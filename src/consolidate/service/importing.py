@@ -1,0 +1,233 @@
+"""`import`: a backup or a whole export is restored into an empty store, and merged into a used one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
+from pathlib import Path, PurePosixPath
+
+from consolidate.core import views
+from consolidate.core.context import Context
+from consolidate.core.results import Reply, Report
+from consolidate.errors import SourceError
+from consolidate.memory import importing as note_importing
+from consolidate.memory.vault import front_matter
+from consolidate.projects.merge import render_views
+from consolidate.records.memories import MemoryKind
+from consolidate.records.turns import Project
+from consolidate.rewrite.lessons import LESSONS_FILE
+from consolidate.service import backup, export, forget, staleness
+from consolidate.service.remasking import mask_copy
+from consolidate.service.sync import arrivals
+from consolidate.service.sync.identity import EXCLUDED, Directory, everywhere, identities
+from consolidate.service.sync.merging import Merger, Tally
+from consolidate.settings import FILE_NAME as SETTINGS_FILE
+from consolidate.settings import load_settings
+from consolidate.sources.admission import Tombstones
+from consolidate.store import backups, erasure, memories, projects, tombstones
+from consolidate.store.backups import StoredFile
+from consolidate.store.database import Store
+from consolidate.store.travel import records
+from consolidate.store.travel.catalog import KINDS
+from consolidate.store.travel.kind import BAD_RECORD, Kind
+from consolidate.system.files import read_file, replace_private
+from consolidate.text.encoding import decode
+from consolidate.text.file_names import file_stem
+
+_BATCH = 2000
+_AREAS = ("settings", "rules", "corrections")
+
+
+@dataclass
+class ImportResult:
+    tally: Tally = field(default_factory=Tally)
+    whole: bool = False
+    """Whether a backup or a whole export was among the files."""
+    restored: bool = False
+    deleted: int = 0
+    problems: list[str] = field(default_factory=list)
+    report: Report = field(default_factory=lambda: Report("import"))
+
+    def reply(self) -> Reply:
+        left: dict[str, dict[str, int]] = defaultdict(dict)
+        for (reason, kind), count in self.tally.left.items():
+            left[reason][kind] = count
+        return {name: self.tally.taken[name] for name in (*KINDS, "files")} | {
+            "unchanged": self.tally.unchanged.total(),
+            "deleted": self.deleted,
+            "left": left,
+            "restored": self.restored,
+            "problems": self.problems,
+        }
+
+
+def import_files(context: Context, paths: Sequence[Path]) -> ImportResult:
+    """Notes from another program, or from an export that holds nothing else, go to the current project."""
+    result, of_notes = ImportResult(), []
+    for given in paths:
+        with _opened(context, path := given.expanduser(), result) as source:
+            if source is None:
+                of_notes.append(given)
+                continue
+            result.whole = True
+            with views.held(context.store):
+                try:
+                    _Import(everywhere(context), *source, result).run()
+                except BAD_RECORD as error:
+                    cause = f"a record that cannot be used ({type(error).__name__})"
+                    raise SourceError(
+                        f"{path} holds {cause}, and the import stopped there. Export it again."
+                    ) from error
+    if of_notes:
+        notes = note_importing.import_files(context, of_notes)
+        result.tally.taken.update(memories=notes.memories, relations=notes.relations)
+        result.tally.unchanged.update(memories=notes.unchanged)
+        result.deleted, result.problems = notes.deleted, result.problems + notes.problems
+    return result
+
+
+@contextmanager
+def _opened(
+    context: Context, path: Path, result: ImportResult
+) -> Iterator[tuple[Store, list[StoredFile]] | None]:
+    """Give a temporary store with all that a backup or a whole export holds, or None for any other file."""
+    if _is_database(path):
+        with Store.open_copy(path) as source:
+            files = backups.take_files(source)
+            mask_copy(source)
+            yield source, files
+    elif export.is_whole(path):
+        with export.load(path, context.settings.memory.decay_model, result.problems) as source:
+            mask_copy(source)
+            yield source, list(_corrections(source))
+    else:
+        yield None
+
+
+def _is_database(path: Path) -> bool:
+    # A pipe can be read only once, so it is not looked into.
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(16) == b"SQLite format 3\0"
+    return False
+
+
+def _corrections(source: Store) -> Iterator[StoredFile]:
+    """An export has no files, and the chunks of a correction last only while there is one."""
+    chunks = sorted(
+        memories.each(source, kind=MemoryKind.CORRECTION), key=lambda each: (each.project, each.source)
+    )
+    for (project, path), group in groupby(chunks, lambda each: (each.project, each.source or "")):
+        first, *rest = group
+        texts = [
+            front_matter({"title": first.title, "module": first.module}),
+            *(c.content for c in (first, *rest)),
+        ]
+        yield StoredFile("corrections", project, Path(path).name, ("\n\n".join(texts) + "\n").encode())
+
+
+class _Import:
+    def __init__(
+        self, context: Context, source: Store, files: list[StoredFile], result: ImportResult
+    ) -> None:
+        self._context, self._store, self._source, self._files = context, context.store, source, files
+        self._result, self._tally = result, result.tally
+        self._identities, self._roots = identities(source, context.home), projects.roots(source)
+        self._names: dict[str, str] = {"": ""}
+        """The name here of each of the source's projects that is taken in."""
+        self._refused: dict[str, str] = {}
+
+    def run(self) -> None:
+        self._refuse(Directory(self._context))
+        with self._store.transaction():
+            if restoring := backups.is_empty(self._store):
+                self._restore()
+        if not restoring:
+            self._merge()
+            self._write_files(restoring=False)
+        staleness.note_progress(self._store, even_if_lower=True)
+
+    def _original(self, name: str) -> Project:
+        aliases = tuple(projects.aliases_of(self._source, name))
+        return Project(name=name, root=self._roots.get(name), aliases=aliases)
+
+    def _refuse(self, directory: Directory) -> None:
+        refusals = {
+            name: directory.refusal(own, self._original(name)) for name, own in self._identities.items()
+        }
+        self._refused = {name: reason for name, reason in refusals.items() if reason}
+
+    def _restore(self) -> None:
+        """The files go first, so that a restore which is cut off can be run again."""
+        store, source = self._store, self._source
+        for name in self._refused:
+            erasure.erase_project(source, name)
+            self._tally.left[EXCLUDED, "projects"] += 1
+        self._names |= {name: name for name in projects.names(source)}
+        self._write_files(restoring=True)
+        backups.restore(store, source)
+        self._tally.taken += backup.counts(source)
+        self._result.restored = True
+        views.render(store, render_views)
+
+    def _merge(self) -> None:
+        context, merger = self._context, Merger(self._context, from_folder=False)
+        merger.tally = self._tally
+        first = [kind for kind in KINDS.values() if kind.table == "tombstones"]
+        for kind in first:
+            self._take(merger, kind)
+        self._result.report.notes += forget.erase_arrived(context)
+        self._refuse(directory := Directory(context))
+        for name, identity in self._identities.items():
+            if name not in self._refused:
+                self._names[name] = directory.admit(identity, self._original(name))
+        for kind in KINDS.values():
+            if kind not in first:
+                self._take(merger, kind)
+        arrivals.catch_up(context, merger.touched, self._result.report)
+
+    def _take(self, merger: Merger, kind: Kind) -> None:
+        source = self._source
+        with source.transaction():
+            for project, named in groupby(records.keys(source, kind), lambda each: each[0]):
+                keys = (key for _, key in named)
+                while batch := list(islice(keys, _BATCH)):
+                    if project in self._refused:
+                        self._tally.left[self._refused[project], kind.name] += len(batch)
+                        continue
+                    found = [records.current(source, kind, project, key) for key in batch]
+                    if waiting := merger.take(kind, self._names[project], list(filter(None, found))).waiting:
+                        self._tally.left["about something that is not here", kind.name] += waiting
+
+    def _write_files(self, *, restoring: bool) -> None:
+        """No file is overwritten. A used store keeps its own settings, and compiles its own lessons.pl."""
+        context, forgotten = self._context, Tombstones(tombstones.find(self._store))
+        for file in sorted(self._files, key=lambda file: file.area != "settings"):
+            project, within = self._names.get(file.project or ""), PurePosixPath(file.path.replace("\\", "/"))
+            if project is None or (file.path == LESSONS_FILE and not restoring):
+                continue
+            if (
+                within.is_absolute()
+                or ".." in within.parts
+                or ":" in file.path[:2]
+                or file.area not in _AREAS
+            ):
+                self._result.problems.append(f"{file.path} was left out: it would lie outside the store.")
+                continue
+            folder = backup.area_folder(context, file.area)
+            path = folder / SETTINGS_FILE if file.area == "settings" else folder / file_stem(project) / within
+            if (present := read_file(path)) == file.content:
+                self._tally.unchanged["files"] += 1
+            elif present is not None or (file.area == "settings" and not restoring):
+                self._tally.left["different here", "files"] += 1
+                self._result.report.notes.append(f"{path} was left as it is here. The imported one differs.")
+            elif forgotten.is_in(decode(file.content).text):
+                self._tally.left["forgotten", "files"] += 1
+            else:
+                self._tally.taken["files"] += 1
+                if not self._store.scratch:
+                    replace_private(path, file.content)
+                if file.area == "settings":  # It may name another folder for the corrections.
+                    context = replace(context, settings=load_settings(self._store.folder, context.env, {}))

@@ -1,0 +1,74 @@
+"""What a store remembers of its sync folder, and of the projects that other machines know."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from consolidate.store.database import Store
+
+STAND_IN = "stand-in:"
+"""Starts the mark, with its name, of a project that is known only from other machines. It does not travel."""
+
+
+class SyncState(NamedTuple):
+    folder: str | None
+    machine: str | None
+    place: str | None
+    policy: str | None
+    rewrite_due: bool
+    unerased: str
+
+
+class SeenFile(NamedTuple):
+    file: str
+    """Its path within the folder."""
+    fingerprint: str
+    checksum: str
+    erasures: int
+    waiting: bool = False
+    tainted: bool = False
+
+    def apply(self, store: Store) -> None:
+        store.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?, ?)", self)
+
+
+def load(store: Store) -> SyncState:
+    return SyncState(**store.rows("SELECT * FROM sync_state")[0])
+
+
+def update(store: Store, **fields: object) -> None:
+    store.execute(f"UPDATE sync_state SET {', '.join(f'{name} = :{name}' for name in fields)}", fields)
+
+
+def unerased(store: Store) -> set[str]:
+    return set(json.loads(load(store).unerased))
+
+
+def add_unerased(store: Store, origins: Iterable[str]) -> None:
+    update(store, unerased=json.dumps(sorted({*unerased(store), *origins})))
+
+
+def files(store: Store) -> dict[str, SeenFile]:
+    return {row[0]: SeenFile(*row) for row in store.execute("SELECT * FROM sync_files")}
+
+
+def drop_files(store: Store, names: Iterable[str]) -> None:
+    store.execute_many("DELETE FROM sync_files WHERE file = ?", [(name,) for name in names])
+
+
+def marks(store: Store) -> defaultdict[str, set[str]]:
+    found = defaultdict(set)
+    for project, mark in store.execute("SELECT project, mark FROM project_marks"):
+        found[project].add(mark)
+    return found
+
+
+def stand_ins(store: Store) -> set[str]:
+    return set(store.column("SELECT project FROM project_marks WHERE mark = ? || project", (STAND_IN,)))
+
+
+def add_marks(store: Store, project: str, given: Iterable[str]) -> None:
+    store.execute_many(
+        "INSERT OR IGNORE INTO project_marks VALUES (?, ?)", [(project, each) for each in given]
+    )
