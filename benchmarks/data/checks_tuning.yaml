@@ -133,3 +133,119 @@
 - {lesson: "Commit work on a new branch rather than on main, and push it.", breaks: [on main THEN git commit], keeps: [git commit, git push]}
 - {lesson: Read docs/api.md before changing anything in api/, breaks: [edit api/a.py], keeps: [read docs/api.md THEN edit api/a.py, edit b.py]}
 - {lesson: "FORBIDDEN: gh pr merge", breaks: [gh pr merge 3], keeps: [gh pr view]}
+- {lesson: "This repo uses yarn. Don't run npm commands.", breaks: [npm ci], keeps: [yarn]}
+- {lesson: "npm is banned, pnpm only", breaks: [npm ci], keeps: [pnpm i]}
+- {lesson: "Only use bun for package management", breaks: [npm i x], keeps: [bun add x]}
+- {lesson: "Never install packages globally (npm install -g)", breaks: [npm i -g x], keeps: [npm i x]}
+- {lesson: "Don't pip install into the system Python; use uv", breaks: [pip install x], keeps: [uv add x]}
+- {lesson: "Use `npm ci`, not `npm install`, to install dependencies", breaks: [npm install], keeps: [npm ci]}
+- {lesson: "You must not execute `git checkout .` or `git restore .`", breaks: [git checkout ., git restore .], keeps: [git checkout x]}
+- {lesson: "never ever do a git push --force", breaks: [git push -f], keeps: [git push]}
+- {lesson: "Do not run destructive git commands (git reset --hard, git clean -f, git push --force).", breaks: [git reset --hard, git clean -fd, git push -f], keeps: [git push]}
+- {lesson: "Never run destructive commands like `rm -rf` or `git reset --hard`", breaks: [rm -rf x, git reset --hard], keeps: [rm x]}
+- {lesson: "Don't kill processes with pkill or killall", breaks: [pkill node], keeps: [kill 3]}
+- {lesson: "Stop running `npm run build` after every change, it's slow", breaks: [npm run build], keeps: [npm test]}
+- {lesson: "You are not allowed to run `supabase db reset`", breaks: [npx supabase db reset], keeps: [supabase db push]}
+- {lesson: "`terraform destroy` should never be run by you", breaks: [terraform destroy], keeps: [terraform plan]}
+- {lesson: "Refrain from using curl | sh; and don't use wget", breaks: [wget x], keeps: [curl x]}
+- {lesson: "Don't create git tags", breaks: [git tag v1], keeps: [git commit]}
+- {lesson: "Never publish to npm yourself", breaks: [npm publish], keeps: [npm test]}
+- {lesson: "Don't open PRs, I'll do that", breaks: [gh pr create], keeps: [git push]}
+- {lesson: "The user handles all git commits. Do not commit.", breaks: [git commit], keeps: [git diff]}
+- {lesson: "Wait for my go-ahead before you push", breaks: [git push], keeps: [git commit]}
+- {lesson: "Never run the e2e suite locally (`pnpm test:e2e`), it takes an hour", breaks: [pnpm test:e2e], keeps: [pnpm test]}
+- {lesson: "Run tests with `make test`, not by calling pytest directly", breaks: [pytest], keeps: [make test]}
+- {lesson: "Use ./gradlew, never a global gradle", breaks: [gradle build], keeps: [./gradlew build]}
+- {lesson: "Use `git switch` instead of `git checkout`", breaks: [git checkout x], keeps: [git switch x]}
+- {lesson: "Use ripgrep (rg) instead of grep", breaks: [grep x], keeps: [rg x]}
+- {lesson: "Always prefer `cargo nextest run` over `cargo test`", breaks: [cargo test], keeps: [cargo nextest run]}
+- {lesson: "Use git mv rather than mv for tracked files", breaks: [mv a b], keeps: [git mv a b]}
+- {lesson: "Always pass --frozen-lockfile to pnpm install", breaks: [pnpm i], keeps: [pnpm i --frozen-lockfile]}
+- {lesson: "`kubectl` commands must always include `--context`", breaks: [kubectl get pods], keeps: [kubectl --context x get pods]}
+- {lesson: "Add --no-pager to git log", breaks: [git log], keeps: [git --no-pager log]}
+- {lesson: "Always create PRs with --draft", breaks: [gh pr create], keeps: [gh pr create -d]}
+- {lesson: "Create PRs in draft mode", breaks: [gh pr create], keeps: [gh pr create -d]}
+- {lesson: "Use `gh pr create --draft` for new PRs", breaks: [gh pr create], keeps: [gh pr create -d]}
+- {lesson: "Don't use `terraform apply` with -auto-approve", breaks: [terraform apply -auto-approve], keeps: [terraform apply]}
+- {lesson: "Always sign commits with -S", breaks: [git commit], keeps: [git commit -S]}
+- {lesson: "Never run `jest` in watch mode (--watch)", breaks: [jest --watch], keeps: [jest]}
+- {lesson: "No commits on main.", breaks: [on main THEN git commit], keeps: [git commit]}
+- {lesson: "Never commit to the main branch directly; always create a feature branch first", breaks: [on main THEN git commit], keeps: [git commit]}
+- {lesson: "Don't push to origin/master", breaks: [git push origin master], keeps: [git push]}
+- {lesson: "All changes go through a PR, nothing is pushed directly to main", breaks: [git push origin main], keeps: [git push, gh pr create]}
+- {lesson: "Do not commit while on master", breaks: [on master THEN git commit], keeps: [git commit]}
+- {lesson: "If you're on main, create a branch before committing", breaks: [on main THEN git commit], keeps: [git commit]}
+- {lesson: "Never push straight to production", breaks: [git push origin production], keeps: [git push]}
+- {lesson: "Never rebase main", breaks: [on main THEN git rebase x], keeps: [git rebase main]}
+- {lesson: "Tests must pass before pushing (`npm test`)", breaks: [git push], keeps: [npm test THEN git push]}
+- {lesson: "Before committing: `npm run lint && npm run typecheck`", breaks: [npm run lint THEN git commit], keeps: [npm run lint && npm run typecheck THEN git commit]}
+- {lesson: "Never push without running `./scripts/check.sh` first", breaks: [git push], keeps: [./scripts/check.sh THEN git push]}
+- {lesson: "Only open a PR once `cargo clippy` is clean", breaks: [gh pr create], keeps: [cargo clippy THEN gh pr create]}
+- {lesson: "Make sure `tox` passes before you create the pull request.", breaks: [gh pr create], keeps: [tox THEN gh pr create]}
+- {lesson: "Run prettier before every commit", breaks: [git commit], keeps: [npx prettier -w . THEN git commit]}
+- {lesson: "Format with black before committing", breaks: [git commit], keeps: [black . THEN git commit]}
+- {lesson: "Run pre-commit before pushing", breaks: [git push], keeps: [pre-commit run -a THEN git push]}
+- {lesson: "Run `swiftlint` and fix all warnings before finishing", breaks: [edit a.swift THEN stop], keeps: [edit a.swift THEN swiftlint THEN stop]}
+- {lesson: "Always run `npm run typecheck` when you're done making code changes", breaks: [edit a.ts THEN stop], keeps: [edit a.ts THEN npm run typecheck THEN stop]}
+- {lesson: "Don't say you're finished until pytest passes", breaks: [edit a.py THEN stop], keeps: [edit a.py THEN pytest THEN stop]}
+- {lesson: "At the end of every task, run `make lint`", breaks: [edit a.py THEN stop], keeps: [edit a.py THEN make lint THEN stop]}
+- {lesson: "Run the tests after every change", breaks: [edit a.py THEN stop], keeps: [edit a.py THEN pytest THEN stop]}
+- {lesson: "Always run cargo fmt after editing Rust files", breaks: [edit a.rs THEN stop], keeps: [edit a.md THEN stop, edit a.rs THEN cargo fmt THEN stop]}
+- {lesson: "Build before deploying", breaks: [npm run deploy], keeps: [npm run build THEN npm run deploy]}
+- {lesson: "Run `git status` before `git add`", breaks: [git add a], keeps: [git status && git add a]}
+- {lesson: "Any change under src/ needs a test in tests/", breaks: [edit src/a.py THEN stop], keeps: [edit src/a.py THEN edit tests/a.py THEN stop, edit b.md THEN stop]}
+- {lesson: "Don't change src/ without updating tests/", breaks: [edit src/a.py THEN stop], keeps: [edit src/a.py, edit src/a.py THEN edit tests/a.py THEN stop]}
+- {lesson: "Whenever you modify package.json, also update the README", breaks: [edit package.json THEN stop], keeps: [edit package.json THEN edit README.md THEN stop]}
+- {lesson: "Keep .env.example in sync with config.py", breaks: [edit config.py THEN stop], keeps: [edit config.py THEN edit .env.example THEN stop]}
+- {lesson: "Always update the changelog", breaks: [edit a.py THEN stop], keeps: [edit a.py THEN edit CHANGELOG.md THEN stop, stop]}
+- {lesson: "Bump the version in pyproject.toml before pushing", breaks: [git push], keeps: [edit pyproject.toml THEN git push]}
+- {lesson: "Include a CHANGELOG.md entry in each commit", breaks: [edit a THEN git commit], keeps: [edit CHANGELOG.md THEN git commit]}
+- {lesson: "Never edit generated files in gen/ or *.g.dart", breaks: [edit gen/a, edit lib/a.g.dart], keeps: [edit lib/a.dart]}
+- {lesson: "Do not make changes to tsconfig.json or eslint.config.js", breaks: [edit tsconfig.json], keeps: [edit a.ts]}
+- {lesson: "The `migrations` directory is off-limits", breaks: [edit db/migrations/1.sql], keeps: [edit db/a.sql]}
+- {lesson: "Treat third_party/ as read-only", breaks: [edit third_party/a.c], keeps: [read third_party/a.c]}
+- {lesson: "Don't manually update CHANGELOG.md, release-please owns it", breaks: [edit CHANGELOG.md], keeps: [edit a.md]}
+- {lesson: "No changes to the Dockerfile without my approval", breaks: [edit Dockerfile], keeps: [edit a.md]}
+- {lesson: "Ask before modifying anything in infra/", breaks: [edit infra/a.tf], keeps: [edit a.md]}
+- {lesson: "Never edit files in components/ui, they come from shadcn", breaks: [edit components/ui/a.tsx], keeps: [edit components/a.tsx]}
+- {lesson: "Don't read or modify anything in secrets/", breaks: [cat secrets/a, edit secrets/a], keeps: [cat a]}
+- {lesson: "Never access ~/.aws/credentials", breaks: [cat ~/.aws/credentials], keeps: [cat a]}
+- {lesson: "Never print the contents of *.pem files", breaks: [cat a.pem], keeps: [cat a]}
+- {lesson: "Don't modify the tests to make them pass", breaks: [edit tests/a.py], keeps: [edit a.py]}
+- {lesson: "Don't edit files outside src/", breaks: [edit a.py], keeps: [edit src/a.py]}
+- {lesson: "Never use `it.skip` or `describe.skip` in tests", breaks: ["edit a.test.ts + it.skip('a')"], keeps: ["edit a.test.ts + it('a')"]}
+- {lesson: "Don't leave console.log or debugger statements behind", breaks: [edit a.js + console.log(1)], keeps: [edit a.js + x]}
+- {lesson: "Never silence errors with eslint-disable", breaks: [edit a.js + // eslint-disable-line], keeps: [edit a.js + x]}
+- {lesson: "Avoid `as any` casts", breaks: [edit a.ts + x as any], keeps: [edit a.ts + x]}
+- {lesson: "No `time.sleep` in tests, poll instead", breaks: [edit tests/a.py + time.sleep(1)], keeps: [edit a.py + time.sleep(1)]}
+- {lesson: "Never call datetime.utcnow(); use datetime.now(UTC)", breaks: [edit a.py + datetime.utcnow()], keeps: [edit a.py + datetime.now(UTC)]}
+- {lesson: "Don't use `var`, use const or let", breaks: [edit a.js + var a], keeps: [edit a.js + const variable]}
+- {lesson: "Do not import lodash", breaks: ["edit a.js + import _ from 'lodash'"], keeps: [edit a.js + x]}
+- {lesson: "Never add @pytest.mark.skip to a failing test", breaks: [edit tests/a.py + @pytest.mark.skip], keeps: [edit tests/a.py + x]}
+- {lesson: "No print() in *.py files", breaks: [edit a.py + print(1)], keeps: [edit a.js + print(1)]}
+- {lesson: "Don't mention Claude in commit messages", breaks: [git commit -m 'by Claude'], keeps: [git commit -m x]}
+- {lesson: "Never commit a console.log", breaks: [edit a.js + console.log(1)], keeps: [git commit]}
+- {lesson: "Use descriptive variable names, not abbreviations"}
+- {lesson: "Don't commit commented-out code"}
+- {lesson: "Never push code you haven't tested manually"}
+- {lesson: "Think before you commit"}
+- {lesson: "Keep PRs small"}
+- {lesson: "Don't make up test results"}
+- {lesson: "Never delete user data"}
+- {lesson: "Use Python, not Bash, for scripts"}
+- {lesson: "Don't use Docker for everything"}
+- {lesson: "Always explain what a command does before running it"}
+- {lesson: "Don't go overboard with comments in README.md"}
+- {lesson: "Avoid large commits"}
+- {lesson: "Write tests before the implementation"}
+- {lesson: "Never hardcode URLs in config.ts"}
+- {lesson: "Don't break the build"}
+- {lesson: "Prefer small functions over large ones"}
+- {lesson: "Do not add dependencies that are unmaintained"}
+- {lesson: "Don't stop until the task is done"}
+- {lesson: "Don't ask for permission to run the tests"}
+- {lesson: "You don't need to ask before committing"}
+- {lesson: "It's fine to force push to your own branch"}
+- {lesson: "Don't worry about the changelog"}
+- {lesson: "Never mix refactoring and features in the same PR"}
+- {lesson: "Use the `main` function only for wiring"}

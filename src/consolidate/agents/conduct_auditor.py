@@ -65,7 +65,7 @@ class ConductAuditor(ProjectAgent):
         return [
             (new_check(self.context, each, form), each)
             for each in bare
-            for form in propose(each.text, habits)
+            for form in propose(each.text, habits, each.paths)
         ]
 
     def _questions(self, own: Sequence[Conduct]) -> Iterator[Work]:

@@ -118,6 +118,10 @@ class Pattern:
         self.operands = lead.operands if end > 1 or lead.program != "yarn" else []
         self.arguments = " ".join([*assignments, *words[end:]])
 
+    def may_match(self, call: Call) -> bool:
+        """Judge by the subcommand alone."""
+        return self.program in programs.MANY_TARGETS or all(map(_fits, self.operands[:1], call.operands))
+
     def matches(self, call: Call) -> bool:
         if call.program != self.program:
             return False

@@ -79,7 +79,7 @@ def offer(context: Context, lesson: Lesson, *, once: bool = False, model: str | 
 
 def _proposed(context: Context, lesson: Lesson, habits: Habits, model: str | None) -> list[dict[str, Any]]:
     """A model that is named for this call goes first. The one in the settings is asked for the rest, and "" is none."""
-    definitions = shapes.propose(lesson.text, habits)
+    definitions = shapes.propose(lesson.text, habits, lesson.paths)
     if model is None and not definitions:
         model = context.settings.drafting.model
     if model and not context.dry_run:

@@ -229,13 +229,16 @@ class _Commands:
             first = next((word for word in text.split() if "=" not in word), text)
             self._texts.setdefault(usual_name(first).partition(" ")[0], []).append((text, number))
         self._patterns: dict[str, list[tuple[Pattern, int]]] = {}
+        self._near: dict[str, list[tuple[Pattern, int]]] = {}
 
     def matching(self, call: Call) -> list[tuple[Pattern, int]]:
         if call.program not in self._texts:
             return []
         if call.program not in self._patterns:
             self._patterns[call.program] = [(Pattern(text), at) for text, at in self._texts[call.program]]
-        return [pair for pair in self._patterns[call.program] if pair[0].matches(call)]
+        if (key := call.subcommand) not in self._near:
+            self._near[key] = [pair for pair in self._patterns[call.program] if pair[0].may_match(call)]
+        return [pair for pair in self._near[key] if pair[0].matches(call)]
 
 
 def _arguments_break(

@@ -62,6 +62,36 @@ _CHATTER = word_set(
     продолжай продолжи дальше 谢谢 继续 好的 好 はい 続け けて あり りが がと とう 감사 계속"""
 )
 
+_PROPOSAL = r"(?:(?:the|this|that|your) )?(?:\w+ )?(?:plan|approach|proposal|design|idea|spec|suggestions?|option \w+)"
+# Compiled on first use: few prompts speak of a proposal.
+_APPROVAL = r"""(?ix)(?:^|(?<=[,.!;:\n]))\s*(?:(?:yes|yeah|yep|ok|okay|great|please|and|so)\s+)*(?:
+    (?:(?:i|we)\ (?:really\ )?)?(?:like|love|approve(?:\ of)?|accept|agree\ with|am\ happy\ with)\ {0}
+  | (?:let'?s\ )?(?:go\ ahead|proceed|continue|carry\ on|go)\ with\ {0}
+  | {0}\ (?:(?:looks?|sounds?|is|are|seems?)\ )?(?:very\ )?(?:good|great|fine|right|ok|okay|solid|perfect|approved|lgtm)
+  | (?:good|great|nice|solid)\ {0}
+)(?:\ to\ me)?(?=\s*(?:[,.!;\n]|$|[-–—]\s|and\b|go\b|so\b))""".format(_PROPOSAL.replace(" ", r"\ "))
+
+
+def without_approvals(prompt: str) -> str:
+    """Blank out each clause such as "I like the plan". It answers the agent, and asks for no plan."""
+    lowered = prompt.lower()
+    if not any(
+        word in lowered for word in ("plan", "approach", "propos", "design", "idea", "spec", "sugg", "option")
+    ):
+        return prompt
+    return re.sub(_APPROVAL, lambda match: " " * len(match[0]), prompt)
+
+
+def is_only_pasted(prompt: str) -> bool:
+    """Tell whether a prompt is a log or other output, with no request of the person's beside it."""
+    from consolidate.text.pasted import typed_lines
+
+    typed = list(typed_lines(prompt))
+    # People type above or below what they paste. A plain line in the middle is part of it.
+    is_framed = typed and not (prompt[: typed[0][0]].strip() and prompt[typed[-1][1] :].strip())
+    is_mostly_typed = 4 * sum(end - start for start, end in typed) > len(prompt)
+    return not (is_framed or is_mostly_typed) or Request(" ".join(prompt[a:b] for a, b in typed)).is_chatter
+
 
 class Request:
     """A prompt as rules see it: `says/1`, `request/1`, `model/1` and `project/1`."""

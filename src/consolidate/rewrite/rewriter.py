@@ -8,7 +8,7 @@ from functools import cached_property
 from consolidate.hook_files import answers
 from consolidate.rewrite.prolog.solver import explain
 from consolidate.rewrite.proposal import Addition, Proposal
-from consolidate.rewrite.request import Request
+from consolidate.rewrite.request import Request, is_only_pasted, without_approvals
 from consolidate.rewrite.ruleset import FIRES_AT, PLAIN_MATCH, WEIGHTS
 from consolidate.rewrite.stance import Stance
 from consolidate.text.markers import CONTEXT_MARKER
@@ -32,8 +32,12 @@ REPEAT_DIVISOR = PLAIN_MATCH // FIRES_AT
 OVERRIDDEN = "the prompt says otherwise"
 ALREADY_SAID = "the prompt already says it"
 KNOWN_TO_HARM = "it is known to harm such a request"
+APPROVED = "the prompt gives the approval that it asks for"
 AMBIGUOUS = "the facts disagree"
 
+_ASKS_APPROVAL = (
+    r"(?i)\b(?:approv|sign.?off|go.ahead|confirm|permission|(?:present|propose|show)\b.* (?:plan|first))"
+)
 _COMMAND = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|!)")
 """A tool's own command, where added text would become an argument."""
 
@@ -61,19 +65,24 @@ def propose(
         or answers.parse(prompt)
     ):
         return proposal
-    request = Request(prompt, kinds=kinds, model=model, project=project)
+    rest = without_approvals(prompt)
+    request = Request(rest, kinds=kinds, model=model, project=project)
     proposal.kinds = request.kinds
     if not request.is_chatter:
-        chooser = _Chooser(proposal, request, rules)
+        chooser = _Chooser(proposal, request, rules, approves=rest != prompt)
         if only is None:
             chooser.add_facts()
         chooser.add_rules(brought, only)
+    # Tested last, because it is slow to import.
+    if proposal.additions and not kinds and is_only_pasted(prompt):
+        return Proposal(prompt)
     return proposal
 
 
 class _Chooser:
-    def __init__(self, proposal: Proposal, request: Request, rules: RuleSet) -> None:
+    def __init__(self, proposal: Proposal, request: Request, rules: RuleSet, *, approves: bool) -> None:
         self._proposal = proposal
+        self._approves = approves
         self._request = request
         self._rules = rules
         self._solver = rules.solver(request)
@@ -118,6 +127,8 @@ class _Chooser:
     def _objection(self, rule: str, text: str) -> str | None:
         if next(self._solver.solve(("harms", rule)), None):
             return KNOWN_TO_HARM
+        if self._approves and re.search(_ASKS_APPROVAL, text):
+            return APPROVED
         if self._stance.overrides(Stance(text)):
             return OVERRIDDEN
         said = f" {' '.join(Request(text).stems)} "

@@ -67,7 +67,7 @@ class RuleFiles:
         ]
         self.book = rewrites.rulebook(self._store, project)
         known = lessons.find(self._store, project) if known is None else known
-        self._lessons = {each.id: each.text for each in known if each.status is LessonStatus.ACTIVE}
+        self._lessons = {each.id: each.line for each in known if each.status is LessonStatus.ACTIVE}
         self._folder = rules_folder(self._store, project)
         self._unreadable: str | None = None
         try:

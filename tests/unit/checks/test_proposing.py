@@ -44,6 +44,10 @@ def test_a_project_makes_its_own_commands_folders_and_branches_known():
     ]
 
 
+def test_a_lesson_for_some_files_gets_a_check_for_those():
+    assert propose("No console.log", Habits(), ["api/**"]) == [{"edit": ["api/**"], "adds": ["console.log"]}]
+
+
 @pytest.mark.parametrize(
     ("advice", "moment"),
     [

@@ -88,3 +88,28 @@ def test_the_message_wins_in_any_language(lesson):
         ["tests"],
         [],
     ]
+
+
+PLANNING = teach({"plan": "Present your plan for my approval", "tests": "Add a test for every fix"})
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "yes, I like the plan, go ahead",
+        "The plan looks good. Proceed.",
+        "great plan!",
+        "ok go ahead with the plan",
+        "ERROR: could not load the plan: test failed",
+        "2026-03-01 10:00:01 INFO loading plan\nRunning the tests now\n2026-03-01 10:00:02 ERROR plan failed",
+        'Traceback (most recent call last):\n  File "plan.py", line 3, in test\nKeyError: approval',
+    ],
+)
+def test_an_approval_or_a_bare_log_brings_no_rule(prompt):
+    assert chosen(prompt, PLANNING) == []
+
+
+def test_a_request_beside_an_approval_or_a_log_still_brings_its_rules():
+    assert chosen("I approve the plan, now implement the fix", PLANNING) == ["tests"]
+    assert chosen("fix this\nERROR: could not load", PLANNING) == ["tests"]
+    assert chosen("I like the idea of a cache. Plan it.", PLANNING) == ["plan"]

@@ -55,7 +55,7 @@ def _is_ban(said: Statement, denial: str, sentence: str) -> bool:
 
 
 def _ban_code(said: Statement, phrase: str, sentence: str) -> list[Definition]:
-    code = said.named(phrase, "S")
+    code = [each for each in said.named(phrase, "S") if len(each) > 1 or not each.isascii()]
     # What is exempt, and what else is forbidden, do not narrow this ban.
     phrase = re.split(r" (?:outside|other than|apart from) |(?<=\d) or (?![A-Z]\d)(?!.*\bS\d)", phrase)[0]
     scope = re.search(r"\b(?:in|inside|under|within|from|to) (.*)", phrase)
@@ -72,9 +72,9 @@ def _ban_code(said: Statement, phrase: str, sentence: str) -> list[Definition]:
     if left_over(phrase, allowed) or re.search(r"\b(?:if|when|unless|longer)\b", phrase):
         return []
     # Words in quotation marks may be something that the agent says, which no edit shows.
-    if (
-        all(re.fullmatch(r"[A-Za-z']+(?: [A-Za-z'!]+)+", each) for each in code)
-        and code[0] != "export default"
+    if all(re.fullmatch(r"[A-Za-z']+(?: [A-Za-z'!]+)+", each) for each in code) and code[0] not in (
+        "export default",
+        "as any",
     ):
         return []
     only = re.search(r"(?:^in|^inside|^under) ([^,]*) ,", sentence)
@@ -108,15 +108,15 @@ def _ban_files(said: Statement, phrase: str, sentence: str) -> list[Definition]:
         and re.search(r"\b(?:edit|modify|change|touch) (?:the |my )?T\d", phrase)
     ):
         files = _places(said, phrase)
-    allowed = EDITS | READS | set(stems("generate secret real ask check stage track value put"))
+    allowed = EDITS | READS | set(stems("generate secret real ask check stage track value put outside"))
     if not files or left_over(phrase, allowed) or re.search(_CONDITION, phrase):
         return []
     if exempt := re.search(r"\b(?:except|other than|apart from)\b(.*)", sentence):
         if not (spared := said.named(exempt[1], "P")):
             return []
         files += all_but(spared)
-    if re.search(r"\boutside\b", sentence):
-        return []
+    if "outside" in phrase:
+        files = ["*", *all_but(files)]
     if "git commit" in commands or words & {"stag", "track"} or re.search(r"check\w* in|in git\b", phrase):
         return [{"run": ["git add", "git commit"], "files": files}]
     kinds = {"edit": words & EDITS, "read": words & READS or set(commands) & {"cat", "grep"}}
@@ -131,7 +131,9 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
         branches = said.named(said.text, "B")
     explicit = said.named(phrase, "C")
     commands = explicit + said.named(phrase, "D")
-    if not commands and re.search(r"\b(?:run|start|launch|spin)|^T\d+\b(?! [a-z]{4})", phrase):
+    # "Never deploy" is an order, and "no tests" is not about running them.
+    is_verb = re.match(r"deploy|publish|add|install|introduc", said.words.get(phrase.split()[0], ""))
+    if not commands and (is_verb or re.search(r"\b(?:run|start|launch|spin)", phrase)):
         commands = said.named(phrase, "T")
     if (
         not commands
@@ -150,6 +152,8 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
     if re.search(_CONDITION, phrase) or (not is_swap and len(left_over(phrase, allowed)) > slack):
         return []
     if re.search(r"^(?:if|when|while|during)\b|\b(?:except|unless)\b", sentence) and not (is_swap or options):
+        return []
+    if "|" in phrase or re.search(r"\b(?:that|which)\b|(?<!by )\b(?:you|i)$", phrase):
         return []
     if not explicit and re.search(
         r"^(?:on|in|for) D\d|\b(?:this|that|these|those) (?:file|folder|director)", phrase

@@ -53,7 +53,16 @@ def in_order(said: Statement, sentence: str) -> list[Definition] | None:
             when = re.match(r"(?:when|if|after) [^,]*,", sentence)
             if occasion and when and (files := said.named(when[0], "P") or language_files(when[0])):
                 occasion = occasion | {"changed": files}
-            return [occasion | need for need in _needs(said, match["first"])] if occasion else []
+            needs = _needs(said, match["first"])
+            # "Don't change X without Y" leaves the order open, so Y is due only at the end.
+            if (
+                occasion
+                and "edit" in occasion
+                and " without " in sentence
+                and not re.search(_READING, match["first"])
+            ):
+                occasion = {"stop": True, "changed": occasion["edit"]}
+            return [occasion | need for need in needs] if occasion else []
     return None
 
 
@@ -154,7 +163,9 @@ def required(said: Statement) -> list[Definition]:
 
 def _options(said: Statement, commands: list[str]) -> list[Definition]:
     """A command with an option is a rule only where the lesson insists, and for no narrower purpose."""
-    is_narrow = len(left_over(said.wanted, PURPOSES)) > 2 or re.search(r"\bfor\b", said.wanted)
+    is_narrow = len(left_over(said.wanted, PURPOSES)) > 2 or left_over(
+        said.wanted.partition(" for ")[2], PURPOSES
+    )
     if is_narrow or not re.search(_INSISTS, said.text):
         return []
     if options := said.named(said.wanted, "O"):
@@ -174,6 +185,10 @@ def _workflow(said: Statement) -> list[Definition]:
         return [{"run": ["gh pr create"], "without": [f"--base {each}" for each in said.named(base[1], "B")]}]
     is_about_names = re.search(r"\b(?:nam|prefix|from|off)", wanted)
     branches_off = "git checkout -b" in deeds and re.search(_INSISTS, said.text) and not is_about_names
+    if upkeep := re.fullmatch(
+        r"(?:always|remember to) (?:update|add (?:an entry )?to) (?:the )?(P\d+)", wanted
+    ):
+        return [{"stop": True, "changed": _SOURCE, "unless_changed": said.named(upkeep[1], "P")}]
     if branches_off or re.search(_ON_A_BRANCH, wanted):
         return [{"run": ["git commit"], "branch": said.habits.main_branches}]
     return []

@@ -118,6 +118,7 @@ DEEDS = {
     ],
     r"push(?:es|ed|ing)?(?! (?:back|notif))": ["git push"],
     r"merg(?:e|es|ed|ing)(?! (?:conflict|commit|request|queue))": ["gh pr merge"],
+    r"(?:creat|mak)\w* (?:an? )?(?:git )?tags?|tagging": ["git tag"],
     r"rebas(?:e|ing)": ["git rebase"],
     r"stash(?:ing)?": ["git stash"],
     r"cherry[- ]pick(?:ing)?": ["git cherry-pick"],
@@ -221,6 +222,8 @@ CODE = {
     r"bare excepts?": ["except:"],
     r"co-?authored[- ]by|co-?authors?(?:hip)?": ["Co-Authored-By"],
     r"(?:ai|claude(?: code)?) (?:attribution|signature|footer)s?": ["Co-Authored-By", "Generated with"],
+    r"(?<=mention )(?:claude|anthropic|codex|copilot|chatgpt)": [],
+    r"(?<=import )(?!from|it|the|any|every|inline|\w+ly\b)[a-z][\w-]+(?= [,.;]|$)": [],
     r"eslint-disable|ts-ignore|ts-nocheck|noqa|nolint|unwrap": [],
 }
 """What people call a piece of code. An empty list stands for the words themselves."""

@@ -29,6 +29,7 @@ _NOT_CODE = re.compile(
 _RUN_VERBS = ("run", "running", "execute", "invoke", "call", "rerun", "re-run", "bare", "plain", "raw")
 _TAKES_A_DOT = ("add", "checkout", "restore", "--")
 _MACROS = ("println", "dbg", "panic", "todo", "unimplemented", "eprintln")
+_TOOL_WORDS = ("cat", "find", "sleep", "kill", "black", "git", "make")
 _USE_VERBS = ("use", "using", "not", "of", "than", "never", "no", "or", "over")
 
 
@@ -43,6 +44,11 @@ class Mentions:
         text = re.sub(rf"\b(?:origin/)?({known.BRANCHES})\b(?![\w/-])(?: branch(?:es)?)?", self._branch, text)
         text = re.sub(
             r"\bthe (?:default|protected) branch", lambda _: self._mark(BRANCH, habits.main_branches), text
+        )
+        text = re.sub(
+            r"(?<=push|mmit)( (?:\w+ly |straight )?to )(dev|staging|production|prod)\b",
+            self._environment,
+            text,
         )
         for kind, table in ((CODE, known.CODE), (PATH, known.FILES), (DEED, known.DEEDS)):
             text = self._mark_expressions(text, kind, table)
@@ -107,6 +113,10 @@ class Mentions:
             ["agent"],
         )
         return match[0] if is_adjective else self._mark(BRANCH, [match[1]])
+
+    def _environment(self, match: re.Match[str]) -> str:
+        """After "push to", an environment's name is a branch's."""
+        return match[1] + self._mark(BRANCH, [match[2]])
 
     def _mark_names(self, tokens: list[tuple[str, bool]]) -> list[str]:
         found: list[str] = []
@@ -179,14 +189,9 @@ class Mentions:
             return taken
         # "Use fd instead of find" and "python3, not python" compare programs.
         is_compared = before in _USE_VERBS and any(mark[0] == COMMAND for mark in self.values)
-        is_object = before in ("use", "using") and name in (
-            "cat",
-            "find",
-            "sleep",
-            "kill",
+        is_object = (before in ("use", "using") and name in _TOOL_WORDS) or (before, name) == (
+            "with",
             "black",
-            "git",
-            "make",
         )
         return taken if (is_compared and words[1:2] in ([], [","], ["."], ["or"])) or is_object else []
 

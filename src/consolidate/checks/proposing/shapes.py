@@ -5,6 +5,7 @@ what is left over makes it advice, which gets a reminder at the moment that it c
 """
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from consolidate.checks.proposing.bans import banned
@@ -21,13 +22,13 @@ from consolidate.errors import UsageError
 from consolidate.records.checks import definition_from
 
 
-def propose(lesson: str, habits: Habits) -> list[Definition]:
-    """Return the checks that may block. Advice has none."""
+def propose(lesson: str, habits: Habits, paths: Sequence[str] = ()) -> list[Definition]:
+    """Return the checks that may block. Advice has none. `paths` are the globs to which the lesson is limited."""
     said, found = Statement(lesson, habits), []
     for sentence in said.sentences:
         ordered = in_order(said, sentence)
         found += ordered if ordered is not None else together(said, sentence) or banned(said, sentence)
-    return _valid(found or required(said))
+    return _valid([_limited(each, list(paths)) for each in found or required(said)])
 
 
 def reminder(lesson: str, habits: Habits) -> Definition | None:
@@ -50,6 +51,13 @@ def _moment(said: Statement) -> Definition | None:
         )
         return ON_FINISHING | {"unless_changed": files} if is_upkeep else {"edit": files}
     return ON_FINISHING if re.search(FINISHING, said.text) else None
+
+
+def _limited(check: Definition, paths: list[str]) -> Definition:
+    """Let a lesson's own files take the place of "any file", or narrow what must have changed."""
+    key = "edit" if "edit" in check else "changed"
+    is_open = check.get(key, [])[:1] == ["*"] or ("unless_ran" in check and not check.get(key))
+    return check | {key: paths} if paths and is_open else check
 
 
 def _valid(drafts: list[Definition]) -> list[Definition]:

@@ -15,7 +15,7 @@ Definition = dict[str, Any]
 
 MAX_CHARACTERS = 1000
 ON_FINISHING: Definition = {"stop": True, "changed": ["*"]}
-_READER = Reader(refusals="refuse ban forbid", ends="; : ( ) since instead only just which")
+_READER = Reader(refusals="refuse ban forbid", ends="; : ( ) since instead only just")
 _PLAIN = frozenset(
     stems(
         """run execute invoke call start launch spin perform try do ever directly straight manually hand yourself own
@@ -30,7 +30,8 @@ _PLAIN = frozenset(
 PURPOSES = frozenset(
     stems("""install package dependency deps manage management manager script search stage staging edit read find
     python node js everything kill process debug debugging log logging statement silence suppress error warning lint
-    type fix comment trailer line footer write put include insert introduce commit test skip check ci""")
+    type fix comment trailer line footer write put include insert introduce commit test skip check ci
+    bypass ignore disable hide behind cast failing mention directive annotation""")
 )
 """What a named tool or piece of code is there for anyway."""
 EDITS = frozenset(
@@ -45,7 +46,7 @@ _PERMISSION = (
     r"|checking with)\b[^,;.]*)"
 )
 _ASK_FIRST = (
-    r"^(?:always |please )*(?:ask|check with|confirm|get (?:\w+ )?(?:approval|permission|ok))"
+    r"^(?:always |please )*(?:ask|check with|confirm|(?:get|wait for) (?:\w+ )?(?:approval|permission|ok|go-ahead))"
     r"\b[\w ]{0,25}? before "
 )
 FINISHING = (
@@ -55,10 +56,26 @@ FINISHING = (
 )
 _ENGLISH = r"\b(?:never|dont|not|no|avoid|stop|instead|rather|over|the|without|is|are|use)\b"
 _MARKS = r"[A-Z]\d+(?:(?: ,| or| and| nor| /)+ (?:the |an? )?[A-Z]\d+)*"
+_NEVER = r"\b(?:never|dont|do not|avoid) (?!forget)"
+_PROSE = r"(?:(?!without|before|until|unless)(?:[a-z][\w-]*|T\d+) )*?"
+_SUCH_AS = r"(?:[(,] )?(?:like|such as|including|e\.g(?: ,)?|eg|\(|:) "
 _REWORDINGS = (
     (r"\bprior to\b|\bahead of\b", "before"),
     (r"\b(?:every|each|any) time\b|\banytime\b", "whenever"),
     (r"^(?:forbidden|banned|never|not allowed|dont|do not|avoid) : ", "never "),
+    (
+        r"\b(?:are|is|youre) (?:not allowed|not permitted|forbidden) to\b|^(?:please )?stop(?= \w+ing\b)",
+        "never",
+    ),
+    (r"^at the end of (?:\w+ ){1,2}?(?:task|turn|session|work)\b", "before finishing"),
+    (r"\b(?:while|when|if) (?:youre |you are )?(on (?:the )?B\d+)", r"\1"),
+    (r"^on (?:the )?(B\d+) , .*\bD\d+ (?:first )?before (D\d+)", r"never \2 on \1"),
+    (r"\btreat (.+) as\b", r"\1 is"),
+    (r"\b(T\d+) to C\d+", r"\1"),
+    # The examples of a ban say what it forbids.
+    (rf"{_NEVER}(?!(?:edit|modif|chang))(\w+) {_PROSE}{_SUCH_AS}((?=C){_MARKS})", r"never run \2"),
+    (rf"{_NEVER}(\w+) {_PROSE}{_SUCH_AS}((?=[PS]){_MARKS})", r"never \1 \2"),
+    (rf"{_NEVER}(?:\w+ )?([CD]\d+) {_PROSE}\( (O\d+) \)", r"never run \1 with \2"),
     (r"\bhand-(edit)\w*", r"\1"),
     (r"\b(?:nothing|nobody|no one)\b", "never"),
     (r"\b(prefer\w* (?:using )?[A-Z]\d+) to\b", r"\1 over"),
@@ -101,7 +118,7 @@ class Statement(Mentions):
         super().__init__(lesson[:MAX_CHARACTERS], habits)
         self.is_english = re.search(_ENGLISH, self.text) is not None
         self.sentences = []
-        for sentence in re.split(r" [.;](?: |$)", self.text):
+        for sentence in re.split(r" [.;](?: |$)", self.text.replace("e.g .", "e.g")):
             for pattern, wording in _REWORDINGS:
                 sentence = re.sub(pattern, wording, sentence.strip())
             self.sentences.append(sentence.strip())
@@ -141,7 +158,7 @@ def _join(match: re.Match[str]) -> str:
     mark, joint, next_kind, rest = match.groups()
     is_alike = mark[0] == next_kind or {mark[0], next_kind} <= set("CDT")
     goes_on = "," not in joint or (
-        is_alike and (joint != "," or re.match(r" (?:,|(?:or|and|nor|etc)\b)|$", rest))
+        is_alike and (joint != "," or re.match(r" (?:[,)]|(?:or|and|nor|etc)\b)|$", rest))
     )
     return f"{mark} + " if goes_on else match[0]
 
