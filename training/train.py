@@ -8,32 +8,34 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from data import Example, invented_examples, invented_lines, labelled_clauses
+from data import Example, Project, invented_examples, invented_lines, read_projects
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 import consolidate.mining
 from consolidate.inference.static import StaticEmbedder
 from consolidate.mining.clustering import blocks_of
-from consolidate.mining.evaluation.corpus import read_corpus
 from consolidate.mining.evaluation.scoring import LabelledProject, cited_by, judge
 from consolidate.mining.miner import Miner, Weights
 from consolidate.mining.moments import find_moments
 from consolidate.mining.scorer import FEATURES, features
 from consolidate.text.headline import headline_of
 
-SCORER_C, RANKER_C = 2.0, 0.01
+SCORER_C, RANKER_C = 1.0, 0.02
 SAMPLES, SAMPLE_SHARE = 4, 0.6
+USUAL_GROUPS = 150
 
 embed = StaticEmbedder().embed
 
 
-def family(project: LabelledProject) -> str:
-    """Projects named NAME-a, NAME-b and so on are one repository, and are left out together."""
-    stem, _, suffix = project.name.rpartition("-")
-    return stem if len(suffix) == 1 else project.name
+class RatedGroup(NamedTuple):
+    family: str
+    signals: dict[str, float]
+    target: float
+    weight: float
 
 
 def samples(project: LabelledProject) -> Iterator[LabelledProject]:
@@ -48,47 +50,64 @@ def samples(project: LabelledProject) -> Iterator[LabelledProject]:
         )
 
 
-def invented(unlike: Sequence[str] = ()) -> list[Example]:
-    """Return the invented examples, without the English rules that resemble any of `unlike`."""
-    avoided = embed(unlike)
-    examples = []
+def invented() -> Iterator[Example]:
     for kind in ("rules", "chatter"):
         for language, wordings in invented_lines(kind):
-            near = kind == "rules" and language == "en" and (embed(wordings) @ avoided.T > 0.5).any()
-            if not near:
-                examples += invented_examples(language, wordings, is_rule=kind == "rules")
-    return examples
+            yield from invented_examples(language, wordings, is_rule=kind == "rules")
 
 
-def fit_scorer(projects: Sequence[LabelledProject], extra: Sequence[Example]) -> np.ndarray:
-    examples = [*extra, *(example for project in projects for example in labelled_clauses(project))]
+def fit_scorers(projects: Sequence[Project]) -> dict[str | None, np.ndarray]:
+    """Return the scorer that each family is left out of, and under None the one that has them all."""
+    owned = [("", each) for each in invented()] + [(p.family, each) for p in projects for each in p.examples]
+    families, examples = np.array([family for family, _ in owned]), [example for _, example in owned]
     clauses = [example.text for example in examples]
     rows, columns, values = features(clauses, list(map(headline_of, clauses)))
     matrix = sparse.csr_matrix((values.astype(np.float32), (rows, columns)), shape=(len(examples), FEATURES))
-    model = LogisticRegression(C=SCORER_C, solver="liblinear", random_state=0)
-    model.fit(matrix, [e.is_rule for e in examples], sample_weight=[e.weight for e in examples])
-    weights = np.append(model.coef_[0], model.intercept_)
-    # Rounding drops the faint traces of single clauses, and makes the file small.
-    return (np.round(weights * 20) / 20).astype(np.float16).astype(np.float32)
+    labels, weights = np.array([e.is_rule for e in examples]), np.array([e.weight for e in examples])
+
+    def fit(kept: np.ndarray) -> np.ndarray:
+        model = LogisticRegression(
+            C=SCORER_C, solver="liblinear", dual=True, tol=0.01, max_iter=1000, random_state=0
+        )
+        model.fit(matrix[kept], labels[kept], sample_weight=weights[kept])
+        # Rounding drops the faint traces of single clauses, and makes the file small.
+        rounded = np.round(np.append(model.coef_[0], model.intercept_) * 20) / 20
+        return rounded.astype(np.float16).astype(np.float32)
+
+    return {family: fit(families != family) for family in (None, *sorted({p.family for p in projects}))}
 
 
-def rated_groups(project: LabelledProject, miner: Miner) -> Iterator[tuple[dict[str, float], bool]]:
-    moments = find_moments(project.turns, miner)
+def rated_groups(project: Project, scorer: np.ndarray) -> Iterator[RatedGroup]:
+    """Yield each group that linkage proposes. Its target is the mean of whether it hits and how pure it is."""
+    labelled, miner = project.labelled, Miner(Weights(scorer, defaultdict(float)))
+    moments = find_moments(labelled.turns, miner)
     vectors = embed([miner.readable(moment.headline) for moment in moments])
-    for sample in (project, *samples(project)):
+    rules = [rule.evidence for rule in (*labelled.rules, *project.rare) if not rule.decoy]
+    for sample in (labelled, *samples(labelled)):
         sessions = {turn.session for turn in sample.turns}
         rows = [row for row, moment in enumerate(moments) if moment.session in sessions]
-        for block in blocks_of([moments[row] for row in rows], vectors[rows], miner):
-            for group in block.proposals():
-                [judgement] = judge([cited_by(block.members(group.rows))], sample.rules)
-                yield group.signals, judgement.verdict == "hit"
+        groups = [
+            (group.signals, cited_by(block.wordings.members(group.rows)))
+            for block in blocks_of([moments[row] for row in rows], vectors[rows], miner)
+            for group in block.proposals()
+        ]
+        for signals, cited in groups:
+            hit = judge([cited], sample.rules)[0].verdict == "hit"
+            purity = max((len(cited & evidence) / len(cited) for evidence in rules), default=0)
+            # A large project has many groups, but is still one person's way of talking.
+            yield RatedGroup(project.family, signals, (hit + purity) / 2, (USUAL_GROUPS / len(groups)) ** 0.5)
 
 
-def fit_ranker(groups: Sequence[tuple[dict[str, float], bool]]) -> dict[str, float]:
-    names = list(groups[0][0])
-    matrix = np.array([[found[name] for name in names] for found, _ in groups])
+def fit_ranker(groups: Sequence[RatedGroup]) -> dict[str, float]:
+    names = list(groups[0].signals)
+    matrix = np.array([[group.signals[name] for name in names] for group in groups])
     mean, spread = matrix.mean(axis=0), matrix.std(axis=0) + 1e-9
-    model = LogisticRegression(C=RANKER_C).fit((matrix - mean) / spread, [hit for _, hit in groups])
+    # A target between 0 and 1 is the same group given once as a rule and once as none.
+    weights = [g.weight * g.target for g in groups] + [g.weight * (1 - g.target) for g in groups]
+    model = LogisticRegression(C=RANKER_C, solver="newton-cholesky")
+    model.fit(
+        np.tile((matrix - mean) / spread, (2, 1)), np.repeat([1, 0], len(groups)), sample_weight=weights
+    )
     return (
         dict(zip(names, model.coef_[0] / spread, strict=True))
         | {f"typical {name}": value for name, value in zip(names, mean, strict=True)}
@@ -96,20 +115,21 @@ def fit_ranker(groups: Sequence[tuple[dict[str, float], bool]]) -> dict[str, flo
     )
 
 
-def train(projects: Sequence[LabelledProject], extra: Sequence[Example]) -> Weights:
-    groups = []
+def train(projects: Sequence[Project]) -> dict[str | None, Weights]:
+    """Return the weights that each family is left out of, and under None those that have them all."""
+    scorers = fit_scorers(projects)
     # The ranker must learn from the confidences that the scorer gives to projects that it has not seen.
-    for name in sorted(set(map(family, projects))):
-        scorer = fit_scorer([project for project in projects if family(project) != name], extra)
-        for project in (project for project in projects if family(project) == name):
-            groups += rated_groups(project, Miner(Weights(scorer, defaultdict(float))))
-    return Weights(fit_scorer(projects, extra), fit_ranker(groups))
+    groups = [group for project in projects for group in rated_groups(project, scorers[project.family])]
+    return {
+        family: Weights(scorer, fit_ranker([group for group in groups if group.family != family]))
+        for family, scorer in scorers.items()
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    weights = train(read_corpus(parser.parse_args().corpus), invented())
+    weights = train(list(read_projects(parser.parse_args().corpus)))[None]
     weights.save(Path(consolidate.mining.__file__).parent)
     print("Written. Raise MINER_VERSION, so that stored moments are rebuilt.")
 

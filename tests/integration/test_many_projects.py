@@ -39,8 +39,7 @@ def work_of_a_run(store):
 def test_a_user_lesson_takes_its_restatements_everywhere_and_leaves_other_clusters_alone(folders, store):
     key = teach(RULE, "--user")
     work = work_of_a_run(store)
-    assert [work["cluster-detector", name]["whole"] for name in NAMES] == [True, False, False]
-    assert work["cluster-detector", "blog"]["moments"] == len(RESTATED)
+    assert "cluster-detector" not in {agent for agent, _ in work}
     for folder in folders:
         assert len(candidates.evidence_of(store, str(folder), key)) == len(RESTATED)
         assert [each["headline"] for each in ask("candidates", "--project", folder)] == [OTHER_RULE]

@@ -103,7 +103,8 @@ def test_the_best_candidate_is_asked_once_a_session_and_once_a_day(till, home):
     best, _ = project_with_candidates(till, *RULES)
     with freeze_time("2026-03-02 10:00") as clock:
         assert notice("SessionStart", home, "elsewhere") == ""
-        question, how = notice("SessionStart", till, "one").splitlines()
+        question, quote, how = notice("SessionStart", till, "one").splitlines()
+        assert quote == f'On {best["evidence"][-1]["ts"][:10]} you said: "{best["evidence"][-1]["quote"]}"'
         assert question == f"consolidate: {best['question']}"
         assert all(
             f"`{words}`" in how for words in ("rule y", "rule n", "rule y team", "rule y: better wording")

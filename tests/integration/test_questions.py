@@ -5,8 +5,8 @@ import pytest
 from support.command import ask, at_terminal, consolidate
 from support.world import OTHER_RULE, RULE, repository, said, write_rows
 
-TABS, SPACES = "Indent with tabs", "indent with spaces from now on"
-PNPM, NPM = "use pnpm, not npm", "use npm, not pnpm"
+TABS, SPACES = "Indent with tabs", "Indent with spaces from now on"
+PNPM, NPM = "Use pnpm, not npm", "Use npm, not pnpm"
 
 
 @pytest.fixture(autouse=True)
@@ -113,8 +113,8 @@ def test_the_reverse_of_a_written_rule_is_not_already_written(run, shop):
 
 def test_a_rejection_lowers_similar_candidates_until_it_is_undone(run):
     rejected, similar = (
-        "always write the release notes in English",
-        "never mention ticket numbers in release notes",
+        "Always write the release notes in English",
+        "Never mention ticket numbers in release notes",
     )
     found = run(said(rejected), said(similar, 8, first=4), said(RULE, first=15))
     before = [each["headline"] for each in found if each["headline"] != rejected]
@@ -127,17 +127,17 @@ def test_a_rejection_lowers_similar_candidates_until_it_is_undone(run):
 
 
 def test_a_yes_to_a_fragment_opens_it_for_editing(run):
-    run(said("Why didn't you run the linter before committing?"))
+    run(said("in this repo we always run the linter before committing"))
     at_terminal("review", answers=[("[y]es", "y"), ("Rule: ", "\x15Lint before each commit")])
     assert statuses("lessons") == {"Lint before each commit": "active"}
 
 
 def test_a_lesson_does_not_swallow_a_rule_that_only_resembles_it(run):
     ask("teach", "always run the linter before committing")
-    rows = said("always back up the database before migrating") + said(
+    rows = said("Always back up the database before migrating") + said(
         "run the linter before you commit", first=9
     )
-    assert [each["headline"] for each in run(rows)] == ["always back up the database before migrating"]
+    assert [each["headline"] for each in run(rows)] == ["Always back up the database before migrating"]
 
 
 def test_explain_shows_the_trace_of_the_cluster_and_of_each_clause(run):

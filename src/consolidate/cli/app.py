@@ -27,7 +27,7 @@ MODULES = {
     "lessons": ("lessons", "teach", "adopt", "reword", "retire", "restore", "undo"),
     "audit": ("audit",),
     "checks": ("enforce", "checks"),
-    "report": ("report",),
+    "report": ("report", "quotes", "strike"),
     "serve": ("serve",),
     "install": ("install", "uninstall"),
     "watch": ("watch",),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from consolidate.errors import StoreError
@@ -14,6 +15,7 @@ from consolidate.store import candidates, checkouts, hook_answers, lessons, turn
 from consolidate.store.database import Store
 from consolidate.store.hook_answers import AnswerOutcome, HookAnswer
 from consolidate.text.digests import digest
+from consolidate.text.headline import stands_alone
 from consolidate.text.permissions import grants_permission
 from consolidate.text.terminal import shorten
 
@@ -24,6 +26,8 @@ SNAPSHOT = Path(files.FOLDER, snapshot.FILE_NAME)
 QUESTIONS = 20
 """For each project. More than one, so that another can be asked once the best has been ignored too often."""
 RECEIPTS = 3
+
+_PLAINLY_STATED = 0.55
 
 
 def render_snapshot(
@@ -68,7 +72,8 @@ def _project(
     if questions is None:
         held = {answer.candidate for answer in answered if answer.outcome is AnswerOutcome.HELD}
         found = candidates.find(store, name, status=CandidateStatus.OPEN)
-        askable = (each for each in found if each.id not in held and not needs_review(each, each.headline))
+        plain = (each for each in found if each.id not in held and _needs_no_context(each))
+        askable = (each for each in plain if not needs_review(each, each.headline))
         questions = list(map(_question, islice(askable, QUESTIONS)))
     active = {lesson.id: lesson for lesson in lessons.active(store, name)}
     written, pending = defaultdict(list), set()
@@ -91,10 +96,19 @@ def _project(
     }
 
 
+def _needs_no_context(candidate: Candidate) -> bool:
+    """Tell whether it was drafted, asked for outright or plainly stated. A model's moments have a confidence of 1."""
+    confidence = fmean(moment.confidence for moment in candidate.moments)
+    plain = confidence >= _PLAINLY_STATED and stands_alone(candidate.headline)
+    return candidate.asked and (plain or confidence == 1 or candidate.outright)
+
+
 def _question(candidate: Candidate) -> "HookQuestion":
+    said = max(reversed(candidate.evidence), key=lambda entry: entry.moment.outright)
+    when = f"On {said.moment.ts[:10]} you" if said.moment.ts else "You"
     return {
         "candidate": candidate.id,
-        "question": candidate.question,
+        "question": f'{candidate.question}\n{when} said: "{shorten(said.quote, 160)}"',
         "wording": digest(candidate.headline),
         "evidence": len(candidate.evidence),
     }

@@ -9,14 +9,16 @@ from typing import NamedTuple
 from consolidate.core.context import Context
 from consolidate.errors import TargetError
 from consolidate.lessons.files.block import edit_block, read_block
+from consolidate.lessons.quotes import doubtful, found_by, how_counted, quote_id, quotes_of
 from consolidate.lessons.repeats import is_complaint, measure
 from consolidate.records.candidates import Evidence
 from consolidate.records.effect import Effect, EffectVerdict, Session
 from consolidate.records.lessons import Lesson
-from consolidate.store import candidates, lessons, sessions
+from consolidate.store import lessons, sessions
 from consolidate.system.files import read_file
 from consolidate.text.tokens import BYTES_PER_TOKEN
 
+_READ_BY_MODEL = 0.9
 _MOST_PRESSING_FIRST = (EffectVerdict.IGNORED, EffectVerdict.WORKING, EffectVerdict.TOO_EARLY)
 
 
@@ -33,6 +35,7 @@ class LessonEffect(NamedTuple):
         for entry in sorted(self.evidence, key=lambda entry: is_complaint(entry.moment)):
             moment, kind = entry.moment, "complaint" if is_complaint(entry.moment) else "request"
             point = {"session": moment.session, "ts": moment.ts or "", "kind": kind, "quote": entry.quote}
+            point |= {"id": quote_id(entry), "found_by": found_by(entry)}
             points[moment.session, point["ts"] > self.lesson.created_at] = point
         return sorted(points.values(), key=lambda point: point["ts"])
 
@@ -54,9 +57,15 @@ def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[LessonEff
     held = {project: sessions.of_project(store, project) for project in {lesson.project for lesson in found}}
     measured = []
     for lesson in found:
-        evidence = candidates.evidence_of(store, lesson.project, lesson.id, typed=True)
-        moments = [entry.moment for entry in evidence]
-        effect = measure(held[lesson.project], moments, lesson.created_at, gate_sessions=gate_sessions)
+        evidence = quotes_of(context, lesson)
+        read = sessions.share_read_since(store, lesson.project, lesson.created_at) >= _READ_BY_MODEL
+        effect = measure(
+            held[lesson.project],
+            [entry.moment for entry in evidence],
+            lesson.created_at,
+            gate_sessions=gate_sessions,
+            doubtful=doubtful(lesson, evidence, read_by_model=read),
+        ).model_copy(update={"counted": how_counted(evidence, read_by_model=read)})
         measured.append(LessonEffect(lesson, effect, evidence, held[lesson.project]))
     return measured
 

@@ -6,15 +6,17 @@ even if nothing changes. The bar for `working` is set to allow for that; docs/ef
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from consolidate.mining.intervals import interval
 from consolidate.records.effect import Effect, EffectVerdict, Session, Share
 from consolidate.records.moments import Kind, Moment, Outcome
+from consolidate.text.terminal import counted
 
 IGNORED_FROM = 2
-LONGEST_WAIT = 1000
+LONGEST_WAIT = 100
+"""Sessions. A longer wait is no use to know."""
 
 
 @dataclass(frozen=True)
@@ -44,23 +46,31 @@ def measure(
     adopted_at: str,
     *,
     gate_sessions: int,
+    doubtful: Collection[str] = (),
     bar: Bar = BAR,
 ) -> Effect:
-    """Compare the sessions before and after adoption, by when each turn was typed. Undated ones count as before."""
+    """Compare the sessions before and after adoption, by when each turn was typed. Undated ones count as before.
+
+    The moments with `doubtful` ids are counted, but no verdict rests on them.
+    """
     since = [moment for moment in moments if (moment.ts or "") > adopted_at]
     said_before = {moment.session for moment in moments if (moment.ts or "") <= adopted_at}
     said_after = {moment.session for moment in since}
     before = _share(len(said_before), len(said_before | {s.id for s in sessions if s.first <= adopted_at}))
     after = _share(len(said_after), len(said_after | {s.id for s in sessions if s.last > adopted_at}))
 
+    firm = [moment for moment in moments if moment.id not in doubtful]
+    firm_before = len({moment.session for moment in firm if (moment.ts or "") <= adopted_at})
+    firm_after = len({moment.session for moment in firm if (moment.ts or "") > adopted_at})
+
     def cleared_after(more: int) -> bool:
-        return bar.cleared(before.said, before.sessions, after.said, after.sessions + more)
+        return bar.cleared(firm_before, before.sessions, after.said, after.sessions + more)
 
     needed = bisect_left(range(LONGEST_WAIT), True, key=cleared_after)
     if not needed:
         verdict = EffectVerdict.WORKING
     else:
-        verdict = EffectVerdict.IGNORED if after.said >= IGNORED_FROM else EffectVerdict.TOO_EARLY
+        verdict = EffectVerdict.IGNORED if firm_after >= IGNORED_FROM else EffectVerdict.TOO_EARLY
     complaints = len({moment.session for moment in since if is_complaint(moment)})
     return Effect(
         verdict=verdict,
@@ -71,7 +81,18 @@ def measure(
         after=after,
         sessions_needed=None if needed == LONGEST_WAIT else needed,
         avoidable=max(0, before.said - gate_sessions),
+        outlook=_outlook(needed, after.said) if verdict is EffectVerdict.TOO_EARLY else "",
     )
+
+
+def _outlook(needed: int, repeats: int) -> str:
+    if repeats >= IGNORED_FROM:
+        return "Some repeats only resemble it. Check their quotes."
+    if needed < LONGEST_WAIT:
+        return f"It needs {counted(needed, 'more session')} without a repeat to read as working."
+    if repeats:
+        return "One repeat says little. A second would mark it as ignored."
+    return "It was said too seldom before for a fall to show, but repeats will."
 
 
 def is_complaint(moment: Moment) -> bool:

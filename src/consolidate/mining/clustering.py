@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from consolidate.mining.doubts import doubt_about
+from consolidate.mining.doubts import doubt_about, is_likely, is_twin
 from consolidate.mining.linkage import LEVELS, THRESHOLD, Block, Group, choose_groups
 from consolidate.mining.miner import Miner
 from consolidate.mining.moments import may_be_rule
 from consolidate.mining.neighbours import blocks
-from consolidate.mining.ranking import effects
+from consolidate.mining.ranking import Wordings, effects
 from consolidate.mining.similarity import (
     OPPOSED,
     Matrix,
@@ -20,9 +20,9 @@ from consolidate.mining.similarity import (
     similarities,
     unit_rows,
 )
-from consolidate.records.candidates import count_sessions
+from consolidate.records.candidates import RECURRING_SESSIONS, count_sessions
 from consolidate.records.moments import Cluster, Moment
-from consolidate.text.headline import readability
+from consolidate.text.headline import as_sentence, readability
 from consolidate.text.terminal import counted
 
 GREEDY_THRESHOLD = 0.85
@@ -53,8 +53,7 @@ def cluster_moments(
         clusters = [
             cluster
             for block in blocks_of(moments, vectors, miner, threshold, centre)
-            for group in choose_groups(block, miner, threshold or THRESHOLD)
-            for cluster in _clusters(block, group, miner)
+            for cluster in _clusters(block, choose_groups(block, threshold or THRESHOLD))
         ]
     return sorted(clusters, key=lambda cluster: (-cluster.rank, cluster.moment_ids))
 
@@ -87,42 +86,79 @@ def blocks_of(
         np.fill_diagonal(pairs, 1)
         if miner.uses("opposites"):
             separate_opposites(some, pairs)
-        yield Block([wordings[row] for row in rows], pairs, levels, miner, trace)
+        yield Block(Wordings([wordings[row] for row in rows], pairs, miner), levels, trace)
 
 
-def _clusters(block: Block, group: Group, miner: Miner) -> Iterator[Cluster]:
-    members = sorted(block.members(group.rows), key=lambda moment: moment.order)
-    if len(members) == 1 or not group.signals:
-        yield Cluster(headline=members[0].headline, moment_ids=tuple(m.id for m in members), rank=0)
-    elif doubt := doubt_about(members, group, miner):
-        trace = (f"{doubt}: held back its group",)
-        yield from (Cluster(headline=m.headline, moment_ids=(m.id,), rank=0, trace=trace) for m in members)
-    else:
-        if opposites := int((block.pairs[group.rows] <= OPPOSED).any(axis=0).sum()):
-            group.trace.append(f"opposites: kept apart from {counted(opposites, 'wording')}")
-        lines = [
-            f"{name}: {group.signals[name]:.2f} adds {effect:+.2f}"
-            for name, effect in sorted(effects(group.signals, miner).items(), key=lambda item: -abs(item[1]))
-        ]
-        yield Cluster(
-            headline=_headline(block, group.rows),
-            moment_ids=tuple(moment.id for moment in members),
-            rank=round(group.chance, 4),
-            trace=(*block.trace, *group.trace, *lines),
-        )
+def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
+    wordings = block.wordings
+    questions: list[Group] = []
+    twins: list[list[int]] = []
+    for group in sorted(groups, key=lambda group: (not is_likely(wordings, group), -group.chance)):
+        members = wordings.members(group.rows)
+        if not group.signals:
+            yield Cluster(
+                headline=_shown(members[0]),
+                moment_ids=(members[0].id,),
+                rank=0,
+                likely=members[0].turn_key is None,
+            )
+        elif doubt := doubt_about(wordings, group):
+            yield from _held_back(members, doubt)
+        elif count_sessions(members) < RECURRING_SESSIONS and not any(m.outright for m in members):
+            yield _cluster(block, group, ())
+        elif (
+            leader := next((n for n, q in enumerate(questions) if is_twin(wordings, group, q)), None)
+        ) is None:
+            questions.append(group)
+            twins.append([])
+        elif is_likely(wordings, group):
+            twins[leader] += group.rows
+        else:
+            yield from _held_back(members, "twins")
+    for group, rows in zip(questions, twins, strict=True):
+        yield _cluster(block, group, rows)
 
 
-def _headline(block: Block, rows: Sequence[int]) -> str:
-    """Pick the wording that is typical of the group, sounds like a rule and reads well alone."""
-    counts = np.sqrt([len(block.wordings[row]) for row in rows])
-    typical = block.pairs[np.ix_(rows, rows)] @ counts / counts.sum()
+def _held_back(members: Sequence[Moment], assist: str) -> Iterator[Cluster]:
+    trace = (f"{assist}: held back its group",)
+    for moment in members:
+        yield Cluster(headline=_shown(moment), moment_ids=(moment.id,), rank=0, trace=trace, likely=False)
 
-    def merit(index: int) -> float:
-        moment = block.wordings[rows[index]][0]
-        value = typical[index] * moment.confidence**0.5 * readability(moment.headline)
-        return round(float(value), 4)
 
-    return block.wordings[rows[max(range(len(rows)), key=merit)]][0].headline
+def _cluster(block: Block, group: Group, twins: Sequence[int]) -> Cluster:
+    wordings = block.wordings
+    trace = [*block.trace, *group.trace]
+    if opposites := int((wordings.pairs[group.rows] <= OPPOSED).any(axis=0).sum()):
+        trace.append(f"opposites: kept apart from {counted(opposites, 'wording')}")
+    if twins:
+        trace.append(f"twins: a yes or no also answers {counted(len(twins), 'other wording')}")
+    by_weight = sorted(effects(group.signals, wordings.miner).items(), key=lambda item: -abs(item[1]))
+    trace += [f"{name}: {group.signals[name]:.2f} adds {effect:+.2f}" for name, effect in by_weight]
+    return Cluster(
+        headline=_headline(wordings, group.rows),
+        moment_ids=tuple(m.id for m in sorted(wordings.members(group.rows), key=lambda m: m.order)),
+        rank=round(group.chance, 4),
+        trace=tuple(trace),
+        likely=is_likely(wordings, group),
+        twin_ids=tuple(moment.id for moment in wordings.members(twins)),
+    )
+
+
+def _headline(wordings: Wordings, rows: Sequence[int]) -> str:
+    """Pick the wording that was asked for outright, or else is typical, sounds like a rule and reads well alone."""
+    counts = np.sqrt([len(wordings.moments[row]) for row in rows])
+    typical = np.maximum(wordings.pairs[np.ix_(rows, rows)], 0) @ counts / counts.sum()
+
+    def merit(index: int) -> tuple[bool, float]:
+        same = wordings.moments[rows[index]]
+        value = typical[index] * same[0].confidence ** 0.5 * readability(_shown(same[0]))
+        return any(moment.outright for moment in same), round(float(value), 4)
+
+    return _shown(wordings.moments[rows[max(range(len(rows)), key=merit)]][0])
+
+
+def _shown(moment: Moment) -> str:
+    return moment.headline if moment.turn_key is None else as_sentence(moment.headline)
 
 
 def _greedy(moments: Sequence[Moment], vectors: Matrix, threshold: float) -> Iterator[Cluster]:
@@ -142,4 +178,4 @@ def _greedy(moments: Sequence[Moment], vectors: Matrix, threshold: float) -> Ite
     for members in groups:
         sessions = count_sessions(members)
         rank = fmean(moment.confidence for moment in members) ** 2 * sessions / (sessions + 3)
-        yield Cluster(headline=members[0].headline, moment_ids=tuple(m.id for m in members), rank=rank)
+        yield Cluster(headline=_shown(members[0]), moment_ids=tuple(m.id for m in members), rank=rank)

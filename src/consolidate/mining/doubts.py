@@ -1,42 +1,69 @@
-"""Reasons not to ask about a group at all. Few questions matter as much as right ones."""
+"""Which groups are asked about, only listed, or held back. Few questions matter as much as right ones."""
 
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from consolidate.mining.linkage import Group
-from consolidate.mining.miner import Miner
+from consolidate.mining.linkage import RESTATES, Group
+from consolidate.mining.ranking import ROUTINE, Wordings, shared_stems
 from consolidate.records.moments import Moment
-from consolidate.text.clauses import length_in_words
-from consolidate.text.gloss import is_english
-from consolidate.text.stems import content_stems, is_content, subject_stems, words
+from consolidate.text.stems import GENERIC, content_stems, is_content, subject_stems, words
 
-LEAST_CHANCE = 0.08
+LEAST_CHANCE, LIKELY_CHANCE = 0.15, 0.7
 
-_SURE, _PROBABLE, _LIKELY, _POSSIBLE = 0.7, 0.55, 0.25, 0.2
-_CLOSE = 0.45
-_SHORT = 6
+_SURE, _PROBABLE, _LIKELY, _POSSIBLE = 0.7, 0.6, 0.3, 0.26
+_CLOSE, _SAME_WORDS = 0.45, 0.5
+_ROUTINE_CHANCE = 0.5
+_TWINS, _RELATED, _SAME_TURNS, _KEYED = 0.3, 0.25, 0.3, 0.15
 
 
-def doubt_about(members: Sequence[Moment], group: Group, miner: Miner) -> str | None:
+def is_likely(wordings: Wordings, group: Group) -> bool:
+    return bool(group.signals) and (group.chance >= LIKELY_CHANCE or _is_plain(wordings, group))
+
+
+def doubt_about(wordings: Wordings, group: Group) -> str | None:
     """Return the id of the assist that holds the group back, if any does."""
-    if any(moment.turn_key is None for moment in members):
-        return None  # Moments from a moment log face only the gate.
+    members, texts = wordings.members(group.rows), [wordings.texts[row] for row in group.rows]
+    if any(map(_faces_only_the_gate, members)):
+        return None
     confidence = fmean(moment.confidence for moment in members)
-    texts = [miner.readable(text) for text in dict.fromkeys(moment.headline.lower() for moment in members)]
-    plain = confidence >= (_LIKELY if group.signals["cohesion"] >= _CLOSE else _PROBABLE)
+    possible = confidence >= (_LIKELY if group.signals["cohesion"] >= _CLOSE else _PROBABLE)
+    least = _ROUTINE_CHANCE if group.signals["routine"] == 1 else LEAST_CHANCE
     doubts = {
-        "long-shot": group.chance < LEAST_CHANCE and not plain,
-        "catchphrase": confidence < _POSSIBLE and len(texts) == 1 and _is_short(members[0].headline),
+        "long-shot": group.chance < least and not possible,
+        "catchphrase": confidence < _POSSIBLE and len(texts) == 1,
         "no-subject": not _share_a_subject(texts),
         "template": confidence < _SURE and _is_template(texts),
     }
-    return next((assist for assist, holds in doubts.items() if holds and miner.uses(assist)), None)
+    return next((assist for assist, holds in doubts.items() if holds and wordings.miner.uses(assist)), None)
 
 
-def _is_short(text: str) -> bool:
-    # The scorer sees less of a glossed clause, so its doubt counts for less there.
-    return length_in_words(text) <= (_SHORT if is_english(text) else _SHORT // 2)
+def is_twin(wordings: Wordings, group: Group, better: Group) -> bool:
+    """Tell whether a group would only ask again what a better one asks. The less likely it is, the less that takes."""
+    members = wordings.members(group.rows)
+    nearness = wordings.nearness(group.rows, better.rows)
+    if nearness < 0 or not wordings.miner.uses("twins") or any(map(_faces_only_the_gate, members)):
+        return False
+    ours, theirs = (shared_stems([wordings.texts[row] for row in each.rows]) for each in (group, better))
+    keyed = bool(ours & theirs - ROUTINE - GENERIC)
+    if _is_plain(wordings, group):
+        return keyed and nearness >= RESTATES
+    if group.chance >= LIKELY_CHANCE:
+        return nearness + _KEYED * keyed >= _TWINS
+    turns = {moment.turn_key for moment in wordings.members(better.rows)}
+    beside = fmean(moment.turn_key in turns for moment in members)
+    return nearness + _KEYED * keyed + _SAME_TURNS * beside >= _RELATED
+
+
+def _is_plain(wordings: Wordings, group: Group) -> bool:
+    """Tell whether it is stated as a rule, in much the same words each time."""
+    members = wordings.members(group.rows)
+    stated = fmean(moment.confidence for moment in members) >= _PROBABLE
+    return (stated and group.signals["cohesion"] >= _SAME_WORDS) or any(map(_faces_only_the_gate, members))
+
+
+def _faces_only_the_gate(moment: Moment) -> bool:
+    return moment.turn_key is None or moment.outright
 
 
 def _share_a_subject(texts: Sequence[str]) -> bool:

@@ -68,11 +68,6 @@ class Request(NamedTuple):
     """False after words that also lead into plans and reminders: "in the future", "remember that"."""
 
 
-def asks_outright(text: str) -> bool:
-    """Tell whether a turn asks to have something written down or remembered, even if it does not say what."""
-    return any(request.certain for request in requests_in(text))
-
-
 def requests_in(text: str) -> Iterator[Request]:
     if not _MAY_ASK.search(text):
         return

@@ -3,15 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from consolidate.mining.gate import passes_gate
-from consolidate.records.lessons import ANCHOR_PREFIX
-from consolidate.records.moments import Cluster, Moment
+from consolidate.records.moments import Cluster, Match, Moment
 from consolidate.settings import GateSettings
 from consolidate.text.digests import digest
 
 _MOST_PROPOSALS = 200
 """Far more than are ever open, and a bound on the work. The clusters of a moment log face only the gate."""
+_PLAIN = 0.6
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ def promote(
     *,
     asked: Mapping[str, Sequence[Moment]],
     answered: Mapping[str, Sequence[Moment]],
+    matches: Mapping[str, Match],
     gate: GateSettings,
 ) -> Promotion:
     """Match clusters, best first, with open candidates (`asked`) and with lessons and rejections (`answered`).
@@ -49,24 +51,49 @@ def promote(
     answered_by, asked_by = _Owners(answered), _Owners(asked)
     promotion = Promotion()
     eligible: list[tuple[Cluster, list[Moment]]] = []
-    taken: set[str] = set()
+    restating = _restating(clusters, moments, matches, gate)
+    for key, lesson in restating.items():
+        if answered_by.owner(moments[key]) is None:
+            promotion.attached[lesson].append(moments[key])
+
+    def unclaimed(keys: Sequence[str]) -> list[Moment]:
+        found = (moments[key] for key in keys if key in moments and key not in restating)
+        return [moment for moment in found if answered_by.owner(moment) is None]
+
     for cluster in clusters:
         members = [moments[key] for key in cluster.moment_ids if key in moments]
-        free = [m for m in members if m.id not in taken and answered_by.owner(m) is None]
-        if owner := _answered_as(cluster, members, answered_by, answered):
-            promotion.attached[owner] += free
+        free = unclaimed(cluster.moment_ids)
+        if owner := _answered_as(members, answered_by, answered):
+            promotion.attached[owner] += [*free, *unclaimed(cluster.twin_ids)]
         elif (
-            free and passes_gate(free, gate) and (len(eligible) < _MOST_PROPOSALS or free[0].turn_key is None)
+            # Where most of a cluster restates lessons, the rest would only ask about them again.
+            2 * sum(moment.id in restating for moment in members) < len(members)
+            and passes_gate(free, gate)
+            and (len(eligible) < _MOST_PROPOSALS or free[0].turn_key is None or any(m.outright for m in free))
         ):
             eligible.append((cluster, free))
-        else:
-            continue
-        taken.update(moment.id for moment in free)
     inherited = _inherit_ids([free for _, free in eligible], asked_by)
     used = {*answered, *inherited.values()}
     for index, (cluster, free) in enumerate(eligible):
         promotion.proposals.append(Proposal(inherited.get(index) or unused_id(free, used), cluster, free))
     return promotion
+
+
+def _restating(
+    clusters: Sequence[Cluster],
+    moments: Mapping[str, Moment],
+    matches: Mapping[str, Match],
+    gate: GateSettings,
+) -> dict[str, str]:
+    """Return each matched moment's lesson. What joins one is never asked, so a rule in its own right must be sure."""
+    unsure = set()
+    for cluster in clusters:
+        members = [moments[key] for key in cluster.moment_ids if key in moments]
+        if cluster.likely and passes_gate(members, gate) and fmean(m.confidence for m in members) >= _PLAIN:
+            found = [matches[moment.id] for moment in members if moment.id in matches]
+            if 2 * sum(match.sure for match in found) < len(found):
+                unsure.update(cluster.moment_ids)
+    return {key: match.lesson for key, match in matches.items() if key in moments and key not in unsure}
 
 
 class _Owners:
@@ -92,12 +119,9 @@ class _Owners:
 
 
 def _answered_as(
-    cluster: Cluster, members: Sequence[Moment], owners: _Owners, answered: Mapping[str, Sequence[Moment]]
+    members: Sequence[Moment], owners: _Owners, answered: Mapping[str, Sequence[Moment]]
 ) -> str | None:
     """Return the lesson or rejected candidate that the cluster restates. A stray member does not make it so."""
-    for key in cluster.moment_ids:
-        if key.startswith(ANCHOR_PREFIX) and (lesson := key.removeprefix(ANCHOR_PREFIX)) in answered:
-            return lesson
     for owner, shared in owners.tally(members).most_common():
         if 2 * shared >= min(len(members), len(answered[owner])):
             return owner

@@ -20,22 +20,17 @@ class Part:
     """That of the whole project."""
 
 
-def part_to_redo(
-    headlines: Mapping[str, str], placed: Mapping[str, int], lessons: Sequence[str], embed: Embed
-) -> Part:
-    """Return the new moments, with the clusters that they or the lessons could join.
+def part_to_redo(headlines: Mapping[str, str], placed: Mapping[str, int], embed: Embed) -> Part:
+    """Return the new moments, with the clusters that they could join.
 
     `headlines` holds every moment's, and `placed` the cluster of each moment that is not new.
     """
     new = {key for key in headlines if key not in placed}
-    known = sorted({headlines[key] for key in placed if key in headlines})
-    queries = sorted({*(headlines[key] for key in new), *lessons})
-    rows, centre = _nearest(queries, known, embed) if queries else ((), None)
+    known = sorted({headlines[key] for key in placed})
+    rows, centre = _nearest(sorted({headlines[key] for key in new}), known, embed) if new else ((), None)
     near = {known[row] for row in rows}
-    # What has no headline is a lesson's anchor, which is placed afresh because its lesson may have changed.
-    clusters = {number for key, number in placed.items() if key not in headlines or headlines[key] in near}
-    members = {key for key, number in placed.items() if number in clusters and key in headlines}
-    return Part(new | members, clusters, centre)
+    clusters = {number for key, number in placed.items() if headlines[key] in near}
+    return Part(new | {key for key, number in placed.items() if number in clusters}, clusters, centre)
 
 
 def _nearest(new: Sequence[str], known: Sequence[str], embed: Embed) -> tuple[Iterable[int], Matrix | None]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from consolidate.mining.miner import Miner
-from consolidate.mining.scorer import distinct, spelling
+from consolidate.mining.scorer import FEATURES, Indices, distinct, spelling
 from consolidate.text.polarity import opposed
 from consolidate.text.stems import words
 
@@ -17,7 +17,7 @@ OPPOSED = -1e7
 """So low that no average over a block can make up for it, which keeps opposites in separate clusters."""
 
 _PRIOR_WORDINGS = 50
-_MOST_GAIN, _MOST_LOSS = 0.15, 0.4
+MOST_GAIN, _MOST_LOSS = 0.15, 0.4
 _RARE = 16
 _MAY_OPPOSE = 0.3
 
@@ -37,11 +37,14 @@ def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
     """Return the similarity of every pair of wordings. `unit` holds their centred vectors."""
     pairs = unit @ unit.T
     if miner.uses("spelling"):
-        alike = spelling_cosines(list(map(miner.readable, texts)))
-        # Spelling may add to what the embedder sees or take from it, but cannot overrule it.
-        pairs += np.clip((alike - pairs) / 2, -_MOST_LOSS, _MOST_GAIN)
+        pairs = with_spelling(pairs, spelling_cosines(list(map(miner.readable, texts))))
     np.fill_diagonal(pairs, 1)
     return pairs
+
+
+def with_spelling(cosines: Matrix, alike: Matrix) -> Matrix:
+    """Spelling may add to what the embedder sees or take from it, but cannot overrule it."""
+    return cosines + np.clip((alike - cosines) / 2, -_MOST_LOSS, MOST_GAIN)
 
 
 def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
@@ -55,11 +58,11 @@ def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
 def spelling_cosines(texts: Sequence[str]) -> Matrix:
     """Compare texts by their runs of characters. Rare runs, such as those of a command's name, weigh more."""
     size = len(texts)
-    rows, columns = distinct([spelling(words(text)) for text in texts])
+    rows, columns = _runs(texts)
     order = np.argsort(columns.astype(np.uint16), kind="stable")
     rows, columns = rows[order], columns[order]
     counts = np.bincount(columns)[columns]
-    rarity = (1 + np.log((size + _PRIOR_WORDINGS) / (1 + np.arange(size + 1)))).astype(np.float32)
+    rarity = _rarity(np.arange(size + 1), size)
     # The few common runs fit a dense matrix. The many rare ones would not, but each joins only a few pairs.
     common = counts > _RARE
     kept, places = np.unique(columns[common], return_inverse=True)
@@ -73,3 +76,32 @@ def spelling_cosines(texts: Sequence[str]) -> Matrix:
     lengths = np.maximum(np.sqrt(shared.diagonal()), 1e-12)
     shared /= np.outer(lengths, lengths)
     return shared
+
+
+class Spellings:
+    """The same comparison between a few texts and many, with the rarity of runs taken from a sample."""
+
+    def __init__(self, sample: Sequence[str]) -> None:
+        self._rarity = _rarity(np.bincount(_runs(sample)[1], minlength=FEATURES), len(sample))
+
+    def cosines(self, few: Sequence[str], many: Sequence[str]) -> Matrix:
+        kept = np.unique(_runs(few)[1])
+        return self._unit(few, kept) @ self._unit(many, kept).T
+
+    def _unit(self, texts: Sequence[str], kept: Indices) -> Matrix:
+        """Return the `kept` columns of each text's vector of length 1."""
+        rows, columns = _runs(texts)
+        lengths = np.sqrt(np.bincount(rows, self._rarity[columns] ** 2, len(texts)))
+        shared = np.isin(columns, kept)
+        rows, columns = rows[shared], columns[shared]
+        dense = np.zeros((len(texts), len(kept)), dtype=np.float32)
+        dense[rows, np.searchsorted(kept, columns)] = self._rarity[columns] / lengths[rows]
+        return dense
+
+
+def _runs(texts: Sequence[str]) -> tuple[Indices, Indices]:
+    return distinct([spelling(words(text)) for text in texts])
+
+
+def _rarity(holders: Indices, texts: int) -> Matrix:
+    return np.asarray(1 + np.log((texts + _PRIOR_WORDINGS) / (1 + holders)), dtype=np.float32)

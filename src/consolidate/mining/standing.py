@@ -4,9 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 
 from consolidate.mining.twins import overlap, subject
-from consolidate.records.candidates import Candidate, CandidateStatus, Contradiction, Standing, WrittenRule
+from consolidate.records.candidates import (
+    RECURRING_SESSIONS,
+    Candidate,
+    CandidateStatus,
+    Contradiction,
+    Standing,
+    WrittenRule,
+)
 from consolidate.records.lessons import Lesson
 from consolidate.records.moments import Moment
+from consolidate.text.clauses import split_clauses
 from consolidate.text.polarity import opposed
 
 MOST_OPEN = 20
@@ -18,7 +26,7 @@ _COMPARED = 300
 _ALIKE = 0.3
 _MOST_DOUBT = 0.8
 _LATEST_SESSIONS = 3
-_SAME_RULE, _WITHIN_LINE, _SHARE_OF_LINE = 0.6, 0.8, 0.3
+_SAME_RULE, _WITHIN_LINE, _SHARE_OF_LINE = 0.7, 0.8, 0.4
 
 
 def with_standing(
@@ -33,17 +41,25 @@ def with_standing(
     best = sorted(candidates, key=lambda candidate: -candidate.rank)
     compared = best[:_COMPARED]
     lines = [
-        (line, subject(line.text)) for line in written if not any(line.text in each.text for each in lessons)
+        (line, line.text[start:end])
+        for line in written
+        if not any(line.text in each.text for each in lessons)
+        for start, end in {*split_clauses(line.text, joints=False), (0, len(line.text))}
     ]
     placed = []
     for candidate in compared:
+        rivals = [each for each in compared if each.asked and opposed(candidate.headline, each.headline)]
         standing = Standing(
-            opposites=tuple(other.id for other in compared if opposed(candidate.headline, other.headline)),
+            opposites=tuple(other.id for other in rivals) if candidate.asked else (),
             contradicts=_contradiction(candidate, lessons, restated),
             written=_written(candidate, lines),
             doubt=_doubt(candidate.headline, rejected),
         )
-        placed.append(candidate.model_copy(update={"standing": standing}))
+        asked = candidate.asked
+        if standing.written:
+            # A written rule that is still repeated is worth a question. One that was just written on request is not.
+            asked = candidate.sessions >= RECURRING_SESSIONS or (asked and not candidate.outright)
+        placed.append(candidate.model_copy(update={"standing": standing.model_copy(update={"asked": asked})}))
     return [*placed, *best[_COMPARED:]]
 
 
@@ -62,6 +78,7 @@ def worth_asking(
         if place < (2 * MOST_OPEN if candidate.id in already_open else room)
         or not first.isdisjoint(candidate.standing.opposites)
         or candidate.standing.contradicts
+        or candidate.outright
         or _is_plain(candidate)
     ]
 
@@ -103,19 +120,21 @@ def _contradiction(
     return None
 
 
-def _written(candidate: Candidate, lines: Sequence[tuple[WrittenRule, frozenset[str]]]) -> WrittenRule | None:
+def _written(candidate: Candidate, lines: Sequence[tuple[WrittenRule, str]]) -> WrittenRule | None:
+    """Return the line of which a sentence says what the candidate says. `lines` has each with each of its sentences."""
     ours = subject(candidate.headline)
     matches = [
-        (overlap(ours, theirs), line)
-        for line, theirs in lines
-        if _says(ours, theirs) and not opposed(candidate.headline, line.text)
+        (overlap(ours, subject(sentence)), line)
+        for line, sentence in lines
+        if _says(ours, subject(sentence)) and not opposed(candidate.headline, sentence)
     ]
     return max(matches, key=lambda match: match[0])[1] if matches else None
 
 
-def _says(rule: frozenset[str], line: frozenset[str]) -> bool:
-    shared = len(rule & line)
+def _says(rule: frozenset[str], sentence: frozenset[str]) -> bool:
+    """Two shared words are often chance, unless one side has hardly any others."""
+    shared = len(rule & sentence)
     if shared < 2:
-        return shared == 1 and rule == line
-    within = shared >= _WITHIN_LINE * len(rule) and shared >= _SHARE_OF_LINE * len(line)
-    return within or overlap(rule, line) > _SAME_RULE
+        return shared == 1 and rule == sentence
+    within = shared >= _WITHIN_LINE * len(rule) and shared >= _SHARE_OF_LINE * len(sentence)
+    return within or overlap(rule, sentence) >= _SAME_RULE

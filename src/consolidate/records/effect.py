@@ -43,3 +43,7 @@ class Effect(Record):
     """Further sessions without a repeat until it reads `working`. None if no likely number would do."""
     avoidable: int
     """Sessions in which it was said before adoption, although it could already have been confirmed."""
+    counted: str = ""
+    """How the repeats were counted, in a sentence."""
+    outlook: str = ""
+    """For `too_early`, what would settle it, in a sentence."""

@@ -9,8 +9,6 @@ from pydantic import Field, computed_field, field_validator
 from consolidate import tools
 from consolidate.records.base import Record
 
-ANCHOR_PREFIX = "lesson:"
-"""Starts the id under which a lesson's own text is clustered among the moments, to find its restatements."""
 USER_SITE = "~"
 """Stands for the worktree of a line in a user-level file."""
 

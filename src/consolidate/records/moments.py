@@ -1,7 +1,7 @@
 """Moments, and the clusters that they form."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from consolidate.records.base import Record
 from consolidate.records.turns import Turn
@@ -49,6 +49,10 @@ class Moment(Record):
     """How much else the turn says. A rule tends to come as an afterthought to a task."""
     outright: bool = False
     """The person asked for it to be written down or remembered."""
+    matched: bool = False
+    """As a lesson's evidence: it was found by its wording alone, and each run finds it afresh."""
+    struck: bool = False
+    """As a lesson's evidence: the person said that it is no repeat."""
 
     @classmethod
     def in_turn(cls, turn: Turn, start: int, end: int, **fields: Any) -> "Moment":
@@ -77,6 +81,15 @@ class Moment(Record):
         return (self.ts or "", self.session, self.turn or 0, self.start, self.id)
 
 
+class Match(NamedTuple):
+    """The lesson that a moment restates."""
+
+    lesson: str
+    score: float
+    sure: bool
+    """It has the lesson's subject too, and is not merely near."""
+
+
 class Cluster(Record):
     """Moments that state the same rule."""
 
@@ -86,3 +99,7 @@ class Cluster(Record):
     """Higher is asked first. Comparable only among the clusters of one project."""
     trace: tuple[str, ...] = ()
     """One line for each heuristic that shaped or ranked the cluster."""
+    likely: bool = True
+    """Likely enough to be a rule that it is asked about, and not only listed."""
+    twin_ids: tuple[str, ...] = ()
+    """Moments of other groups that seem to say the same. They are not shown, but the answer holds for them too."""

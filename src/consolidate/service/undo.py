@@ -12,6 +12,7 @@ from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError
 from consolidate.lessons import file_edits
+from consolidate.lessons.quotes import revert_strike
 from consolidate.lessons.verdicts import restore_replaced, revert_join, set_verdict, withdraw_copies
 from consolidate.lessons.writing import WriteResult, stage, write
 from consolidate.memory import undo as memory_undo
@@ -111,6 +112,7 @@ _ACTIONS: dict[str, tuple[Callable[[Context, Entry], Lesson | None], str]] = {
     "accept": (_revert_accept, "your yes to {text}"),
     "reject": (_revert_verdict, "your no to {text}"),
     "join": (revert_join, "counting a candidate as {text}"),
+    "strike": (revert_strike, "striking a quote of {text}"),
     "reopen": (_revert_verdict, "reopening {text}"),
     "teach": (_revert_teach, "teaching {text}"),
     "adopt": (_revert_teach, "adopting {text}"),

@@ -12,7 +12,7 @@ from consolidate.store.authorship import counts_as_typed
 from consolidate.store.database import Store
 from consolidate.text.digests import digest
 
-_TYPED = counts_as_typed("evidence", "moment")
+_COUNTS = f"{counts_as_typed('evidence', 'moment')} AND moment ->> 'struck' IS NOT 1"
 _ASKED = "coalesce(standing ->> 'asked', 1)"
 
 
@@ -50,7 +50,7 @@ def count_open(store: Store, project: str | None = None, *, guesses: bool = Fals
 def evidence_of(store: Store, project: str, owner: str, *, typed: bool = False) -> tuple[Evidence, ...]:
     """Return a candidate's or a lesson's evidence, oldest first. With `typed`, only what still counts."""
     rows = store.execute(
-        f"SELECT moment, quote FROM evidence WHERE project = ? AND owner = ? AND {_TYPED if typed else 1}",
+        f"SELECT moment, quote FROM evidence WHERE project = ? AND owner = ? AND {_COUNTS if typed else 1}",
         (project, owner),
     )
     evidence = [Evidence(moment=Moment.model_validate_json(moment), quote=quote) for moment, quote in rows]
@@ -59,7 +59,7 @@ def evidence_of(store: Store, project: str, owner: str, *, typed: bool = False) 
 
 def owned_moments(store: Store, project: str, *, typed: bool = False) -> dict[str, list[Moment]]:
     owned = defaultdict(list)
-    sql = f"SELECT owner, moment FROM evidence WHERE project = ? AND {_TYPED if typed else 1}"
+    sql = f"SELECT owner, moment FROM evidence WHERE project = ? AND {_COUNTS if typed else 1}"
     for owner, moment in store.execute(sql, (project,)):
         owned[owner].append(Moment.model_validate_json(moment))
     return dict(owned)
@@ -71,6 +71,15 @@ def set_status(store: Store, candidate: Candidate, status: CandidateStatus) -> N
         (status, candidate.project, candidate.id),
     )
     projects.revise(store, candidate.project, "verdicts")
+
+
+def replace_moment(store: Store, project: str, moment: Moment) -> None:
+    """Change the copy of a moment that is kept as evidence."""
+    store.execute(
+        "UPDATE evidence SET moment = ? WHERE project = ? AND moment_id = ?",
+        (moment.model_dump_json(), project, moment.id),
+    )
+    projects.revise(store, project, "verdicts")
 
 
 def set_standings(store: Store, project: str, standings: Mapping[str, Standing]) -> None:
@@ -111,8 +120,9 @@ class SaveCandidates:
     def apply(self, store: Store) -> None:
         store.execute(
             """DELETE FROM evidence WHERE project = ?1
-                AND owner NOT IN (SELECT id FROM candidates WHERE project = ?1 AND status != 'open')
-                AND owner NOT IN (SELECT id FROM lessons WHERE project = ?1 AND status != 'undone')""",
+                AND (moment ->> 'matched'
+                    OR owner NOT IN (SELECT id FROM candidates WHERE project = ?1 AND status != 'open')
+                    AND owner NOT IN (SELECT id FROM lessons WHERE project = ?1 AND status != 'undone'))""",
             (self.project,),
         )
         store.execute("DELETE FROM candidates WHERE project = ? AND status = 'open'", (self.project,))

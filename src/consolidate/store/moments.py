@@ -11,6 +11,8 @@ from consolidate.store.authorship import counts_as_typed
 from consolidate.store.database import Store
 
 _TYPED = counts_as_typed("moments", "record")
+_IS_RULING = """CASE record ->> 'kind' WHEN 'memo_reply' THEN record ->> 'outcome' IS NOT NULL
+    ELSE record ->> 'kind' NOT IN ('none', 'over_escalation') END"""
 
 
 def rulings(store: Store, project: str, ids: Collection[str] | None = None) -> list[Moment]:
@@ -24,11 +26,11 @@ def rulings(store: Store, project: str, ids: Collection[str] | None = None) -> l
     return sorted((m for m in map(Moment.model_validate_json, records) if m.is_ruling), key=lambda m: m.order)
 
 
-def headlines(store: Store, project: str, least_confidence: float) -> dict[str, str]:
-    """Return the headlines by moment id, which is far cheaper than reading the moments."""
-    sql = f"""SELECT id, record ->> 'headline' FROM moments
-        WHERE project = ? AND {_TYPED} AND (turn_key IS NULL OR coalesce(record ->> 'confidence', 1) >= ?)"""
-    return dict(store.execute(sql, (project, least_confidence)))
+def wordings(store: Store, project: str, least_confidence: float) -> list[tuple[str, str, float]]:
+    """Return the id, headline and confidence of each ruling, which is far cheaper than reading the moments."""
+    sql = f"""SELECT id, record ->> 'headline', coalesce(record ->> 'confidence', 1) AS confidence FROM moments
+        WHERE project = ? AND {_TYPED} AND {_IS_RULING} AND (turn_key IS NULL OR confidence >= ?)"""
+    return store.execute(sql, (project, least_confidence))
 
 
 def turn_texts(store: Store, project: str, found: Iterable[Moment]) -> dict[str, str]:
@@ -43,17 +45,16 @@ def count(store: Store, project: str | None = None) -> int:
 
 
 def clusters(store: Store, project: str, *, least_size: int = 1) -> list[Cluster]:
-    """Return the project's clusters, best first."""
-    records = store.column(
-        "SELECT record FROM clusters WHERE project = ? AND size >= ?", (project, least_size)
-    )
+    """Return the project's clusters, best first. A smaller one is returned too if it has a rank."""
+    sql = "SELECT record FROM clusters WHERE project = ? AND (size >= ? OR record ->> 'rank' > 0)"
+    records = store.column(sql, (project, least_size))
     return sorted(map(Cluster.model_validate_json, records), key=lambda c: (-c.rank, c.moment_ids))
 
 
 def memberships(store: Store, project: str) -> dict[str, int]:
     """Return the number of each clustered moment's cluster."""
-    sql = "SELECT value, clusters.id FROM clusters, json_each(record, '$.moment_ids') WHERE project = ?"
-    return dict(store.execute(sql, (project,)))
+    sql = "SELECT value, clusters.id FROM clusters, json_each(record, ?) WHERE project = ?"
+    return dict(row for ids in ("$.moment_ids", "$.twin_ids") for row in store.execute(sql, (ids, project)))
 
 
 def mined_before(store: Store, miner: int) -> list[str]:

@@ -23,3 +23,10 @@ def exchange(store: Store, project: str, turn_key: str | None) -> tuple[str, str
         "SELECT agent_said, text FROM turns WHERE project = ? AND key = ?", (project, turn_key)
     )
     return found[0] if found else None
+
+
+def share_read_since(store: Store, project: str, since: str) -> float:
+    """Return the share of the turns typed after a time that a model has read."""
+    sql = """SELECT coalesce(avg(key IN (SELECT turn_key FROM drafted_turns WHERE project = ?1)), 0)
+        FROM typed_turns WHERE project = ?1 AND ts > ?2"""
+    return float(store.value(sql, (project, since)))

@@ -1,10 +1,11 @@
-"""Trimming a clause to the rule that it states. Nothing is ever added."""
+"""Trimming a clause to the rule that it states, and tidying it. No word is ever added."""
 
 import re
 
 from consolidate.text.clauses import length_in_words
 from consolidate.text.gloss import gloss
 from consolidate.text.stems import content_stems
+from consolidate.text.vocabulary import word_set
 
 _INTERJECTION = (
     r"(?:no+|nope|nah|ok|okay|yes|yeah|yep|yup|sure|h?mm+|hm|um+|uh+|oh|ah|ugh|well|great|cool|good|thanks|wait|stop"
@@ -40,7 +41,15 @@ _NOT_AN_ORDER = re.compile(
 _POINTS_ELSEWHERE = re.compile(
     r"\b(?:this|these|those|them|above|below|here|there)\b|#\d|\bthat$|\bit$", re.I
 )
+_THIS_PROJECT = re.compile(r"\bthis (?:repo|repository|project|codebase)\b", re.IGNORECASE)
 _RUNS_ON = re.compile(r"\s[-–—]\s|[()]|\b(?:i|me a|my|its|we're)\b|^\W", re.IGNORECASE)
+_REPROACH = re.compile(
+    r"(?:why (?:didn['’]?t|don['’]?t) you|why did you not|(?:don['’]?t|do not|you|did you) forg[eo]t to"
+    r"|you (?:were|are) supposed to|you need to|make sure you)\s+",
+    re.IGNORECASE,
+)
+_BARE_DONT = re.compile(r"(?<![\w`./-])([Dd]on|doesn|isn|shouldn)t(?![\w`/-])")
+_TOOLS = word_set("npm pnpm npx yarn bun pip uv git gh pytest ruff mypy cargo kubectl")
 _LONGEST_EASY = 11
 
 
@@ -57,6 +66,18 @@ def headline_of(clause: str) -> str:
     return " ".join(trimmed.split()) + "?" * asks
 
 
+def as_sentence(headline: str) -> str:
+    """Turn "why didn't you run the tests?" or "dont forget to run the tests" into "Run the tests"."""
+    if lead := _REPROACH.match(headline):
+        order = headline_of(headline[lead.end() :].rstrip("?"))
+        headline = order if length_in_words(order) > 1 else headline
+    headline = _BARE_DONT.sub(r"\1't", headline)
+    first = headline.partition(" ")[0].rstrip(",:")
+    # A name such as `pnpm` or `os.path` would be another with a capital.
+    is_word = first.replace("'", "").replace("’", "").isalpha() and first.islower() and first not in _TOOLS
+    return headline[0].upper() + headline[1:] if is_word else headline
+
+
 def is_fragment(headline: str) -> bool:
     """Tell whether a headline needs rewording before it can stand in an instruction file."""
     english, unknown = gloss(headline)
@@ -66,6 +87,11 @@ def is_fragment(headline: str) -> bool:
         or (english == headline and _NOT_AN_ORDER.match(headline))
         or not content_stems(f"{english} {unknown}")
     )
+
+
+def stands_alone(headline: str) -> bool:
+    """Tell whether a headline can be judged by someone who does not see where it was said."""
+    return not is_fragment(headline) and not _POINTS_ELSEWHERE.search(_THIS_PROJECT.sub("", headline))
 
 
 def readability(headline: str) -> float:

@@ -19,11 +19,15 @@ _REWRITES = {
     r"^(?:no|never|don['’]?t|do not) (.+?) outside\b": r"\1",
     r"\breplace (.+?) with\b": r"not \1,",
     r"\b((?:prefer|favou?r|choose|pick)\b.+?) (?:over|to)\b": r"\1, not",
-    r"^((?:\S+ |do not )?)(?:remove|delete|strip)\b(?!.* without)": r"\1skip",
+    # The number of a ticket is not a choice, as that of a limit or a version is.
+    r"(?:#|\b(?:prs?|issues?|tickets?|tasks?|phase|step|item|on)[ -])\d+\b(?!\.\d)|\b\d{4,}\b": "",
     # An exception or a reason is no part of the rule.
     r"\b(?:unless|until|except|because|since)\b.*": "",
 }
+_REMOVES = re.compile(r"\b(?:remov|delet|strip|clean|prun|get rid)", re.IGNORECASE)
+_REMOVAL = re.compile(r"^((?:\S+ |do not )?)(?:remove|delete|strip)\b(?!.* without)")
 _READER = Reader(refusals="drop stop quit")
+_RIVALS = Choices(stem, RIVALS)
 _CHOICES = Choices(
     stem,
     RIVALS,
@@ -41,12 +45,14 @@ class _Polarity(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def _polarity(text: str) -> _Polarity:
+def _polarity(text: str, *, removal_bans: bool) -> _Polarity:
     """Sort a clause's content words into what it asks for and what it rules out."""
     english, unknown = gloss(text)
     plain = name_tools(f"{english} {unknown}".lower()[:600].strip(" .!"))
     for pattern, replacement in _REWRITES.items():
         plain = re.sub(pattern, replacement, plain)
+    if removal_bans:
+        plain = _REMOVAL.sub(r"\1skip", plain)
     wanted, refused = _READER.sides(plain, lambda word: stem(word) if is_content(word) else "")
     # In "use tabs for code, not spaces for code", the code is not what is ruled out.
     banned = frozenset().union(*refused) - wanted
@@ -56,7 +62,9 @@ def _polarity(text: str) -> _Polarity:
 
 def opposed(one: str, other: str) -> bool:
     """Tell whether two clauses are about the same thing and cannot both be followed."""
-    a, b = _polarity(one), _polarity(other)
+    # "Remove X" rules X out, but beside another wording of removing it is simply what both speak of.
+    removal_bans = not (_REMOVES.search(one) and _REMOVES.search(other))
+    a, b = _polarity(one, removal_bans=removal_bans), _polarity(other, removal_bans=removal_bans)
     return (
         (not a.banned.isdisjoint(b.wanted) and _forbids(a, b))
         or (not b.banned.isdisjoint(a.wanted) and _forbids(b, a))
@@ -81,4 +89,5 @@ def _chooses_otherwise(a: _Polarity, b: _Polarity) -> bool:
     chosen = _CHOICES.clashing(ours, theirs) | (numbers if numbers & ours and numbers & theirs else set())
     # "Pytest for the API" and "unittest for scripts" choose differently, but for different things.
     apart = (a.wanted ^ b.wanted) - chosen - GENERIC
-    return bool(chosen) and (len(apart) <= len(a.wanted & b.wanted) or apart <= a.wanted or apart <= b.wanted)
+    one_sided = (apart <= a.wanted or apart <= b.wanted) and bool(_RIVALS.clashing(ours, theirs))
+    return bool(chosen) and (len(apart) <= len(a.wanted & b.wanted) or one_sided)

@@ -13,10 +13,11 @@ from consolidate.mining.linkage import Block, Group, _gather_strays
 from consolidate.mining.miner import Miner
 from consolidate.mining.moments import find_moments
 from consolidate.mining.neighbours import blocks
-from consolidate.mining.ranking import effects, signals
+from consolidate.mining.ranking import Wordings, effects
 from consolidate.mining.similarity import OPPOSED, similarities, unit_rows
 from consolidate.records.moments import Kind, Moment
 from consolidate.store.database import Store
+from consolidate.text.headline import as_sentence
 from support.mining import REDIRECTS, asked, mine, turn
 
 RULES = [
@@ -39,6 +40,9 @@ def logged(*headlines):
     ]
 
 
+SIGNALS = Wordings([logged("use uv")], np.ones((1, 1), dtype="f"), Miner()).signals([0])
+
+
 def groups(moments, vectors, **options):
     return sorted(c.moment_ids for c in cluster_moments(moments, np.array(vectors, dtype="f"), **options))
 
@@ -46,7 +50,7 @@ def groups(moments, vectors, **options):
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("others", [[], REDIRECTS], ids=["alone", "among others"])
 def test_a_plain_rule_in_three_sessions_is_the_one_question(rule, others):
-    assert asked([*others, rule, rule, rule], sessions=8) == [rule]
+    assert asked([*others, rule, rule, rule], sessions=8) == [as_sentence(rule)]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,7 @@ def test_unrelated_rules_and_chatter_raise_no_question(texts):
 
 def test_one_rule_is_found_among_eighty_redirects():
     more = [f"no, {verb} the {thing}" for verb in ("move", "rename", "hide", "resize") for thing in THINGS]
-    assert asked([*REDIRECTS, *more, *[RULES[0]] * 3], sessions=8) == [RULES[0]]
+    assert asked([*REDIRECTS, *more, *[RULES[0]] * 3], sessions=8) == ["Use uv, not pip"]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +107,7 @@ def test_a_long_shot_is_held_back():
 
 
 def test_opposites_never_merge():
-    texts = ["always mock the database"] * 4 + ["never mock the database"] * 3
+    texts = ["Always mock the database"] * 4 + ["Never mock the database"] * 3
     assert sorted(asked(texts)) == sorted(set(texts))
     assert len(asked(texts, off={"opposites"})) == 1
 
@@ -122,7 +126,7 @@ def test_a_rule_is_found_at_the_end_of_unlike_tasks():
         "Build a form for new users",
     ]
     texts = [f"{task} and make sure the changelog is updated" for task in tasks]
-    assert asked(texts) == ["make sure the changelog is updated"]
+    assert asked(texts) == ["Make sure the changelog is updated"]
     assert asked(texts, off={"joints"}) != asked(texts)
 
 
@@ -183,15 +187,15 @@ def test_levels_find_a_rule_in_loose_wordings():
 def test_a_stray_joins_a_near_group_but_not_its_opposite(far_pair, joined):
     pairs = np.full((3, 3), 0.8, dtype="f")
     pairs[0, 2] = pairs[2, 0] = far_pair
-    block = Block([[moment] for moment in logged("a", "b", "c")], pairs, (), Miner())
+    block = Block(Wordings([[moment] for moment in logged("a", "b", "c")], pairs, Miner()), ())
     assert _gather_strays(block, [Group([0, 1], {})], {0, 1}) == ({2} if joined else set())
 
 
-@pytest.mark.parametrize("assist", signals(logged("use uv"), 0.5, Miner()))
+@pytest.mark.parametrize("assist", SIGNALS)
 def test_each_signal_pulls_the_way_that_its_note_says_and_can_be_switched_off(assist):
-    found = signals(logged("use uv", "use uv here"), 0.5, Miner())
+    found = SIGNALS
     change = effects(found | {assist: found[assist] + 1}, Miner())[assist] - effects(found, Miner())[assist]
-    assert (change > 0) == (assist != "routine")
+    assert (change > 0) == (assist not in ("routine", "fragments", "terse"))
     assert set(effects(found, Miner(off=frozenset({assist})))) == set(found) - {assist}
 
 

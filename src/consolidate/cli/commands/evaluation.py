@@ -49,6 +49,7 @@ def evaluate(
     """Score the questions against labelled transcripts. Your store is not changed."""
 
     from consolidate.mining.evaluation import explaining
+    from consolidate.mining.miner import assists
 
     if ablate:
         echo_err("Mining the corpus once for each assist. This takes a while.")
@@ -68,7 +69,7 @@ def evaluate(
         _print_failures("Wrong questions in the top 5", report["projects"], "wrong")
     if ablate:
         echo()
-        changes = ((name, *_changes(row, report["all"])) for name, row in report["without"].items())
+        changes = ((name, *_changes(report["without"][name], report["all"])) for name in assists())
         print_table(("without", *_COLUMNS), changes)
 
 

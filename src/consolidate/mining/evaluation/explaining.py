@@ -14,7 +14,7 @@ from consolidate.mining.evaluation.failures import missed_rules, wrong_questions
 from consolidate.mining.evaluation.scoring import LabelledProject, Tally
 from consolidate.mining.evaluation.trial import Trial, run_trial
 from consolidate.mining.intervals import interval
-from consolidate.mining.miner import Miner, assists
+from consolidate.mining.miner import REMOVED_ASSISTS, Miner, assists
 from consolidate.mining.scorer import score_clause
 from consolidate.mining.similarity import Matrix
 from consolidate.records.candidates import Candidate, Evidence, agreement
@@ -45,7 +45,7 @@ def _evaluate(context: Context, corpus: Path, *, ablate: bool, failures: bool) -
         report["without"] = {
             assist: _figures(_total(_trials(context, projects, Miner(off=frozenset({assist})))))
             for assist in assists()
-        }
+        } | dict.fromkeys(REMOVED_ASSISTS, report["all"])
     return report
 
 
