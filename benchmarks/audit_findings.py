@@ -22,7 +22,7 @@ from consolidate.inference.chat import ChatModel, Completion
 from consolidate.lessons.files.statements import read_statements
 from consolidate.service.opening import open_workspace
 
-TUNING = ("ars-ui", "cc-backend", "chkit", "entire-cli", "forge")
+TUNING = ("ars-ui", "cc-backend", "chkit", "cipher-box", "entire-cli", "forge", "lock-code-manager")
 
 
 class Recorded(ChatModel):

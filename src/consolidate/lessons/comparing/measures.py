@@ -22,6 +22,7 @@ _MOST_HOLDERS = 12
 """A word in more lines than this leads to none of them, which keeps the work linear."""
 _MOST_SENTENCES = 8
 _SHORT = 10
+_LABELLED = re.compile(r"\||\W*`[^`]+`\W*[:：–—-] |\*\*[^*]{1,60}(?::\*\*|\*\*[:：]|\*\* [-–—(])")
 _ENTRY = re.compile(r"^\||^\W*`[^`]+`\W* [-–—] |[:：]\W*$")
 _UNRELATED, _SYNONYMOUS = 0.3, 0.7
 CHOICES = Choices(
@@ -57,6 +58,8 @@ class Measures(NamedTuple):
     both_describe: float
     entry: float
     """Whether one is an entry of an index, or only introduces what follows it."""
+    no_sentence: float
+    """Whether neither is a plain sentence, but a label with its value, a fragment or a row."""
     denied_by_one: float
     name_denied: float
     denied_by_both: float
@@ -127,6 +130,7 @@ class Lines:
             directive=sum(bool(DIRECTIVE.search(text)) for text in texts) / 2,
             both_describe=not any(map(DIRECTIVE.search, texts)),
             entry=sum(bool(_ENTRY.search(text)) for text in texts) / 2,
+            no_sentence=not any(map(_is_sentence, texts)),
             denied_by_one=self._weight(flipped) / self._weight(near | flipped),
             name_denied=bool(
                 first.denied_names & (second.names - second.denied_names)
@@ -135,7 +139,7 @@ class Lines:
             denied_by_both=bool(common & first.denied & second.denied),
             one_denies=bool(a.denied) != bool(b.denied),
             denials=bool(first.denied or second.denied),
-            other_numbers=alike * bool(a.numbers - second.numbers and b.numbers - first.numbers),
+            other_numbers=alike * _are_rivals(a.numbers - second.numbers, b.numbers - first.numbers),
             other_choices=alike * bool(CHOICES.clashing(a.wanted - second.wanted, b.wanted - first.wanted)),
         )
 
@@ -180,3 +184,15 @@ class Lines:
         close = dict(self.nearest(index))
         own = close.pop(other, 0)
         return own / (own + max(close.values(), default=0) or 1)
+
+
+def _is_sentence(text: str) -> bool:
+    return not _LABELLED.match(text) and bool(
+        text.rstrip("*")[-1:] in ".!。" or DIRECTIVE.search(text.replace("only", ""))
+    )
+
+
+def _are_rivals(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    """A version is no rival of a count, nor one number of a list of them."""
+    shapes = [{"." in number for number in each} for each in (ours, theirs)]
+    return not shapes[0].isdisjoint(shapes[1]) and min(len(ours), len(theirs)) == 1

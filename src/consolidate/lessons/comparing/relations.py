@@ -15,28 +15,29 @@ from consolidate.text.polarity import opposed
 
 Relation = Literal["duplicate", "conflict"]
 
-# A logistic regression: each measure's weight for a duplicate, and for a conflict. benchmarks/audit.py fits it.
+# A logistic regression: each measure's weight for a duplicate, and for a conflict. benchmarks/audit_weights.py fits it.
 _WEIGHTS = {
-    "less_covered": (5.4, 2.2),
-    "more_covered": (1.5, 1.9),
-    "shorter_covered": (-1.2, 0.0),
-    "shared": (2.4, 2.0),
-    "length": (-3.6, -7.1),
-    "margin": (4.9, 3.8),
-    "same_name": (1.3, -0.3),
-    "other_names": (-1.9, -0.1),
-    "directive": (2.8, 1.2),
-    "both_describe": (1.7, -0.6),
-    "entry": (-3.7, -4.0),
-    "denied_by_one": (1.1, 1.0),
-    "name_denied": (-0.8, 3.1),
-    "denied_by_both": (0.5, -1.6),
-    "one_denies": (-1.4, 0.4),
-    "denials": (0.8, 0.6),
-    "other_numbers": (3.5, 10.2),
-    "other_choices": (1.7, 6.6),
+    "less_covered": (5.3, 2.9),
+    "more_covered": (0.6, 1.2),
+    "shorter_covered": (-0.2, 0.1),
+    "shared": (1.6, 1.3),
+    "length": (-3.0, -5.3),
+    "margin": (5.0, 4.5),
+    "same_name": (1.0, -0.2),
+    "other_names": (-2.2, -0.3),
+    "directive": (2.4, 0.8),
+    "both_describe": (1.8, 0.2),
+    "entry": (-2.8, -2.6),
+    "no_sentence": (-5.0, -4.9),
+    "denied_by_one": (0.1, 0.4),
+    "name_denied": (-0.9, 2.5),
+    "denied_by_both": (1.1, -1.2),
+    "one_denies": (-1.1, 0.3),
+    "denials": (0.8, 0.9),
+    "other_numbers": (1.9, 7.0),
+    "other_choices": (1.3, 4.3),
 }
-_BIASES = (-13.5, -10.3)
+_BIASES = (-11.5, -9.1)
 _LIKELY = 0.38
 _MOSTLY, _COVERS = 0.5, 0.8
 _SHORT_LINE, _EXPLANATION, _LONG_LINE = 8, 15, 22
@@ -107,10 +108,10 @@ def _relate(lines: Lines, one: int, other: int) -> Pair | None:
         or not (all(covers) or same >= max(_LIKELY, reverse))
     ):
         return None
-    # Descriptions, and the lines of one section, touch on each other by design. There, a partial repeat is none.
-    is_partial = measures.both_describe or _in_one_section(a, b) or measures.shorter_covered < _MOSTLY
-    is_partial = is_partial or measures.less_covered < _MOSTLY * 0.7
-    return Pair("duplicate", a, b, *covers) if any(covers) or not is_partial else None
+    # The lines of one section touch on each other by design. There, a partial repeat is none.
+    is_close = measures.shorter_covered >= _MOSTLY and not measures.both_describe
+    is_sure = not _in_one_section(a, b) and same >= (_LIKELY + 0.1 if is_close else _LIKELY + 0.25)
+    return Pair("duplicate", a, b, *covers) if any(covers) or is_sure else None
 
 
 def _may_relate(a: Statement, b: Statement) -> bool:
@@ -160,7 +161,7 @@ def _contradict(lines: Lines, one: int, other: int, measures: Measures, chance: 
     if _in_one_section(a, b):
         return chance >= _LIKELY and measures.less_covered >= _MOSTLY and measures.shorter_covered >= _MOSTLY
     is_alike = measures.shorter_covered >= (_MOSTLY if measures.both_describe else _MOSTLY / 2)
-    return chance >= _LIKELY and is_alike
+    return chance >= _LIKELY + 0.07 and is_alike
 
 
 def _swaps_order(one: str, other: str) -> bool:
