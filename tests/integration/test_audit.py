@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from consolidate.lessons.files.loaded import MAX_BYTES
+from support.actions import claude_session
 from support.command import ask, at_terminal, consolidate
 from support.lessons import lesson, replace_in, teach
-from support.sessions import write_session
+from support.sessions import session_file, write_session
 from support.worktrees import commit_all, git, lay_out, repository
 from support.world import RULE, snapshot, store_folder
 
@@ -187,8 +188,8 @@ def test_nothing_is_mended_without_a_yes(file, shop):
 
 
 def test_review_offers_three_fixes_and_remembers_a_no(file):
-    assert [each["kind"] for each in ask("review")] == ["finding"] * 3
-    at_terminal("review", answers=[("[q]uit", "2"), ("[q]uit", "y"), ("[q]uit", "n")])
+    assert consolidate("review").out.count("consolidate audit fix") == 3
+    at_terminal("review", answers=[("[q]uit", "2"), ("[q]uit", "y"), ("[q]uit", "n"), ("[q]uit", "q")])
     assert [kind for kind, _ in kinds()] == ["stale", "duplicate", "narrow"]
     ask("undo")
     assert len(kinds()) == 4
@@ -298,6 +299,19 @@ def test_a_line_that_still_has_to_be_said_is_adopted(shop, said, sessions):
     assert (found["line"], len(found["evidence"])) == (2, sessions)
     ask("audit", "fix", found["id"], "--yes")
     assert [each["text"] for each in ask("lessons")] == [f"{RULE}."]
+
+
+def test_a_line_that_the_agents_actions_break_can_be_adopted_and_enforced(shop):
+    lines = ["Never run `git push --force`.", "Never run `git stash`.", "Never run `rm -rf`."]
+    lay_out(shop, {"CLAUDE.md": "".join(f"- {line}\n" for line in lines)})
+    for day, commands in enumerate([["git push --force", "git stash"], ["git push --force origin x"]], 1):
+        at = {"sessionId": f"s{day}", "cwd": str(shop), "timestamp": f"2026-01-0{day}T09:00:00Z"}
+        claude_session(session_file(f"s{day}", shop), *commands, prompt=f"Task {day}", **at)
+    ask("run", "--all")
+    found = only("broken")
+    assert (found["line"], "git push --force origin x" in found["evidence"][0]) == (1, True)
+    ask("audit", "fix", found["id"], "--yes")
+    assert ask("enforce", ask("lessons")[0]["id"], "--yes")[0]["broken"] == 2
 
 
 def test_what_was_said_before_a_line_was_written_does_not_count(shop):

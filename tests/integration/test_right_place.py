@@ -260,8 +260,8 @@ def test_review_suggests_the_folder_in_which_a_rule_came_up(shop, last, scope):
         said = record(RULE, session, shop) | {"timestamp": f"2026-01-0{day}T11:00:00Z"}
         write_rows(session_file(session, shop), [record(f"Task {day}", session, shop, day=day), *edit, said])
     ask("run", "--all")
-    [question] = ask("review")
-    assert ("folder only" in question["choices"]) == bool(scope)
+    [question] = ask("candidates")
+    assert ("only during work on web/**" in consolidate("review").out) == bool(scope)
     if scope:
         at_terminal("review", answers=[("[q]uit", "f")])
         assert lesson(question["id"])["paths"] == scope

@@ -13,7 +13,17 @@ from support.worktrees import commit_all, git, lay_out, repository
 from support.world import OTHER_RULE, RULE
 
 FIVE = [RULE, OTHER_RULE, "Keep it short", "Ask first", "Log in UTC"]
-WRITTEN = "# Shop\n\n- Be kind\n- **Never** push to `main`,\n  open a pull request.\n- Log in UTC\n\nPrices are cents.\n\nThe end.\n"
+WRITTEN = """# Shop
+
+- Be kind
+- **Never** push to `main`,
+  open a pull request.
+- Log in UTC
+
+Prices are cents.
+
+The end.
+"""
 PUSH = "**Never** push to `main`, open a pull request."
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from consolidate.audit import dismissals, model_pairs, pairs
+from consolidate.audit.broken import broken_findings
 from consolidate.audit.findings import Finding, Fix, Kind
 from consolidate.audit.narrow import narrow_findings
 from consolidate.audit.repeated import repeated_findings
@@ -93,7 +94,11 @@ def audit(context: Context, *, project: str | None = None, model: str = "", for_
     for lines in sets:
         judged, is_complete = ([], False) if for_team else model_pairs.kept_pairs(seen, lines)
         # Where a model has read the same lines, only what is beyond doubt is added to its pairs.
-        local = [each for each in related_pairs(lines) if not is_complete or each.one.text == each.other.text]
+        local = [
+            each
+            for each in related_pairs(tuple(lines))
+            if not is_complete or each.one.text == each.other.text
+        ]
         related += {(each.one, each.other): each for each in [*local, *judged]}.values()
     found = [
         *pairs.pair_findings(seen, related, copies),
@@ -102,7 +107,7 @@ def audit(context: Context, *, project: str | None = None, model: str = "", for_
         *narrow_findings(seen),
     ]
     if not for_team:
-        found += repeated_findings(seen)
+        found += [*repeated_findings(seen), *broken_findings(seen)]
     dismissed = set() if for_team else stored.dismissed(context.store, seen.project)
     return Audit(seen, [each for each in _numbered(seen, found) if each.id not in dismissed], failure)
 
@@ -114,7 +119,10 @@ def tokens_of(file: LoadedFile) -> int:
 def apply_fix(context: Context, seen: Survey, finding: Finding, fix: Fix) -> AnswerResult:
     if fix.adopts:
         there = replace(context, project_folder=seen.worktree)
-        return result_of(there, adopt(there, finding.line.path, finding.line.line))
+        written = adopt(there, finding.line.path, finding.line.line)
+        command, outcome = "enforce" if finding.kind == "broken" else "remind", result_of(there, written)
+        hint = Line(f"`consolidate {command} {written.lesson.id}` holds the agent to it.", "hint")
+        return replace(outcome, lines=[*outcome.lines, hint])
     reports = edit_files(
         context, _registered(context, seen), seen.place(finding.line), fix.changes(), fix.removed
     )

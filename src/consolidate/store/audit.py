@@ -53,3 +53,7 @@ def turns_mentioning(store: Store, project: str, name: str) -> list[tuple[str, s
     """Return the session, time and text of each typed turn that has a word, in any case."""
     sql = "SELECT session, ts, text FROM typed_turns WHERE project = ? AND instr(lower(text), lower(?)) ORDER BY ts"
     return store.execute(sql, (project, name))
+
+
+def has_actions(store: Store, project: str) -> bool:
+    return bool(store.value("SELECT 1 FROM actions WHERE project = ? LIMIT 1", (project,)))

@@ -33,7 +33,9 @@ _VERBS = """use run prefer keep avoid add write put make check ask follow call s
     name document register implement import install look load send report validate verify ensure format stick"""
 DIRECTIVE = re.compile(
     r"\b(?:must|should|always|never|don['’]?t|do not|only|ha(?:s|ve) to|needs?|instead|rather)\b"
-    rf"|(?:^\W*|[.:;,—*] |\*\*)(?:{'|'.join(_VERBS.split())}) |必須|必须|不要|禁止|一律|請|请",
+    rf"|(?:^\W*|[.:;,—*] |\*\*)(?:{'|'.join(_VERBS.split())}) |必須|必须|不要|禁止|一律|請|请"
+    # A first word that is followed as only a verb is.
+    r"|^\W*[a-z]+(?<!s)(?<!ed)(?<!ing)(?<!^for)(?<!^in)(?<!^on)(?<!^if)(?<!^when) (?:the|an?|all|each|with|your) ",
     re.IGNORECASE,
 )
 
@@ -187,9 +189,8 @@ class Lines:
 
 
 def _is_sentence(text: str) -> bool:
-    return not _LABELLED.match(text) and bool(
-        text.rstrip("*")[-1:] in ".!。" or DIRECTIVE.search(text.replace("only", ""))
-    )
+    is_finished = text.rstrip("*")[-1:] in ".!。"
+    return not _LABELLED.match(text) and bool(is_finished or DIRECTIVE.search(text.replace("only", "")))
 
 
 def _are_rivals(ours: frozenset[str], theirs: frozenset[str]) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -17,27 +18,27 @@ Relation = Literal["duplicate", "conflict"]
 
 # A logistic regression: each measure's weight for a duplicate, and for a conflict. benchmarks/audit_weights.py fits it.
 _WEIGHTS = {
-    "less_covered": (5.3, 2.9),
+    "less_covered": (5.4, 2.8),
     "more_covered": (0.6, 1.2),
-    "shorter_covered": (-0.2, 0.1),
-    "shared": (1.6, 1.3),
+    "shorter_covered": (-0.1, 0.2),
+    "shared": (1.7, 1.3),
     "length": (-3.0, -5.3),
-    "margin": (5.0, 4.5),
-    "same_name": (1.0, -0.2),
+    "margin": (5.1, 4.5),
+    "same_name": (1.0, -0.1),
     "other_names": (-2.2, -0.3),
-    "directive": (2.4, 0.8),
-    "both_describe": (1.8, 0.2),
+    "directive": (2.9, 0.9),
+    "both_describe": (2.3, 0.3),
     "entry": (-2.8, -2.6),
-    "no_sentence": (-5.0, -4.9),
+    "no_sentence": (-5.1, -4.9),
     "denied_by_one": (0.1, 0.4),
-    "name_denied": (-0.9, 2.5),
+    "name_denied": (-0.9, 2.4),
     "denied_by_both": (1.1, -1.2),
     "one_denies": (-1.1, 0.3),
-    "denials": (0.8, 0.9),
-    "other_numbers": (1.9, 7.0),
+    "denials": (0.9, 0.9),
+    "other_numbers": (2.0, 7.1),
     "other_choices": (1.3, 4.3),
 }
-_BIASES = (-11.5, -9.1)
+_BIASES = (-12.1, -9.3)
 _LIKELY = 0.38
 _MOSTLY, _COVERS = 0.5, 0.8
 _SHORT_LINE, _EXPLANATION, _LONG_LINE = 8, 15, 22
@@ -62,7 +63,8 @@ class Pair:
     """Of a duplicate: whether that line says all that the other does."""
 
 
-def related_pairs(statements: Sequence[Statement]) -> list[Pair]:
+@lru_cache(maxsize=8)  # A review lists its questions again after each answer.
+def related_pairs(statements: tuple[Statement, ...]) -> list[Pair]:
     """Return the related pairs among lines that are loaded together, each with its earlier line first."""
     lines = Lines(statements)
     near = {
