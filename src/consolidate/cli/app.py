@@ -12,6 +12,7 @@ from typer.main import get_group
 
 from consolidate.cli.invocation import Invocation, with_invocation
 from consolidate.cli.printing.output import echo
+from consolidate.text.vocabulary import word_set
 
 # Each module in cli/commands/ with its commands, in the order of --help.
 MODULES = {
@@ -40,15 +41,25 @@ MODULES = {
     "queue": ("status", "process", "issues"),
     "sync": ("backup", "import", "export", "sync"),
     "forget": ("forget",),
+    "help": ("help",),
 }
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names}
+EVERYDAY = word_set("demo run review lessons teach audit enforce report undo serve install doctor status help")
+"""What `--help` lists. `help --all` lists the rest too."""
+EVERY_COMMAND = "consolidate.every_command"
+"""The key in a context's `meta` that says which of the two is being printed."""
 
 
 class _OnDemand(TyperGroup):
     """Imports and builds only the command that is used. Doing so for all would double the time to start."""
 
-    def list_commands(self, ctx: object) -> list[str]:
-        return list(_MODULE_OF)
+    def list_commands(self, ctx: Any) -> list[str]:
+        every = ctx is None or ctx.meta.get(EVERY_COMMAND, True)
+        return [name for name in _MODULE_OF if every or name in EVERYDAY]
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        ctx.meta.setdefault(EVERY_COMMAND, False)
+        super().format_help(ctx, formatter)
 
     def get_command(self, ctx: object, cmd_name: str) -> Any:
         if cmd_name not in self.commands:
@@ -81,9 +92,7 @@ def _root(
 
 def build_app() -> typer.Typer:
     # Typer's own tracebacks can print local variables, which hold transcript text.
-    app = typer.Typer(
-        cls=_OnDemand, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
-    )
+    app = typer.Typer(cls=_OnDemand, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(with_invocation(_root))
     return app
 
