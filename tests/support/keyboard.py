@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import time
 
@@ -26,6 +27,19 @@ class Terminal:
         """Type once this text has shown. With no text, leave the gap that parts two keystrokes."""
         self.wait_for(after) if after else time.sleep(0.3)
         os.write(self._ours, keys.encode())
+
+    def answer_until(self, end, keys, *, otherwise):
+        """Answer each prompt by the key for a text that it holds, and return how many keys that took."""
+        for pressed in range(50):
+            while end.encode() not in self._unread and not re.search(rb"\[\w\][\w ]*: \Z", self._unread):
+                assert select.select([self._ours], [], [], 120)[0], self._unread.decode()
+                self._unread += os.read(self._ours, 65536)
+            shown, self._unread = self._unread.decode(), b""
+            if end in shown:
+                return pressed
+            key = next((key for text, key in keys.items() if text in shown.splitlines()[-1]), otherwise)
+            os.write(self._ours, key.encode())
+        raise AssertionError("The questions do not end.")
 
     def __enter__(self):
         return self

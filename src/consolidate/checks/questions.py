@@ -155,10 +155,25 @@ class CheckableIgnoredQuestion(IgnoredLessonQuestion):
         return _then_offer(self.context, lesson, AnswerResult())
 
 
+def most_broken(context: Context, project: str) -> EnforceQuestion | None:
+    """Replay the lessons that could have a check, and ask about the one that the agent broke in most sessions."""
+    checkable = (each for each in lessons.active(context.store, project) if propose(each.text, Habits()))
+    broken = [
+        (max(each.total.sessions for each in found.conduct), found.lesson)
+        for found in (editing.offer(context, lesson, once=True, model="") for lesson in checkable)
+        if found.is_new and not (found.is_advice or any(each.is_wide for each in found.conduct))
+    ]
+    sessions, lesson = max(broken, key=lambda pair: pair[0], default=(0, None))
+    return _offer_for(context, lesson) if lesson and sessions else None
+
+
 def _then_offer(context: Context, lesson: Lesson, result: AnswerResult) -> AnswerResult:
+    return replace(result, ask_next=[*result.ask_next, _offer_for(context, lesson)])
+
+
+def _offer_for(context: Context, lesson: Lesson) -> EnforceQuestion:
     """The offer is an issue, so that it can be answered later, or on the page."""
-    issue = issues.get(context, context.queue.create(enforce_question(lesson, NEW)))
-    return replace(result, ask_next=[*result.ask_next, EnforceQuestion(context, issue)])
+    return EnforceQuestion(context, issues.get(context, context.queue.create(enforce_question(lesson, NEW))))
 
 
 def _checks_of(context: Context, lesson: Lesson) -> dict[str, tuple[str, str]]:

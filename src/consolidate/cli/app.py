@@ -11,7 +11,8 @@ from typer.core import TyperGroup
 from typer.main import get_group
 
 from consolidate.cli.invocation import Invocation, with_invocation
-from consolidate.cli.printing.output import echo
+from consolidate.cli.printing.output import echo, is_interactive
+from consolidate.errors import UsageError
 from consolidate.text.vocabulary import word_set
 
 # Each module in cli/commands/ with its commands, in the order of --help.
@@ -44,7 +45,9 @@ MODULES = {
     "help": ("help",),
 }
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names}
-EVERYDAY = word_set("demo run review lessons teach audit enforce report undo serve install doctor status help")
+EVERYDAY = word_set(
+    "demo run review lessons teach audit enforce report undo serve install doctor status help"
+)
 """What `--help` lists. `help --all` lists the rest too."""
 EVERY_COMMAND = "consolidate.every_command"
 """The key in a context's `meta` that says which of the two is being printed."""
@@ -86,14 +89,20 @@ def _root(
 ) -> None:
     """Find what you keep telling your coding agents, and turn it into rules that they read.
 
-    Start with `consolidate run --all`, then `consolidate review`.
+    Start with `consolidate` alone. `consolidate help --all` lists every command.
     """
+    if not invocation.has_subcommand:
+        if invocation.json or not is_interactive():
+            raise UsageError("Name a command, or type `consolidate` alone in a terminal.")
+        from consolidate.cli.visit import visit
+
+        visit(invocation)
 
 
 def build_app() -> typer.Typer:
     # Typer's own tracebacks can print local variables, which hold transcript text.
-    app = typer.Typer(cls=_OnDemand, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback()(with_invocation(_root))
+    app = typer.Typer(cls=_OnDemand, no_args_is_help=not is_interactive(), pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(with_invocation(_root))
     return app
 
 

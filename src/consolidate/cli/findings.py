@@ -33,24 +33,31 @@ def totals_in_scope(context: Context) -> Totals:
 def conclude(
     invocation: Invocation, context: Context, before: Totals, *, may_ask: bool, has_model: bool
 ) -> None:
-    held = totals_in_scope(context)
-    if not (held.turns or held.moments):
-        _print_places(invocation, context)
+    if (next_step := print_findings(invocation, context, before)) is None:
         return
-    if invocation.json:
-        return
-    _print_read(context, before, held)
-    next_step = _print_found(context, held)
     if invocation.dry_run:
         next_step = "Dry run: nothing was changed. Run it without --dry-run to keep this."
     offer = make_offer(context, Occasion.TERMINAL) if may_ask and not invocation.dry_run else None
     if offer and offer_in_terminal(offer):
-        _draft_and_review(invocation, context)
+        draft(invocation, context)
+        review_in_terminal(invocation, context, every=not (context.named_project or waiting(context)))
         return
-    if held.turns and not (offer or has_model):
+    if not (offer or has_model) and totals_in_scope(context).turns:
         tool = next(iter(installed_tools(context.env)), "MODEL")
         echo(f"Your own model finds more, and words it better: consolidate run --all --with {tool}", dim=True)
     echo(next_step, bold=True)
+
+
+def print_findings(invocation: Invocation, context: Context, before: Totals) -> str | None:
+    """Say what was read and found, and return the line that tells what to do next, if anything was read."""
+    held = totals_in_scope(context)
+    if not (held.turns or held.moments):
+        _print_places(invocation, context)
+        return None
+    if invocation.json:
+        return None
+    _print_read(context, before, held)
+    return _print_found(context, held)
 
 
 def _print_places(invocation: Invocation, context: Context) -> None:
@@ -95,7 +102,7 @@ def _print_found(context: Context, held: Totals) -> str:
     return f"Nothing to ask. A rule must come up in {needed}, so run this again in a few days."
 
 
-def _draft_and_review(invocation: Invocation, context: Context) -> None:
+def draft(invocation: Invocation, context: Context) -> None:
     echo(
         "Drafting takes a minute or two for each project. Ctrl-C stops it, and keeps what is done.", dim=True
     )
@@ -105,4 +112,3 @@ def _draft_and_review(invocation: Invocation, context: Context) -> None:
     reports += run_agents(context, names.CANDIDATE_PROMOTER)
     print_reports(invocation, reports)
     exit_on_failure(reports)
-    review_in_terminal(invocation, context, every=not (context.named_project or waiting(context)))

@@ -168,7 +168,7 @@ def _scheduler(context: Context) -> Iterator[Finding]:
     if locks.is_held(str(context.store.folder), locks.SCHEDULER):
         yield Finding(State.OK, f"`consolidate watch` is running. {last}")
     elif any(
-        _has_hooks(each, context.store.folder) for each in install.choose(None, context.home, context.env)
+        has_hooks(each, context.store.folder) for each in install.choose(None, context.home, context.env)
     ):
         yield Finding(State.OK, f"A run starts whenever a session ends. {last}")
     else:
@@ -176,7 +176,7 @@ def _scheduler(context: Context) -> Iterator[Finding]:
         yield Finding(State.WARNING, f"No scheduler or hook starts a run. {last}", remedy)
 
 
-def _has_hooks(setup: install.Setup, store: Path) -> bool:
+def has_hooks(setup: install.Setup, store: Path) -> bool:
     try:
         return bool(tool_settings.hook_commands(setup.hooks) or _plugin_fired(setup, store))
     except TargetError:  # The check of that tool reports it.

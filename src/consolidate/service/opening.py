@@ -1,11 +1,9 @@
-"""Opening the store for a front end, or a scratch one with invented sessions for `consolidate demo`."""
+"""Opening the store for a front end."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from consolidate.core.context import Context
@@ -67,27 +65,6 @@ def open_workspace(
         # Record the repository of a project that this request added, so that a later move can be recognised.
         if len(projects.names(opened)) > known:
             _follow(context, notify, everywhere=False)
-
-
-@contextmanager
-def demo_workspace() -> Iterator[Context]:
-    """Give a store, a home folder and a project that all vanish afterwards. No setting of the person's applies."""
-    with TemporaryDirectory(prefix="consolidate-demo-") as name:
-        scratch = Path(name).resolve()
-        project, transcripts = scratch / "bakery", scratch / "sessions.jsonl"
-        # Its own repository, so that no repository around the temporary folder is taken for the project.
-        (project / ".git").mkdir(parents=True)
-        (project / "AGENTS.md").write_text("# Bakery\n\nAn order system for a bakery.\n", encoding="utf-8")
-        transcripts.write_bytes((files(__package__) / "demo.jsonl").read_bytes())
-        with Store.open(scratch / "store") as store:
-            yield Context(
-                agents=AGENTS,
-                store=store,
-                home=scratch,
-                cwd=project,
-                project_folder=project,
-                sources=(transcripts,),
-            )
 
 
 def _follow(context: Context, notify: Callable[[str], None] | None, *, everywhere: bool) -> None:

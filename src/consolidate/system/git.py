@@ -142,6 +142,12 @@ def listed_files(root: Path, *globs: str, untracked: bool = False) -> list[str]:
     return _names(root, "ls-files", "-z", "--cached", *more, "--", *globs)
 
 
+def changed_files(root: Path) -> list[str]:
+    """Return the paths that are new, or differ from the last commit."""
+    status = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return [entry.split(maxsplit=1)[1] for entry in _names(root, *status)]
+
+
 def may_track(root: Path, names: Iterable[str]) -> bool:
     """Say whether a subfolder may have a tracked file of such a name. Every run asks, so this starts nothing."""
     folder = (

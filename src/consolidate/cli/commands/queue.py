@@ -9,45 +9,41 @@ from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import NOTHING_CHANGED, echo, print_json, print_table
 from consolidate.cli.printing.reports import exit_on_failure, print_reports, print_upkeep
 from consolidate.cli.printing.rewrites import print_mode
+from consolidate.cli.printing.status import print_problems, print_waiting
 from consolidate.core import issues
-from consolidate.core.results import Reply, Report
-from consolidate.core.totals import totals
+from consolidate.core.results import Report
 from consolidate.memory.undo import shown_upkeep
 from consolidate.records.issues import Issue, Status
 from consolidate.rewrite import rules
 from consolidate.service.export import PREFIX, export_issues
-from consolidate.service.health import format_fault, status_reply
-from consolidate.text.terminal import counted
+from consolidate.service.health import status_reply
 
 commands = Commands(Panel.QUEUE)
 
 IssueId = Annotated[int, typer.Argument(metavar="ISSUE", help="The issue's number.")]
-SHOWN_FAULTS = 5
 
 
 @commands.command("status")
 def status(
     invocation: Invocation, agent: Annotated[str | None, typer.Argument(help="Only this agent.")] = None
 ) -> None:
-    """Count each agent's issues."""
+    """Show what waits for you and what is wrong, and then the queue."""
     with invocation.workspace() as context:
         counts = issues.count_issues(context, agent)
         modes = [] if agent else rules.modes(context)
         if invocation.json:
             print_json({"agents": counts} | ({} if agent else {"rewriting": modes} | status_reply(context)))
             return
-        print_table(("agent", *Status), ((name, *each.values()) for name, each in counts.items()))
-        echo(f"\nStore: {context.store.folder}")
-        _print_health(status_reply(context))
+        print_waiting(context)
+        print_problems(context)
+        if status_reply(context)["scheduler"]["running"]:
+            echo("The scheduler is running.")
         for state in modes:
             print_mode(state, "Rewriting in ")
-        if waiting := totals(context).candidates:
-            echo(f"{counted(waiting, 'possible rule')} to review: consolidate review")
-        if blocked := sum(each[Status.BLOCKED] for each in counts.values()):
-            echo(
-                f"{counted(blocked, 'blocked issue')}: consolidate issues list --status blocked",
-                color="yellow",
-            )
+        if rows := [(name, *each.values()) for name, each in counts.items() if agent or any(each.values())]:
+            echo()
+            print_table(("agent", *Status), rows)
+        echo(f"\nStore: {context.store.folder}", dim=True)
 
 
 @commands.command("process")
@@ -165,16 +161,3 @@ def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> No
     verb = "would be" if invocation.dry_run else "is"
     invocation.show(issue.model_dump(mode="json"), f"Issue {issue.id} {verb} {issue.status}.")
     exit_on_failure(reports)
-
-
-def _print_health(health: Reply) -> None:
-    scheduler, faults = health["scheduler"], health["faults"]
-    if scheduler["running"]:
-        echo("The scheduler is running.")
-    for fault in faults[:SHOWN_FAULTS]:
-        echo(format_fault(fault), color="yellow")
-    if faults:
-        more = (
-            f"lists {counted(len(faults) - SHOWN_FAULTS, 'more fault')} and " if faults[SHOWN_FAULTS:] else ""
-        )
-        echo(f"`consolidate doctor` {more}checks the set-up. With --clear it forgets the faults.")
