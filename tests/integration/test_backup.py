@@ -3,6 +3,7 @@
 import json
 import shutil
 import stat
+import subprocess
 
 import pytest
 
@@ -10,7 +11,7 @@ from consolidate.store import database, schema
 from consolidate.store.database import BEFORE_MIGRATION, FILE_NAME, Store
 from support.command import ask, consolidate, finish, start
 from support.machines import Machine, all_bytes
-from support.world import OTHER_RULE, RULE, said, snapshot, store_folder, write_rows
+from support.world import OTHER_RULE, RULE, repository, said, snapshot, store_folder, write_rows
 
 REJECTED = "Always sort the imports before you commit"
 KEPT = ("turn", "lesson", "lesson_version", "candidate", "evidence", "tombstone", "placement")
@@ -158,11 +159,12 @@ def test_an_export_that_is_cut_short_says_so(old, tmp_path):
 
 
 def test_g3_a_backup_during_a_run_holds_what_is_only_in_the_log(home, tmp_path):
+    shop = repository(home / "shop")
     logs = [write_rows(home / "logs" / f"{n}.jsonl", said(RULE, 3, first=3 * n + 1)) for n in range(9)]
-    consolidate("run", "--all", "--source", logs[0], "--project", home)
+    consolidate("run", "--all", "--source", logs[0], "--project", shop)
     with Store.open(store_folder()):  # As `review` does, this keeps the log from being folded in.
         consolidate("accept", ask("candidates")[0]["id"])
-        running = start("run", "--all", "--source", home / "logs", "--project", home)
+        running = start("run", "--all", "--source", home / "logs", "--project", shop)
         backups = []
         while running.poll() is None and len(backups) < 30:
             backups.append(tmp_path / f"{len(backups)}.backup")
@@ -172,7 +174,7 @@ def test_g3_a_backup_during_a_run_holds_what_is_only_in_the_log(home, tmp_path):
     for file in {backups[0], backups[-1]}:
         fresh = ("--store", file.with_suffix(".store"))
         consolidate("import", file, *fresh)
-        consolidate("run", "--all", "--source", home / "logs", "--project", home, *fresh)
+        consolidate("run", "--all", "--source", home / "logs", "--project", shop, *fresh)
         for listing in ("lessons", "candidates"):
             assert ask(listing, "--all", *fresh) == ask(listing, "--all") != []
 
@@ -226,3 +228,16 @@ def test_a_migration_takes_a_backup_and_removes_it_once_the_result_is_verified(t
         assert not sound or ask("memories") == []
     assert copy.exists() != sound
     assert sound or ask("import", copy, "--store", tmp_path / "fresh")["memories"] == 1
+
+
+def test_an_export_comes_whole_through_a_pipe(old, tmp_path):
+    piped = start("import", "/dev/stdin", "--json", stdin=subprocess.PIPE)
+    printed, _ = piped.communicate(old("export", "--all").out)
+    assert (json.loads(printed)["turns"], len(ask("lessons", "--all"))) == (6, 1)
+
+
+def test_one_projects_export_goes_to_the_project_that_is_named(old, tmp_path):
+    file, other = saved(old, "export", tmp_path / "saved"), old.clone("other")
+    old("import", file, "--project", other)
+    assert len(old.ask("lessons", cwd=other)) == 1
+    assert old.ask("search", "staging", cwd=other)["results"]

@@ -169,6 +169,7 @@ def test_checks_travel_with_their_modes_and_actions_without_their_paths(laptop, 
     laptop("run", "--all")
     laptop("checks", "add", key, stdin='{"run": ["pip install"]}')
     laptop("enforce", key, "--yes")
+    desktop("remember", "This store knows its folder of the project")
     in_step(laptop, desktop)
     desktop("run", "--all")
     assert [(each["mode"], each["broken"]) for each in desktop.ask("checks")] == [("block", 1)]
@@ -431,3 +432,44 @@ def test_two_machines_sync_through_a_git_remote(laptop, desktop, tmp_path):
     assert laptop.state() == desktop.state()
     assert (desktop.typed(), personal_rules(laptop)) == ([RULE], [OTHER_RULE])
     assert not any(b"Zebracorn" in path.read_bytes() for path in desktop.shared.glob("consolidate-*/*"))
+
+
+def test_a_merge_of_projects_travels(laptop, desktop):
+    one, other = laptop.clone("one"), laptop.clone("other")
+    laptop.say("s1", RULE, cwd=one)
+    laptop.say("s2", OTHER_RULE, cwd=other)
+    in_step(laptop, desktop)
+    laptop("projects", "merge", one, other)
+    in_step(laptop, desktop)
+    assert [each["turns"] for each in desktop.ask("projects")] == [2]
+    assert laptop.typed() == desktop.typed()
+
+
+def test_a_user_level_lesson_is_written_where_every_project_is_excluded(laptop, desktop):
+    desktop("remember", "A note")
+    desktop.configure('[sources]\nexclude = ["desktop-shop"]')
+    laptop("teach", RULE, "--user")
+    in_step(laptop, desktop)
+    assert rules_in(desktop.home / ".claude" / "CLAUDE.md") == [RULE]
+
+
+def test_a_line_adopted_in_a_user_level_file_reaches_the_other_machine_once(laptop, desktop):
+    files = [machine.home / ".claude" / "CLAUDE.md" for machine in (laptop, desktop)]
+    files[0].write_text(f"# Mine\n\n- {RULE}\n- {OTHER_RULE}\n")
+    files[1].write_text(f"# Mine\n\n- {OTHER_RULE}\n")
+    for line in (3, 4):
+        laptop("adopt", f"{files[0]}:{line}")
+    in_step(laptop, desktop)
+    assert [file.read_text().count(rule) for file in files for rule in (RULE, OTHER_RULE)] == [1] * 4
+
+
+def test_a_rule_joined_to_a_lesson_is_not_asked_again_until_that_is_undone(laptop, desktop):
+    [here], _ = said_on_both(laptop, desktop)
+    laptop("accept", here["id"], "--same-as", laptop.ask("teach", "Keep the lock file current")["id"])
+    in_step(laptop, desktop)
+    desktop("run", "--all")
+    assert desktop.ask("candidates") == []
+    laptop("undo")
+    in_step(laptop, desktop)
+    desktop("run", "--all")
+    assert len(desktop.ask("candidates")) == 1

@@ -15,6 +15,7 @@ from consolidate.store.database import Store
 from consolidate.store.travel import records
 from consolidate.store.travel.catalog import KINDS
 from consolidate.system.files import read_file
+from consolidate.text.digests import digest
 from consolidate.text.file_names import file_stem
 
 KIND_NAMES = tuple(KINDS)
@@ -29,8 +30,11 @@ def back_up(context: Context, given: Path) -> Counter[str]:
     files = list(_own_files(context))
     if store.scratch:
         return counts(store) + Counter(files=len(files))
-    temporary = file.with_name(f".{file.name[:100]}.{os.getpid()}.tmp")
+    prefix = f".consolidate-backup-{digest(file.name)}-"
+    temporary = file.with_name(f"{prefix}{os.getpid()}.tmp")
     try:
+        for left_by_a_kill in file.parent.glob(f"{prefix}*.tmp*"):
+            left_by_a_kill.unlink()
         backups.write(store, temporary, files)
         with Store.open_copy(temporary) as written:
             held = counts(written)

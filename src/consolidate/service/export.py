@@ -53,7 +53,8 @@ def is_whole(path: Path) -> bool:
         for _, row in import_rows.read(path) if path.is_file() else ():
             if isinstance(row, dict) and isinstance(kind := row.get("type"), str):
                 named |= {str(row.get("name"))} if kind == "project" else set()
-                if len(named) > 1 or (kind in _MORE_THAN_NOTES and "content" not in row):
+                is_correction = (kind, row.get("kind")) == ("chunk", MemoryKind.CORRECTION)
+                if len(named) > 1 or is_correction or (kind in _MORE_THAN_NOTES and "content" not in row):
                     return True
             elif isinstance(row, dict):
                 break

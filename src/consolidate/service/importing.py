@@ -1,15 +1,19 @@
 """`import`: a backup or a whole export is restored into an empty store, and merged into a used one."""
 
+import shutil
+import stat
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.results import Reply, Report
+from consolidate.core.workspace import project_to_write
 from consolidate.errors import SourceError
 from consolidate.memory import importing as note_importing
 from consolidate.memory.vault import front_matter
@@ -65,26 +69,51 @@ class ImportResult:
 def import_files(context: Context, paths: Sequence[Path]) -> ImportResult:
     """Notes from another program, or from an export that holds nothing else, go to the current project."""
     result, of_notes = ImportResult(), []
-    for given in paths:
-        with _opened(context, path := given.expanduser(), result) as source:
-            if source is None:
-                of_notes.append(given)
-                continue
-            result.whole = True
-            with views.held(context.store):
-                try:
-                    _Import(everywhere(context), *source, result).run()
-                except BAD_RECORD as error:
-                    cause = f"a record that cannot be used ({type(error).__name__})"
-                    raise SourceError(
-                        f"{path} holds {cause}, and the import stopped there. Export it again."
-                    ) from error
-    if of_notes:
-        notes = note_importing.import_files(context, of_notes)
-        result.tally.taken.update(memories=notes.memories, relations=notes.relations)
-        result.tally.unchanged.update(memories=notes.unchanged)
-        result.deleted, result.problems = notes.deleted, result.problems + notes.problems
+    with ExitStack() as stack:
+        for given in paths:
+            try:
+                path = stack.enter_context(_readable_twice(given.expanduser()))
+                if not _import_whole(context, path, result):
+                    of_notes.append(given if path == given.expanduser() else path)
+            except OSError as error:
+                result.problems.append(f"{given} was left out: it cannot be read ({error.strerror}).")
+        if of_notes:
+            notes = note_importing.import_files(context, of_notes)
+            result.tally.taken.update(memories=notes.memories, relations=notes.relations)
+            result.tally.unchanged.update(memories=notes.unchanged)
+            result.deleted, result.problems = notes.deleted, result.problems + notes.problems
     return result
+
+
+def _import_whole(context: Context, path: Path, result: ImportResult) -> bool:
+    """Take in a backup or a whole export, and tell whether the file is one."""
+    try:
+        with _opened(context, path, result) as source, views.held(context.store):
+            if source:
+                result.whole = True
+                _Import(context, *source, result).run()
+            return source is not None
+    except BAD_RECORD as error:
+        raise SourceError(
+            f"{path} holds a record that cannot be used ({type(error).__name__}), and the import stopped there. "
+            "Export it again."
+        ) from error
+
+
+@contextmanager
+def _readable_twice(path: Path) -> Iterator[Path]:
+    """Give the path itself, or for a pipe, a private copy of what comes through it."""
+    try:
+        is_pipe = stat.S_ISFIFO(path.stat().st_mode)
+    except OSError:  # Reading it names the cause.
+        is_pipe = False
+    if not is_pipe:
+        yield path
+        return
+    with TemporaryDirectory(prefix="consolidate-import-") as folder:
+        with path.open("rb") as pipe, (copy := Path(folder, path.name)).open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        yield copy
 
 
 @contextmanager
@@ -106,7 +135,6 @@ def _opened(
 
 
 def _is_database(path: Path) -> bool:
-    # A pipe can be read only once, so it is not looked into.
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -132,7 +160,8 @@ class _Import:
     def __init__(
         self, context: Context, source: Store, files: list[StoredFile], result: ImportResult
     ) -> None:
-        self._context, self._store, self._source, self._files = context, context.store, source, files
+        self._asked, self._context = context, everywhere(context)
+        self._store, self._source, self._files = context.store, source, files
         self._result, self._tally = result, result.tally
         self._identities, self._roots = identities(source, context.home), projects.roots(source)
         self._names: dict[str, str] = {"": ""}
@@ -142,6 +171,7 @@ class _Import:
     def run(self) -> None:
         self._refuse(Directory(self._context))
         with self._store.transaction():
+            self._assign()
             if restoring := backups.is_empty(self._store):
                 self._restore()
         if not restoring:
@@ -152,6 +182,13 @@ class _Import:
     def _original(self, name: str) -> Project:
         aliases = tuple(projects.aliases_of(self._source, name))
         return Project(name=name, root=self._roots.get(name), aliases=aliases)
+
+    def _assign(self) -> None:
+        """As with `--source`, one project's records go to the project that `--project` names."""
+        if (named := self._asked.named_project) and len(self._identities) == 1 and not self._refused:
+            [name] = self._identities
+            if named.name not in (name, Directory(self._context).find(self._identities[name])):
+                self._names[name] = project_to_write(self._asked)
 
     def _refuse(self, directory: Directory) -> None:
         refusals = {
@@ -181,7 +218,7 @@ class _Import:
         self._result.report.notes += forget.erase_arrived(context)
         self._refuse(directory := Directory(context))
         for name, identity in self._identities.items():
-            if name not in self._refused:
+            if name not in self._refused and name not in self._names:
                 self._names[name] = directory.admit(identity, self._original(name))
         for kind in KINDS.values():
             if kind not in first:

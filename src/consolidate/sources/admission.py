@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 
 from consolidate.records.actions import PastAction
@@ -51,12 +50,17 @@ class Tombstones:
     def is_in(self, text: str) -> bool:
         if not self._phrases:
             return False
+        import numpy as np
+
         text = fold(text)
-        sums = [0, *accumulate(map(ord, text))]
+        # The low byte of each character, summed in a byte, which wraps round as the checksum does.
+        low_bytes = np.frombuffer(f"\0{text}".encode("utf-32-le", "surrogatepass"), np.uint8)[::4]
+        sums = low_bytes.cumsum(dtype=np.uint8)
         return any(
-            (after - before) % _CHECKSUMS == checksum and self.has("phrase", text[start : start + length])
+            self.has("phrase", text[start : start + length])
             for length, checksum in self._phrases
-            for start, (before, after) in enumerate(zip(sums, sums[length:], strict=False))
+            if length <= len(text)
+            for start in (sums[length:] - sums[: len(sums) - length] == checksum).nonzero()[0].tolist()
         )
 
     def turns(self, turns: Iterable[Turn]) -> list[Turn]:

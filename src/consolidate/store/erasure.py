@@ -8,10 +8,13 @@ from consolidate.errors import StoreError
 from consolidate.records.candidates import count_sessions
 from consolidate.store import candidates, memories, projects, prose, tables
 from consolidate.store.database import Store
+from consolidate.text.vocabulary import word_set
 
 Predicate = Callable[[str], bool]
 
-_OWN_TABLES = ("issues", "migrations", "progress", "tombstones", "transcripts", "unsent")
+_OWN_TABLES = word_set(
+    "issues migrations progress project_marks record_versions tombstones transcripts turn_numbers unsent vectors"
+)
 _MEMORY_TEXTS = {
     "relations": "reasoning || ' ' || metadata",
     "proposed_corrections": "concat_ws(' ', question, text, module)",
@@ -85,15 +88,16 @@ def blanking(holds: Predicate) -> prose.Edit:
 def erase_phrase(store: Store, holds: Predicate) -> None:
     _erase_from_memories(store, holds)
     # The person's turn stays if only the agent said it.
-    said = store.execute("SELECT rowid, agent_said FROM turns WHERE agent_said != ''")
+    said = store.each("SELECT rowid, agent_said FROM turns WHERE agent_said != ''")
     store.execute_many(
-        "UPDATE turns SET agent_said = '' WHERE rowid = ?", [(row,) for row, text in said if holds(text)]
+        "UPDATE turns SET agent_said = '' WHERE rowid = ?",
+        [(row["rowid"],) for row in said if holds(row["agent_said"])],
     )
     for table in tables.every(store, without=_OWN_TABLES):
         key, rows = tables.keyed_rows(store, table.name)
         store.execute_many(
             f'DELETE FROM "{table.name}" WHERE ' + " AND ".join(f'"{column}" = ?' for column in key),
-            [[row[column] for column in key] for row in rows if is_in(row, holds)],
+            [[row[column] for column in key] for row in rows if is_in(row | {"agent_said": None}, holds)],
         )
     issues = store.rows("SELECT id, payload, result, error, history FROM issues")
     _blank_issues(store, [row["id"] for row in issues if is_in(row, holds)])

@@ -21,7 +21,7 @@ def mask_table(store: Store, table: str, mask: prose.Edit) -> set[str | None]:
     """Return the projects whose rows changed, with None for a row of no project."""
     key, rows = tables.keyed_rows(store, table)
     touched = set()
-    for row in rows:
+    for row in list(rows):
         changed = {
             name: masked
             for name, value in row.items()

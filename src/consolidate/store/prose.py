@@ -19,7 +19,7 @@ NAMES = word_set(
     "project session path root worktree source alias name item file scope folder vault transcript files"
 )
 OWN_JSON = word_set("definition origin")
-"""Columns of JSON in which every text is prose."""
+"""Columns of JSON in which every value but a path is prose."""
 
 
 def edited(name: str, value: Any, edit: Edit) -> Any:
@@ -33,7 +33,8 @@ def edited(name: str, value: Any, edit: Edit) -> Any:
     if not isinstance(value, str):
         return value
     if name in OWN_JSON and value.startswith("{"):
-        changed = edited_json(parsed := json.loads(value), edit)
+        parsed = json.loads(value)
+        changed = {key: item if key == "path" else edited_json(item, edit) for key, item in parsed.items()}
         return value if changed == parsed else json.dumps(changed, ensure_ascii=False)
     if name not in PROSE and value.startswith(("{", "[")):
         return edited_lines(value, edit)

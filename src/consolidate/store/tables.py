@@ -1,6 +1,6 @@
 """The store's tables, found through the schema so that one added later is not overlooked."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,11 +28,11 @@ def of_projects(store: Store) -> list[Table]:
     return [table for table in every(store, without=["issues"]) if "project" in table.columns]
 
 
-def keyed_rows(store: Store, table: str) -> tuple[list[str], list[dict[str, Any]]]:
+def keyed_rows(store: Store, table: str) -> tuple[list[str], Iterator[dict[str, Any]]]:
     """Return the columns that identify a row, and all rows. Without a primary key, that is the rowid."""
     if key := store.column("SELECT name FROM pragma_table_info(?) WHERE pk", (table,)):
-        return key, store.rows(f'SELECT * FROM "{table}"')
-    return ["rowid"], store.rows(f'SELECT rowid AS rowid, * FROM "{table}"')
+        return key, store.each(f'SELECT * FROM "{table}"')
+    return ["rowid"], store.each(f'SELECT rowid AS rowid, * FROM "{table}"')
 
 
 def describe(store: Store, name: str) -> Table:

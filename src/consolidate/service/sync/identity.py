@@ -16,7 +16,7 @@ from consolidate.records.turns import Project
 from consolidate.sources import layouts
 from consolidate.sources.admission import Tombstones
 from consolidate.sources.projects import project_of, repository_at
-from consolidate.store import checkouts, projects, tombstones
+from consolidate.store import checkouts, merging, projects, tombstones
 from consolidate.store.database import Store
 from consolidate.store.travel import outbox, state
 from consolidate.system import git
@@ -112,6 +112,12 @@ class Directory:
         with store.transaction():
             name = name or self._add(identity, original)
             state.add_marks(store, name, identity.marks)
+            # The other store has merged projects that are still apart here.
+            for other in state.stand_ins(store).intersection(self.known) - {name}:
+                if identity.of("id") & self.known[other].of("id"):
+                    with outbox.renaming(store, other, name):
+                        merging.absorb(store, other, name, None)
+                    merging.refresh(store, name)
         self.refresh()
         return name
 

@@ -68,10 +68,8 @@ class UserLessons(Lessons):
     def save(self, store: Store, project: str, row: Row) -> bool:
         line = row["user_line"]
         copies = store.execute("SELECT project, id FROM lessons WHERE ?1 IN (user_line, id)", (line,))
-        if not copies:
-            known = [*projects.roots(store), *projects.names(store)]
-            copies = [(known[0] if known else projects.register(store, EVERY_PROJECT), line)]
-        for name, key in copies:
+        # Any other project may be excluded here, and its lines would then not be written.
+        for name, key in copies or [(projects.register(store, EVERY_PROJECT), line)]:
             _save(store, name, row | {"id": key, "personal": 1})
         return True
 
