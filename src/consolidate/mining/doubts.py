@@ -12,9 +12,10 @@ from consolidate.text.stems import GENERIC, content_stems, is_content, subject_s
 LEAST_CHANCE, LIKELY_CHANCE = 0.15, 0.7
 
 _SURE, _PROBABLE, _LIKELY, _POSSIBLE = 0.7, 0.6, 0.3, 0.26
+_FAINT = 0.15
 _CLOSE, _SAME_WORDS = 0.45, 0.5
 _ROUTINE_CHANCE = 0.5
-_TWINS, _RELATED, _SAME_TURNS, _KEYED = 0.3, 0.25, 0.3, 0.15
+_TWINS, _RELATED, _SAME_TURNS, _KEYED = 0.28, 0.18, 0.3, 0.2
 
 
 def is_likely(wordings: Wordings, group: Group) -> bool:
@@ -30,7 +31,7 @@ def doubt_about(wordings: Wordings, group: Group) -> str | None:
     possible = confidence >= (_LIKELY if group.signals["cohesion"] >= _CLOSE else _PROBABLE)
     least = _ROUTINE_CHANCE if group.signals["routine"] == 1 else LEAST_CHANCE
     doubts = {
-        "long-shot": group.chance < least and not possible,
+        "long-shot": confidence < _FAINT or (group.chance < least and not possible),
         "catchphrase": confidence < _POSSIBLE and len(texts) == 1,
         "no-subject": not _share_a_subject(texts),
         "template": confidence < _SURE and _is_template(texts),
@@ -45,9 +46,12 @@ def is_twin(wordings: Wordings, group: Group, better: Group) -> bool:
     if nearness < 0 or not wordings.miner.uses("twins") or any(map(_faces_only_the_gate, members)):
         return False
     ours, theirs = (shared_stems([wordings.texts[row] for row in each.rows]) for each in (group, better))
-    keyed = bool(ours & theirs - ROUTINE - GENERIC)
+    keys = ours & theirs - ROUTINE - GENERIC
+    keyed = bool(keys)
     if _is_plain(wordings, group):
-        return keyed and nearness >= RESTATES
+        # Two words that outlast every rewording of both are the rule. In one fixed sentence they may be its topic.
+        reworded = min(len(group.rows), len(better.rows)) > 2 or ours <= theirs or theirs <= ours
+        return keyed and nearness >= (_RELATED if reworded and len(keys) > 1 else RESTATES)
     if group.chance >= LIKELY_CHANCE:
         return nearness + _KEYED * keyed >= _TWINS
     turns = {moment.turn_key for moment in wordings.members(better.rows)}

@@ -13,7 +13,7 @@ from consolidate.text.gloss import in_english
 
 _HEURISTICS = """joints gloss stock-reply plain-rule report this-once centring spelling opposites levels strays
     long-shot catchphrase no-subject template twins"""
-REMOVED_ASSISTS = ("spread", "variety")
+REMOVED_ASSISTS = ("spread", "variety", "length")
 """They earned nothing. `eval --ablate --json` keeps their keys, for programs that read them."""
 _FILE = "weights.npz"
 

@@ -61,7 +61,6 @@ class Wordings:
         core = " ".join(word for word, times in said.items() if 2 * times >= count)
         stems = Counter(stem for row in rows for stem in self.stems[row])
         cohesion = (self.nearness(rows, rows) * count - 1) / (count - 1) if count > 1 else 1
-        lengths = [length_in_words(moment.headline) or 1 for moment in members]
         around = self.pairs[rows].mean(axis=0)
         around[rows] = -1
         nearest = np.argsort(-around, kind="stable")[:_NEIGHBOURS]
@@ -74,10 +73,9 @@ class Wordings:
             "sessions": math.log(len(best)),
             "cohesion": min(cohesion, _VERBATIM_COHESION),
             "shared-words": min(len(shared), 3),
-            "length": fmean([math.log(min(length, 14)) for length in lengths]),
             "afterthought": fmean([m.clauses_before > 0 and m.clauses_after == 0 for m in members]),
             "fragments": fmean([is_fragment(moment.headline) for moment in members]),
-            "terse": fmean([length < 3 for length in lengths]),
+            "terse": fmean([length_in_words(moment.headline) < 3 for moment in members]),
             "own-word": max(
                 (times**2 / count / self._holders[stem] for stem, times in stems.items()), default=0
             ),

@@ -14,7 +14,7 @@ from consolidate.text.timestamps import timestamp
 KINDS = {"!": Kind.CORRECTION, "?": Kind.DIRECTION}
 
 
-def effect(history):
+def effect(history, doubtful=()):
     """One letter a session: `!` a complaint, `?` a request, `.` neither. `|` is the adoption."""
     times = [timestamp(day * 86400) for day in range(len(history))]
     sessions = [
@@ -25,7 +25,9 @@ def effect(history):
         for ts, mark in zip(times, history, strict=True)
         if mark in KINDS
     ]
-    return measure(sessions, moments, times[history.index("|")], gate_sessions=3)
+    return measure(
+        sessions, moments, times[history.index("|")], gate_sessions=3, doubtful=[times[at] for at in doubtful]
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,6 +45,16 @@ def effect(history):
 )
 def test_the_verdict(history, verdict):
     assert effect(history).verdict is verdict
+
+
+@pytest.mark.parametrize(("history", "doubtful"), [("!.!.!|" + "." * 30, (0, 2, 4)), ("!.!.!|.!.?", (7,))])
+def test_doubtful_quotes_are_counted_but_carry_no_verdict(history, doubtful):
+    found = effect(history, doubtful)
+    assert (found.verdict, found.before, found.after) == (
+        EffectVerdict.TOO_EARLY,
+        effect(history).before,
+        effect(history).after,
+    )
 
 
 def test_the_figures():

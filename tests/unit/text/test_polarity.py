@@ -62,6 +62,9 @@ always run the linter | never hardcode secrets
 use pytest for the API | use unittest for old scripts
 keep fixtures under tests/data | keep fixtures under tests/data, not next to the code
 don't commit unless I ask | never commit
+do it in a feature branch | create PR to merge with master
+delete stale branches and ff main | ff main, clean up stale branches
+review PR 212 | review PR 215
 не используй моки | никаких моков
 """
 
