@@ -1,4 +1,4 @@
-"""The installed hook with 1,000 lessons, as a multiple of `python -c pass`, and the idle scheduler's CPU.
+"""The installed hook with 1,000 lessons or 200 checks, as a multiple of `python -c pass`, and the idle scheduler's CPU.
 
 python benchmarks/hook_speed.py
 """
@@ -19,11 +19,14 @@ from pathlib import Path
 
 import consolidate
 from consolidate.hook_files import locks
+from consolidate.records.checks import Check, CheckMode
 from consolidate.records.lessons import Lesson
+from consolidate.store.checks import SaveChecks
 from consolidate.store.database import Store
 from consolidate.store.lessons import SaveLesson
 
 LESSONS = 1000
+CHECKS = 200
 ROUNDS = 30
 IDLE_SECONDS = 20
 BASELINE = "python -c pass"
@@ -51,6 +54,18 @@ def write_log(path, project, texts):
     return path
 
 
+def definition(number):
+    """Checks of each kind, on everyday programs. Each concerns other words or files."""
+    word, program = VOCABULARY[number], rng.choice(["git", "npm", "make", "docker", "gh", "cargo"])
+    shapes = [
+        {"run": [f"{program} {word}"]},
+        {"run": [word], "unless_ran": [f"{program} check-{word}"]},
+        {"edit": [f"{word}/**"], "adds": [word]},
+        {"read": [f"*.{word}"]},
+    ]
+    return shapes[number % len(shapes)] if number else {"run": ["git push"], "with": ["--force"]}
+
+
 def make_project(folder, store, mode):
     """A repository with an open candidate and 1,000 lessons, a twentieth of them personal."""
     subprocess.run(["git", "init", "-q", folder], check=True)
@@ -65,6 +80,13 @@ def make_project(folder, store, mode):
     ]
     with Store.open(store) as opened:
         opened.apply(*(SaveLesson(lesson, at) for lesson in lessons))
+        if mode == "checks":
+            common = {"project": str(folder), "mode": CheckMode.BLOCK, "created_at": at, "changed_at": at}
+            checks = [
+                Check(id=lesson.id, lesson=lesson.id, definition=definition(n), **common)
+                for n, lesson in enumerate(lessons[:CHECKS])
+            ]
+            opened.apply(SaveChecks(checks))
     command("run", "lesson-writer")
     if mode == "apply":
         command("rewrite", "gate", "--project", folder)
@@ -76,7 +98,7 @@ def make_project(folder, store, mode):
 def run_writing(folder):
     """Keep a run busy storing new transcripts."""
     folder.mkdir()
-    for number in range(3000):
+    for number in range(8000):
         write_log(folder / f"t{number}.jsonl", folder, [f"Always {sentence(12)}" for _ in range(20)])
     arguments = [PROGRAMS / "consolidate", "run", "moment-extractor", "--source", folder]
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
@@ -98,20 +120,33 @@ def measure(arguments, event, expected):
     return children_cpu() - cpu, time.perf_counter() - wall
 
 
-def compare(title, store, shadow, apply, sessions):
+def compare(title, store, projects, sessions):
+    shadow, apply, checks = projects
     hook = [PROGRAMS / "consolidate-hook", "codex", "--store", store]
+
+    def call(name, **tool_input):
+        return {"hook_event_name": "PreToolUse", "tool_name": name, "tool_input": tool_input}
+
+    start, prompt, end = (
+        {"hook_event_name": name} for name in ("SessionStart", "UserPromptSubmit", "SessionEnd")
+    )
     cases = {
-        BASELINE: ([sys.executable, "-c", "pass"], "", shadow, ""),
-        "session start, asking": (hook, "SessionStart", shadow, "Is this a rule?"),
-        "prompt, shadow": (hook, "UserPromptSubmit", shadow, ""),
-        "prompt, apply": (hook, "UserPromptSubmit", apply, "additionalContext"),
-        "session end": (hook, "SessionEnd", shadow, ""),
+        BASELINE: ([sys.executable, "-c", "pass"], {}, shadow, ""),
+        "session start, asking": (hook, start, shadow, "Is this a rule?"),
+        "prompt, shadow": (hook, prompt, shadow, ""),
+        "prompt, apply": (hook, prompt, apply, "additionalContext"),
+        "prompt, with checks": (hook, prompt, checks, ""),
+        "unrelated command": (hook, call("Bash", command="git status --short && ls src | head"), checks, ""),
+        "unrelated edit": (hook, call("Write", file_path="src/a.py", content=sentence(500)), checks, ""),
+        "parsed command": (hook, call("Bash", command="cd src && git push origin main | tail"), checks, ""),
+        "stopped command": (hook, call("Bash", command="cd src && git push -f"), checks, "deny"),
+        "session end": (hook, end, shadow, ""),
     }
     times = {name: [] for name in cases}
     for _ in range(ROUNDS):
         (store / "hooks" / "ledger.jsonl").unlink(missing_ok=True)
         for name, (arguments, event, folder, expected) in cases.items():
-            fields = {"hook_event_name": event, "cwd": str(folder), "session_id": str(next(sessions))}
+            fields = event | {"cwd": str(folder), "session_id": str(next(sessions))}
             times[name].append(measure(arguments, fields | {"prompt": sentence(30)}, expected))
     medians = {
         name: [statistics.median(kind) for kind in zip(*each, strict=True)] for name, each in times.items()
@@ -154,12 +189,12 @@ def main():
         (home / ".claude" / "projects").mkdir(parents=True)
         command("run", "--all")
         print(f"An idle scheduler takes {idle_share():.2%} of a core.")
-        shadow, apply = (make_project(home / mode, store, mode) for mode in ("shadow", "apply"))
+        projects = [make_project(home / mode, store, mode) for mode in ("shadow", "apply", "checks")]
         # As if a scheduler were running, so that no session's end starts a run beside the one that is measured.
         locks.acquire(str(store), locks.SCHEDULER)
-        compare("Store at rest", store, shadow, apply, sessions)
+        compare("Store at rest", store, projects, sessions)
         with run_writing(home / "busy"):
-            compare("While a run is writing", store, shadow, apply, sessions)
+            compare("While a run is writing", store, projects, sessions)
         assert not (store / "hooks" / "faults.jsonl").exists()
 
 

@@ -1,5 +1,6 @@
 """The manual's table of who loads which file, against the requests that the tools send and our descriptions."""
 
+import json
 import re
 from pathlib import Path
 
@@ -100,3 +101,8 @@ def test_codex_cuts_the_projects_file_alone(tool, machine):
     own = last.rjust(here.tool.byte_limit(here), "x") + " Remember [beyond]."
     machine.write({"AGENTS.md": own, "~/.codex/AGENTS.md": "y" * 40_000 + " Remember [user]."})
     assert sent(tool.ask("Hello")[0]) == {"last", "user"}
+
+
+def test_the_manual_names_the_versions_that_are_tested():
+    pinned = json.loads(Path(__file__).with_name("package.json").read_text())["dependencies"]
+    assert sorted(re.findall(r"\| (\d+\.\d+\.\d+) \|", MANUAL.read_text())) == sorted(pinned.values())

@@ -98,6 +98,8 @@ class Machine:
     def paste(self, text):
         self._tmux("set-buffer", "--", text)
         self._tmux("paste-buffer", "-p")
+        # Keys that come before the paste shows can be lost. A long one shows as a label.
+        self.wait_until(lambda: self.shows("[Paste") or self.shows(text[-20:]), "the paste")
 
     def wait_until(self, condition, what, seconds=SECONDS):
         deadline = time.monotonic() + seconds
