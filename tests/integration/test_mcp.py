@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import subprocess
 from functools import partial
 
 from mcp import Client, StdioServerParameters
@@ -11,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from consolidate.mcp import server
 from consolidate.service.opening import open_workspace
 from support.coding_tool import project_with_candidates, type_turn
-from support.command import ask, consolidate
+from support.command import ask, consolidate, start
 from support.world import repository, store_folder
 
 
@@ -103,3 +104,19 @@ def test_long_lists_come_in_pages_and_hold_only_active_lessons(home, monkeypatch
         assert (second["total"], second["next_offset"]) == (2, None)
 
     drive(server.build_server(partial(open_workspace, project=till)), conversation)
+
+
+def test_a_handshake_that_follows_an_unanswered_probe_is_served():
+    client = {"name": "slow", "version": "1"}
+    envelope = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": {}}
+    probe = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in envelope.items()}}
+    hello = {"protocolVersion": "2025-06-18", "clientInfo": client, "capabilities": {}}
+    lines = [
+        json.dumps({"jsonrpc": "2.0", "id": method, "method": method, "params": params}) + "\n"
+        for method, params in {"server/discover": probe, "initialize": hello}.items()
+    ]
+    with start("mcp", stdin=subprocess.PIPE) as served:
+        served.stdin.write("".join(lines))
+        served.stdin.flush()
+        reply = json.loads(served.stdout.readline())
+    assert (reply["id"], reply["result"]["serverInfo"]["name"]) == ("initialize", "consolidate")

@@ -273,6 +273,14 @@ def test_in_a_resumed_session_an_answer_counts_only_after_the_question(till, can
     assert statuses() == ["rejected"]
 
 
+def test_the_transcript_that_gemini_names_on_resuming_proves_nothing(home, till, candidate):
+    type_turn(till, "s-new", "rule y", at="2026-01-05T10:00:00.000Z")
+    fresh = write_rows(home / "session.jsonl", [{"sessionId": "s-new"}])
+    assert reply_to(event("SessionStart", till, source="resume", transcript_path=str(fresh)), "gemini")
+    answer(till)
+    assert statuses() == ["open"]
+
+
 def test_an_answer_counts_whatever_its_time_if_nothing_before_the_question_looked_like_one(till, candidate):
     path = type_turn(till, "s-new", "Look at the till", at="2026-01-05T10:00:00.000Z")
     assert notice("SessionStart", till, source="resume", transcript_path=str(path))

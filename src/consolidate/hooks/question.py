@@ -86,6 +86,6 @@ def _record(
 
 def _may_hold_answers(event: Event) -> bool:
     """Whether something typed before the question could pass for its answer."""
-    if not (content := event.transcript_bytes(_SEARCHED_BYTES)):
+    if event.tool.hides_resumed or not (content := event.transcript_bytes(_SEARCHED_BYTES)):
         return event.source in ("resume", "fork")
     return len(content) == _SEARCHED_BYTES or bool(re.search(rb"(?i)rule(?: +[yn]|\\|[\x80-\xff])", content))

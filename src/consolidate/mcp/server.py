@@ -59,19 +59,23 @@ class Tools:
     def __init__(self, opener: Opener) -> None:
         self._opener = opener
 
-    def list_lessons(self, offset: Offset = 0) -> Reply:
+    def list_lessons(self, call: CallContext, offset: Offset = 0) -> Reply:
         """List the rules that the person has confirmed for this project."""
         with self._workspace() as context:
             active = [each for each in editing.list_lessons(context) if each.status is LessonStatus.ACTIVE]
             return _page(
-                "lessons", (lesson_reply(context, each) for each in active[offset:]), offset, len(active)
+                "lessons",
+                (lesson_reply(context, each) for each in active[offset:]),
+                offset,
+                len(active),
+                _room(call),
             )
 
-    def list_candidates(self, offset: Offset = 0) -> Reply:
+    def list_candidates(self, call: CallContext, offset: Offset = 0) -> Reply:
         """List the possible rules that wait for the person's yes or no, best first. They are not rules yet."""
         with self._workspace() as context:
             found = verdicts.list_candidates(context)
-        return _page("candidates", map(_brief, found[offset:]), offset, len(found))
+        return _page("candidates", map(_brief, found[offset:]), offset, len(found), _room(call))
 
     def status(self) -> Reply:
         """Show each agent's queue, whether the scheduler runs, and recent faults of the hooks."""
@@ -140,22 +144,22 @@ class Tools:
             )
             return notes.memory_reply(context, saved)
 
-    def search(self, query: str, limit: int = queries.DEFAULT_LIMIT) -> Reply:
+    def search(self, call: CallContext, query: str, limit: int = queries.DEFAULT_LIMIT) -> Reply:
         """Search this project's notes, facts, corrections and documents."""
         with self._workspace() as context:
             answer = queries.search(context, query, limit=limit)
         reply = queries.answer_reply(answer)
-        room = PAGE_CHARACTERS // max(1, len(answer.hits))
+        room = _room(call) // max(1, len(answer.hits))
         for result in reply["results"]:
             if len(result["text"]) > room:
                 result["text"] = result["text"][:room] + "…"
         return reply | ({"notes": answer.notes} if answer.notes else {})
 
-    def history(self, query: str, limit: int = queries.DEFAULT_LIMIT) -> Reply:
+    def history(self, call: CallContext, query: str, limit: int = queries.DEFAULT_LIMIT) -> Reply:
         """Look up what the person has typed in this project's past sessions, such as what was decided and when."""
         with self._workspace() as context:
             found = history.history(context, query, limit=limit)
-        return {"results": history.brief_replies(found, query, PAGE_CHARACTERS)}
+        return {"results": history.brief_replies(found, query, _room(call))}
 
     @contextmanager
     def _workspace(self, *, create: bool = False) -> Iterator[Context]:
@@ -188,6 +192,10 @@ def _most_bytes(call: CallContext) -> int | None:
     )
 
 
+def _room(call: CallContext) -> int:
+    return min(PAGE_CHARACTERS, _most_bytes(call) or PAGE_CHARACTERS)
+
+
 def _brief(candidate: Candidate) -> Reply:
     reply = candidate_reply(candidate)
     del reply["moment_ids"]
@@ -197,9 +205,8 @@ def _brief(candidate: Candidate) -> Reply:
     return reply
 
 
-def _page(name: str, rows: Iterable[Reply], offset: int, total: int) -> Reply:
+def _page(name: str, rows: Iterable[Reply], offset: int, total: int, room: int) -> Reply:
     page: list[Reply] = []
-    room = PAGE_CHARACTERS
     for row in rows:
         if (room := room - len(json.dumps(row, indent=2))) < 0 and page:
             break

@@ -228,7 +228,7 @@ def _obstacle(setup: install.Setup) -> tuple[str, str] | None:
     read, tool = tool_settings.read_settings, setup.tool
     ours, config = tool_settings.our_handlers(read(setup.hooks)), read(setup.servers)
     top = Path(repositories.top_of(str(Path.cwd())) or Path.cwd())
-    paths = [setup.hooks, setup.folder / "settings.json", *(top / name for name in tool.project_settings)]
+    paths = [setup.hooks, *(top / name for name in tool.project_settings)]
     obstacles = (tool.obstacle(path, read(path), ours, config) for path in paths if path.is_file())
     return next(filter(None, obstacles), None)
 

@@ -27,6 +27,7 @@ class Description(Tool):
 
     prompt_event = "BeforeAgent"
     before_event, after_event, stop_event = "BeforeTool", "AfterTool", "AfterAgent"
+    hides_resumed = True
     headless_flags = ("-p", "--prompt")
     hooks_file = servers_file = ("GEMINI_CLI_HOME", "", ".gemini/settings.json")
     project_settings = (".gemini/settings.json",)

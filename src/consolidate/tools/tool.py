@@ -49,6 +49,7 @@ class Tool:
     start_event, end_event = "SessionStart", "SessionEnd"
     before_event, after_event, stop_event = "PreToolUse", "PostToolUse", "Stop"
     starts_at_prompt = False  # It reports a session's start only once the first prompt has been typed.
+    hides_resumed = False  # At a resumed session's start, it names a new transcript that it does not use.
     headless_flags: tuple[str, ...] = ()  # On its command line, they mean that nobody watches.
     hooks_file: Place
     hooks_header: Json = {}  # What that file needs besides.

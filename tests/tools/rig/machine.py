@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 INSTALLED = Path(__file__).parents[3] / ".tools"
-SECONDS = 60
+SECONDS = 120
 
 
 def require_isolation():

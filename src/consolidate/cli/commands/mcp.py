@@ -10,9 +10,10 @@ commands = Commands(Panel.BACKGROUND)
 def mcp(invocation: Invocation) -> None:
     """Serve lessons, drafting and the memory to a coding agent. `install` registers this."""
     from consolidate.mcp.server import build_server
+    from consolidate.mcp.stdio import serve
 
     if is_interactive():
         echo_err(
             "This is an MCP server, for a coding tool to start: see `consolidate install`. Ctrl-D ends it."
         )
-    build_server(invocation.workspace).run("stdio")
+    serve(build_server(invocation.workspace))
