@@ -1,12 +1,14 @@
 """The HTTP API of a real server."""
 
 import socket
+import time
 
 import pytest
 
 from consolidate.store.database import FILE_NAME
 from consolidate.web.guard import MAX_BODY_BYTES
 from support.command import ask, consolidate
+from support.drafting import install_tool, packets, read_in
 from support.server import serving
 from support.world import OTHER_RULE, RULE, repository, said, snapshot, store_folder, write_rows
 
@@ -141,6 +143,35 @@ def test_rewrite_replaces_the_prompt_only_once_allowed_and_never_loses_it(client
     (store_folder() / FILE_NAME).write_bytes(b"not a database" * 500)
     assert ok(client.post("/v1/rewrite", json={"prompt": "open a PR"}))["sent"] == "open a PR"
     assert "damaged" in refused(client.get("/v1/status"), 503)
+
+
+def test_a_check_that_was_not_shown_is_not_switched_on(client):
+    path = f"/v1/lessons/{ok(client.post('/v1/lessons', json={'text': RULE}))['id']}"
+    shown = [check["id"] for check in ok(client.get(f"{path}/checks"))["checks"]]
+    consolidate("checks", "add", path.rpartition("/")[2], stdin='{"run": ["git push"]}')
+    assert "has changed" in refused(
+        client.post(f"{path}/enforce", json={"mode": "block", "checks": shown}), 409
+    )
+    assert [check["mode"] for check in ask("checks")] == ["watch"]
+
+
+def test_only_an_offered_tool_drafts_and_a_run_can_be_stopped(shop, home, monkeypatch):
+    read_in(home, said(OTHER_RULE, first=5), "blog")
+    gate = home / "go"
+    waits = f"while not os.path.exists({str(gate)!r}): time.sleep(0.02)\nprint('[]')"
+    tool = install_tool(home, monkeypatch, "claude", waits)
+    with serving() as client:
+        assert "not offered" in refused(client.post("/v1/drafting", json={"tool": "command:sh"}), 400)
+        assert ok(client.post("/v1/drafting", json={"tool": "claude"})) == {"model": "claude", "offer": None}
+        ok(client.post("/v1/run", json={"draft": True}))
+        assert "under way" in refused(client.post("/v1/run"), 409)
+        while not tool.calls:
+            assert ok(client.get("/v1/run"))["running"]
+        ok(client.post("/v1/run/stop"))
+        gate.touch()
+        while (run := ok(client.get("/v1/run")))["running"]:
+            time.sleep(0.05)
+    assert (run["stopped"], run["failures"], len(tool.calls), packets()["open"]) == (True, [], 1, 1)
 
 
 def test_the_token_can_be_set_and_a_port_in_use_is_explained(monkeypatch):

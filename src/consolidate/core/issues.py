@@ -1,6 +1,7 @@
 """What the person can do with an issue."""
 
 import time
+from collections.abc import Callable
 
 from consolidate.core import views
 from consolidate.core.confidence import APPROVAL, REFERRAL
@@ -14,11 +15,15 @@ WAIT_SECONDS = 30
 
 
 def run_agents(
-    context: Context, name: str | None = None, *, progress: Progress | None = None
+    context: Context,
+    name: str | None = None,
+    *,
+    progress: Progress | None = None,
+    stop: Callable[[], bool] = lambda: False,
 ) -> list[Report]:
     """Run one agent, or all. An agent that fails does not stop those after it."""
     with views.held(context.store):
-        return [context.agent(each).run(progress) for each in ([name] if name else context.agents)]
+        return [context.agent(each).run(progress, stop) for each in ([name] if name else context.agents)]
 
 
 def count_issues(context: Context, agent: str | None = None) -> dict[str, dict[str, int]]:

@@ -43,6 +43,10 @@ def list_candidates(context: Context, *, everywhere: bool = False) -> list[Candi
     return candidates.find(context.store, current_project(context), status=CandidateStatus.OPEN)
 
 
+def rejected_candidates(context: Context) -> list[Candidate]:
+    return candidates.find(context.store, current_project(context), status=CandidateStatus.REJECTED)
+
+
 def find_candidate(context: Context, wanted: str, project: str | None = None) -> Candidate:
     return pick(context, candidates.find(context.store, project, id_prefix=wanted), "candidate", wanted)
 

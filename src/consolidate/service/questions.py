@@ -81,14 +81,19 @@ def question_reply(question: Question) -> Reply:
 
 
 def answer_reply(context: Context, key: str, given: Answer) -> Reply:
+    return outcome_reply(find(context, key), given)
+
+
+def outcome_reply(question: Question, given: Answer) -> Reply:
     """Answer for a caller that has no exit code to learn of a failure from."""
-    outcome = answer(find(context, key), given)
+    outcome = answer(question, given)
     said = [line.text for line in outcome.lines]
     for report in outcome.reports:
         said += [*(failure.cause for failure in report.failures), *report.notes]
     if outcome.failed:
         raise ConsolidateError(" ".join(said))
-    return {"id": key, "outcome": "\n".join(said), "ask_next": list(map(question_reply, outcome.ask_next))}
+    further = list(map(question_reply, outcome.ask_next))
+    return {"id": question.id, "outcome": "\n".join(said), "ask_next": further}
 
 
 def _waiting(context: Context, project: str | None, of: type = Question) -> Iterator[Question]:

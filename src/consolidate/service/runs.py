@@ -42,7 +42,12 @@ class Run(NamedTuple):
 
 
 def run(
-    context: Context, agent: str | None = None, *, if_due: bool = False, progress: Progress | None = None
+    context: Context,
+    agent: str | None = None,
+    *,
+    if_due: bool = False,
+    progress: Progress | None = None,
+    stop: Stop = never,
 ) -> Run:
     """Run one agent or all, reset their timers, and act on the answers that were read."""
     with views.held(context.store):
@@ -50,7 +55,7 @@ def run(
         if if_due:
             reports = run_due(context, agent)
         else:
-            reports = run_agents(context, agent, progress=progress)
+            reports = run_agents(context, agent, progress=progress, stop=stop)
             context.store.apply(
                 schedule.SaveRuns(scope_of(context), [each.name for each in reports], context.clock())
             )

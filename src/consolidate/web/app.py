@@ -16,6 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from consolidate.errors import ConsolidateError, NotFoundError, SettingsError, StoreError, UsageError
 from consolidate.web import routes, schemas
 from consolidate.web.guard import Guard
+from consolidate.web.runner import Opener, Runner
 
 LOOPBACK = "127.0.0.1"
 _STATIC = Path(__file__).with_name("static")
@@ -30,7 +31,7 @@ class _AsciiJSON(JSONResponse):
         return json.dumps(content).encode()
 
 
-def build_app(opener: routes.Opener, token: str) -> FastAPI:
+def build_app(opener: Opener, token: str) -> FastAPI:
     app = FastAPI(
         title="consolidate",
         version=version("consolidate-agents"),
@@ -41,7 +42,7 @@ def build_app(opener: routes.Opener, token: str) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={ConsolidateError: _explain, RequestValidationError: _explain_invalid},
     )
-    app.state.opener = opener
+    app.state.opener, app.state.runner = opener, Runner(opener)
     app.add_middleware(Guard, token=token)
     for router in routes.ROUTERS:
         app.include_router(
@@ -67,8 +68,15 @@ def listen(port: int) -> socket.socket:
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Answer requests until the process is interrupted."""
+    # uvicorn's own log configuration would turn on again the loggers that we have silenced.
     config = uvicorn.Config(
-        app, log_level="warning", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=5
+        app,
+        log_config=None,
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=5,
     )
     uvicorn.Server(config).run([listener])
 

@@ -12,7 +12,7 @@ MAX_BODY_BYTES = 1024 * 1024
 # Any port, so that an SSH tunnel works. It is the name that a rebinding attack cannot fake.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 # The page's own files hold no data, and a browser cannot add the token when it loads them.
-_PUBLIC = re.compile(r"/|/static/[\w.-]+")
+_PUBLIC = re.compile(r"/|/static/(\w+/)?[\w.-]+")
 _TOO_LARGE = (413, "The request is over the limit of 1 MiB. Send less.")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from consolidate.memory.search.queries import DEFAULT_LIMIT, MAX_LIMIT
+from consolidate.records.checks import CheckMode
 from consolidate.records.effect import Effect
+from consolidate.records.issues import Issue
 from consolidate.records.rewrites import Mode
 
 # JSON can hold half of a character, which SQLite cannot store.
@@ -21,9 +23,44 @@ class Yes(_Request):
     personal: bool = False
 
 
+class Preview(Yes):
+    user: bool = Field(default=False, description="For all your projects.")
+    folder: bool = Field(default=False, description="Only for the folder that the question suggests.")
+
+
+class Enforcement(_Request):
+    mode: CheckMode | None = Field(description="Null removes the checks.")
+    checks: list[Text] = Field(description="The ids of the checks that were shown.")
+
+
 class Choice(_Request):
     choice: Text
     text: Text | None = Field(default=None, description="Your wording, for a choice that `wordings` names.")
+    commit: bool = Field(default=False, description="Whether a changed instruction file is committed.")
+
+
+class SameAs(_Request):
+    lesson: Text
+
+
+class Strike(_Request):
+    quote: Text = Field(description="The quote's id.")
+
+
+class Consent(_Request):
+    consent: bool = Field(default=False, description="Allows this one call to a model.")
+
+
+class Switch(_Request):
+    on: bool = True
+
+
+class Run(_Request):
+    draft: bool = Field(default=False, description="Also draft with the model that the person has allowed.")
+
+
+class Drafter(_Request):
+    tool: Text | None = Field(description="One of the offer's `tools`, or null for no.")
 
 
 class Wording(_Request):
@@ -100,6 +137,11 @@ class Lesson(_Reply):
     status: str
     files: list[str]
     effect: Effect
+
+
+class DescribedIssue(Issue):
+    text: str = Field(description="What is to be done, as a sentence.")
+    failed: bool
 
 
 class Status(_Reply):

@@ -1,17 +1,18 @@
+// Requests to the server.
+import { withValues } from "./address.js";
+
 // The token arrives in the address's fragment, which browsers never send, and is then kept for this tab.
 export function takeToken() {
-  const given = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (given) {
-    sessionStorage.setItem("token", given);
-    history.replaceState(null, "", location.pathname);
-  }
+  if (!location.hash.startsWith("#token=")) return;
+  sessionStorage.setItem("token", location.hash.slice("#token=".length));
+  history.replaceState(null, "", location.pathname);
 }
 
 async function request(method, path, query, body) {
-  const parameters = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  const parameters = new URLSearchParams(withValues(query));
   const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" };
   const response = await fetch(`v1/${path}?${parameters}`, { method, headers, body }).catch(() => {
-    throw new Error("The server has stopped. Start it again with: consolidate serve");
+    throw new Error("The server has stopped. Start it again with `consolidate serve`.");
   });
   const reply = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(reply.detail ?? `The server answered ${response.status}.`);

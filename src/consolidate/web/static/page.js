@@ -1,81 +1,111 @@
-// The frame: which view and project are shown, and where keys go.
+// The frame: it loads the view that the address names, and draws it.
+import { address, link, note } from "./address.js";
 import { get, takeToken } from "./api.js";
-import { empty, html, notify } from "./dom.js";
-import { lessons } from "./lessons.js";
-import { queue } from "./queue.js";
-import { review } from "./review.js";
-import { rewrites } from "./rewrites.js";
+import { html, refill } from "./dom.js";
+import { listenForKeys } from "./keys.js";
+import { empty, kbd, prose } from "./parts/basics.js";
+import { watchRun } from "./run.js";
+import { afterEachSave, isSaving, undo } from "./saving.js";
+import * as audit from "./views/audit.js";
+import * as history from "./views/history.js";
+import * as lessons from "./views/lessons.js";
+import * as queue from "./views/queue.js";
+import * as review from "./views/review.js";
+import * as rewrites from "./views/rewrites.js";
+import { capital, shortName } from "./words.js";
 
-const VIEWS = { review, lessons, queue, rewrites };
+// Each has `load(address)`, and `draw(loaded, address)`, which is called again when only the selection changes.
+const VIEWS = { review, lessons, audit, history, rewrites, queue };
 const main = document.querySelector("main");
 const picker = document.getElementById("project");
-let keys = {};
+let shown = {};
 let latest = 0;
-let busy = false;
+let failed = 0;
 
-// One action at a time, so that a double press cannot answer a question that has not been seen yet.
-async function act(action) {
-  if (busy) return;
-  busy = true;
-  try {
-    notify((await action()) ?? "");
-    await show();
-  } catch (error) {
-    notify(error.message, true);
-  } finally {
-    busy = false;
-  }
+// What a load depends on.
+const subject = () => link({ ...address(), id: null });
+
+function drawNavigation() {
+  const { view, project } = address();
+  const tab = (name, index) =>
+    html(
+      "a",
+      {
+        id: `to-${name}`,
+        href: link({ view: name, project }),
+        "data-key": index + 1,
+        "aria-current": name === view && "page",
+      },
+      kbd(index + 1),
+      capital(name),
+      name === "queue" && failed > 0 && html("span", { class: "badge bad", title: "Failed" }, failed),
+    );
+  refill(document.querySelector("nav"), () => Object.keys(VIEWS).map(tab));
+  document.title = [capital(view), project && shortName(project), "consolidate"].filter(Boolean).join(" · ");
 }
 
-async function show() {
-  const wanted = location.hash.slice(1);
-  const name = Object.hasOwn(VIEWS, wanted) ? wanted : "review";
+function drawPicker(projects) {
+  const { project } = address();
+  const listed =
+    !project || projects.some((each) => each.name === project) ? projects : [...projects, { name: project }];
+  const names = listed.map((each) => shortName(each.name));
+  const option = ({ name, candidates }, index) => {
+    const label = names.filter((other) => other === names[index]).length > 1 ? name : names[index];
+    return new Option(
+      candidates && name !== project ? `${label} (${candidates})` : label,
+      name,
+      false,
+      name === project,
+    );
+  };
+  picker.replaceChildren(...listed.map(option));
+  picker.hidden = !listed.length;
+  picker.title = project ?? "";
+}
+
+function draw() {
+  const { view } = address();
+  const fault = (error) => empty("This cannot be shown", prose(error.message));
+  refill(main, () => (shown.error ? fault(shown.error) : VIEWS[view].draw(shown.loaded, address())));
+  main.dataset.view = view;
+  main.removeAttribute("aria-busy");
+}
+
+async function load() {
   const ticket = ++latest;
-  keys = {};
-  document.querySelector("nav").replaceChildren(
-    ...Object.keys(VIEWS).map((each, index) =>
-      html(
-        "a",
-        { href: `#${each}`, "aria-current": each === name && "page" },
-        html("kbd", {}, index + 1),
-        each[0].toUpperCase() + each.slice(1),
-      ),
-    ),
-  );
-  const view = await VIEWS[name]({ project: picker.value, act }).catch((error) => ({
-    element: empty("This cannot be shown", error.message),
-  }));
-  if (ticket !== latest) return;
-  main.replaceChildren(view.element);
-  main.dataset.view = name;
-  keys = view.keys ?? {};
-}
-
-async function start() {
   takeToken();
-  // If this fails, the view meets the same fault and explains it.
-  const projects = await get("projects").catch(() => []);
-  picker.replaceChildren(...projects.map((each) => new Option(each.name, each.name, false, each.current)));
-  picker.hidden = !projects.length;
-  await show();
+  if (!Object.hasOwn(VIEWS, address().view)) note({ view: "review" });
+  if (subject() !== shown.subject) {
+    // Keys must not reach the last view, or another project's question, while this one loads.
+    shown = {};
+    main.replaceChildren();
+    main.ariaBusy = "true";
+    drawNavigation();
+  }
+  // If these fail, the view meets the same fault and explains it.
+  const [projects, issues] = await Promise.all(["projects", "issues"].map((path) => get(path).catch(() => [])));
+  if (!address().project) note({ project: (projects.find((each) => each.current) ?? projects[0])?.name });
+  const wanted = subject();
+  const result = await VIEWS[address().view].load({ ...address(), issues }).then(
+    (loaded) => ({ loaded }),
+    (error) => ({ error }),
+  );
+  if (ticket !== latest) return;
+  shown = { subject: wanted, ...result };
+  failed = issues.filter((issue) => issue.failed).length;
+  drawNavigation();
+  drawPicker(projects);
+  draw();
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-  const view = Object.keys(VIEWS)[event.key - 1];
-  if (view) location.hash = view;
-  else if (Object.hasOwn(keys, event.key)) {
-    event.preventDefault();
-    // A key that is held down may move, but not answer.
-    if (!event.repeat || "jk".includes(event.key)) keys[event.key]();
-  }
-});
 picker.addEventListener("change", () => {
   picker.blur();
-  show();
+  location.hash = link({ view: address().view, project: picker.value });
 });
-addEventListener("hashchange", () => {
-  notify("");
-  (location.hash.startsWith("#token=") ? start : show)();
-});
-start();
+document.getElementById("undo").addEventListener("click", (event) => event.detail < 2 && undo(address().project));
+addEventListener("hashchange", () => (subject() === shown.subject ? draw() : load()));
+// The person may have been at the terminal meanwhile.
+document.addEventListener("visibilitychange", () => document.hidden || isSaving() || load());
+listenForKeys();
+afterEachSave(load);
+load().then(() => watchRun(load));
