@@ -56,7 +56,7 @@ def hits_of(corpus, project, scratch):
         for action in done:
             action.added = whole[action.key].added if action.key in whole else ""
         for place, (action, findings) in enumerate(judged(matcher, done)):
-            earlier = [described(each) for each in done[:place] if each.kind in ("run", "edit")]
+            earlier = [described(each) for each in done[:place] if each.kind != "stop"]
             hits += [
                 {"project": project, "rule": texts[at], "action": described(action, 1500), "earlier": earlier}
                 | {"check": wording.breach(checks[at])}
