@@ -1,5 +1,6 @@
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -83,6 +84,7 @@ def test_enforce_shows_what_it_would_have_stopped_and_blocks_only_after_a_yes(sh
     assert stop_for(shop, "git commit") is None
     assert ask("checks")[0]["stopped"] == 1
 
+    assert ask("enforce", teach("Be brief"), "--off") == []
     consolidate("enforce", lesson, "--off")
     assert stop_for(shop, "on main THEN git commit") is None
 
@@ -217,6 +219,34 @@ def test_a_stop_check_sends_the_agent_back_once_a_turn(shop):
     assert stop_for(shop, "stop")
     guard(shop).prompt("go on")
     assert stop_for(shop, "make test THEN stop") is None
+
+
+def test_forgetting_leaves_no_example_stop_or_log(shop):
+    session(shop, 1, "git commit -m zebra")
+    session(shop, 2, "git commit -m okapi")
+    consolidate("run", "--all")
+    consolidate("enforce", teach(NO_MAIN), "--yes")
+    stop_for(shop, "on main THEN git commit", session="s1")
+    consolidate("forget", "session", "s1", "--yes")
+    consolidate("forget", "phrase", "okapi", "--yes")
+    assert [(each["broken"], each["stopped"]) for each in ask("checks")] == [(0, 0)]
+    assert hook_files.read_log(str(store_folder()), "s1") == []
+    assert not any(
+        word in content
+        for content in map(Path.read_bytes, store_folder().glob("*.db*"))
+        for word in (b"zebra", b"okapi")
+    )
+
+
+def test_checks_follow_a_merge_of_projects_and_its_undoing(shop, home):
+    consolidate("enforce", teach(NO_MAIN, "--personal"), "--yes")
+    other = repository(home / "other")
+    consolidate("teach", "Be brief", "--project", other)
+    consolidate("projects", "merge", shop, other)
+    assert stop_for(other, "on main THEN git commit")
+    consolidate("undo", "--project", other)
+    assert stop_for(other, "on main THEN git commit") is None
+    assert stop_for(shop, "on main THEN git commit")
 
 
 def test_a_damaged_snapshot_is_a_fault_that_checks_mends(shop):

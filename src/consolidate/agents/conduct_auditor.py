@@ -51,7 +51,11 @@ class ConductAuditor(ProjectAgent):
         ]
         if not self.store.scratch:
             hook_files.prune(str(self.store.folder), self.context.clock())
-        return replace(audit.result(found), follow_ups=asked)
+        result, tidy = (
+            audit.result(found),
+            checks.DropOtherTallies(project, [each.check.id for each in found]),
+        )
+        return replace(result, changes=[*result.changes, tidy], follow_ups=asked)
 
     def _proposals(self, audit: Audit) -> list[tuple[Check, Lesson]]:
         """A lesson that has never had a check is watched with the one that `enforce` would propose."""

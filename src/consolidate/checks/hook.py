@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 STOPPED, ASKED, ALLOWED = "stopped", "asked", "allowed"
 """What came of a breach: it was stopped, the prompt had asked for it, or the person had typed `rule allow`."""
 _PROMPT = "prompt"
+_MAX_PREFIX = 60
 
 
 class Stop:
@@ -39,13 +40,17 @@ class Guard:
 
     def prompt(self, typed: str) -> str | None:
         """Start a turn with what the person typed, and return a notice for them, if there is one."""
-        if not (self.rows and self._id) or CONTEXT_MARKER in typed:
+        if not (self.rows and self._id):
             return None
         from consolidate.checks import requests
 
         if requests.allows_all(typed):
             self._log([(_PROMPT, ""), (ALLOWED, "")])
             return "consolidate: no check will stop the agent until your next prompt."
+        # A reason of ours can come back as a prompt, behind a tool's few words. That starts no turn.
+        typed, ours, _ = typed.partition(CONTEXT_MARKER)
+        if ours and len(typed) < _MAX_PREFIX:
+            return None
         asked = requests.asked_for(typed, [row[3] for row in self.rows])
         self._log([(_PROMPT, ""), *((ASKED, self.rows[at][0], each) for at in asked for each in asked[at])])
         return None

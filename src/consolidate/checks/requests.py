@@ -6,6 +6,7 @@ It must ask for the breach itself: "commit this" does not lift a check on commit
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from consolidate.checks import paths
 from consolidate.checks.commands import Call, Pattern
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 8000
 """Of a longer prompt, only the start and the end are read."""
+_MAX_CLAUSES = 30
 ANYTHING = "*"
 
 # Compiled on first use, since most prompts name nothing that a check is about.
@@ -109,9 +111,9 @@ class _Prompt:
             names |= (
                 {"test", "check"} if names & {"verifi", "check", "pytest", "jest", "vitest", "ci"} else set()
             )
-            return [ANYTHING] if self._waives(names) else []
+            return [ANYTHING] if names & self._waived else []
         found = []
-        for clause, whole in self._requests:
+        for clause, whole in dict.fromkeys(self._requests):
             if not self._meets_conditions(check, whole.lower()):
                 continue
             for text in check.get("run", ()):
@@ -158,7 +160,7 @@ class _Prompt:
             is_ready = "draft" in names and re.search(
                 r"ready for review|non-?draft|not (?:as )?(?:a )?draft", whole
             )
-            return bool(is_ready or self._waives(names))
+            return bool(is_ready or names & self._waived)
         return True
 
     def _names_argument(self, pattern: Pattern, argument: str, said: str) -> bool:
@@ -171,18 +173,15 @@ class _Prompt:
             return re.search(r"no.verify|\b(?:skip|bypass)\w* (?:\S+ ){0,2}hooks?\b", said) is not None
         return bool(words) and words <= set(stems(said)) - self._refused
 
-    def _waives(self, names: set[str]) -> bool:
-        """ "Skip the tests" and "no need to run them" do, and "don't skip the tests" does not."""
-        fillers = stems(_FILLERS)
+    @cached_property
+    def _waived(self) -> set[str]:
+        """The stems of what it does without, as in "skip the tests" but not in "don't skip the tests"."""
+        fillers, found = stems(_FILLERS), set()
         for match in re.finditer(_WAIVES + r"(?=((?: [\w./:-]+){1,5}))", self._text):
-            sentence = re.split(r"[.!?;,] ", self._text[: match.start()])[-1]
-            is_complaint = re.search(
-                r"\b(?:why|you|there|has|have|are|is|were)\b(?! (?:can|may|no need))", sentence
-            )
-            named = next((word for word in stems(match[1]) if word not in fillers), "")
-            if named in names and named in self._refused and not is_complaint:
-                return True
-        return False
+            clause = re.split(r"[.!?;,] ", self._text[max(match.start() - 200, 0) : match.start()])[-1]
+            if not re.search(r"\b(?:why|you|there|has|have|are|is|were)\b(?! (?:can|may|no need))", clause):
+                found.add(next((word for word in stems(match[1]) if word not in fillers), ""))
+        return found & self._refused
 
 
 def _typed(text: str) -> str:
@@ -202,7 +201,7 @@ def _requests(sentence: str) -> Iterator[tuple[str, str]]:
     is_polite = re.search(r"(?i)\b(?:can|could|would|will) (?:you|u|we)\b", sentence)
     if (sentence.endswith("?") and not is_polite) or re.search(_NOT_NOW, sentence.lower()):
         return
-    parts = re.split(_JOINT, sentence, flags=re.IGNORECASE)
+    parts = re.split(_JOINT, sentence, maxsplit=_MAX_CLAUSES, flags=re.IGNORECASE)
     held_back = is_stated = False
     for at in range(0, len(parts), 2):
         joint, clause = parts[at - 1].strip().lower() if at else "", parts[at].strip()

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 200_000
 """The rest of a longer command line is not looked at."""
 _MAX_DEPTH = 150
+_MAX_SCRIPTS = 50
+_MAX_VALUE = 1000
+_MANY_PIPES = 500
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _BRANCHING = ("if_statement", "while_statement", "for_statement", "case_statement", "negated_command")
@@ -55,6 +58,19 @@ def parser() -> Parser:
     return _parsers[0]
 
 
+def _takes_long(source: bytes) -> bool:
+    """The grammar needs quadratic time for one long pipeline, and no signal could interrupt it."""
+    rounds = iter(range(2000))
+    try:
+        parser().parse(
+            lambda at, _: source[at : at + 4096], progress_callback=lambda *_: next(rounds, None) is None
+        )
+    except ValueError:
+        parser().reset()
+        return True
+    return False
+
+
 def _grammar() -> ModuleType:
     """Load the grammar without its package, whose imports take longer than all the rest of a hook call."""
     from importlib.machinery import PathFinder
@@ -78,11 +94,14 @@ class _Reader:
         self._variables: dict[str, str] = {}
         self._exits_on_error = False
         self._piped = ""
-        self._depth = 0
+        self._depth = self._scripts = 0
 
     def script(self, text: str, after: list[Step]) -> list[Step]:
-        tree = parser().parse(text[:MAX_CHARACTERS].encode("utf-8", "replace"))
-        return self._visit(tree.root_node, after)
+        source = text[:MAX_CHARACTERS].encode("utf-8", "replace")
+        self._scripts += 1
+        if self._scripts > _MAX_SCRIPTS or (source.count(b"|") > _MANY_PIPES and _takes_long(source)):
+            return after
+        return self._visit(parser().parse(source).root_node, after)
 
     def _visit(self, node: Node, after: list[Step], redirects: tuple[Node, ...] = ()) -> list[Step]:
         if self._depth > _MAX_DEPTH:
@@ -102,7 +121,7 @@ class _Reader:
             after = self._visit(node, after) if redirects else after
         elif kind == "variable_assignment":
             name, _, value = self._word(node, after).partition("=")
-            self._variables[name] = value
+            self._variables[name] = value[:_MAX_VALUE]
         elif kind in _SUBSHELLS:
             folder, exits = self._folder, self._exits_on_error
             after = self._sequence(node, after)

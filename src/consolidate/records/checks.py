@@ -33,6 +33,9 @@ def _command(text: str) -> str:
 
 _Text = Annotated[str, StringConstraints(max_length=MAX_LENGTH), AfterValidator(_plain)]
 _Texts = Annotated[list[_Text], Field(min_length=1, max_length=MAX_ITEMS)]
+_Names = Annotated[
+    list[Annotated[_Text, AfterValidator(str.strip)]], Field(min_length=1, max_length=MAX_ITEMS)
+]
 _Commands = Annotated[
     list[Annotated[_Text, AfterValidator(_command)]], Field(min_length=1, max_length=MAX_ITEMS)
 ]
@@ -42,20 +45,20 @@ class _Form(Record):
     """The closed form of a check. docs/checks.md says what each key means."""
 
     run: _Commands | None = None
-    edit: _Texts | None = None
-    read: _Texts | None = None
+    edit: _Names | None = None
+    read: _Names | None = None
     stop: Literal[True] | None = None
-    with_: _Texts | None = Field(None, alias="with")
-    without: _Texts | None = None
+    with_: _Names | None = Field(None, alias="with")
+    without: _Names | None = None
     except_: _Commands | None = Field(None, alias="except")
     text: _Texts | None = None
-    files: _Texts | None = None
-    branch: _Texts | None = None
+    files: _Names | None = None
+    branch: _Names | None = None
     adds: _Texts | None = None
-    changed: _Texts | None = None
+    changed: _Names | None = None
     unless_ran: _Commands | None = None
-    unless_changed: _Texts | None = None
-    unless_read: _Texts | None = None
+    unless_changed: _Names | None = None
+    unless_read: _Names | None = None
     advice: Literal[True] | None = None
 
     @model_validator(mode="after")

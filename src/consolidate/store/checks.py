@@ -92,6 +92,21 @@ class SaveEvents:
 
 
 @dataclass(frozen=True)
+class DropOtherTallies:
+    """Drop the tallies of checks that were only proposed, and no longer are."""
+
+    project: str
+    kept: Sequence[str]
+
+    def apply(self, store: Store) -> None:
+        store.execute(
+            """DELETE FROM check_counts WHERE project = ?
+            AND check_id NOT IN (SELECT value FROM json_each(?) UNION SELECT id FROM checks)""",
+            (self.project, json.dumps(self.kept)),
+        )
+
+
+@dataclass(frozen=True)
 class SaveTallies:
     """Write the tallies that differ from those `known`. Those of other checks stay, as `undo` may bring one back."""
 

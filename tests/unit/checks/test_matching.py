@@ -319,8 +319,14 @@ def test_no_text_makes_the_matcher_fail(parts):
     assert breaks([check for check, _, _ in CASES], "git push\n" + "".join(parts)) in (True, False)
 
 
-def test_deep_nesting_ends():
-    assert not breaks([{"run": ["git push"]}], '"$(' * 3000 + "git pull push" + ')"' * 3000)
+@pytest.mark.parametrize(
+    "text",
+    ['"$(' * 3000 + "a" + ')"' * 3000, "a | " * 40_000, "eval " * 20_000, "x=a;" + "x=$x$x;" * 60],
+    ids=["nesting", "pipes", "eval", "doubling"],
+)
+def test_a_monstrous_line_ends_and_leaves_the_parser_usable(text):
+    assert not breaks([{"run": ["git push"]}], text + " git pull push")
+    assert breaks([{"run": ["git push"]}], "cat <<E\n" + "| a | b |\n" * 1000 + "E\ngit push")
 
 
 NAMES = st.sampled_from(["a", "b", "a.py"])

@@ -46,6 +46,9 @@ def enforce(
             else editing.offer(context, lesson, once=once, model=model)
         )
         _warn(found.faults)
+        if not found.conduct:
+            invocation.show([], f"Lesson {lesson.id} has no check, so it stops nothing.")
+            return
         if not invocation.json:
             echo(lesson.text, bold=True)
             print_lines(describe([] if off else found.conduct))
