@@ -12,6 +12,7 @@ from consolidate.mining.miner import Miner
 from consolidate.mining.moments import may_be_rule
 from consolidate.mining.neighbours import blocks
 from consolidate.mining.ranking import Wordings, effects
+from consolidate.mining.scorer import PLAIN_RULE_CONFIDENCE
 from consolidate.mining.similarity import (
     OPPOSED,
     Matrix,
@@ -90,25 +91,21 @@ def blocks_of(
 
 
 def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
+    """Go through the groups, best first, and keep each that is neither doubted nor the twin of a better one."""
     wordings = block.wordings
     questions: list[Group] = []
     twins: list[list[int]] = []
     for group in sorted(groups, key=lambda group: (not is_likely(wordings, group), -group.chance)):
         members = wordings.members(group.rows)
         if not group.signals:
-            yield Cluster(
-                headline=_shown(members[0]),
-                moment_ids=(members[0].id,),
-                rank=0,
-                likely=members[0].turn_key is None,
-            )
+            [moment] = members
+            plain = moment.confidence >= PLAIN_RULE_CONFIDENCE
+            yield Cluster(headline=_shown(moment), moment_ids=(moment.id,), rank=0, likely=plain)
         elif doubt := doubt_about(wordings, group):
             yield from _held_back(members, doubt)
-        elif count_sessions(members) < RECURRING_SESSIONS and not any(m.outright for m in members):
+        elif count_sessions(members) < RECURRING_SESSIONS:
             yield _cluster(block, group, ())
-        elif (
-            leader := next((n for n, q in enumerate(questions) if is_twin(wordings, group, q)), None)
-        ) is None:
+        elif (leader := _leader(wordings, group, questions)) is None:
             questions.append(group)
             twins.append([])
         elif is_likely(wordings, group):
@@ -117,6 +114,11 @@ def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
             yield from _held_back(members, "twins")
     for group, rows in zip(questions, twins, strict=True):
         yield _cluster(block, group, rows)
+
+
+def _leader(wordings: Wordings, group: Group, questions: Sequence[Group]) -> int | None:
+    """Return the place of the first question that the group is a twin of."""
+    return next((place for place, each in enumerate(questions) if is_twin(wordings, group, each)), None)
 
 
 def _held_back(members: Sequence[Moment], assist: str) -> Iterator[Cluster]:

@@ -49,8 +49,8 @@ def is_twin(wordings: Wordings, group: Group, better: Group) -> bool:
     keys = ours & theirs - ROUTINE - GENERIC
     keyed = bool(keys)
     if _is_plain(wordings, group):
-        # Two words that outlast every rewording of both are the rule. In one fixed sentence they may be its topic.
-        reworded = min(len(group.rows), len(better.rows)) > 2 or ours <= theirs or theirs <= ours
+        # Two words that outlast every rewording are the rule. In one fixed sentence they may be its topic.
+        reworded = len(group.rows) > 2 or ours <= theirs or theirs <= ours
         return keyed and nearness >= (_RELATED if reworded and len(keys) > 1 else RESTATES)
     if group.chance >= LIKELY_CHANCE:
         return nearness + _KEYED * keyed >= _TWINS

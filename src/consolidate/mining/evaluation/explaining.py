@@ -52,7 +52,7 @@ def _evaluate(context: Context, corpus: Path, *, ablate: bool, failures: bool) -
 def explain(context: Context, candidate: Candidate) -> dict[str, Any]:
     gate, standing = context.settings.gate, candidate.standing
     trace = [
-        f"gate: {candidate.sessions} sessions of {gate.min_sessions} needed, "
+        f"gate: {candidate.sessions} sessions of {1 if candidate.outright else gate.min_sessions} needed, "
         f"agreement {agreement(candidate.moments):.2f} of {gate.min_agreement:.2f}",
         *(
             ["drafted by a model, so it is asked before local guesses"]
@@ -61,6 +61,8 @@ def explain(context: Context, candidate: Candidate) -> dict[str, Any]:
         ),
         *(f"opposites: {key} says the reverse" for key in standing.opposites),
     ]
+    if not candidate.asked:
+        trace.append('not likely enough to be asked, so it waits behind "more guesses"')
     if standing.contradicts:
         trace.append(f"opposites: contradicts lesson {standing.contradicts.lesson}")
     if standing.written:
