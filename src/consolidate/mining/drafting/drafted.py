@@ -100,12 +100,13 @@ class DraftedRules:
                 ),
             )
         replacing = [*passing, *(rule for rule in self.rules if rule.id in restated)]
+        too_rare = [_moments(evidence[rule.id]) for rule in self.rules if rule not in replacing]
         kept = [
             guess
             for guess in local
             if guess.id not in drafted
             and not any(_replaces(rule, evidence[rule.id], guess) for rule in replacing)
-            and self._stays_open(guess, evidence, gate)
+            and self._stays_open(guess, too_rare, gate)
         ]
         added = {key: tuple(answer.added) for key, answer in answers.items() if answer.added}
         return [*drafted.values(), *kept], added
@@ -172,14 +173,13 @@ class DraftedRules:
             if new in upheld and later[new] != old and last.get(new, "") >= last.get(old, "")
         }
 
-    def _stays_open(self, guess: Candidate, evidence: _EvidenceByRule, gate: GateSettings) -> bool:
-        """Tell whether a guess passes the gate without the wordings in which a model has found no rule."""
+    def _stays_open(self, guess: Candidate, too_rare: Iterable[Sequence[Moment]], gate: GateSettings) -> bool:
+        """Tell whether a guess passes the gate on unread turns, or with the wordings of a rule that alone does not."""
         unread = [moment for moment in guess.moments if moment.turn_key not in self.read]
         if len(unread) == len(guess.evidence) or guess.outright or passes_gate(unread, gate):
             return True
         turns = {moment.turn_key for moment in guess.moments}
-        for rule in (rule for rule in self.rules if not turns.isdisjoint(rule.turn_keys)):
-            cited = _moments(evidence[rule.id])
+        for cited in (each for each in too_rare if any(moment.turn_key in turns for moment in each)):
             confirmed = {plain(each.headline) for each in guess.moments if _overlapping([each], cited)}
             left = [each for each in guess.moments if each in unread or plain(each.headline) in confirmed]
             if passes_gate(left, gate):
@@ -206,9 +206,12 @@ class _Answer:
 
     def take(self, evidence: Sequence[Evidence], elsewhere: Collection[str]) -> None:
         """Attach a rule's evidence. A turn counts once, however many ways it was found."""
+        cited = {entry.moment.turn_key for entry in evidence}
+        # What a model has confirmed no longer rests on a match of words.
+        self.added = [e for e in self.added if not (e.moment.matched and e.moment.turn_key in cited)]
         held = {moment.turn_key for moment in self.moments()}
         self.added += [e for e in evidence if e.moment.turn_key not in held and e.moment.id not in elsewhere]
-        self.spoken_for.update(entry.moment.turn_key for entry in evidence)
+        self.spoken_for |= cited
 
     def rests_on(self, evidence: Sequence[Evidence]) -> bool:
         """Tell whether the answer was given about mostly the same clauses."""

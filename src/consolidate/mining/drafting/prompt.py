@@ -66,11 +66,10 @@ Below are numbered rules that were drafted, batch by batch, from what one develo
 each with its dates and its latest quote. The developer will be asked about each. Give an entry only for what \
 should change: a rule that you do not cite stays as it is.
 
-- Twins would feel like the same question twice: one demand in other words, a rule and its special cases, cases \
-of one preference, or steps of one practice. Apart, they also split the sessions that a rule needs to be asked at \
-all. Give one entry with all their numbers, and a wording that covers them. Opposites are never twins.
+- Twins say the same thing, so that the developer would keep only one. Give one entry with the best wording and \
+all their numbers. Rules that merely share a subject are no twins, and opposites never are.
 - For a rule that is vague, wordy or tied to one task, give one entry with its number and a better wording.
-- For a rule that holds two unrelated demands, give an entry for each, both with its number.
+- For a rule that holds two separate demands, give an entry for each, both with its number.
 - Where the developer changed their mind, give the later rule, and the earlier one's number under "supersedes".
 
 {_WORDING}"""
