@@ -2,6 +2,7 @@
 
 import os
 
+import apsw
 import pytest
 
 from consolidate.records.drafts import Occasion
@@ -9,6 +10,7 @@ from consolidate.service import runs
 from consolidate.settings import Settings
 from consolidate.store import drafts
 from consolidate.store.database import Store
+from consolidate.store.schema import migrations
 from support.command import ask, at_terminal, consolidate
 from support.drafting import headlines, install_tool, read_in, tasks
 from support.world import RULE, context_for, repository, said, store_folder, write_rows
@@ -147,3 +149,15 @@ def test_a_tool_that_fails_says_how_to_choose_another_and_the_local_guesses_stay
     log = write_rows(home / "shop.jsonl", said(RULE))
     seen = at_terminal("run", "--all", "--source", log, answers=[(OFFER, "y")], code=1)
     assert ("not logged in" in seen, "draft on" in seen, headlines()) == (True, True, [RULE])
+
+
+@pytest.mark.parametrize("has_drafted", [True, False])
+def test_an_earlier_no_still_holds_and_an_earlier_yes_is_asked_anew(has_drafted):
+    connection = apsw.Connection(":memory:")
+    for name, script in migrations().items():
+        if name.endswith("_drafting"):
+            connection.execute("INSERT INTO drafting_offer VALUES ('2026-01-01')")
+            connection.executemany("INSERT INTO drafted_turns VALUES (?, ?)", [("p", "k")] * has_drafted)
+        connection.execute(script.read_text(encoding="utf-8")).fetchall()
+    answers = connection.execute("SELECT occasion, model FROM drafting_consent").fetchall()
+    assert answers == ([] if has_drafted else [("terminal", "")])

@@ -26,7 +26,7 @@ class FindingQuestion(Question):
 
     @classmethod
     def waiting(cls, context: Context, project: str | None) -> Iterator[Question]:
-        """Only the project at hand is audited. `review` asks about a repeated line as a candidate already."""
+        """Only the project at hand is audited."""
         from consolidate.audit.auditing import audit
 
         try:
@@ -34,7 +34,7 @@ class FindingQuestion(Question):
         except (TargetError, UsageError):  # `audit` says what is in the way.
             return
         if done:
-            mendable = (each for each in done.findings if each.fixes and each.kind != "repeated")
+            mendable = (each for each in done.findings if each.fixes and not _is_asked_elsewhere(each))
             yield from (cls(done.survey, each) for each in islice(mendable, IN_ONE_REVIEW))
 
     @property
@@ -86,3 +86,9 @@ class FindingQuestion(Question):
             yield Line(
                 f"and {counted(hidden, 'more line')}, which `consolidate audit fix {self.id}` shows", "hint"
             )
+
+
+def _is_asked_elsewhere(finding: Finding) -> bool:
+    """A repeated line is a candidate already, and two lessons conflict only where someone chose to keep both."""
+    both_are_lessons = bool(finding.line.line_id and finding.other and finding.other.line_id)
+    return finding.kind == "repeated" or (finding.kind == "conflict" and both_are_lessons)
