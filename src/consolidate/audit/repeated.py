@@ -28,7 +28,7 @@ _APPEAL = re.compile(
     rf"(?:\b(?:as|like) (?:\w+ ){{0,3}}in|\bper|\baccording to|\b(?:it['’]?s|is|are) (?:\w+ ){{0,2}}in"
     rf"|\b(?:ignor|violat|break|broke|against|follow|re-?read|did you (?:\w+ )?read|remember)\w*(?: \w+){{0,3}}?)"
     rf" (?:the |your |our |my )?{_FILE}"
-    rf"|(?:\bas )?{_FILE} (?:\w+ )?(?:says?|said|states?|tells? you|requires?|forbids?)\b",
+    rf"|(?:\bas )?{_FILE} (?:\w+ )?(?:says?|said|suggests?|states?|tells? you|requires?|forbids?)\b",
     re.IGNORECASE,
 )
 

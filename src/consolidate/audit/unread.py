@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from consolidate.audit.findings import Finding, Fix
@@ -39,9 +39,10 @@ def unread_findings(survey: Survey) -> Iterator[Finding]:
     )
     loaded = {line.text for lines in survey.lines.values() for line in lines}
     sources = {source_of(path, survey.worktree) for path in survey.by_path}
+    phrases = {phrase for text in loaded for phrase in pairwise(["", *text.split()])}
     for path in others:
         if path.is_file() and path not in survey.by_path and path not in sources and survey.readers:
-            yield from _unloaded(survey, path, loaded)
+            yield from _unloaded(survey, path, loaded, phrases)
 
 
 def _past_limit(survey: Survey, file: LoadedFile) -> Iterator[Finding]:
@@ -81,10 +82,12 @@ def _past_limit(survey: Survey, file: LoadedFile) -> Iterator[Finding]:
     yield Finding("unread", first, why, fixes=fixes if not rest.is_symlink() else [])
 
 
-def _unloaded(survey: Survey, path: Path, loaded: set[str]) -> Iterator[Finding]:
+def _unloaded(
+    survey: Survey, path: Path, loaded: set[str], phrases: set[tuple[str, str]]
+) -> Iterator[Finding]:
     said = [line for line in LoadedFile(path).statements() if line.is_prose]
     # A file that only sends another tool to the loaded one says nothing of its own.
-    own = [line for line in said if line.text not in loaded and not _points_at_loaded(survey, line)]
+    own = [line for line in said if not _is_copy(line.text, phrases) and not _points_at_loaded(survey, line)]
     shown, is_nested = (
         survey.shown(path),
         path.parent != survey.worktree and not survey.shown(path).startswith("."),
@@ -97,6 +100,12 @@ def _unloaded(survey: Survey, path: Path, loaded: set[str]) -> Iterator[Finding]
     why += " Another file names it, but the agent has to open it by itself." if is_named else ""
     fixes = list(_import_fixes(survey, path, is_nested=is_nested))[:1]
     yield Finding("unread", own[0], why, fixes=fixes)
+
+
+def _is_copy(text: str, phrases: set[tuple[str, str]]) -> bool:
+    """A copy often has the other tool's name in place of the first's."""
+    own = list(pairwise(["", *text.split()]))
+    return 3 * sum(phrase in phrases for phrase in own) >= 2 * len(own)
 
 
 def _points_at_loaded(survey: Survey, line: Statement) -> bool:

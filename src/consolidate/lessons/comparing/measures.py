@@ -107,12 +107,13 @@ class Lines:
         return self._nearest[index]
 
     def measure(self, one: int, other: int) -> Measures:
-        pairs = [
-            (a, b, self.covered(a, b), self.covered(b, a), a.forms.keys() & b.forms)
+        overlaps = [
+            (self._weight(near) ** 3 / self._weight(a.forms) / self._weight(b.forms), a, b, near)
             for a, b in product(self._units(one), self._units(other))
-            if not a.forms.keys().isdisjoint(b.forms)
+            if (near := a.forms.keys() & b.forms)
         ]
-        a, b, of_a, of_b, near = max(pairs, key=lambda each: each[2] * each[3] * self._weight(each[4]))
+        _, a, b, near = max(overlaps, key=lambda each: each[0])
+        of_a, of_b = self.covered(a, b), self.covered(b, a)
         first, second = self.whole[one], self.whole[other]
         shorter, longer = (first, second) if self._sizes[one] <= self._sizes[other] else (second, first)
         common = first.forms.keys() & second.forms
@@ -148,6 +149,8 @@ class Lines:
     def covered(self, terms: Terms, by: Terms) -> float:
         """Return the share of some words that others have too. A word of similar meaning counts in part."""
         missing = [key for key in terms.forms if key not in by.forms]
+        if not missing:
+            return 1.0
         rows, vectors = self._vectors
         alike = (vectors[[rows[key] for key in missing]] @ vectors[[rows[key] for key in by.forms]].T).max(
             axis=1

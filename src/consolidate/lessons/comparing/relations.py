@@ -18,28 +18,29 @@ Relation = Literal["duplicate", "conflict"]
 
 # A logistic regression: each measure's weight for a duplicate, and for a conflict. benchmarks/audit_weights.py fits it.
 _WEIGHTS = {
-    "less_covered": (5.4, 2.8),
-    "more_covered": (0.6, 1.2),
-    "shorter_covered": (-0.1, 0.2),
-    "shared": (1.7, 1.3),
-    "length": (-3.0, -5.3),
+    "less_covered": (5.3, 2.7),
+    "more_covered": (0.6, 1.0),
+    "shorter_covered": (-0.1, 0.4),
+    "shared": (1.6, 1.3),
+    "length": (-3.0, -5.2),
     "margin": (5.1, 4.5),
-    "same_name": (1.0, -0.1),
+    "same_name": (1.0, -0.2),
     "other_names": (-2.2, -0.3),
-    "directive": (2.9, 0.9),
+    "directive": (2.8, 1.0),
     "both_describe": (2.3, 0.3),
-    "entry": (-2.8, -2.6),
-    "no_sentence": (-5.1, -4.9),
+    "entry": (-2.8, -2.5),
+    "no_sentence": (-5.1, -4.8),
     "denied_by_one": (0.1, 0.4),
-    "name_denied": (-0.9, 2.4),
-    "denied_by_both": (1.1, -1.2),
-    "one_denies": (-1.1, 0.3),
-    "denials": (0.9, 0.9),
-    "other_numbers": (2.0, 7.1),
+    "name_denied": (-0.8, 2.5),
+    "denied_by_both": (1.1, -1.1),
+    "one_denies": (-1.0, 0.3),
+    "denials": (0.8, 0.8),
+    "other_numbers": (2.0, 6.9),
     "other_choices": (1.3, 4.3),
 }
-_BIASES = (-12.1, -9.3)
-_LIKELY = 0.38
+_BIASES = (-12.0, -9.3)
+_LIKELY, _SURE, _SURER = 0.35, 0.41, 0.58
+"""The chance that a pair needs. The less else speaks for it, the higher."""
 _MOSTLY, _COVERS = 0.5, 0.8
 _SHORT_LINE, _EXPLANATION, _LONG_LINE = 8, 15, 22
 """In words that carry meaning."""
@@ -112,7 +113,9 @@ def _relate(lines: Lines, one: int, other: int) -> Pair | None:
         return None
     # The lines of one section touch on each other by design. There, a partial repeat is none.
     is_close = measures.shorter_covered >= _MOSTLY and not measures.both_describe
-    is_sure = not _in_one_section(a, b) and same >= (_LIKELY + 0.1 if is_close else _LIKELY + 0.25)
+    is_sure = not _in_one_section(a, b) and same >= (
+        _SURE if is_close and not measures.one_denies else _SURER
+    )
     return Pair("duplicate", a, b, *covers) if any(covers) or is_sure else None
 
 
@@ -131,7 +134,7 @@ def _may_relate(a: Statement, b: Statement) -> bool:
 
 
 def _is_label(line: Statement) -> bool:
-    return bool(_LABEL.fullmatch(line.text))
+    return bool(_LABEL.fullmatch(line.text)) and not (line.text[0].isalpha() and "`" in line.text)
 
 
 def _in_one_section(a: Statement, b: Statement) -> bool:
@@ -141,7 +144,8 @@ def _in_one_section(a: Statement, b: Statement) -> bool:
 def _is_contextual(lines: Lines, one: int, other: int, measures: Measures) -> bool:
     """A short step, and a description in a list, lean on what is above them. Elsewhere they say something else."""
     a, b = lines.statements[one], lines.statements[other]
-    if (a.headings[-1:], a.lead_in) == (b.headings[-1:], b.lead_in):
+    is_rule = any(each.text[-1] in ".。" and not each.numbered and each.text[0].isalpha() for each in (a, b))
+    if is_rule or (a.headings[-1:], a.lead_in) == (b.headings[-1:], b.lead_in):
         return False
     sizes = [len(lines.whole[at].forms) for at in (one, other)]
     shortest = 4 if measures.directive == 1 else _SHORT_LINE
@@ -163,7 +167,7 @@ def _contradict(lines: Lines, one: int, other: int, measures: Measures, chance: 
     if _in_one_section(a, b):
         return chance >= _LIKELY and measures.less_covered >= _MOSTLY and measures.shorter_covered >= _MOSTLY
     is_alike = measures.shorter_covered >= (_MOSTLY if measures.both_describe else _MOSTLY / 2)
-    return chance >= _LIKELY + 0.07 and is_alike
+    return chance >= _SURE and is_alike
 
 
 def _swaps_order(one: str, other: str) -> bool:

@@ -39,9 +39,10 @@ _BANS = re.compile(
 )
 _REWRITES = {
     r"\b(?:is|are|stays?) (?:off limits|out of bounds)": "is banned",
+    r"(xname\d+) +(?:must|should|may)(?: not|n['’]t| never)\b": r", never \1",
     r"\bno longer\b": "never",
     r"\b(?:leave|keep|switch|turn)\b(.{1,60}?) (?:off|out(?: of)?|untouched|alone|unchanged)\b": r"omit\1",
-    r"\b(?:has|have) no place\b|\b(?:is|are) (?:deprecated|abandoned|obsolete)\b": "is banned",
+    r"\b(?:has|have) no (?:place|effect)\b|\b(?:is|are) (?:deprecated|abandoned|obsolete)\b": "is banned",
     r"\b(?:exempt from|free of|away from)\b": "not",
     r"\b(?:no need|needn['’]t)\b": "",
     UNSPACED_NEGATOR_PATTERN: " not ",
