@@ -102,7 +102,8 @@ def main(corpus, data):
                     findings=1, right=labels.get(key, False), unlabelled=key not in labels
                 )
                 counts[part, mode].update({each.kind: 1, f"right {each.kind}": labels.get(key, False)})
-                unlabelled |= {} if key in labels else {key: each.why}
+                shown = [line.text for line in (each.line, each.other) if line]
+                unlabelled |= {} if key in labels else {key: [each.why, *shown]}
         own = [row for row in planted if (row["repo"], row["set"]) == (name, part)]
         wanted = plant(folder / own[0]["path"], own)
         for mode, done in findings(folder, data / "replies" / f"{name}-planted"):
@@ -119,7 +120,7 @@ def main(corpus, data):
                     counts[part, mode].update(
                         planted=1, found=given == kind, misnamed=given not in (kind, None)
                     )
-    text = "".join(json.dumps({"key": key, "why": why}) + "\n" for key, why in unlabelled.items())
+    text = "".join(json.dumps({"key": key, "shown": shown}) + "\n" for key, shown in unlabelled.items())
     (data / "unlabelled.jsonl").write_text(text, encoding="utf-8")
     for (part, mode), count in sorted(counts.items()):
         print(f"{part}, {mode}: {dict(sorted(count.items()))}")

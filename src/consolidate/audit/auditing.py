@@ -21,6 +21,7 @@ from consolidate.inference.chat_choice import choose_chat
 from consolidate.lessons.adoption import adopt
 from consolidate.lessons.comparing.relations import Pair, related_pairs
 from consolidate.lessons.file_edits import edit_files
+from consolidate.lessons.files.generators import is_generated
 from consolidate.lessons.files.loaded import LoadedFile
 from consolidate.lessons.files.statements import Statement
 from consolidate.lessons.replies import result_of
@@ -141,13 +142,17 @@ def _registered(context: Context, seen: Survey) -> str:
 
 def _numbered(seen: Survey, found: Sequence[Finding]) -> Iterator[Finding]:
     """Give each an id that depends on its words and not on its line numbers, which every fix shifts."""
-    earlier = Counter[str]()
+    earlier, generated = Counter[str](), set(filter(is_generated, seen.by_path))
     for each in sorted(found, key=lambda f: (get_args(Kind).index(f.kind), f.line.path, f.line.start)):
         lines = [line for line in (each.line, each.other) if line]
         key = digest(each.kind, *(f"{seen.shown(line.path)} {line.text}" for line in lines))
         earlier[key] += 1
         if not any(line.ignored for line in lines):
-            yield replace(each, id=digest(key, str(earlier[key]), length=8))
+            # A generator would take an edit back.
+            fixes = [
+                fix for fix in each.fixes if fix.adopts or generated.isdisjoint(line.path for line in lines)
+            ]
+            yield replace(each, id=digest(key, str(earlier[key]), length=8), fixes=fixes)
 
 
 def _finding_reply(finding: Finding) -> Reply:

@@ -24,6 +24,8 @@ _MOST_OF_PROJECT = 0.5
 """A folder that holds more of the project's files is needed in nearly every session."""
 _INSIDE, _INSIDE_IF_TITLED = 1.0, 0.75
 _NAMING_LINES = 0.5
+_IMPORT = re.compile(r"(?<!\S)@[\w./~-]+\.\w")
+"""It leads from the file's own folder, and would break in another."""
 # Maps of the project and rules for every change are needed before the agent opens any file.
 _GENERAL = re.compile(
     r"structure|layout|overview|director|architecture|where to|key files|reference|documentation|docs|commands"
@@ -43,7 +45,11 @@ def narrow_findings(survey: Survey) -> Iterator[Finding]:
         said, done = survey.lines[file.path] if file.always and not is_personal(file.path) else (), 0
         for at, end in _sections(said):
             section = said[at:end]
-            folder = _only_folder(section, index) if at >= done else None
+            folder = (
+                _only_folder(section, index)
+                if at >= done and not any(map(survey.is_lesson, section))
+                else None
+            )
             if (
                 folder
                 and sizes[folder] <= _MOST_OF_PROJECT * sizes[""]
@@ -66,7 +72,7 @@ def _sections(said: Sequence[Statement]) -> Iterator[tuple[int, int]]:
 
 def _only_folder(section: Sequence[Statement], index: PathIndex) -> str | None:
     heading, body = section[0], [line for line in section if line.kind != "heading"]
-    if len(body) < _LEAST_LINES or any(line.line_id or "@" in line.text.split("`")[0] for line in body):
+    if len(body) < _LEAST_LINES or any(_IMPORT.search(line.text) for line in body):
         return None
     named = {line: _places(line, index) for line in section}
     places = [place for found in named.values() for place in found]

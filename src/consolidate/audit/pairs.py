@@ -114,10 +114,10 @@ def _duplicate_fixes(survey: Survey, pair: Pair, lesson_files: Counter[str]) -> 
 
 
 def _reaches_all(survey: Survey, kept: Path, spare: Path) -> bool:
-    """Teammates lack the person's own files, and other projects lack this one's files."""
+    """Teammates lack the person's own files and may use other tools, and other projects lack this one's files."""
     if kept == spare:
         return True
-    ours, theirs = survey.by_path[kept], survey.by_path[spare]
+    ours, theirs = survey.everyones[kept], survey.everyones[spare]
     if ours.user_level != theirs.user_level or is_personal(kept) > is_personal(spare):
         return False
     return set(theirs.tools) <= set(ours.always)

@@ -13,6 +13,7 @@ from consolidate.lessons.files.loaded import LoadedFile, loaded_files, read_limi
 from consolidate.lessons.files.sites import Site
 from consolidate.lessons.files.statements import Statement
 from consolidate.lessons.writing import site_at
+from consolidate.store import lessons
 from consolidate.system import git
 from consolidate.system.files import resolve
 from consolidate.tools.loading import Loading
@@ -36,6 +37,19 @@ class Survey:
     @cached_property
     def by_path(self) -> dict[Path, LoadedFile]:
         return {each.path: each for each in self.files}
+
+    @cached_property
+    def everyones(self) -> dict[Path, LoadedFile]:
+        """What any tool would load here, since teammates may use others."""
+        return {each.path: each for each in loaded_files(self.site, self.site.readers())}
+
+    @cached_property
+    def _adopted(self) -> set[str]:
+        return {each.text for each in lessons.active(self.context.store, self.project) if each.origin}
+
+    def is_lesson(self, line: Statement) -> bool:
+        """A lesson's line is not moved along with a section, as it would be lost track of."""
+        return bool(line.line_id) or line.text in self._adopted
 
     @cached_property
     def lead_ins(self) -> set[str]:

@@ -13,7 +13,7 @@ from consolidate.audit.survey import Survey, titles
 from consolidate.lessons.files.block import lift_block
 from consolidate.lessons.files.generators import is_generated, source_of
 from consolidate.lessons.files.instructions import follow, is_inside, is_personal, possible_files
-from consolidate.lessons.files.loaded import LoadedFile, loaded_files, read_limited
+from consolidate.lessons.files.loaded import LoadedFile, read_limited
 from consolidate.lessons.files.markdown import MarkdownFile
 from consolidate.lessons.files.statements import Statement, code_line
 from consolidate.records.files import FileChange
@@ -27,15 +27,10 @@ _MIRROR = 0.8
 def unread_findings(survey: Survey) -> Iterator[Finding]:
     for file in survey.own_files:
         yield from _past_limit(survey, file)
-    everything = loaded_files(survey.site, survey.site.readers())
-    globbed = (
-        path
-        for each in survey.readers
-        for glob in each.tool.rule_files
-        for path in survey.worktree.glob(glob)
-    )
+    globs = (glob for each in survey.readers for glob in each.tool.rule_files)
+    rules = [path for glob in globs for path in survey.worktree.glob(glob)]
     others = possible_files(
-        survey.worktree, [*globbed, *(each.path for each in everything if each.has_rules)]
+        survey.worktree, [*rules, *(e.path for e in survey.everyones.values() if e.has_rules)]
     )
     loaded = {line.text for lines in survey.lines.values() for line in lines}
     sources = {source_of(path, survey.worktree) for path in survey.by_path}
@@ -76,7 +71,7 @@ def _past_limit(survey: Survey, file: LoadedFile) -> Iterator[Finding]:
     if any(line.line_id for line in lost):
         lifted = FileChange(path=file.path, before=content, after=lift_block(content, file.path, limit))
         fixes = [Fix("Move the block of lessons up.", lambda: [lifted])] if lifted.after != content else []
-    elif fitting[1:] and not any(line.line_id for line in said if line.start > fitting[-1].start):
+    elif fitting[1:] and not any(survey.is_lesson(line) for line in said if line.start > fitting[-1].start):
         move = partial(move_lines, file.path, fitting[-1].start, len(parsed.lines), {rest: ()}, pointer)
         fixes = [Fix(f"Move the end to {survey.shown(rest)}, and tell agents to read that.", move)]
     yield Finding("unread", first, why, fixes=fixes if not rest.is_symlink() else [])
@@ -88,10 +83,8 @@ def _unloaded(
     said = [line for line in LoadedFile(path).statements() if line.is_prose]
     # A file that only sends another tool to the loaded one says nothing of its own.
     own = [line for line in said if not _is_copy(line.text, phrases) and not _points_at_loaded(survey, line)]
-    shown, is_nested = (
-        survey.shown(path),
-        path.parent != survey.worktree and not survey.shown(path).startswith("."),
-    )
+    shown = survey.shown(path)
+    is_nested = "/" in shown and not shown.startswith(".")
     is_named = any(shown in text for text in loaded)
     if len(own) <= (1 - _MIRROR) * len(said) or (is_nested and is_named):
         return

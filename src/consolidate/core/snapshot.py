@@ -88,7 +88,7 @@ def _project(
         "questions": questions,
         "stamp": stamp,
         "personal": [
-            {"text": each.text, "files": written[each.id]}
+            {"text": each.line, "files": written[each.id]}
             for each in active.values()
             if each.audience == "personal"
         ],

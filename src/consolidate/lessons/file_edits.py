@@ -44,9 +44,7 @@ def edit_files(
     patches = [patch_of(change) for change in changes]
     for change, patch in zip(changes, patches, strict=True):
         check_writable(change.path)
-        lines = readable(
-            "".join(line for hunk in patch["hunks"] for line in hunk["removed"] + hunk["added"])
-        ).text
+        lines = readable("".join(hunk["removed"] + hunk["added"] for hunk in patch["hunks"])).text
         if redact(lines) != lines:
             raise TargetError(
                 f"Those lines of {change.path} seem to hold a secret, which `undo` would have to keep. "

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from consolidate.lessons.comparing.measures import CHOICES, DIRECTIVE, Lines, Measures
+from consolidate.lessons.comparing.terms import SUBJECT
 from consolidate.lessons.files.statements import Statement
 from consolidate.records.lessons import split_scope
 from consolidate.text.polarity import opposed
@@ -105,17 +106,12 @@ def _relate(lines: Lines, one: int, other: int) -> Pair | None:
     if _contradict(lines, one, other, measures, reverse if reverse > same else 0):
         return Pair("conflict", a, b)
     covers = _covers(lines, one, other), _covers(lines, other, one)
-    if (
-        measures.other_numbers
-        or measures.denied_by_one > 0.4
-        or not (all(covers) or same >= max(_LIKELY, reverse))
-    ):
+    agrees = not measures.other_numbers and measures.denied_by_one <= 0.4
+    if not agrees or not (all(covers) or same >= max(_LIKELY, reverse)):
         return None
+    is_close = measures.shorter_covered >= _MOSTLY and not (measures.both_describe or measures.one_denies)
     # The lines of one section touch on each other by design. There, a partial repeat is none.
-    is_close = measures.shorter_covered >= _MOSTLY and not measures.both_describe
-    is_sure = not _in_one_section(a, b) and same >= (
-        _SURE if is_close and not measures.one_denies else _SURER
-    )
+    is_sure = same >= (_SURE if is_close else _SURER) and not _in_one_section(a, b)
     return Pair("duplicate", a, b, *covers) if any(covers) or is_sure else None
 
 
@@ -188,6 +184,10 @@ def _chances(measures: Measures) -> tuple[float, float]:
 def _differ(lines: Lines, one: int, other: int, measures: Measures) -> bool:
     """A conflict needs something to point at: a number, one choice against another, a denial or another name."""
     texts, terms = zip(*((lines.statements[at].text, lines.whole[at]) for at in (one, other)), strict=True)
+    # One word in common is a mere mention, unless both lines give an order.
+    shared = [key for key in terms[0].forms if key in terms[1].forms and not key.startswith(SUBJECT)]
+    if len(shared) < 2 and measures.directive < 1 and not measures.other_numbers:
+        return False
     if measures.other_numbers or measures.other_choices:
         return True
     # A paragraph that explains a ban mentions what is banned, and so does the exception to it.

@@ -11,6 +11,8 @@ from consolidate.text.stems import is_content, name_tools
 from consolidate.text.vocabulary import RIVALS, Choices
 from consolidate.text.words import stem, words
 
+SUBJECT = "~"
+"""Starts a stem that stands for a group of rival tools."""
 _LONGEST = 1500
 _READER = Reader(refusals="stop", ends="if when unless until while which since before after")
 _NAME = re.compile(
@@ -123,7 +125,7 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
             forms |= stems
             wanted |= set() if phrase.denied else set(stems)
     # "Use pnpm" and "use yarn" share no word, but they share a subject.
-    subjects = {f"~{group}": forms[key] for key in forms for group, _ in _RIVALS.places.get(key, ())}
+    subjects = {f"{SUBJECT}{group}": forms[key] for key in forms for group, _ in _RIVALS.places.get(key, ())}
     forms, wanted = forms | subjects, wanted | set(subjects)
     numbers = {*_NUMBER.findall(plain), *(_NUMERALS[word] for word in said if word in _NUMERALS)}
     numbers |= {name for name in named if name.isdecimal()}

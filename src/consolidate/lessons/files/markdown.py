@@ -16,6 +16,10 @@ _STRUCTURE = re.compile("```|~~~|<!--|<{7}|>{7}")
 _SKIMMED_FROM = 2**20
 
 
+def split_lines(text: str) -> list[str]:
+    return _LINE.findall(text)
+
+
 def line_end(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
 
@@ -42,7 +46,7 @@ class MarkdownFile:
                 f"{path} holds NUL bytes: it is binary, is not valid UTF-16, or mixes encodings. "
                 "Save it as UTF-8."
             )
-        return cls(path, _LINE.findall(saved.text), saved)
+        return cls(path, split_lines(saved.text), saved)
 
     def to_bytes(self) -> bytes:
         return self.saved.encode("".join(self.lines))

@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TypedDict
 
-from consolidate.lessons.files.markdown import MarkdownFile
+from consolidate.lessons.files.markdown import MarkdownFile, split_lines
 from consolidate.records.files import FileChange
 from consolidate.system.files import read_file
 from consolidate.text.digests import digest
@@ -15,8 +15,8 @@ class Hunk(TypedDict):
     """Where `added` starts in the changed file."""
     above: str
     """The digest of the two lines before that."""
-    removed: list[str]
-    added: list[str]
+    removed: str
+    added: str
 
 
 class Patch(TypedDict):
@@ -39,8 +39,8 @@ def patch_of(change: FileChange) -> Patch:
         Hunk(
             at=same + c,
             above=_above(new, same + c),
-            removed=old[same + a : same + b],
-            added=new[same + c : same + d],
+            removed="".join(old[same + a : same + b]),
+            added="".join(new[same + c : same + d]),
         )
         for kind, a, b, c, d in SequenceMatcher(None, old[same:], new[same:]).get_opcodes()
         if kind != "equal"
@@ -57,7 +57,7 @@ def reversal(patch: Patch) -> FileChange:
     lines = file.lines
     for hunk in reversed(patch["hunks"]):
         at, found = _locate(lines, hunk)
-        lines[at : at + len(hunk["added"]) * found] = hunk["removed"]
+        lines[at : at + len(split_lines(hunk["added"])) * found] = split_lines(hunk["removed"])
     if lines or not patch["made"]:
         return FileChange(path=path, before=before, after=file.to_bytes())
     return FileChange(
@@ -67,9 +67,10 @@ def reversal(patch: Patch) -> FileChange:
 
 def _locate(lines: list[str], hunk: Hunk) -> tuple[int, bool]:
     """Return the likeliest place of a hunk, and whether its added lines are there."""
+    added = split_lines(hunk["added"])
 
     def fit(at: int) -> tuple[bool, bool, int]:
-        has_added = lines[at : at + len(hunk["added"])] == hunk["added"]
+        has_added = lines[at : at + len(added)] == added
         return has_added, _above(lines, at) == hunk["above"], -abs(at - hunk["at"])
 
     exact = hunk["at"] <= len(lines) and all(fit(hunk["at"])[:2])
