@@ -473,3 +473,24 @@ def test_a_rule_joined_to_a_lesson_is_not_asked_again_until_that_is_undone(lapto
     in_step(laptop, desktop)
     desktop("run", "--all")
     assert len(desktop.ask("candidates")) == 1
+
+
+def test_a_struck_repeat_stays_struck(laptop, desktop):
+    key = laptop.ask("teach", RULE)["id"]
+    said_on_both(laptop, desktop)
+    laptop("strike", key, laptop.ask("quotes", key)[0]["id"])
+    in_step(laptop, desktop)
+    desktop("run", "--all")
+    assert sorted(bool(row["moment"].get("struck")) for row in desktop.rows("evidence")).count(True) == 1
+
+
+def test_a_no_holds_on_a_machine_that_never_sees_its_turns(laptop, desktop):
+    laptop.configure("[sync]\nturns = false")
+    for machine, days in ((laptop, (1, 2, 3)), (desktop, (4, 5, 6))):
+        for day in days:
+            machine.say(f"s{day}", RULE, day=day)
+        machine("run", "--all")
+    laptop("reject", laptop.ask("candidates")[0]["id"])
+    in_step(laptop, desktop)
+    desktop("run", "--all")
+    assert [each for each in desktop.ask("candidates") if each["asked"]] == []

@@ -14,7 +14,7 @@ from consolidate.core.questions import Answer
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.lessons import editing, verdicts
 from consolidate.memory import notes
-from consolidate.service import forget, runs
+from consolidate.service import backup, forget, importing, runs
 from consolidate.service.opening import open_workspace
 from consolidate.service.sync import questions, sending, syncing
 from consolidate.service.undo import undo
@@ -37,7 +37,7 @@ class World:
         self.random, self.numbers = random.Random(seed), count(1)
         self.machines = [Machine(folder / name, folder / name / "carried") for name in "abc"]
         self.clocks = {machine: 1.8e9 + self.random.randint(-400, 400) * 86400 for machine in self.machines}
-        self.given, self.forgotten = set(), set()
+        self.given, self.forgotten, self.backups = set(), set(), []
 
     def act(self, machine, action):
         self.clocks[machine] += self.random.randint(-50, 100)
@@ -66,7 +66,10 @@ class World:
 
     def teach(self, machine, context):
         audience = self.random.choice([{}, {"personal": True}, {"user": True}])
-        editing.teach(context, f"Always mind {self.word()}", **audience)
+        word = self.word()
+        # A rule that is taken for a repeat of an earlier one is not added.
+        if word not in editing.teach(context, f"Mind {word}", **audience).lesson.text:
+            self.given.remove(word)
 
     def reword(self, machine, context):
         lesson = self.pick(each for each in editing.list_lessons(context) if each.status == "active")
@@ -97,6 +100,14 @@ class World:
         as_session = f"at {word}" in held and self.random.random() < 0.5
         forget.forget(context, *(("session", f"session-{word[6:9]}") if as_session else ("phrase", word)))
         self.forgotten.add(word)
+
+    def merge_backup(self, machine, context):
+        """Take a backup, or import one that any machine took at any time."""
+        if self.backups and self.random.random() < 0.6:
+            assert importing.import_files(context, [self.random.choice(self.backups)]).problems == []
+        else:
+            self.backups.append(machine.home / f"{len(self.backups)}.backup")
+            backup.back_up(context, self.backups[-1])
 
     def sync(self, machine, context):
         assert syncing.sync(context, machine.shared).report.failures == []
@@ -137,7 +148,7 @@ def test_three_stores_converge_and_lose_nothing(tmp_path, monkeypatch, seed):
     world = World(tmp_path, seed)
     actions = [
         *[world.say, world.answer, world.reword] * 3,
-        *[world.teach, world.retire, world.remember, world.killed_sync] * 2,
+        *[world.teach, world.retire, world.remember, world.killed_sync, world.merge_backup] * 2,
         *[world.choose, world.use, world.undo, world.forget, world.tear_own],
         *[world.sync] * 9,
     ]

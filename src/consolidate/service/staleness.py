@@ -8,14 +8,14 @@ from consolidate.store import database
 from consolidate.store.database import Store
 from consolidate.system.files import replace_private
 
-FILE_NAME = "progress"
+FILE_NAME = "consolidate.progress"
 """Holds a number that the database has reached, and that never falls in it."""
 
 
 def note_progress(store: Store, *, even_if_lower: bool = False) -> None:
     if not store.scratch and ((now := database.progress(store)) > _noted(store.folder) or even_if_lower):
         with suppress(TargetError):
-            replace_private(store.folder / FILE_NAME, f"{FILE_NAME} {now}\n".encode())
+            replace_private(store.folder / FILE_NAME, f"{now}\n".encode())
 
 
 def complaint(store: Store) -> tuple[str, str] | None:
@@ -31,6 +31,6 @@ def complaint(store: Store) -> tuple[str, str] | None:
 
 def _noted(folder: Path) -> int:
     try:
-        return int((folder / FILE_NAME).read_bytes().removeprefix(FILE_NAME.encode()))
+        return int((folder / FILE_NAME).read_bytes())
     except (OSError, ValueError):
         return 0

@@ -14,7 +14,7 @@ from consolidate.errors import ConsolidateError, StoreError, UsageError
 from consolidate.store import schema
 
 FILE_NAME = "consolidate.db"
-BEFORE_MIGRATION = "before-migration.backup"
+BEFORE_MIGRATION = f"{FILE_NAME}.before-migration"
 BUSY_SECONDS = 60
 
 Bindings = Sequence[Any] | Mapping[str, Any]

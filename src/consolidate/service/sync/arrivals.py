@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from consolidate.core import names, views
 from consolidate.core.commit import settle
@@ -11,11 +13,13 @@ from consolidate.core.question_issues import review_question
 from consolidate.core.results import Report
 from consolidate.lessons.editing import written_in
 from consolidate.lessons.writing import stage
+from consolidate.records.candidates import CandidateStatus
 from consolidate.records.issues import project_work
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.sources.projects import repository_at
 from consolidate.store import candidates, lessons, projects
 from consolidate.store.travel import lessons as travelling
+from consolidate.store.travel.turns import bare_rejections, give_evidence
 from consolidate.text.terminal import shorten
 
 
@@ -24,7 +28,8 @@ def catch_up(context: Context, touched: Collection[str], report: Report) -> None
     store = context.store
     with store.transaction():
         to_write = stage_arrivals(context)
-        for project in set(touched).intersection(context.projects()):
+        touched = {*touched, *_apply_bare_rejections(context)}
+        for project in touched.intersection(context.projects()):
             context.queue.create(project_work(names.CANDIDATE_PROMOTER, project))
             if not candidates.count_open(store, project):
                 settle(context, [review_question(project).item])
@@ -63,6 +68,20 @@ def stage_arrivals(context: Context) -> set[str]:
             if had_line:
                 stage(context, kept, back_to=had_line)
     return staged & set(projects.names(store))
+
+
+def _apply_bare_rejections(context: Context) -> Iterator[str]:
+    """Let a no that came without its turns answer the same question here. Yield the projects that change."""
+    store = context.store
+    for project, found in groupby(sorted(bare_rejections(store)), itemgetter(0)):
+        from consolidate.mining.twins import twins_of
+
+        known = {each.id: each for each in candidates.find(store, project)}
+        still_open = {key: each for key, each in known.items() if each.status is CandidateStatus.OPEN}
+        for _, key in found:
+            for twin in twins_of(known[key], known[key].headline, list(still_open.values())):
+                give_evidence(store, project, still_open.pop(twin.id).id, key)
+                yield project
 
 
 def _twins(context: Context, project: str) -> Iterator[tuple[Lesson, Lesson]]:

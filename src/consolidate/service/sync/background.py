@@ -6,7 +6,7 @@ from functools import partial
 
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Report
-from consolidate.errors import ConsolidateError
+from consolidate.errors import ConsolidateError, DeferredError
 from consolidate.store.travel import state
 
 NAME = "sync"
@@ -15,14 +15,14 @@ WATCH_SECONDS = 60
 
 
 def sync_step(context: Context) -> Report:
-    """A folder that is away fails nothing: what is new waits for the next run."""
+    """A folder that is away, or another sync, fails nothing: what is new waits for the next run."""
     if not state.load(context.store).folder:
         return Report(NAME)
     from consolidate.service.sync import syncing
 
     try:
         return syncing.sync(context).report
-    except syncing.FolderMissingError as error:
+    except DeferredError as error:
         return Report(NAME, notes=[str(error)])
     except ConsolidateError as error:
         return Report(NAME, failures=[Failure(None, "its folder", str(error))])

@@ -47,8 +47,8 @@ class Content:
 def listing(folder: Path) -> dict[str, str]:
     """Return the fingerprint of each file by its path in the folder, in the order of reading."""
     found: dict[str, str] = {}
-    for machine in (each for each in os.scandir(folder) if each.name.startswith(PREFIX) and each.is_dir()):
-        for file in os.scandir(machine.path):
+    for machine in filter(Path.is_dir, folder.glob(f"{PREFIX}*")):
+        for file in list(os.scandir(machine)):
             if file.name.startswith(".") and file.name.endswith(".jsonl.icloud"):
                 found.setdefault(f"{machine.name}/{file.name[1:].removesuffix('.icloud')}", EVICTED)
             # A carrier's conflict copy has something added to the name, before the suffix or after it.

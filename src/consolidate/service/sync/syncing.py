@@ -13,7 +13,13 @@ from pathlib import Path
 from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Report
-from consolidate.errors import SourceError, StoreError, TargetError, UsageError
+from consolidate.errors import (
+    ConsolidateError,
+    DeferredError,
+    SourceError,
+    TargetError,
+    UsageError,
+)
 from consolidate.hook_files import locks
 from consolidate.service import forget
 from consolidate.service.sync import arrivals, files
@@ -30,10 +36,6 @@ from consolidate.store.travel.kind import BAD_RECORD, Kind
 from consolidate.text.digests import digest
 
 _LOCK = "sync.lock"
-
-
-class FolderMissingError(SourceError):
-    """The sync folder is not there, as on a drive that is not mounted."""
 
 
 @dataclass
@@ -85,7 +87,7 @@ def after_forgetting(context: Context) -> tuple[list[Path], list[str]]:
         return [], ["Sync is off, so what this machine once wrote to a sync folder is still there."]
     try:
         done = sync(context)
-    except (SourceError, TargetError, StoreError) as error:
+    except ConsolidateError as error:
         return [], [f"It is still in the sync folder, until a sync succeeds. {error}"]
     return done.tainted, [
         *done.report.notes,
@@ -101,7 +103,7 @@ def _alone(context: Context) -> Iterator[None]:
         yield
         return
     if (lock := locks.acquire(str(context.store.folder), _LOCK, wait=BUSY_SECONDS)) is None:
-        raise StoreError("Another process is syncing this store. Try again when it has finished.")
+        raise DeferredError("Another process is syncing this store. Try again when it has finished.")
     try:
         yield
     finally:
@@ -154,12 +156,12 @@ class _Sync:
             if not store.scratch:
                 folder.mkdir(0o700)
         elif not folder.is_dir():
-            raise FolderMissingError(
+            raise DeferredError(
                 f"The sync folder {folder} is not there, or is no folder. Mount or create it, or name another. "
                 "Nothing is lost: what is new here waits for the next sync."
             )
         elif not self._named and state.files(store) and not any(folder.glob(f"{files.PREFIX}*")):
-            raise FolderMissingError(
+            raise DeferredError(
                 f"The sync folder {folder} has none of its files, as when a drive is not mounted. "
                 f"If it was emptied on purpose, `consolidate sync {folder}` fills it again."
             )
@@ -185,8 +187,13 @@ class _Sync:
 
     def _policy(self) -> str:
         settings, excluded = self._context.settings, self._context.withheld()
-        decisive = (settings.sync.turns, sorted(settings.sources.exclude), sorted(excluded), masking.VERSION)
-        return digest(repr(decisive), tombstones.stamp(self._store))
+        decisive = (
+            settings.sync.turns,
+            sorted(settings.sources.exclude),
+            sorted(excluded),
+            settings.sources.actions,
+        )
+        return digest(repr(decisive), str(masking.VERSION), tombstones.stamp(self._store))
 
     def _is_out_of_step(self, found: dict[str, str]) -> bool:
         """Whether the folder may lack records that were in it, or has files of ours that this store did not write."""
@@ -253,6 +260,8 @@ class _Sync:
         waiting = tainted = False
         try:
             for (kind, identity), entries in _grouped(content.entries):
+                if kind.name == "actions" and not self._context.settings.sources.actions:
+                    continue
                 if identity and (refusal := directory.refusal(identity)):
                     tainted |= refusal == FORGOTTEN
                     continue

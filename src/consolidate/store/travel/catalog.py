@@ -168,8 +168,9 @@ _KINDS = (
         table="evidence",
         key=("moment_id",),
         columns=("owner", "turn_key", "quote", "moment"),
-        where=ANSWERED,
-        changing=(("owner",),),
+        # Each run matches repeats by their wording afresh. Striking one changes its moment.
+        where=ANSWERED + " AND {row}.moment ->> 'matched' IS NOT 1",
+        changing=(("owner", "moment"),),
         removable=True,
         typed=True,
         topic="verdicts",

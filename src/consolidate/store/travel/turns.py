@@ -140,3 +140,20 @@ class DraftedRules(Kind):
         for key in present:
             upsert(store, "drafted_evidence", {"project": project, "rule": row["id"], "turn_key": key})
         return len(present) == len(row["turn_keys"])
+
+
+def bare_rejections(store: Store) -> list[tuple[str, str]]:
+    """Return the project and id of each no whose evidence stayed on the machine where it was given."""
+    return store.execute(
+        """SELECT project, id FROM candidates WHERE status = 'rejected'
+        AND NOT EXISTS (SELECT 1 FROM evidence WHERE evidence.project = candidates.project AND owner = id)"""
+    )
+
+
+def give_evidence(store: Store, project: str, twin: str, answered: str) -> None:
+    store.execute(
+        """UPDATE evidence SET owner = :answered WHERE project = :project AND owner = :twin;
+        DELETE FROM candidates WHERE project = :project AND id = :twin""",
+        {"project": project, "twin": twin, "answered": answered},
+    )
+    projects.revise(store, project, "verdicts")
