@@ -9,7 +9,6 @@ from consolidate.cli.printing.output import echo, echo_err
 from consolidate.cli.printing.reports import print_result
 from consolidate.core.questions import Answer, AnswerResult, Question
 from consolidate.errors import ModelError, NotFoundError, SettingsError, TargetError, UsageError
-from consolidate.service import questions
 from consolidate.text.terminal import printable
 
 Key = Callable[[], AnswerResult | None]
@@ -39,6 +38,9 @@ def show_with_command(question: Question) -> None:
 
 def ask(invocation: Invocation, question: Question, *, commit: bool, keys: Keys = lambda _: {}) -> bool:
     """Ask, act on the answer, and tell whether that went well."""
+    # Every kind of question, and with them numpy: too slow for the commands that only `choose`.
+    from consolidate.service import questions
+
     show(question)
     extra = keys(question)
     while (choice := choose(question.prompt, *question.choices, *extra, "skip", "quit")) != "skip":

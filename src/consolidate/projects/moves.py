@@ -13,7 +13,6 @@ from consolidate.core.context import Context
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.lessons.files import block, instructions
-from consolidate.memory.documents.walking import fingerprint
 from consolidate.projects.exclusion import is_excluded
 from consolidate.projects.merge import Merge, rename, render_views
 from consolidate.records.turns import Project
@@ -138,6 +137,8 @@ def holds_traces(store: Store, project: str, new: str, old: str = "") -> bool:
             with suppress(TargetError):
                 if not ids.isdisjoint(block.read_block(read_file(path), path)):
                     return True
+    from consolidate.memory.documents.walking import fingerprint
+
     # A fingerprint includes the inode's time, which a copy does not have.
     return any(
         seen.partition(":")[2] == fingerprint(Path(new + path.removeprefix(old)))

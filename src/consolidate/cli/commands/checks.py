@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from consolidate.checks import auditing, editing
-from consolidate.checks.questions import describe, outcome
 from consolidate.cli.asking import Quit, choose
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Everywhere
@@ -35,6 +34,8 @@ def enforce(
     ] = None,
 ) -> None:
     """Hold the agent to a lesson, after showing what that would have stopped."""
+    from consolidate.checks.questions import describe, outcome
+
     if off and (yes or once):
         raise UsageError("--off does not go with --yes or --once.")
     mode = CheckMode.WATCH if off else CheckMode.ONCE if once else CheckMode.BLOCK if yes else None
@@ -101,6 +102,8 @@ group = commands.group("checks", "List the checks, with how often the agent brok
 @group.command("add")
 def add(invocation: Invocation, lesson_id: LessonId) -> None:
     """Give a lesson a check, read as JSON from stdin. It is only watched until you enforce it."""
+    from consolidate.checks.questions import describe
+
     if sys.stdin.isatty():
         echo_err('Type a check, such as {"run": ["git push"], "with": ["--force"]}, and end it with Ctrl-D.')
     content = sys.stdin.buffer.read(editing.MAX_BYTES + 1)

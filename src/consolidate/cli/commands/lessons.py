@@ -13,7 +13,6 @@ from consolidate.cli.printing.reports import finish_writing, print_result
 from consolidate.core.results import Reply
 from consolidate.lessons import adoption, editing, team
 from consolidate.lessons.replies import lesson_replies, result_of
-from consolidate.service.undo import undo as undo_last
 
 commands = Commands(Panel.LESSONS)
 
@@ -26,6 +25,7 @@ def lessons(
     every: Annotated[bool, typer.Option("--all", help="Every project, and undone lessons too.")] = False,
 ) -> None:
     """List the rules that you have confirmed."""
+
     with invocation.workspace() as context:
         listed = editing.list_lessons(context, everywhere=every)
         found = lesson_replies(context, listed)
@@ -115,6 +115,9 @@ def restore(invocation: Invocation, lesson_id: LessonId, to: To = None, commit: 
 @commands.command("undo")
 def undo(invocation: Invocation) -> None:
     """Take back the last change. Repeat it to go further back."""
+    # It imports every feature, which the other commands here can do without.
+    from consolidate.service.undo import undo as undo_last
+
     with invocation.workspace() as context:
         undone = undo_last(context)
         outcomes = [result_of(context, written) for written in undone.written]
