@@ -145,7 +145,11 @@ def test_explain_shows_the_trace_of_the_cluster_and_of_each_clause(run):
     report = ask("explain", candidate["id"][:5])
     assert report["trace"][0] == "gate: 3 sessions of 3 needed, agreement 1.00 of 0.80"
     assert report["evidence"][0]["trace"][0] == "gloss: always run lint"
-    assert "cohesion: 0.60 adds +" in consolidate("explain", candidate["id"]).out
+    assert "cohesion: 0.60 adds +" in consolidate("explain", candidate["id"], "--verbose").out
+    plain = consolidate("explain", candidate["id"]).out
+    assert "and 3 are needed" in plain
+    assert "For it: " in plain
+    assert "cohesion" not in plain
     assert "There is no candidate" in consolidate("explain", "zz", code=1).err
 
 

@@ -19,7 +19,7 @@ _COLUMNS = ("top-5", "found in 20", "decoys in top 5", "evidence cited")
 
 @commands.command("explain")
 def explain(invocation: Invocation, candidate_id: CandidateId) -> None:
-    """Show why a candidate is asked, and why at that place."""
+    """Show why a candidate is asked, and why at that place. --verbose gives the scores."""
     from consolidate.mining.evaluation import explaining
 
     with invocation.workspace() as context:
@@ -27,12 +27,14 @@ def explain(invocation: Invocation, candidate_id: CandidateId) -> None:
     if invocation.json:
         print_json(report)
         return
-    echo(f"{report['id']}  rank {report['rank']:.2f}  {report['headline']}", bold=True)
-    for line in report["trace"]:
+    echo(f"{report['id']}  {report['headline']}", bold=True)
+    for line in report["trace" if invocation.verbose else "reasons"]:
         echo(f"  {line}")
+    echo("\nYou said:")
     for entry in report["evidence"]:
-        echo(f"\n  {shorten(entry['quote'], 160)}")
-        echo(f"    {'; '.join(entry['trace'])}", dim=True)
+        echo(f"  {shorten(entry['quote'], 160)}")
+        if invocation.verbose:
+            echo(f"    {'; '.join(entry['trace'])}", dim=True)
 
 
 @commands.command("eval")

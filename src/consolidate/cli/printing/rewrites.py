@@ -49,7 +49,7 @@ def print_gate(book: Rulebook) -> None:
             f"at about {extra:.0f} more tokens a prompt."
         )
     if gate.passed and book.mode is not Mode.APPLY:
-        echo("The gate passed. To apply these rules: consolidate rewrite mode apply")
+        echo("The gate passed. To add a lesson to the prompts that it concerns: consolidate remind LESSON")
     else:
         echo("The gate passed." if gate.passed else "The gate failed, so the project is in shadow.")
 

@@ -15,6 +15,7 @@ from consolidate.mining.evaluation.scoring import LabelledProject, Tally
 from consolidate.mining.evaluation.trial import Trial, run_trial
 from consolidate.mining.intervals import interval
 from consolidate.mining.miner import REMOVED_ASSISTS, Miner, assists
+from consolidate.mining.reasons import reasons
 from consolidate.mining.scorer import score_clause
 from consolidate.mining.similarity import Matrix
 from consolidate.records.candidates import Candidate, Evidence, agreement
@@ -79,7 +80,11 @@ def explain(context: Context, candidate: Candidate) -> dict[str, Any]:
         for entry in candidate.evidence
     ]
     named = {"id": candidate.id, "headline": candidate.headline, "rank": candidate.rank}
-    return named | {"trace": trace, "evidence": evidence}
+    return named | {
+        "reasons": list(reasons(candidate, gate.min_sessions)),
+        "trace": trace,
+        "evidence": evidence,
+    }
 
 
 def _quote_trace(context: Context, entry: Evidence) -> list[str]:
