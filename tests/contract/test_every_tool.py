@@ -20,6 +20,16 @@ CURSOR = re.compile(r"^cursor$|(?<!\w)\.cursor|\bCursor[ ,.]| Cursor\b")
 EXCEPTIONS = {
     "text/repositories.py": "It lies below `tools`, and knows one folder of worktrees.",
     "sources/injected.py": "Exports lose their origin, so every tool's own phrases are tested in every format.",
+    "checks/paths.py": "A command may use one tool's variable for the project's folder.",
+    **dict.fromkeys(
+        [
+            "checks/proposing/known.py",
+            "checks/proposing/statement.py",
+            "mining/drafting/excerpts.py",
+            "mining/outright.py",
+        ],
+        "These read people's words, which name tools and their files whichever tool they are typed into.",
+    ),
 }
 
 
