@@ -180,6 +180,7 @@ def test_a_check_is_replayed_before_it_is_switched_on(shop, home):
         press(page, "b")
         expect(button(page, "Block")).to_have_attribute("aria-pressed", "true")
         expect(page.locator("article .badge")).to_have_text(["Broken", "Blocks"])
+        expect(page.locator(".callout.warning")).to_contain_text("consolidate install")
         assert {each["mode"] for each in ask("checks")} == {"block"}
         click(page, "Only count")
         assert {each["mode"] for each in ask("checks")} == {"watch"}

@@ -137,6 +137,19 @@ def test_a_save_shows_and_what_is_pressed_or_typed_meanwhile_is_kept(shop, three
     assert statuses()[second] == "rejected"
 
 
+def test_an_answer_is_not_applied_to_a_question_that_the_last_answer_changed(shop, three):
+    with opened() as page:
+        with slowed(page, "**/answer?*"):
+            page.keyboard.press("n")
+            expect(page.locator(".held")).to_have_count(0)
+            page.keyboard.press("y")
+            read(shop, said(three[1], 1, 20))
+        settle(page)
+        expect(page.get_by_role("alert")).to_contain_text("so it is asked again")
+        expect(title(page)).to_contain_text(f'In 4 sessions you ruled on "{three[1]}"')
+    assert ask("lessons") == []
+
+
 def test_an_undo_during_a_save_follows_it(three):
     with opened() as page:
         with slowed(page, "**/answer?*"):
@@ -234,6 +247,15 @@ def test_retry_runs_a_mended_transcript(shop, home, status, content):
         show(page, "review")
         expect(title(page)).to_contain_text(RULE)
         expect(page.locator(".banner")).to_have_count(0)
+
+
+def test_a_failure_can_be_dropped(shop, home):
+    (log := home / "log.jsonl").write_text("no transcript")
+    consolidate("run", "--all", "--source", log, code=1)
+    with opened() as page:
+        show(page, "queue")
+        click(page, "Drop")
+        expect(title(page)).to_have_text("Nothing is waiting")
 
 
 def test_rewrites_and_the_queue_speak_in_sentences(shop):

@@ -13,6 +13,8 @@ from consolidate.lessons.whereabouts import whereabouts
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import Mode
 from consolidate.rewrite.rules import mode_reply
+from consolidate.service import install
+from consolidate.service.doctor import has_hooks
 from consolidate.service.enforcing import check_reply
 from consolidate.store import lessons, rewrites
 
@@ -38,7 +40,9 @@ def stories_reply(context: Context) -> Reply:
     retired = [
         each.model_dump(mode="json") for each in list_lessons(context) if each.status is LessonStatus.RETIRED
     ]
-    return reply | {"retired": retired, "faults": checks.faults}
+    setups = install.setups(context.home, context.env).values()
+    hooks = any(has_hooks(setup, context.store.folder) for setup in setups)
+    return reply | {"retired": retired, "faults": checks.faults, "hooks": hooks}
 
 
 def _quotes(measured: LessonEffect) -> list[Reply]:

@@ -23,6 +23,12 @@ def list_questions(
         return list(map(questions.question_reply, found))
 
 
+@router.get("/questions/{key}", response_model=schemas.Question)
+def show_question(workspace: RequestWorkspace, key: str) -> Reply:
+    with workspace.open() as context:
+        return questions.question_reply(questions.find(context, key))
+
+
 @router.post("/questions/{key}/answer")
 def answer_question(workspace: RequestWorkspace, key: str, answer: schemas.Choice) -> Reply:
     """Act on one of the question's choices. `outcome` says what came of it, and one undo takes it back."""

@@ -51,6 +51,13 @@ def retry(workspace: RequestWorkspace, number: int) -> Issue:
         return issues.retry(context, number)
 
 
+@router.post("/issues/{number}/close")
+def close(workspace: RequestWorkspace, number: int) -> Issue:
+    """Drop an issue without doing its work."""
+    with workspace.open() as context:
+        return issues.close(context, number)
+
+
 @router.get("/run")
 def show_run(runner: ServerRunner) -> Reply:
     """How far the latest run has come, and what came of it."""

@@ -5,7 +5,7 @@ import { html, refill } from "./dom.js";
 import { listenForKeys } from "./keys.js";
 import { empty, kbd, prose } from "./parts/basics.js";
 import { watchRun } from "./run.js";
-import { afterEachSave, isSaving, undo } from "./saving.js";
+import { afterEachSave, isStale, undo } from "./saving.js";
 import * as audit from "./views/audit.js";
 import * as history from "./views/history.js";
 import * as lessons from "./views/lessons.js";
@@ -20,10 +20,11 @@ const main = document.querySelector("main");
 const picker = document.getElementById("project");
 let shown = {};
 let latest = 0;
+let loading;
 let failed = 0;
 
 // What a load depends on.
-const subject = () => link({ ...address(), id: null });
+const subject = () => link({ ...address(), id: null, rejected: null });
 
 function drawNavigation() {
   const { view, project } = address();
@@ -71,7 +72,10 @@ function draw() {
   main.removeAttribute("aria-busy");
 }
 
-async function load() {
+// A load that another overtakes ends when that one does.
+const load = () => (loading = fetchAndDraw());
+
+async function fetchAndDraw() {
   const ticket = ++latest;
   takeToken();
   if (!Object.hasOwn(VIEWS, address().view)) note({ view: "review" });
@@ -90,7 +94,7 @@ async function load() {
     (loaded) => ({ loaded }),
     (error) => ({ error }),
   );
-  if (ticket !== latest) return;
+  if (ticket !== latest) return loading;
   shown = { subject: wanted, ...result };
   failed = issues.filter((issue) => issue.failed).length;
   drawNavigation();
@@ -105,7 +109,7 @@ picker.addEventListener("change", () => {
 document.getElementById("undo").addEventListener("click", (event) => event.detail < 2 && undo(address().project));
 addEventListener("hashchange", () => (subject() === shown.subject ? draw() : load()));
 // The person may have been at the terminal meanwhile.
-document.addEventListener("visibilitychange", () => document.hidden || isSaving() || load());
+document.addEventListener("visibilitychange", () => document.hidden || isStale() || load());
 listenForKeys();
 afterEachSave(load);
 load().then(() => watchRun(load));

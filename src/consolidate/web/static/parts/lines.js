@@ -19,10 +19,11 @@ function paragraph(line, project) {
   );
 }
 
+export const diffStart = (details) =>
+  details.findIndex((line, at) => line.text.startsWith("--- ") && details[at + 1]?.text.startsWith("+++ "));
+
 export function lines(details, project) {
-  const start = details.findIndex(
-    (line, at) => line.text.startsWith("--- ") && details[at + 1]?.text.startsWith("+++ "),
-  );
+  const start = diffStart(details);
   if (start < 0) return details.map((line) => paragraph(line, project));
   const past = details.findIndex((line, at) => at > start && /^[^ +@\\-]/.test(line.text));
   const end = past < 0 ? details.length : past;

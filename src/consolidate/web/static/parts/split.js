@@ -5,10 +5,12 @@ import { holdAnswers } from "../saving.js";
 import { button } from "./basics.js";
 
 let last = {};
+let movedTo;
 let unfolded = false;
 
 function select(id) {
   unfolded = false;
+  movedTo = id;
   go({ id });
 }
 
@@ -36,8 +38,9 @@ export function split(items, { view, project, id }, ...footer) {
   const index = wanted >= 0 ? wanted : place === last.place ? Math.min(last.index, items.length - 1) : 0;
   const item = items[index];
   const isAnother = place !== last.place || item.id !== last.id;
-  // The item that the person was looking at has gone, and their next key may have been meant for it.
-  if (wanted < 0 && place === last.place && id === last.id) holdAnswers();
+  // The person did not move here, so their next key may still be meant for the last item.
+  if (isAnother && place === last.place && item.id !== movedTo) holdAnswers();
+  movedTo = undefined;
   const data = JSON.stringify(item.data);
   const card = !isAnother && data === last.data && last.card.isConnected ? last.card : item.card();
   last = { place, index, id: item.id, data, card };

@@ -27,6 +27,8 @@ export function wordingBox({ project, id, text, submit, changed, label = "The ru
     edited: () => (element.value === text ? undefined : element.value),
     set(value) {
       element.value = value;
+      // The card may have been drawn again while a model was at work.
+      (document.getElementById(element.id) ?? element).value = value;
       keep();
     },
     focus() {

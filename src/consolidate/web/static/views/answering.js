@@ -1,8 +1,8 @@
 // Answering a question. The next one shows at once, and one whose answer fails comes back with its wording.
-import { address, go, note } from "../address.js";
+import { address, go } from "../address.js";
 import { get, post } from "../api.js";
 import { html } from "../dom.js";
-import { holdAnswers, isSaving, save } from "../saving.js";
+import { isStale, reveal, save } from "../saving.js";
 
 const onTheirWay = new Set();
 const askedApart = new Map();
@@ -18,10 +18,12 @@ export function commitSwitch() {
   return html("label", { class: "soft" }, box, "Commit each yes to git");
 }
 
-// An answer that waited behind another counts only if the question is still the one that was read.
-async function requireUnchanged({ id, project, text, choices }) {
-  const now = (await get("questions", { project, guesses: "1" })).find((each) => each.id === id);
-  if (now && (now.text !== text || choices.some((choice) => !now.choices.includes(choice)))) {
+// An answer that follows close on another counts only if the question is still the one that was read.
+async function requireUnchanged({ id, kind, text, choices }, project) {
+  // A finding's text shifts with its line, and the server compares its words.
+  if (kind === "finding") return;
+  const now = await get(`questions/${id}`, { project });
+  if (now.text !== text || choices.some((choice) => !now.choices.includes(choice))) {
     throw new Error(`Your last answer changed this question, so it is asked again: ${now.text}`);
   }
 }
@@ -29,10 +31,9 @@ async function requireUnchanged({ id, project, text, choices }) {
 // `work` returns the notice.
 export async function settle(question, work) {
   const { project } = address();
-  const isQueued = isSaving();
+  const mayHaveChanged = isStale();
   const saving = save(project, async () => {
-    // A finding's text shifts with its line, and the server checks its words.
-    if (isQueued && question.kind !== "finding") await requireUnchanged(question);
+    if (mayHaveChanged) await requireUnchanged(question, project);
     return work();
   });
   if (!saving) return;
@@ -40,34 +41,23 @@ export async function settle(question, work) {
   go({});
   const isSaved = await saving;
   onTheirWay.delete(keyOf(question));
-  if (!isSaved) showNext(project, question.id);
   go({});
-}
-
-// The person is never taken away from a box that they are typing in.
-function showNext(project, id) {
-  const here = address();
-  if (
-    !["review", "audit"].includes(here.view) ||
-    here.project !== project ||
-    document.activeElement.matches("textarea")
-  )
-    return;
-  note({ id });
-  holdAnswers();
+  if (!isSaved) reveal(project, question.id);
 }
 
 // `said` opens the notice, and `box` holds the wording, if the choice takes one.
-export function answer(question, choice, said, box) {
+export async function answer(question, choice, said, box) {
+  const { project } = address();
+  const route = `${question.kind === "finding" ? "audit" : "questions"}/${question.id}/answer`;
   const typed = box?.element.value;
   const given = { choice, text: box?.edited() ?? question.wordings[choice], commit: commits() };
-  const { project } = address();
-  settle(question, async () => {
-    const route = question.kind === "finding" ? "audit" : "questions";
-    const reply = await post(`${route}/${encodeURIComponent(question.id)}/answer`, { project }, given);
+  let next = [];
+  await settle(question, async () => {
+    const reply = await post(route, { project }, given);
     box?.forget(typed);
-    if (choice === "ask each") askedApart.set(keyOf(question), reply.ask_next);
-    if (reply.ask_next.length) showNext(project, reply.ask_next[0].id);
+    next = reply.ask_next;
+    if (choice === "ask each") askedApart.set(keyOf(question), next);
     return [said, reply.outcome].filter(Boolean).join("\n");
   });
+  if (next.length) reveal(project, next[0].id);
 }

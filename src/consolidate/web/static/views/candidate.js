@@ -22,6 +22,8 @@ const AUDIENCES = [
   { value: "folder only", label: "That folder", key: "f", previewed: { folder: true } },
 ];
 const LABELS = { remind: "Yes, and attach to prompts", check: "Yes, and check it" };
+// By candidate. A card that is drawn again must not turn a rule for one person into one for the team.
+const picked = new Map();
 
 function quotesOf({ id, project, moments }) {
   const title = `What you typed: ${counted(moments, "quote")}, latest first`;
@@ -46,7 +48,7 @@ export function candidateCard(question, candidate, hasModel) {
   const others = choices.filter((choice) => !["no", "edit", ...AUDIENCES.map(({ value }) => value)].includes(choice));
   const [controls, helps, preview] = [html("div"), html("div"), html("div", { class: "preview" })];
   const notes = remarks(question);
-  let audience = "yes";
+  let audience = choices.includes(picked.get(id)) ? picked.get(id) : "yes";
   let typing;
   let previews = 0;
   let isRead = false;
@@ -81,7 +83,7 @@ export function candidateCard(question, candidate, hasModel) {
   }
 
   function choose(value) {
-    audience = value;
+    picked.set(id, (audience = value));
     refill(controls, drawControls);
     showPreview();
   }

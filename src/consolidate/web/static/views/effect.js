@@ -11,7 +11,7 @@ import { breachLines } from "./check.js";
 const PERIODS = ["before", "since"];
 const FOUND_BY = { model: " · found by your model", wording: " · matched by wording" };
 const percent = (share) => `${Math.round(100 * share)}%`;
-const aside = (text) => html("span", { class: "soft" }, ` ${text}`);
+const aside = (text) => text && [" ", html("span", { class: "soft whole" }, `(${text})`)];
 
 const count = (id, summary, behind) =>
   behind.length ? fold(id, summary, behind) : html("p", { class: "unfolding" }, summary);

@@ -23,12 +23,18 @@ export function whereWritten({ text, files, notes }) {
   return [text, files.length ? `It is in ${files.join(", ")}.` : "It is saved, but in no file.", ...notes].join("\n");
 }
 
-export const isInTrouble = ({ placement, effect, checks }) =>
-  placement.state in STATES || effect.verdict === "ignored" || checks.some((check) => check.verdict === "broken");
+function conductOf({ checks, broken }) {
+  const verdicts = checks.length ? checks.map((check) => check.verdict) : [broken && "broken"];
+  return Object.keys(CONDUCT).find((verdict) => verdicts.includes(verdict));
+}
+
+export const isInTrouble = (lesson) =>
+  lesson.placement.state in STATES || lesson.effect.verdict === "ignored" || conductOf(lesson) === "broken";
 
 // The agent's own actions tell sooner than repeats do, so their verdict leads.
-export function badges({ placement, effect, reminder, checks }) {
-  const conduct = Object.keys(CONDUCT).find((verdict) => checks.some((check) => check.verdict === verdict));
+export function badges(lesson) {
+  const { placement, effect, reminder, checks } = lesson;
+  const conduct = conductOf(lesson);
   const mode = Object.keys(MODES).find((each) => checks.some((check) => check.mode === each));
   const verdicts = [
     placement.state in STATES && badge(STATES[placement.state], "bad"),
@@ -53,10 +59,10 @@ function facts({ project, audience, placement, paths, created_at, version }) {
     AUDIENCES[audience],
     placement.files.length > 0 && `in ${placement.files.map((path) => within(project, path)).join(" and ")}`,
     paths.length > 0 && `only for ${paths.join(", ")}`,
-    `adopted ${day(created_at)}`,
+    html("span", { class: "whole" }, `adopted ${day(created_at)}`),
     version > 1 && `wording ${version}`,
   ];
-  return soft(parts.filter(Boolean).join(" · "));
+  return soft(parts.filter(Boolean).map((part, at) => [at > 0 && " · ", part]));
 }
 
 function trouble(lesson) {
@@ -121,7 +127,6 @@ function reminder(lesson) {
     "Reminder",
     html("p", {}, whole_project ? "This project adds all of its lessons to the prompts that they concern." : state),
     on && held_back && callout("warning", prose(held_back)),
-    on && soft(prose("This needs the hooks: `consolidate install`.")),
     actions(button(on ? "Detach from prompts" : "Attach to prompts", toggle, { key: "r", id: "reminder" })),
   );
 }
@@ -140,6 +145,12 @@ export function lessonCard(lesson, starts) {
     html("h2", {}, prose(lesson.text)),
     facts(lesson),
     lesson.placement.state !== "written" && trouble(lesson),
+    !lesson.hooks &&
+      (lesson.reminder.on || checks.some((check) => check.mode !== "watch")) &&
+      callout(
+        "warning",
+        prose("No tool has the hooks yet, so nothing is stopped or added to prompts. Run `consolidate install`."),
+      ),
     wording(lesson),
     section("Did it work?", effect),
     section(

@@ -15,7 +15,13 @@ const AUDIENCES = [
   { value: true, label: "Just me" },
 ];
 
-export const load = ({ project }) => get("stories", { project });
+export async function load({ project, issues }) {
+  const stories = await get("stories", { project });
+  // A lesson that has no check yet is known to be broken from the question about it.
+  const broken = issues.filter(({ payload }) => payload.why === "broken").map(({ payload }) => payload.lesson);
+  const lessons = stories.lessons.map((each) => ({ ...each, broken: broken.includes(each.id), hooks: stories.hooks }));
+  return { ...stories, lessons };
+}
 
 function teachingCard(project) {
   const audience = html("div", { class: "labelled" });

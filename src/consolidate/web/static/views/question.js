@@ -2,14 +2,14 @@
 import { html } from "../dom.js";
 import { keysFor } from "../keys.js";
 import { actions, button, prose } from "../parts/basics.js";
-import { isQuoted, lines } from "../parts/lines.js";
+import { diffStart, isQuoted, lines } from "../parts/lines.js";
 import { wordingBox } from "../parts/wording.js";
 import { capital, head, within } from "../words.js";
 import { answer } from "./answering.js";
 
 // Digits change the view.
 const LABELS = { 1: "first", 2: "second" };
-const FINDING_LABELS = { ...LABELS, yes: "yes, mend it", no: "no, leave it" };
+const FINDING_LABELS = { 1: "first stays", 2: "second stays", yes: "yes, mend it", no: "no, leave it" };
 
 // What a question is about, for the list and the notice. Its text may only point to its details.
 export function subjectOf({ kind, text, details }) {
@@ -39,6 +39,18 @@ export function questionCard(question) {
   const buttons = choices.map((choice, at) =>
     button(labels[at], () => (choice in wordings ? edit : send)(choice, labels[at]), { key: keys[at] }),
   );
-  const title = html("h2", {}, prose(within(project, text)));
-  return html("article", { class: "card" }, title, lines(details, project), actions(buttons), editor);
+  // A title that leads into the details is followed by what it asks.
+  const [, title, prompt] = text.match(/^(.*:) ([^:"]*\?)$/s) ?? [null, text];
+  // A diff can be long, so the choices come before it and its caption.
+  const start = diffStart(details);
+  const cut = start < 0 ? details.length : start - (choices.includes("2") ? 1 : 0);
+  return html(
+    "article",
+    { class: "card" },
+    html("h2", {}, prose(within(project, title))),
+    lines(details.slice(0, cut), project),
+    actions(prompt && html("b", {}, prompt), buttons),
+    editor,
+    lines(details.slice(cut), project),
+  );
 }

@@ -4,6 +4,7 @@ import { get, post } from "../api.js";
 import { html } from "../dom.js";
 import { actions, button, callout, empty, fold, prose, soft } from "../parts/basics.js";
 import { startRun } from "../run.js";
+import { save } from "../saving.js";
 import { counted, day } from "../words.js";
 import { runButton } from "./drafting.js";
 
@@ -32,6 +33,9 @@ const card = (title, ...children) => html("section", { class: "card" }, html("h2
 
 const entry = (control, ...text) => html("div", { class: "entry" }, html("div", {}, text), control);
 
+const drop = ({ id, text }) =>
+  save(null, () => post(`issues/${id}/close`).then(() => `Dropped, without doing it. ${text}`), { undoable: false });
+
 function failures(failed) {
   const retry = (issues) => () =>
     startRun({
@@ -40,7 +44,10 @@ function failures(failed) {
     });
   const row = (issue) =>
     entry(
-      button("Retry", retry([issue])),
+      actions(
+        button("Retry", retry([issue])),
+        button("Drop", () => drop(issue), { class: "quiet" }),
+      ),
       html("p", {}, issue.text),
       html("p", { class: "bad" }, prose(issue.error ?? "")),
     );
