@@ -106,7 +106,10 @@ picker.addEventListener("change", () => {
   picker.blur();
   location.hash = link({ view: address().view, project: picker.value });
 });
-document.getElementById("undo").addEventListener("click", (event) => event.detail < 2 && undo(address().project));
+document.getElementById("undo").addEventListener("click", (event) => {
+  // Until the first load has named a project, an undo could reach any of them.
+  if (event.detail < 2 && (address().project || shown.subject)) undo(address().project);
+});
 addEventListener("hashchange", () => (subject() === shown.subject ? draw() : load()));
 // The person may have been at the terminal meanwhile.
 document.addEventListener("visibilitychange", () => document.hidden || isStale() || load());

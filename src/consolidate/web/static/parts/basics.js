@@ -41,11 +41,16 @@ export function segments(label, options, chosen, choose) {
   return html("div", { class: "segments", role: "group", "aria-label": label }, options.map(segment));
 }
 
+// A card that only flies past, under a key that is held down, should ask the server nothing.
+export const staysShown = (element) => new Promise((resolve) => setTimeout(() => resolve(element.isConnected), 60));
+
 // Holds the place of what a request brings.
-export function later(promise, draw) {
+export function later(request, draw) {
   const place = html("div", { "aria-busy": "true" });
-  promise
-    .then(draw, (error) => callout("bad", prose(error.message)))
-    .then((drawn) => place.replaceWith(html("div", {}, drawn)));
+  staysShown(place).then(async (stays) => {
+    if (!stays) return;
+    const drawn = await request().then(draw, (error) => callout("bad", prose(error.message)));
+    place.replaceWith(html("div", {}, drawn));
+  });
   return place;
 }

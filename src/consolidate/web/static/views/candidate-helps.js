@@ -34,7 +34,7 @@ export function chooseLesson(question, place) {
       actions(cancel(place)),
     );
   };
-  refill(place, () => later(get(`candidates/${id}/lessons`, { project }), draw));
+  refill(place, () => later(() => get(`candidates/${id}/lessons`, { project }), draw));
 }
 
 export async function wordByModel(question, place, box, consent = false) {

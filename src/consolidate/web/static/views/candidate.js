@@ -3,7 +3,7 @@ import { get, post } from "../api.js";
 import { html, refill } from "../dom.js";
 import { keysFor } from "../keys.js";
 import { showHint } from "../notices.js";
-import { actions, button, callout, later, prose, section, segments, soft } from "../parts/basics.js";
+import { actions, button, callout, later, prose, section, segments, soft, staysShown } from "../parts/basics.js";
 import { diff } from "../parts/diff.js";
 import { isQuoted, lines } from "../parts/lines.js";
 import { latestQuotes } from "../parts/quotes.js";
@@ -27,7 +27,10 @@ const picked = new Map();
 
 function quotesOf({ id, project, moments }) {
   const title = `What you typed: ${counted(moments, "quote")}, latest first`;
-  return section(title, later(get(`candidates/${id}`, { project }), latestQuotes));
+  return section(
+    title,
+    later(() => get(`candidates/${id}`, { project }), latestQuotes),
+  );
 }
 
 // The details open with the quotes, and give the new line after its file. The card shows both in full instead.
@@ -71,6 +74,7 @@ export function candidateCard(question, candidate, hasModel) {
     const ticket = ++previews;
     // An answer that is still on its way may change the same file.
     await saved();
+    if (!(await staysShown(preview))) return;
     const drawn = await post(
       `candidates/${id}/preview`,
       { project },

@@ -24,7 +24,8 @@ function form({ project, q, all }) {
   const box = html("input", {
     id: "query",
     type: "search",
-    value: q,
+    // What is half typed outlasts a refresh.
+    value: document.getElementById("query")?.value ?? q,
     "aria-label": "Words that you typed",
     placeholder: "What did I say about…",
   });

@@ -155,7 +155,9 @@ export function lessonCard(lesson, starts) {
     section("Did it work?", effect),
     section(
       "Check",
-      checks.length ? checkPanel(lesson, { checks }) : later(get(`lessons/${id}/checks`, { project }), withProposal),
+      checks.length
+        ? checkPanel(lesson, { checks })
+        : later(() => get(`lessons/${id}/checks`, { project }), withProposal),
     ),
     reminder(lesson),
   );
