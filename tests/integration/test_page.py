@@ -267,7 +267,7 @@ def test_drafting_sends_nothing_before_consent_and_shows_its_progress(shop, home
     )
     with opened() as page:
         button(page, "Read new transcripts").click()
-        expect(notice(page)).to_contain_text("The run is done")
+        expect(notice(page)).to_contain_text("Read so far: 3 turns in 3 sessions")
         page.get_by_text("Your own model finds").click()
         expect(page.locator(".banner")).to_contain_text("It is sent 3 turns from shop")
         assert tool.calls == []

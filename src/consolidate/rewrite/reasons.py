@@ -45,7 +45,11 @@ def _why(proof: Sequence[str]) -> str:
     for name, value in (step.groups() for step in map(_ASSERTION.fullmatch, proof) if step):
         word = f"“{value}”" if name == "says" else _KINDS.get(value, value) if name == "request" else value
         found[name][word] = None
-    grounds = [text.format(" and ".join(found[name])) for name, text in _GROUNDS.items() if name in found]
+    grounds = [text.format(_listed(*found[name])) for name, text in _GROUNDS.items() if name in found]
     return (
         f"applies because {', and '.join(grounds)}" if grounds else "applies by a rule in your own rule files"
     )
+
+
+def _listed(*words: str) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
+from consolidate.core.totals import totals
 from consolidate.errors import ConsolidateError
 from consolidate.service import runs
 from consolidate.service.issue_words import describe_agent
@@ -24,6 +25,9 @@ class _State:
     step: str = ""
     done: int = 0
     total: int = 0
+    turns: int = 0
+    sessions: int = 0
+    """What the store holds once the run has ended."""
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
@@ -58,6 +62,7 @@ class Runner:
             with self.opener() as opened:
                 context = runs.in_terminal(opened) if draft else opened
                 run = runs.run(context, progress=progress, stop=lambda: state.stopped)
+                state.turns, state.sessions, *_ = totals(context)
             reports = [*run.reports, run.answers, run.synced]
             state.notes = [note for report in reports for note in report.notes]
             state.failures = [each.cause for report in reports for each in report.failures]

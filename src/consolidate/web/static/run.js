@@ -28,6 +28,12 @@ function firstFew(lines) {
   return [...lines.slice(0, SHOWN), ...(more > 0 ? [`And ${counted(more, "more line")}.`] : [])];
 }
 
+function summary({ stopped, turns, sessions }) {
+  if (stopped) return "Stopped. What was done is kept.";
+  const read = `Read so far: ${counted(turns, "turn")} in ${counted(sessions, "session")}.`;
+  return `The run is done. ${turns ? read : "It found nothing that you typed. `consolidate sources` shows where it looks."}`;
+}
+
 async function follow(run) {
   try {
     while (run.running) {
@@ -37,8 +43,7 @@ async function follow(run) {
     }
     await ended();
     if (run.failures.length) complain(firstFew(run.failures).join("\n"));
-    else
-      notify([run.stopped ? "Stopped. What was done is kept." : "The run is done.", ...firstFew(run.notes)].join("\n"));
+    else notify([summary(run), ...firstFew(run.notes)].join("\n"));
   } catch (error) {
     complain(error.message);
   }

@@ -11,7 +11,7 @@ export const quote = (about, ...text) => html("blockquote", {}, soft(about), htm
 
 const inContext = (entry) =>
   quote(
-    [day(entry.ts), entry.agent_said && ` · after the agent said: ${tail(entry.agent_said, AGENT_WORDS)}`],
+    [day(entry.ts), entry.agent_said && ` · after the agent said: ${head(entry.agent_said, AGENT_WORDS)}`],
     tail(entry.before, AROUND),
     html("mark", {}, entry.quote),
     head(entry.after, AROUND),
