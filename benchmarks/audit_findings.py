@@ -1,8 +1,8 @@
 """Measure the audit on ten real repositories: how many planted pairs it finds, and how many findings are right.
 
-    python benchmarks/audit_findings.py ../shared/corpus/instructions ../shared/corpus/audit
+    python benchmarks/audit_findings.py ../shared/corpus/instructions DATA
 
-The second folder holds `planted.jsonl`, `labels.jsonl`, and in `replies/` a model's reply to each prompt. A prompt
+DATA is a folder with `planted.jsonl`, `labels.jsonl`, and in `replies/` a model's reply to each prompt. A prompt
 that has no reply is written there, and findings that have no label are written to `unlabelled.jsonl`.
 """
 

@@ -1,6 +1,6 @@
 """Fit the weights in lessons/comparing/relations.py, on the repositories that are not held out.
 
-python benchmarks/audit_weights.py ../shared/corpus/instructions ../shared/corpus/audit
+python benchmarks/audit_weights.py ../shared/corpus/instructions DATA
 """
 
 import json
