@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from consolidate.core.context import Context
 from consolidate.core.journal import as_one_entry, log_action
 from consolidate.core.results import Report
-from consolidate.errors import TargetError
+from consolidate.errors import TargetError, UsageError
 from consolidate.lessons.editing import stage_retirement
 from consolidate.lessons.files import adopted
 from consolidate.lessons.files.block import edit_block
@@ -40,6 +40,8 @@ def edit_files(
     removed: Sequence[Statement] = (),
 ) -> list[Report]:
     """Make the changes as one entry of the journal. A lesson whose line is among those `removed` is retired."""
+    if context.store.scratch and not context.dry_run:
+        raise UsageError("There is no store yet, so this could not be undone. Use `consolidate audit fix`.")
     context = context if context.answer else as_one_entry(context)
     patches = [patch_of(change) for change in changes]
     for change, patch in zip(changes, patches, strict=True):

@@ -29,7 +29,8 @@ def review(
     commit: Commit = False,
 ) -> None:
     """Answer "is this a rule?", five at a time."""
-    with invocation.workspace() as context:
+    # A fix of the audit's can be the first thing that the store has to keep.
+    with invocation.workspace(create=is_interactive() and not invocation.json) as context:
         if invocation.json:
             found = [each for each in list_candidates(context, everywhere=every) if more or each.asked]
             print_json([candidate_reply(each) for each in found if each.status == "open"][:REVIEWED_AT_ONCE])
