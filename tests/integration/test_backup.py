@@ -241,3 +241,8 @@ def test_one_projects_export_goes_to_the_project_that_is_named(old, tmp_path):
     old("import", file, "--project", other)
     assert len(old.ask("lessons", cwd=other)) == 1
     assert old.ask("search", "staging", cwd=other)["results"]
+
+
+def test_an_empty_file_is_named(tmp_path):
+    (tmp_path / "failed.jsonl").touch()
+    assert "failed.jsonl is empty" in consolidate("import", tmp_path / "failed.jsonl").err

@@ -73,7 +73,11 @@ def import_files(context: Context, paths: Sequence[Path]) -> ImportResult:
         for given in paths:
             try:
                 path = stack.enter_context(_readable_twice(given.expanduser()))
-                if not _import_whole(context, path, result):
+                if path.is_file() and not path.stat().st_size:
+                    result.report.notes.append(
+                        f"{given} is empty. If it should be a backup or an export, take it again."
+                    )
+                elif not _import_whole(context, path, result):
                     of_notes.append(given if path == given.expanduser() else path)
             except OSError as error:
                 result.problems.append(f"{given} was left out: it cannot be read ({error.strerror}).")
