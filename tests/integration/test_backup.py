@@ -246,3 +246,30 @@ def test_one_projects_export_goes_to_the_project_that_is_named(old, tmp_path):
 def test_an_empty_file_is_named(tmp_path):
     (tmp_path / "failed.jsonl").touch()
     assert "failed.jsonl is empty" in consolidate("import", tmp_path / "failed.jsonl").err
+
+
+def test_a_verdict_does_not_bring_back_the_words_of_forgotten_sessions(tmp_path):
+    old, new = Machine(tmp_path / "old", None), Machine(tmp_path / "new", None)
+    for day in (1, 2, 3):
+        old.say(f"s{day}", REJECTED, day=day)
+    old("run", "--all")
+    new("import", saved(old, "backup", tmp_path / "saved"))
+    old("reject", old.ask("candidates")[0]["id"])
+    for day in (1, 2, 3):
+        new("forget", "session", f"s{day}")
+    new("import", saved(old, "backup", tmp_path / "saved"))
+    assert b"sort the imports" not in all_bytes(new.store)
+
+
+def test_a_restore_in_a_new_home_writes_private_lessons_and_names_blocking_checks(tmp_path):
+    old, new = Machine(tmp_path / "old", None), Machine(tmp_path / "new", None)
+    key = old.ask("teach", RULE, "--personal")["id"]
+    old("teach", OTHER_RULE, "--user")
+    old("checks", "add", key, stdin='{"run": ["pip install"]}')
+    old("enforce", key, "--yes")
+    file = saved(old, "backup", tmp_path / "saved")
+    shutil.rmtree(old.home)
+    assert f"enforce {key} --off" in new("import", file).err
+    new("run", "--all")
+    assert OTHER_RULE in (new.home / ".claude" / "CLAUDE.md").read_text()
+    assert RULE.encode() in all_bytes(new.project)

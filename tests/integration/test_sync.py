@@ -494,3 +494,33 @@ def test_a_no_holds_on_a_machine_that_never_sees_its_turns(laptop, desktop):
     in_step(laptop, desktop)
     desktop("run", "--all")
     assert [each for each in desktop.ask("candidates") if each["asked"]] == []
+
+
+@pytest.mark.parametrize("setting", ["[sync]\nturns = false", '[sources]\nexclude = ["~/code/client"]'])
+def test_what_one_machine_took_back_is_not_sent_again_by_another(laptop, desktop, folder, setting):
+    client = laptop.clone("client", "https://example.invalid/them/client")
+    laptop.say("one", SECRET_PLAN, cwd=client)
+    laptop("teach", RULE, cwd=client)
+    in_step(laptop, desktop)
+    laptop.configure(setting)
+    laptop("forget", "phrase", "something else")
+    assert not any(desktop.sync().json["sent"].values())
+    assert b"Zebracorn" not in all_bytes(folder)
+    laptop.configure("")
+    laptop.sync()
+    assert b"Zebracorn" in all_bytes(folder)
+
+
+@pytest.mark.parametrize("pattern", ["~/code", "~/code/*"])
+def test_excluding_a_parent_folder_keeps_out_a_project_that_is_not_cloned_here(laptop, desktop, pattern):
+    laptop.say("one", SECRET_PLAN, cwd=laptop.clone("client", "https://example.invalid/them/client"))
+    desktop.configure(f'[sources]\nexclude = ["{pattern}"]')
+    in_step(laptop, desktop, rounds=1)
+    assert desktop.typed() == []
+
+
+def test_changing_the_folder_names_what_is_left_behind(laptop, folder):
+    laptop("remember", "A note")
+    laptop.sync()
+    own = laptop.own_files()[0].parent
+    assert f"no longer reaches {own}" in laptop("sync", folder.with_name("other")).err

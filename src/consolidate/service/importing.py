@@ -29,12 +29,13 @@ from consolidate.service.sync.merging import Merger, Tally
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.settings import load_settings
 from consolidate.sources.admission import Tombstones
-from consolidate.store import backups, erasure, memories, projects, tombstones
+from consolidate.store import backups, checks, erasure, lessons, memories, projects, tombstones
 from consolidate.store.backups import StoredFile
 from consolidate.store.database import Store
 from consolidate.store.travel import records
 from consolidate.store.travel.catalog import KINDS
 from consolidate.store.travel.kind import BAD_RECORD, Kind
+from consolidate.store.travel.lessons import write_again
 from consolidate.system.files import read_file, replace_private
 from consolidate.text.encoding import decode
 from consolidate.text.file_names import file_stem
@@ -174,14 +175,36 @@ class _Import:
 
     def run(self) -> None:
         self._refuse(Directory(self._context))
+        enforced, taught = self._enforced(), self._team_lessons()
         with self._store.transaction():
             self._assign()
             if restoring := backups.is_empty(self._store):
                 self._restore()
-        if not restoring:
+        if restoring:
+            arrivals.catch_up(self._context, [""], self._result.report)
+        else:
             self._merge()
             self._write_files(restoring=False)
         staleness.note_progress(self._store, even_if_lower=True)
+        notes = self._result.report.notes
+        notes += [
+            f"A check of lesson {key} stops your agents from now on. `consolidate enforce {key} --off` ends that."
+            for key in sorted(self._enforced() - enforced)
+        ]
+        if not restoring and self._team_lessons() - taught:
+            notes.append(
+                "In a repository, a team's lines are left to git. `consolidate restore ID` writes one now."
+            )
+
+    def _enforced(self) -> set[str]:
+        return {
+            each.lesson
+            for each in checks.find(self._store)
+            if each.status == "active" and each.mode != "watch"
+        }
+
+    def _team_lessons(self) -> set[str]:
+        return {each.id for each in lessons.active(self._store) if not each.personal}
 
     def _original(self, name: str) -> Project:
         aliases = tuple(projects.aliases_of(self._source, name))
@@ -209,6 +232,7 @@ class _Import:
         self._names |= {name: name for name in projects.names(source)}
         self._write_files(restoring=True)
         backups.restore(store, source)
+        write_again(store, lambda path: not Path(path).exists())
         self._tally.taken += backup.counts(source)
         self._result.restored = True
         views.render(store, render_views)
@@ -227,6 +251,7 @@ class _Import:
         for kind in KINDS.values():
             if kind not in first:
                 self._take(merger, kind)
+        merger.finish()
         arrivals.catch_up(context, merger.touched, self._result.report)
 
     def _take(self, merger: Merger, kind: Kind) -> None:

@@ -2,6 +2,7 @@
 resume after a kill is in its own tables. The rest of the package is imported only once there is a folder.
 """
 
+import os
 from functools import partial
 
 from consolidate.core.context import Context
@@ -48,10 +49,14 @@ class Around:
 
 def welcome(context: Context) -> None:
     """If a project that came from another machine has turned up here, give it its folder and queue its lessons."""
-    if state.stand_ins(context.store):
-        from consolidate.service.sync.arrivals import stage_arrivals
-        from consolidate.service.sync.identity import everywhere, settle_stand_ins
+    store = context.store
+    if state.stand_ins(store):
+        from consolidate.service.sync.identity import settle_stand_ins
 
-        if settle_stand_ins(context):
-            with context.store.transaction():
-                stage_arrivals(everywhere(context))
+        settle_stand_ins(context)
+    if any(map(os.path.isdir, state.folders_with_arrivals(store))):
+        from consolidate.service.sync.arrivals import stage_arrivals
+        from consolidate.service.sync.identity import everywhere
+
+        with store.transaction():
+            stage_arrivals(everywhere(context))

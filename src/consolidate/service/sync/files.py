@@ -34,6 +34,8 @@ class Entry(NamedTuple):
     kind: Kind
     project: Identity | None
     record: Record
+    withheld: str | None = None
+    """Set where only the key is left of a record that its writer took back: a digest of what it was."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,9 @@ def fingerprint(status: os.stat_result) -> str:
 
 
 def line_of(entry: Entry) -> bytes:
-    kind, project, (key, row, versions) = entry
+    kind, project, (key, row, versions), withheld = entry
     fields: dict[str, object] = {"kind": kind.name} | ({"row": row} if row else {"removed": list(key)})
+    fields = {"kind": kind.name, "withheld": list(key), "was": withheld} if withheld else fields
     fields |= {"project": project.id} if project else {}
     fields |= {"versions": versions} if versions else {}
     return canonical(fields).encode()
@@ -136,6 +139,10 @@ def _entries(lines: Iterable[bytes]) -> list[Entry]:
         if "kind" not in fields:
             marks = frozenset(map(str, fields["marks"]))
             described[fields["project"]] = Identity(str(fields["project"]), str(fields["name"]), marks)
+            continue
+        if "withheld" in fields:
+            kind, bare = KINDS[fields["kind"]], Record(tuple(fields["withheld"]), None)
+            entries.append(Entry(kind, described[fields["project"]], bare, str(fields["was"])))
             continue
         kind, row, versions = (
             KINDS[fields["kind"]],

@@ -69,7 +69,7 @@ def identities(store: Store, home: Path) -> dict[str, Identity]:
         if state.STAND_IN + name in learned[name]:
             found[name] = Identity(own_id, _last_part(name.partition(" (elsewhere")[0]), frozenset(marks))
         elif name in roots:
-            found[name] = Identity(own_id, _last_part(name), frozenset({*marks, _folder_mark(name, home)}))
+            found[name] = Identity(own_id, _last_part(name), frozenset({*marks, *_folder_marks(name, home)}))
         else:
             found[name] = Identity(own_id, name, frozenset({*marks, f"name:{digest(name)}"}))
     return found
@@ -87,6 +87,8 @@ class Directory:
         return _likest(identity, self.known)
 
     def is_excluded(self, project: str) -> bool:
+        if project in state.stand_ins(self._store) and self._is_in_excluded_folder(self.known[project]):
+            return True
         return is_excluded(self._context, Project(name=project, root=project))
 
     def refusal(self, identity: Identity, original: Project | None = None) -> str | None:
@@ -98,11 +100,8 @@ class Directory:
             "project", named.name, *named.aliases
         ):
             return FORGOTTEN
-        return (
-            EXCLUDED
-            if is_excluded(self._context, named) or _likest(identity, self._excluded_folders)
-            else None
-        )
+        excluded = is_excluded(self._context, named) or self._is_in_excluded_folder(identity)
+        return EXCLUDED if excluded else None
 
     def admit(self, identity: Identity, original: Project | None = None) -> str:
         """Return the name here of another store's project, and add it if it is new."""
@@ -142,23 +141,27 @@ class Directory:
         projects.set_id(store, name, identity.id)
         return name
 
+    def _is_in_excluded_folder(self, identity: Identity) -> bool:
+        """For a project that has no folder here, its place on the other machine counts."""
+        named = {mark for each in self._excluded_folders.values() for mark in each.of("folder")}
+        return bool(named & identity.of("within") or _likest(identity, self._excluded_folders))
+
     @cached_property
     def _excluded_folders(self) -> dict[str, Identity]:
         """An excluded project is not in the store, so it is recognised from its folder."""
         home = self._context.home
-        paths = (in_home(pattern, home) for pattern in self._context.settings.sources.exclude)
+        paths = (
+            in_home(pattern.removesuffix("/*"), home) for pattern in self._context.settings.sources.exclude
+        )
         return {str(path): _of_folder(project_of(path), home) for path in paths if path.is_absolute()}
 
 
-def settle_stand_ins(context: Context) -> bool:
-    """Give each project that was known only from other machines its folder, once that has been seen here.
-
-    Tell whether any got one.
-    """
+def settle_stand_ins(context: Context) -> None:
+    """Give each project that was known only from other machines its folder, once that has been seen here."""
     store = context.store
     stand_ins = state.stand_ins(store)
     if not stand_ins:
-        return False
+        return
     known = identities(store, context.home)
     folders = {name: known[name] for name in projects.roots(store) if name in known.keys() - stand_ins}
     here = project_of(context.project_folder or context.cwd)
@@ -178,7 +181,6 @@ def settle_stand_ins(context: Context) -> bool:
                     projects.add_aliases(store, root, [root])
                     state.add_marks(store, root, [f"id:{each}" for each in (own_id, known[name].id) if each])
                     views.render(store, render_views)
-    return not stand_ins <= set(projects.names(store))
 
 
 def everywhere(context: Context) -> Context:
@@ -199,6 +201,11 @@ def _of_folder(project: Project, home: Path) -> Identity:
     if repository_at(project.root) and len(marks) == 1 and (commit := git.first_commit(Path(project.name))):
         marks |= {f"commit:{commit}", f"id:{digest(f'commit {commit}', length=16)}"}
     return Identity("", _last_part(project.name), frozenset(marks))
+
+
+def _folder_marks(folder: str, home: Path) -> list[str]:
+    above = (_folder_mark(str(parent), home) for parent in Path(folder).parents)
+    return [_folder_mark(folder, home), *(each.replace("folder:", "within:") for each in above)]
 
 
 def _folder_mark(folder: str, home: Path) -> str:

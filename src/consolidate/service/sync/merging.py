@@ -11,7 +11,7 @@ from consolidate.memory.notes import keep_newest
 from consolidate.records.issues import project_work
 from consolidate.service.sync.identity import FORGOTTEN
 from consolidate.sources.admission import Tombstones
-from consolidate.store import moments, projects, tombstones
+from consolidate.store import candidates, erasure, moments, projects, tombstones
 from consolidate.store.travel import outbox, records, state, turns
 from consolidate.store.travel.catalog import NOTES, TURNS
 from consolidate.store.travel.kind import Kind, Row
@@ -43,6 +43,8 @@ class Merger:
         self._context, self._store, self._from_folder = context, context.store, from_folder
         self.tally = Tally()
         self.touched: set[str] = set()
+        self._verdicts: set[tuple[str, str]] = set()
+        self._with_forgotten_evidence: set[tuple[str, str]] = set()
         self._stamp, self._forgotten = "", Tombstones([])
 
     def take(self, kind: Kind, project: str, given: Sequence[Record]) -> Outcome:
@@ -69,6 +71,21 @@ class Merger:
         if kind is TURNS and joined:
             self._mine(project, [new.row for _, new in joined if new.row], miner)
         return Outcome(len(waiting), forgotten)
+
+    def finish(self) -> None:
+        """A verdict's headline is a quote. If its evidence was forgotten, treat it as `forget` would have."""
+        store, suspects = self._store, self._verdicts & self._with_forgotten_evidence
+        for project in {project for project, _ in suspects}:
+            with store.transaction():
+                sizes = {(project, each.id): len(each.evidence) for each in candidates.find(store, project)}
+                erasure.mend(
+                    store,
+                    project,
+                    sizes | dict.fromkeys(suspects, -1),
+                    self._context.settings.gate.min_sessions,
+                )
+        if suspects and not store.scratch:
+            erasure.purge(store)
 
     def allowed(self, kind: Kind, record: Record) -> Record | None:
         """Return what `forget` leaves of a record."""
@@ -107,6 +124,8 @@ class Merger:
             forgotten |= allowed != record
             if allowed is None:
                 self.tally.left[FORGOTTEN, kind.name] += 1
+                if record.row and kind.table == "evidence":
+                    self._with_forgotten_evidence.add((project, record.row["owner"]))
                 continue
             new = records.join(kind, ours, allowed, keep_ours=not self._from_folder)
             if new != ours:
@@ -132,6 +151,8 @@ class Merger:
         waiting = {kind.key_of(row) for row in (kind.write(store, project, rows) if rows else ())}
         if kind.table == "tombstones":
             state.add_unerased(store, [row["origin"] for row in rows])
+        if kind.table == "candidates":
+            self._verdicts |= {(project, row["id"]) for row in rows}
         if kind is NOTES:
             for key in {row["key"] for row in rows if row["key"]}:
                 keep_newest(self._context, project, key)

@@ -10,10 +10,11 @@ from consolidate.core.context import Context
 from consolidate.errors import SourceError
 from consolidate.service.sync import files
 from consolidate.service.sync.files import Entry
-from consolidate.service.sync.identity import Directory
+from consolidate.service.sync.identity import Directory, Identity
 from consolidate.service.sync.merging import Merger
 from consolidate.store.travel import outbox, records, state
 from consolidate.store.travel.kind import Key, Kind, Series
+from consolidate.store.travel.records import Record
 from consolidate.system.files import replace_private
 
 FILE_BYTES = 2 * 2**20
@@ -44,9 +45,16 @@ class Sender:
         with store.transaction():
             self._merger.read_tombstones()
             kept, erased = {}, False
-            for kind, identity, old in content.entries:
+            for kind, identity, old, was in content.entries:
                 project = find(identity) if identity else ""
-                if project is not None and self._stays_home(kind, project):
+                if identity and project and self._stays_home(kind, project):
+                    # The key stays, or the machines that have the record would find it missing and send it again.
+                    nameless = Identity(identity.id, "", frozenset([f"id:{identity.id}"]))
+                    named = nameless if self._is_excluded(project) else identity
+                    bare = Record(old.key, None)
+                    kept[kind.name, project, old.key] = Entry(
+                        kind, named, bare, was or records.digest_of(old)
+                    )
                     continue
                 key = kind.key_of(kind.localised(store, project, old.row)) if project and old.row else old.key
                 if project is not None and (entry := self._entry(kind, project, key)):
@@ -82,6 +90,8 @@ class Sender:
         return entries, size
 
     def _stays_home(self, kind: Kind, project: str) -> bool:
+        if project and project not in self._directory.known:
+            self._directory.refresh()
         return (kind.typed and not self._context.settings.sync.turns) or bool(
             project and self._is_excluded(project)
         )
@@ -91,8 +101,6 @@ class Sender:
         # A note or a lesson can be given after its words were forgotten. Turns are kept out as they are read.
         if record and not kind.typed:
             record = self._merger.allowed(kind, record)
-        if record and project and project not in self._directory.known:
-            self._directory.refresh()
         return record and Entry(kind, self._describe(project) if project else None, record)
 
     def _file_for(self, series: Series, size: int) -> tuple[str, files.Content]:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -130,6 +131,7 @@ class _Sync:
         if state.load(store).policy != self._policy():
             self._compare_afresh()
         self._receive(found)
+        self._merger.finish()
         settle_stand_ins(asked)
         arrivals.catch_up(context, self._merger.touched, result.report)
         self._send(found)
@@ -167,6 +169,10 @@ class _Sync:
             )
         if is_new:
             self._notes.append(_notice(self._context, folder / machine))
+            if saved.folder:
+                self._notes.append(
+                    f"`forget` no longer reaches {Path(saved.folder, saved.machine or '')}. Delete it when you can."
+                )
         elif machine != saved.machine:
             self._notes.append(
                 f"This store was copied or moved, so it syncs as a new machine, in {folder / machine}."
@@ -259,7 +265,8 @@ class _Sync:
             return
         waiting = tainted = False
         try:
-            for (kind, identity), entries in _grouped(content.entries):
+            self._strike_off([each for each in content.entries if each.withheld], directory)
+            for (kind, identity), entries in _grouped(each for each in content.entries if not each.withheld):
                 if kind.name == "actions" and not self._context.settings.sources.actions:
                     continue
                 if identity and (refusal := directory.refusal(identity)):
@@ -274,6 +281,18 @@ class _Sync:
         self._store.apply(
             state.SeenFile(name, fingerprint, content.checksum, content.erasures, waiting, tainted)
         )
+
+    def _strike_off(self, withheld: list[files.Entry], directory: Directory) -> None:
+        """What another machine took back out of the folder is not sent from here, unless it was changed here."""
+        store, find = self._store, cache(directory.find)
+        with store.transaction():
+            for kind, identity, (key, *_), was in withheld:
+                if (
+                    identity
+                    and (project := find(identity))
+                    and (kind.typed or was == records.digest_of(records.current(store, kind, project, key)))
+                ):
+                    outbox.drop(store, kind, [(project, key)])
 
     def _send(self, found: dict[str, str]) -> None:
         store = self._store

@@ -5,7 +5,7 @@ was given more often than replaced still stands. If several do, they were given 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from consolidate.records.lessons import Lesson, LessonStatus
@@ -169,3 +169,15 @@ def _note_arrival(store: Store, project: str, lesson: str, *, private: bool) -> 
         (project, lesson, private),
     )
     projects.revise(store, project, "lessons")
+
+
+def write_again(store: Store, is_gone: Callable[[str], bool]) -> None:
+    """After a restore, have the private lessons whose files are gone written afresh, as on a new machine."""
+    for project, lesson, path in store.execute(
+        """SELECT project, lesson, path FROM placements JOIN lessons USING (project)
+        WHERE id = lesson AND personal AND status = 'active' AND state = 'written'"""
+    ):
+        if is_gone(path):
+            sql = "DELETE FROM placements WHERE project = ? AND lesson = ? AND path = ?"
+            store.execute(sql, (project, lesson, path))
+            _note_arrival(store, project, lesson, private=True)

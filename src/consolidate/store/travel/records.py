@@ -99,3 +99,7 @@ def note_changes(store: Store, *kinds: Kind) -> None:
 
 def _digests(kind: Kind, row: Row | None) -> list[str]:
     return [digest(canonical(row and [row[column] for column in group]), length=8) for group in kind.changing]
+
+
+def digest_of(record: Record | None) -> str:
+    return digest(canonical(record))

@@ -72,3 +72,10 @@ def add_marks(store: Store, project: str, given: Iterable[str]) -> None:
     store.execute_many(
         "INSERT OR IGNORE INTO project_marks VALUES (?, ?)", [(project, each) for each in given]
     )
+
+
+def folders_with_arrivals(store: Store) -> list[str]:
+    """Return the folders of the projects whose lessons have yet to be written."""
+    return store.column(
+        "SELECT DISTINCT root FROM arrived_lessons JOIN projects ON name = project WHERE root NOT NULL"
+    )
