@@ -44,7 +44,7 @@ def quotes_of(context: Context, lesson: Lesson) -> Sequence[Evidence]:
 
 
 def how_counted(evidence: Sequence[Evidence], *, read_by_model: bool) -> str:
-    ways = Counter(map(found_by, evidence))
+    ways: Counter[str] = Counter(map(found_by, evidence))
     parts = ", ".join(f"{ways[way]} {words}" for way, words in _WAYS.items() if ways[way]) or "none"
     limit = "" if read_by_model else " Matching by wording finds about half of all repeats."
     return f"Quotes: {parts}.{limit}"

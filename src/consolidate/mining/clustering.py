@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from consolidate.mining.doubts import doubt_about, is_likely, is_twin
+from consolidate.mining.doubts import Leaders, doubt_about, is_likely
 from consolidate.mining.linkage import LEVELS, THRESHOLD, Block, Group, choose_groups
 from consolidate.mining.miner import Miner
 from consolidate.mining.moments import may_be_rule
@@ -93,7 +93,7 @@ def blocks_of(
 def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
     """Go through the groups, best first, and keep each that is neither doubted nor the twin of a better one."""
     wordings = block.wordings
-    questions: list[Group] = []
+    leaders = Leaders(wordings)
     twins: list[list[int]] = []
     for group in sorted(groups, key=lambda group: (not is_likely(wordings, group), -group.chance)):
         members = wordings.members(group.rows)
@@ -105,20 +105,15 @@ def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
             yield from _held_back(members, doubt)
         elif count_sessions(members) < RECURRING_SESSIONS:
             yield _cluster(block, group, ())
-        elif (leader := _leader(wordings, group, questions)) is None:
-            questions.append(group)
+        elif (leader := leaders.twin_of(group)) is None:
+            leaders.add(group)
             twins.append([])
         elif is_likely(wordings, group):
             twins[leader] += group.rows
         else:
             yield from _held_back(members, "twins")
-    for group, rows in zip(questions, twins, strict=True):
+    for group, rows in zip(leaders.groups, twins, strict=True):
         yield _cluster(block, group, rows)
-
-
-def _leader(wordings: Wordings, group: Group, questions: Sequence[Group]) -> int | None:
-    """Return the place of the first question that the group is a twin of."""
-    return next((place for place, each in enumerate(questions) if is_twin(wordings, group, each)), None)
 
 
 def _held_back(members: Sequence[Moment], assist: str) -> Iterator[Cluster]:

@@ -39,24 +39,48 @@ def doubt_about(wordings: Wordings, group: Group) -> str | None:
     return next((assist for assist, holds in doubts.items() if holds and wordings.miner.uses(assist)), None)
 
 
-def is_twin(wordings: Wordings, group: Group, better: Group) -> bool:
-    """Tell whether a group would only ask again what a better one asks. The less likely it is, the less that takes."""
-    members = wordings.members(group.rows)
-    nearness = wordings.nearness(group.rows, better.rows)
-    if nearness < 0 or not wordings.miner.uses("twins") or any(map(_faces_only_the_gate, members)):
-        return False
-    ours, theirs = (shared_stems([wordings.texts[row] for row in each.rows]) for each in (group, better))
-    keys = ours & theirs - ROUTINE - GENERIC
-    keyed = bool(keys)
-    if _is_plain(wordings, group):
-        # Two words that outlast every rewording are the rule. In one fixed sentence they may be its topic.
-        reworded = len(group.rows) > 2 or ours <= theirs or theirs <= ours
-        return keyed and nearness >= (_RELATED if reworded and len(keys) > 1 else RESTATES)
-    if group.chance >= LIKELY_CHANCE:
-        return nearness + _KEYED * keyed >= _TWINS
-    turns = {moment.turn_key for moment in wordings.members(better.rows)}
-    beside = fmean(moment.turn_key in turns for moment in members)
-    return nearness + _KEYED * keyed + _SAME_TURNS * beside >= _RELATED
+class Leaders:
+    """The groups that are kept so far, best first, for finding the one that a further group would ask again."""
+
+    def __init__(self, wordings: Wordings) -> None:
+        self._wordings = wordings
+        self.groups: list[Group] = []
+        self._traits: list[tuple[frozenset[str], set[str | None]]] = []
+
+    def add(self, group: Group) -> None:
+        self.groups.append(group)
+        turns = {moment.turn_key for moment in self._wordings.members(group.rows)}
+        self._traits.append((self._shared(group), turns))
+
+    def twin_of(self, group: Group) -> int | None:
+        """Return the place of its first twin. The less likely the group is, the less that takes."""
+        wordings, members = self._wordings, self._wordings.members(group.rows)
+        if not wordings.miner.uses("twins") or any(map(_faces_only_the_gate, members)):
+            return None
+        around, ours, plain = (
+            wordings.around(group.rows).tolist(),
+            self._shared(group),
+            _is_plain(wordings, group),
+        )
+        for place, (leader, (theirs, turns)) in enumerate(zip(self.groups, self._traits, strict=True)):
+            if (nearness := fmean([around[row] for row in leader.rows])) < 0:
+                continue
+            keys = ours & theirs - ROUTINE - GENERIC
+            if plain:
+                # Two words that outlast every rewording are the rule. In one fixed sentence they may be its topic.
+                reworded = len(group.rows) > 2 or ours <= theirs or theirs <= ours
+                alike = bool(keys) and nearness >= (_RELATED if reworded and len(keys) > 1 else RESTATES)
+            elif group.chance >= LIKELY_CHANCE:
+                alike = nearness + _KEYED * bool(keys) >= _TWINS
+            else:
+                beside = fmean([moment.turn_key in turns for moment in members])
+                alike = nearness + _KEYED * bool(keys) + _SAME_TURNS * beside >= _RELATED
+            if alike:
+                return place
+        return None
+
+    def _shared(self, group: Group) -> frozenset[str]:
+        return shared_stems([self._wordings.texts[row] for row in group.rows])
 
 
 def _is_plain(wordings: Wordings, group: Group) -> bool:

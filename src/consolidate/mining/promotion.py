@@ -86,7 +86,7 @@ def _restating(
     gate: GateSettings,
 ) -> dict[str, str]:
     """Return each matched moment's lesson. What joins one is never asked, so a rule in its own right must be sure."""
-    unsure = set()
+    unsure: set[str] = set()
     for cluster in clusters:
         members = [moments[key] for key in cluster.moment_ids if key in moments]
         if cluster.likely and passes_gate(members, gate) and fmean(m.confidence for m in members) >= _PLAIN:

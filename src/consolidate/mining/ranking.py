@@ -46,9 +46,9 @@ class Wordings:
     def members(self, rows: Sequence[int]) -> list[Moment]:
         return [moment for row in rows for moment in self.moments[row]]
 
-    def nearness(self, rows: Sequence[int], others: Sequence[int]) -> float:
-        """Return the mean similarity, in which a pair of opposites counts as the least alike that two can be."""
-        return float(np.maximum(self.pairs[np.ix_(rows, others)], -1).mean())
+    def around(self, rows: Sequence[int]) -> Matrix:
+        """Return each wording's mean similarity to these. Opposites count as the least alike that two can be."""
+        return np.asarray(np.maximum(self.pairs[rows], -1).mean(axis=0))
 
     def signals(self, rows: Sequence[int]) -> dict[str, float]:
         """Describe the group that these wordings make. docs/mining.md says what each signal stands for."""
@@ -60,7 +60,7 @@ class Wordings:
         said = Counter(word for text in texts for word in dict.fromkeys(words(text)))
         core = " ".join(word for word, times in said.items() if 2 * times >= count)
         stems = Counter(stem for row in rows for stem in self.stems[row])
-        cohesion = (self.nearness(rows, rows) * count - 1) / (count - 1) if count > 1 else 1
+        cohesion = (float(self.around(rows)[rows].sum()) - 1) / (count - 1) if count > 1 else 1
         around = self.pairs[rows].mean(axis=0)
         around[rows] = -1
         nearest = np.argsort(-around, kind="stable")[:_NEIGHBOURS]

@@ -89,7 +89,9 @@ def _near(
             nearness = _nearness(known, pairs)
             if known.struck:
                 nearness[pairs[-len(known.struck) :].max(axis=0) >= np.maximum(nearness, _LIKE_STRUCK)] = -1
-            yield from ((key, texts[at], float(nearness[at])) for at in np.flatnonzero(nearness >= least))
+            yield from (
+                (key, texts[at], float(nearness[at])) for at in np.flatnonzero(nearness >= least).tolist()
+            )
 
 
 def _nearness(known: Known, pairs: Matrix) -> Matrix:

@@ -44,7 +44,7 @@ def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
 
 def with_spelling(cosines: Matrix, alike: Matrix) -> Matrix:
     """Spelling may add to what the embedder sees or take from it, but cannot overrule it."""
-    return cosines + np.clip((alike - cosines) / 2, -_MOST_LOSS, MOST_GAIN)
+    return np.asarray(cosines + np.clip((alike - cosines) / 2, -_MOST_LOSS, MOST_GAIN))
 
 
 def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
