@@ -74,8 +74,8 @@ def _hold_to(invocation: Invocation, context: Context, lesson: Lesson, say: _Say
     stops = {command: attempt(context, command) for command in _TRIED}
     for command, stop in stops.items():
         say(f"\n   $ {command}")
-        for line in (stop.reason if stop else "It runs.").splitlines():
-            say(f"     {line}", color="red" if stop else "green")
+        for said in (stop.reason if stop else "It runs.").splitlines():
+            say(f"     {said}", color="red" if stop else "green")
     return {
         "checks": [each.reply() for each in editing.existing(context, lesson).conduct],
         "stopped": [command for command, stop in stops.items() if stop],
