@@ -5,6 +5,7 @@ python benchmarks/check_speed.py ../shared/corpus [ACTIONS]
 The actions are the raw corpus's, repeated. Each copy's commands differ, so that none is parsed from a cache.
 """
 
+import gc
 import itertools
 import sys
 import tempfile
@@ -46,6 +47,7 @@ def copies(done):
 
 
 def main():
+    gc.set_threshold(50_000)  # As the command does.
     count = int(sys.argv[2]) if sys.argv[2:] else 100_000
     lessons = [case["lesson"] for case in yaml.safe_load((DATA / "checks_tuning.yaml").read_bytes())]
     proposed = [check for lesson in lessons for check in propose(lesson, Habits())]

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 200_000
 """The rest of a longer command line is not looked at."""
 _MAX_DEPTH = 150
-_MAX_SCRIPTS = 50
 _MAX_VALUE = 1000
 _MANY_PIPES = 500
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
@@ -94,12 +93,14 @@ class _Reader:
         self._variables: dict[str, str] = {}
         self._exits_on_error = False
         self._piped = ""
-        self._depth = self._scripts = 0
+        self._depth = 0
+        self._bytes_left = 4 * MAX_CHARACTERS
+        """For the line and the scripts in it together."""
 
     def script(self, text: str, after: list[Step]) -> list[Step]:
         source = text[:MAX_CHARACTERS].encode("utf-8", "replace")
-        self._scripts += 1
-        if self._scripts > _MAX_SCRIPTS or (source.count(b"|") > _MANY_PIPES and _takes_long(source)):
+        self._bytes_left -= len(source)
+        if self._bytes_left < 0 or (source.count(b"|") > _MANY_PIPES and _takes_long(source)):
             return after
         return self._visit(parser().parse(source).root_node, after)
 

@@ -321,7 +321,12 @@ def test_no_text_makes_the_matcher_fail(parts):
 
 @pytest.mark.parametrize(
     "text",
-    ['"$(' * 3000 + "a" + ')"' * 3000, "a | " * 40_000, "eval " * 20_000, "x=a;" + "x=$x$x;" * 60],
+    [
+        '"$(' * 3000 + "a" + ')"' * 3000,
+        "a | " * 40_000,
+        "eval " * 100 + "x" * 100_000,
+        "x=a;" + "x=$x$x;" * 60,
+    ],
     ids=["nesting", "pipes", "eval", "doubling"],
 )
 def test_a_monstrous_line_ends_and_leaves_the_parser_usable(text):
