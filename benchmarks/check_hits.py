@@ -54,7 +54,8 @@ def hits_of(corpus, project, scratch):
     matcher = Matcher(checks)
     for done in sessions.values():
         for action in done:
-            action.added = whole[action.key].added if action.key in whole else ""
+            full = whole.get(action.key, action)
+            action.added, action.removed = full.added, full.removed
         for place, (action, findings) in enumerate(judged(matcher, done)):
             earlier = [described(each) for each in done[:place] if each.kind != "stop"]
             hits += [

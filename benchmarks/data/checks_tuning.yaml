@@ -249,3 +249,6 @@
 - {lesson: "Don't worry about the changelog"}
 - {lesson: "Never mix refactoring and features in the same PR"}
 - {lesson: "Use the `main` function only for wiring"}
+- {lesson: Never delete README.md, breaks: [rm README.md, git rm README.md], keeps: [edit README.md]}
+- {lesson: "Don't use sed to edit files", breaks: [sed -i s/a/b/ x], keeps: [sed -n 1p x]}
+- {lesson: Never use rm -rf outside of the dist folder}

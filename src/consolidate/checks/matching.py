@@ -81,7 +81,7 @@ class Matcher:
             for at, check in self._of_kind[STOP]:
                 found[at] = [STOP] if self._holds(check, [action.branch], session) else []
         elif path := paths.of_action(action, root):
-            self._judge_file(action.kind, path, action.added, action.branch, session, found)
+            self._judge_file(action.kind, path, (action.added, action.removed), action.branch, session, found)
         return found
 
     def events(self, action: Action, root: str) -> list[tuple[str, str]]:
@@ -140,24 +140,27 @@ class Matcher:
                     branches[checkout] = switched
             for kind, files in (("read", effects.files_read), ("edit", effects.files_edited)):
                 for path in _located(files(step), step, action, root) if self._of_kind[kind] else ():
-                    self._judge_file(kind, path, effects.text_added(step), branch, so_far, found)
+                    self._judge_file(kind, path, (effects.text_added(step), ""), branch, so_far, found)
 
     def _judge_file(
         self,
         kind: str,
         path: str,
-        added: str,
+        change: tuple[str, str],
         branch: str | None,
         session: Callable[[], Session],
         found: Findings,
     ) -> None:
+        """`change` is the text that an edit adds, and the text that it removes."""
         if (kind, path) not in self._about:
             self._about[kind, path] = [
                 each for each in self._of_kind[kind] if paths.matches(each[1][kind], path)
             ]
         for at, check in self._about[kind, path]:
             targets = found.setdefault(at, [])
-            adds = "adds" not in check or any(_contains(added, each) for each in check["adds"])
+            adds = "adds" not in check or any(
+                _count(change[0], each) > _count(change[1], each) for each in check["adds"]
+            )
             if adds and self._holds(check, [branch], session):
                 targets.append(path)
 
@@ -252,7 +255,7 @@ def _arguments_break(
         return False
     if "text" in check:
         said = "\n".join([*call.words[1:], step.input]).lower()
-        if not any(_contains(said, each.lower()) for each in check["text"]):
+        if not any(_count(said, each.lower()) for each in check["text"]):
             return False
     if "files" in check:
         named = _located(call.operands[len(pattern.operands) :], step, action, root)
@@ -268,15 +271,14 @@ def _is_harmless(call: Call, named: str) -> bool:
     return any(option in call.values and option not in named for option in ("--help", "--dry-run"))
 
 
-def _contains(text: str, part: str) -> bool:
-    """`print(` is not in `pprint(`, nor `as any` in `as anyone`."""
-    at = text.find(part)
+def _count(text: str, part: str) -> int:
+    """`print(` is not in `pprint(`, nor `: any` in `: anyOf`."""
+    found, at = 0, text.find(part)
     while at >= 0:
-        edges = ((text[at - 1 : at] if at else "") + part[0], part[-1] + text[at + len(part) :][:1])
-        if not any(len(edge) == 2 and edge.isalpha() and edge.islower() for edge in edges):
-            return True
+        before, after = text[at - 1 : at] if at else "", text[at + len(part) : at + len(part) + 1]
+        found += not ((before.islower() and part[0].islower()) or (part[-1].islower() and after.isalpha()))
         at = text.find(part, at + 1)
-    return False
+    return found
 
 
 def _is_by_product(path: str) -> bool:

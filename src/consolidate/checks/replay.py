@@ -119,7 +119,9 @@ class _Counter:
     def count(self, matcher: Matcher, stored: Sequence[PastAction], whole: Mapping[str, PastAction]) -> None:
         self._span = stored[0].ts or "", stored[-1].ts or ""
         done = [
-            replace(each, text=full.text, added=full.added) if (full := whole.get(each.key)) else each
+            replace(each, text=full.text, added=full.added, removed=full.removed)
+            if (full := whole.get(each.key))
+            else each
             for each in stored
         ]
         for shown, (_, findings) in zip(stored, judged(matcher, done), strict=True):

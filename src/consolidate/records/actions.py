@@ -25,4 +25,5 @@ class PastAction(Action):
     place: int
     """Orders the actions of one turn."""
     added: str = ""
-    """Never stored."""
+    removed: str = ""
+    """These two are never stored."""

@@ -82,6 +82,7 @@ class Conduct:
                 turn=turn,
                 place=self._place,
                 added=action.added if self._whole else "",
+                removed=action.removed if self._whole else "",
             )
             made.append(self._found.setdefault(past.key, past))
 

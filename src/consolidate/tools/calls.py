@@ -25,7 +25,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 class Action:
     """One thing that the agent did, or is about to do."""
 
-    __slots__ = ("added", "branch", "folder", "kind", "ok", "text")
+    __slots__ = ("added", "branch", "folder", "kind", "ok", "removed", "text")
 
     def __init__(
         self,
@@ -35,6 +35,7 @@ class Action:
         branch: str | None = None,
         ok: bool | None = None,
         added: str = "",
+        removed: str = "",
     ) -> None:
         self.kind = kind
         """`run`, `edit`, `read`, or `stop` for the end of its turn."""
@@ -46,6 +47,8 @@ class Action:
         """Whether it succeeded, if that is known."""
         self.added = added
         """The lines that an edit brings and that were not in the text which it replaces."""
+        self.removed = removed
+        """The lines that it takes away."""
 
 
 def is_action(name: str) -> bool:
@@ -60,12 +63,12 @@ def actions_of(name: str, arguments: object, folder: str = "", branch: str | Non
         calls = _calls_in(_first(fields, ("input",)))
         return [action for call in calls for action in actions_of(*call, folder, branch)]
     if kind in ("edit", "read"):
-        path, added = _first(fields, _PATHS), _added(fields) if kind == "edit" else ""
-        return [Action(kind, path, folder, branch, added=added)] if path else []
+        path, change = _first(fields, _PATHS), (_only(fields, _NEW, _OLD), _only(fields, _OLD, _NEW))
+        return [Action(kind, path, folder, branch, None, *change)] if path else []
     text = _command(fields) if kind else ""
     folder = _within(folder, _first(fields, _FOLDERS))
     if kind == "patch" or (text.startswith(("apply_patch", "applypatch")) and _PATCH in text):
-        return [Action("edit", path, folder, branch, added=added) for path, added in _patched(text)]
+        return [Action("edit", path, folder, branch, None, *change) for path, *change in _patched(text)]
     return [Action("run", text, folder, branch)] if text else []
 
 
@@ -95,20 +98,21 @@ def _within(folder: str, inner: str) -> str:
     return f"{folder.rstrip('/')}/{inner}"
 
 
-def _added(fields: dict[str, object]) -> str:
+def _only(fields: dict[str, object], side: tuple[str, ...], other: tuple[str, ...]) -> str:
+    """Return the lines that only one side of an edit has."""
     if isinstance(edits := fields.get("edits"), list):
-        return "\n".join(_added(edit) for edit in edits if isinstance(edit, dict))
-    new, old = _first(fields, _NEW), set(_first(fields, _OLD).splitlines())
-    return "\n".join(line for line in new.splitlines() if line not in old) if old else new
+        return "\n".join(_only(edit, side, other) for edit in edits if isinstance(edit, dict))
+    text, theirs = _first(fields, side), set(_first(fields, other).splitlines())
+    return "\n".join(line for line in text.splitlines() if line not in theirs) if theirs else text
 
 
-def _patched(patch: str) -> list[tuple[str, str]]:
-    """List the files of a patch in Codex's form, each with the lines that it gains."""
+def _patched(patch: str) -> list[list[str]]:
+    """List the files of a patch in Codex's form, each with the lines that it gains and loses."""
     import re
 
     parts = re.split(_PATCHED_FILE, patch)
     return [
-        (path, "\n".join(line[1:] for line in body.splitlines() if line.startswith("+")))
+        [path, *("\n".join(line[1:] for line in body.splitlines() if line[:1] == sign) for sign in "+-")]
         for path, body in zip(parts[1::2], parts[2::2], strict=True)
     ]
 

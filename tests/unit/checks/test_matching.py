@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
 from consolidate.checks import paths
-from support.checks import breaks
+from consolidate.checks.matching import Matcher, Session
+from consolidate.tools.calls import actions_of
+from support.checks import ROOT, breaks
 
 # Each check, with the sessions whose last step breaks it, and then near misses.
 CASES = [
@@ -262,6 +264,19 @@ CASES = [
 def test_a_check_finds_its_breaches_and_no_near_miss(check, breaches, near_misses):
     assert [each for each in breaches if not breaks([check], each)] == []
     assert [each for each in near_misses if breaks([check], each)] == []
+
+
+@pytest.mark.parametrize(
+    ("new", "is_breach"),
+    [("f(x: any, 2)", False), ("f(x: any, y: anyOf)", False), ("f(x: any, y: any)", True)],
+)
+def test_what_was_on_a_changed_line_before_is_not_added(new, is_breach):
+    patch = f"*** Begin Patch\n*** Update File: a.ts\n-f(x: any, 1)\n+{new}\n*** End Patch"
+    edit = {"file_path": "a.ts", "old_string": "f(x: any, 1)", "new_string": new}
+    for [action] in (actions_of("Edit", edit, ROOT), actions_of("apply_patch", patch, ROOT)):
+        assert (
+            bool(Matcher([{"edit": ["*"], "adds": [": any"]}]).judge(action, ROOT, Session)[0]) == is_breach
+        )
 
 
 STATELESS = [

@@ -116,9 +116,14 @@ def _ban_files(said: Statement, phrase: str, sentence: str) -> list[Definition]:
             return []
         files += all_but(spared)
     if "outside" in phrase:
+        # A command can name what lies outside the project, which no glob covers.
+        if commands:
+            return []
         files = ["*", *all_but(files)]
     if "git commit" in commands or words & {"stag", "track"} or re.search(r"check\w* in|in git\b", phrase):
         return [{"run": ["git add", "git commit"], "files": files}]
+    if words & EDITS and words & EDITS <= {"delet", "remov"} and not words & READS:
+        return [{"run": ["rm", "git rm"], "files": files}]
     kinds = {"edit": words & EDITS, "read": words & READS or set(commands) & {"cat", "grep"}}
     if commands and not any(kinds.values()):
         return [{"run": commands, "files": files}]
@@ -165,6 +170,8 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
         return [{"run": ["gh pr merge"]}, {"run": ["git merge"], "branch": branches}]
     if branches and "gh pr create" in commands:
         return [{"run": ["gh pr create"], "with": [f"--base {each}" for each in branches]}]
+    if explicit == ["sed"] and not options and words_of(phrase) & EDITS:
+        options = ["-i"]
     return [_ban(said, each, options) | {"branch": branches} for each in commands]
 
 
