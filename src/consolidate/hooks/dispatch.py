@@ -115,11 +115,8 @@ def _steps(event: Event, project: ProjectSnapshot) -> list[Step]:
         from consolidate.hooks import question
 
         return [question.ask_next]
-    return (
-        [*_prompt_steps(event, project), guarding.enforce]
-        if event.name == tool.prompt_event
-        else [guarding.enforce]
-    )
+    steps = _prompt_steps(event, project) if event.name == tool.prompt_event else []
+    return [*steps, guarding.enforce]
 
 
 def _prompt_steps(event: Event, project: ProjectSnapshot) -> list[Step]:
