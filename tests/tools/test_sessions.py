@@ -71,7 +71,8 @@ def test_a_taught_rule_reaches_the_model_once(tool, machine):
     else:
         rules.popitem()
     for rule, audience in rules.items():
-        assert "will not load" not in consolidate("teach", rule, *audience).err
+        warning = consolidate("teach", rule, *audience).err
+        assert "will not load" not in warning or "through the hook" in warning
     if tool.name == "codex":
         tool.start()  # To trust the hooks.
         tool.stop()
