@@ -98,6 +98,8 @@ def _project(
 
 def _needs_no_context(candidate: Candidate) -> bool:
     """Tell whether it was drafted, asked for outright or plainly stated. A model's moments have a confidence of 1."""
+    if not candidate.evidence:
+        return False  # A merge of projects can leave it so until the next run.
     confidence = fmean(moment.confidence for moment in candidate.moments)
     plain = confidence >= _PLAINLY_STATED and stands_alone(candidate.headline)
     return candidate.asked and (plain or confidence == 1 or candidate.outright)
