@@ -290,7 +290,7 @@ def test_a_lesson_that_is_broken_twice_is_asked_about_once_and_reported(shop):
     ]
 
     consolidate("undo")
-    consolidate("issues", "answer", asked["id"], "block")
+    consolidate("issues", "answer", asked["id"], "yes")
     assert stop_for(shop, "on main THEN git commit")
 
 

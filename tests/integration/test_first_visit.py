@@ -60,7 +60,7 @@ def test_a_first_visit_and_the_next(home, monkeypatch):
     for day in "123":
         fields = {"sessionId": day, "cwd": str(shop), "timestamp": f"2026-03-0{day}T10:00:00Z"}
         claude_session(home / f".claude/projects/shop/{day}.jsonl", "pip install rich", prompt=RULE, **fields)
-    answers = [("[q]uit: ", "y"), ("Enforce it?", "b"), ("Commit", "y"), ("Add them", "y")]
+    answers = [("[q]uit: ", "y"), ("Enforce it?", "y"), ("Commit", "y"), ("Add them", "y")]
     seen = at_terminal(answers=answers)
     assert "3 of your 3 sessions" in seen
     assert "tokens a session" in seen
@@ -87,7 +87,7 @@ def test_a_real_history_gets_to_five_rules_and_a_check_in_twenty_keys(home, monk
     keys = {
         "Send them": "y",
         "Go on?": "n",
-        "Enforce it?": "b",
+        "Enforce it?": "y",
         "Commit ": "y",
         "Add them": "n",
         "[m]ore": "q",

@@ -227,6 +227,13 @@ def test_a_yes_in_review(shop, doubtful):
     assert sessions_by_project() == {str(shop): 5}
 
 
+def test_a_yes_that_is_undone_is_asked_again(shop, doubtful):
+    [asked] = ask("issues", "list", "--label", "same-project")
+    consolidate("issues", "answer", asked["id"], "yes")
+    consolidate("undo")
+    assert "belong to" in consolidate("review", "--all").out
+
+
 def test_a_no_outlasts_new_evidence(shop, doubtful):
     at_terminal("review", answers=[("one project?", "n")])
     git(shop, "branch", "fix")

@@ -70,7 +70,7 @@ class ProjectTracker(ConsolidationAgent):
                 views=[render_views],
                 notes=[
                     f"Joined {_listed(group)} to {group.into.name} ({group.reason}). "
-                    "`consolidate undo` in that project takes it back."
+                    "`consolidate undo`, with that --project, takes it back."
                     for group in joins
                 ],
             )

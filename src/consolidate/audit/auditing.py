@@ -118,6 +118,8 @@ def tokens_of(file: LoadedFile) -> int:
 
 
 def apply_fix(context: Context, seen: Survey, finding: Finding, fix: Fix) -> AnswerResult:
+    if fix.adopts and context.dry_run:
+        return AnswerResult([Line(fix.summary), Line("Dry run: nothing was changed.")])
     if fix.adopts:
         there = replace(context, project_folder=seen.worktree)
         written = adopt(there, finding.line.path, finding.line.line)

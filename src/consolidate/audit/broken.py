@@ -47,7 +47,7 @@ def broken_findings(survey: Survey) -> Iterator[Finding]:
         if counts.sessions < _LEAST_SESSIONS:
             continue
         reported.add(line)
-        why = f"The agent broke it in {counted(counts.sessions, 'session')}, by {wording.breach(definition)}."
+        why = f"The agent broke it in {counted(counts.sessions, 'session')}. A breach is {wording.breach(definition)}."
         if lesson := lesson_at(context, project, line):
             why += f" `consolidate enforce {lesson.id}` can stop that."
         fixes = [] if lesson else [Fix("Adopt it as a lesson, which can be enforced.", adopts=True)]

@@ -103,14 +103,15 @@ class EnforceQuestion(IssueQuestion):
     def details(self) -> Iterator[Line]:
         yield Line(f"  {self._offer.lesson.text}")
         yield from describe(self._offer.conduct)
-        yield Line("Once stops only the first breach in a session. Watch only counts.", "hint")
+        yield Line("Yes stops each breach, and once only the first in a session. Watch only counts.", "hint")
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return (*(() if self._offer.is_advice else ("block",)), "once", "watch", "no check")
+        return (*(() if self._offer.is_advice else ("yes",)), "once", "watch", "no check")
 
     def answer(self, answer: Answer) -> AnswerResult:
-        found, mode = self._offer, None if answer.choice == "no check" else CheckMode(answer.choice)
+        found = self._offer
+        mode = {"yes": CheckMode.BLOCK, "once": CheckMode.ONCE, "watch": CheckMode.WATCH}.get(answer.choice)
         with self.context.store.transaction():
             files = (
                 editing.set_mode(self.context, found, mode)

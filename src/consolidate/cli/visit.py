@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from consolidate.audit.auditing import audit
+from consolidate.audit.questions import FindingQuestion
 from consolidate.checks.questions import most_broken
 from consolidate.cli import findings
 from consolidate.cli.asking import Quit, ask, choose
@@ -53,7 +54,7 @@ def _first_visit(invocation: Invocation, context: Context, *, has_history: bool)
         if not context.dry_run:
             visits.note_first(context)
     if project := current_project(context):
-        _show_audit(context, project)
+        _show_audit(invocation, context, project)
         if question := most_broken(context, project):
             ask(invocation, question, commit=False)
         _offer_commit(context, visits.ours_among(context, visits.uncommitted(context) - uncommitted))
@@ -85,7 +86,7 @@ def _review(invocation: Invocation, context: Context) -> None:
         review_in_terminal(invocation, context, every=every)
 
 
-def _show_audit(context: Context, project: str) -> None:
+def _show_audit(invocation: Invocation, context: Context, project: str) -> None:
     try:
         done = audit(context, project=project)
     except (TargetError, UsageError):  # Such as a project without a folder. `audit` says so.
@@ -95,6 +96,9 @@ def _show_audit(context: Context, project: str) -> None:
         echo(
             f"\nYour instruction files cost about {tokens:,} tokens a session. {found or 'The audit finds no fault'}."
         )
+    # A written rule that the agent breaks is the finding that matters most. Once adopted, it can be enforced.
+    if broken := next((each for each in done.findings if each.kind == "broken" and each.fixes), None):
+        ask(invocation, FindingQuestion(done.survey, broken), commit=False)
 
 
 def _offer_commit(context: Context, paths: list[Path]) -> None:

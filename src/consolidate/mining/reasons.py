@@ -21,7 +21,7 @@ _MEANINGS = {
     "afterthought": ("you add it at the end of other requests", None),
     "fragments": (None, "the quotes lean on their context"),
     "terse": (None, "the quotes are very short"),
-    "own-word": ("it has a word that you use for little else", "its words are common in this project"),
+    "own-word": ("its key word comes up in little else", "its words are common in this project"),
     "neighbours": ("you say other rules like it", "what you say like it is mostly no rule"),
 }
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from consolidate.core import views
 from consolidate.core.context import Context
+from consolidate.core.journal import log_action
 from consolidate.records.journal import Entry
 from consolidate.records.turns import Project
 from consolidate.rewrite.lessons import LESSONS_FILE
@@ -52,9 +53,7 @@ class Merge:
         detail = {"entry": entry, "new": is_new, "id": ids[into], "moves": moves}
         if self.moved or (is_new and checkouts.of_project(store, self.sources[0])):
             projects.set_id(store, into, ids[self.sources[0]])
-        store.apply(
-            journal.Log(Entry(project=into, action=ACTION, subject=subject, detail=detail, at=context.now()))
-        )
+        log_action(context, into, ACTION, subject, **detail)
         for source, pairs in paths.items():
             for old, new in pairs:
                 checkouts.rewrite_paths(store, source, old, new)

@@ -36,8 +36,11 @@ class SameProjectQuestion(IssueQuestion):
 
     def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "yes":
-            merge_projects(self.context, self._sources, self.payload["project"])
-            return AnswerResult([Line("Merged. `consolidate run --all` looks for rules in the whole.")])
+            with self.context.store.transaction():
+                # Logged, so that going back asks it again.
+                self.leave("merged")
+                merge_projects(self.context, self._sources, self.payload["project"])
+            return AnswerResult([Line("Merged. The next run looks for rules in the whole.")])
         with self.context.store.transaction():
             for name in self._sources:
                 projects.keep_apart(self.context.store, name, self.payload["project"])

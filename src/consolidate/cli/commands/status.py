@@ -31,7 +31,9 @@ def status(
         print_problems(context)
         if status_reply(context)["scheduler"]["running"]:
             echo("The scheduler is running.")
-        for state in modes:
+        for state in (
+            each for each in modes if each["chosen"] != "shadow" or each["reminders"] or each["error"]
+        ):
             print_mode(state, "Rewriting in ")
         if rows := [(name, *each.values()) for name, each in counts.items() if agent or any(each.values())]:
             echo()
