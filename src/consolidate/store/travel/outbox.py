@@ -42,13 +42,9 @@ def is_empty(store: Store) -> bool:
 
 def take(store: Store, kind: Kind, limit: int) -> list[tuple[str, Key]]:
     """Strike off some unsent records, and return their projects and keys."""
-    found = store.execute(
-        """DELETE FROM unsent WHERE kind = ?1
-            AND (owner, key) IN (SELECT owner, key FROM unsent WHERE kind = ?1 LIMIT ?2)
-        RETURNING owner, key""",
-        (kind.name, limit),
-    )
-    return [(project, tuple(json.loads(key))) for project, key in sorted(found)]
+    found = store.execute("SELECT kind, owner, key FROM unsent WHERE kind = ? LIMIT ?", (kind.name, limit))
+    store.execute_many("DELETE FROM unsent WHERE kind = ? AND owner = ? AND key = ?", found)
+    return [(project, tuple(json.loads(key))) for _, project, key in found]
 
 
 def drop(store: Store, kind: Kind, named: Iterable[tuple[str, Key]]) -> None:
