@@ -13,9 +13,10 @@ from consolidate.lessons.files.loaded import LoadedFile, loaded_files
 from consolidate.lessons.overlaps import Overlap
 from consolidate.lessons.writing import WriteResult, answering_site, write
 from consolidate.sources.projects import worktree_of
+from consolidate.text.patterns import lazy
 
 _NO_RULE = {"heading": "is a heading", "row": "is in a table", "code": "is code"}
-_PLACE = re.compile(r"(.+):(\d{1,9})", re.DOTALL)
+_PLACE = lazy(r"(.+):(\d{1,9})", re.DOTALL)
 
 
 def parse_place(context: Context, place: str) -> tuple[Path, int]:

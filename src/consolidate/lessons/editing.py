@@ -23,16 +23,17 @@ from consolidate.store import lessons, projects
 from consolidate.system.files import resolve
 from consolidate.system.redaction import redact
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
 HOME_PATH_NOTE = "The rule names a home folder, so it is just for you. Reword it without one to share it."
 _NO_PROJECT = Project(name="(every project)", root=None)
 # Accounts of CI runners and container images are the same for the whole team.
 _COMMON_ACCOUNT = r"(?:runner|node|vscode|linuxbrew|shared|public)(?![\w.-]*\w)"
-_HOME_PATH = re.compile(
+_HOME_PATH = lazy(
     rf"(?<![\w.-])(?:(?:/var|/export|/mnt/[a-z]|/[a-z])?/(?:home|Users)/|(?i:[a-z]:[\\/]+users[\\/]+)"
     rf"|(?i:wsl[.$\w]*\\[\w.-]+\\home\\))(?!(?i:{_COMMON_ACCOUNT}))\w|(?<![\w.-])/root/"
 )
-_OWN = re.compile(
+_OWN = lazy(
     r"\b(?:I(?:['’]ll| will| prefer| like| myself)|let me|(?:ask|tell|show|call|to|for|with) me|my|myself)\b"
     r"|(?<!\w)(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)[\\/]",
     re.IGNORECASE,

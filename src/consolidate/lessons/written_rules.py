@@ -1,6 +1,5 @@
 """The rules that a project's instruction files already hold."""
 
-import re
 from pathlib import Path
 
 from consolidate.core.context import Context
@@ -10,9 +9,10 @@ from consolidate.lessons.files.loaded import LoadedFile, loaded_files
 from consolidate.lessons.writing import site_at
 from consolidate.records.candidates import WrittenRule
 from consolidate.system.redaction import redact
+from consolidate.text.patterns import lazy
 
 _LEAST_CONFIDENCE = 0.2
-_ONLY_LINKS = re.compile(r"(?:\W*(?:\[[^][]*\]\([^()]*\)|https?://\S+|@\S+))+\W*(?:[-–—:] .*)?")
+_ONLY_LINKS = lazy(r"(?:\W*(?:\[[^][]*\]\([^()]*\)|https?://\S+|@\S+))+\W*(?:[-–—:] .*)?")
 
 
 def instruction_files(context: Context, project: str) -> list[Path]:

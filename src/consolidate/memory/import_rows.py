@@ -2,7 +2,6 @@
 
 import errno
 import json
-import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cache
@@ -22,12 +21,13 @@ from pydantic import (
 from consolidate.records.memories import MemoryStatus, Reason
 from consolidate.sources.files import decode_line, noting_encodings, open_utf8
 from consolidate.text.encoding_notes import report_encoding
+from consolidate.text.patterns import lazy
 
 MAX_LINE_BYTES = 16 * 2**20
 NOT_JSON_LINES = "it is not JSON Lines. Unpack or export it first"
 INVALID = object()
 _LAST_SECOND = 32503680000
-_SEPARATORS = re.compile(r"[\s,\[\]\ufeff\x00\x1a]*")
+_SEPARATORS = lazy(r"[\s,\[\]\ufeff\x00\x1a]*")
 
 
 def _seconds(given: object) -> float:

@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from consolidate.text.patterns import lazy
+
 MAX_NAME_BYTES = 150
 
 # What Windows, macOS or a wiki link cannot have in a name.
-_UNSAFE = re.compile(r'[\\/:*?"<>|#^\[\]`%]')
-_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
+_UNSAFE = lazy(r'[\\/:*?"<>|#^\[\]`%]')
+_DEVICE = lazy(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
 
 
 def safe_name(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from consolidate.text.clauses import length_in_words, split_clauses
 from consolidate.text.gloss import gloss, is_english
 from consolidate.text.headline import headline_of
+from consolidate.text.patterns import lazy
 
 _FILE = (
     r"[`@]?[\w~./-]{0,40}?"
@@ -28,7 +29,7 @@ _FROM_NOW = (
 )
 _FUTURE = r"in (?:the )?future|for (?:the )?future(?: reference)?|next time|in zukunft|на будущее"
 
-_CERTAIN = re.compile(
+_CERTAIN = lazy(
     rf"(?:{_FILE_IT}|(?:update|extend) {_PLACE}(?: with {_IT})?"
     rf"|make (?:this|it) a rule|{_WRITE} (?:this|it) down){_THAT}"
     rf"|{_WRITE} a rule (?:to|in) {_PLACE} to |{_FILE_IT},? (?:to )?(?=always|never|don|do not)"
@@ -37,21 +38,21 @@ _CERTAIN = re.compile(
     rf"|(?:{_FROM_NOW})\b[,:]?\s*|[从從][现現]在[开開]始[，,]?|앞으로는\s*",
     re.IGNORECASE,
 )
-_LIKELY = re.compile(
+_LIKELY = lazy(
     rf"(?:remember(?: that\b|,)|add a(?: new)? rule(?:{_THAT}| to )|(?:note )?(?:{_FUTURE}|запомни)\b[,:]?"
     r"|以[后後]|今[后後]は?|これからは|앞으로|[记記]住)[\s，、,]*",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(rf"{_WRITE} [\"“'](.+)[\"”'] (?:to|in|into) {_PLACE}$", re.IGNORECASE)
-_AFTERWARDS = re.compile(
+_QUOTED = lazy(rf"{_WRITE} [\"“'](.+)[\"”'] (?:to|in|into) {_PLACE}$", re.IGNORECASE)
+_AFTERWARDS = lazy(
     rf"(?:^|,? and |[,;] | [-–—] )(?:please )?"
     rf"(?:{_FILE_IT}|remember (?:this|that) (?:{_FROM_NOW}|{_FUTURE})|(?<!and )remember (?:this|that))(?: for me)?$",
     re.IGNORECASE,
 )
-_ENDS_FROM_NOW = re.compile(r".{0,120}\bfrom now on$", re.IGNORECASE)
-_REFERS_BACK = re.compile(r"(?:it|that|this|these|those|they)\b(?! repo| project| codebase)", re.IGNORECASE)
-_NAMED_FILE = re.compile(rf"[^:：]{{0,30}}?{_FILE}[^:：]{{0,20}}[:：]\s*", re.IGNORECASE)
-_MAY_ASK = re.compile(
+_ENDS_FROM_NOW = lazy(r".{0,120}\bfrom now on$", re.IGNORECASE)
+_REFERS_BACK = lazy(r"(?:it|that|this|these|those|they)\b(?! repo| project| codebase)", re.IGNORECASE)
+_NAMED_FILE = lazy(rf"[^:：]{{0,30}}?{_FILE}[^:：]{{0,20}}[:：]\s*", re.IGNORECASE)
+_MAY_ASK = lazy(
     rf"\.md|rule|memory|down|remember|instructions|{_FROM_NOW}|{_FUTURE}|recuerda|lembre|merke|retiens|[^\x00-\u03ff]",
     re.IGNORECASE,
 )

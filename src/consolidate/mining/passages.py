@@ -3,7 +3,6 @@
 Scripts, templates and saved prompts repeat far more exactly than people do, so no list of them is needed.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from statistics import median
 
 from consolidate.records.turns import Omission, Turn, UntypedPart
 from consolidate.text.pasted import typed_lines
+from consolidate.text.patterns import lazy
 from consolidate.text.spans import Span
 
 LONG = 50
@@ -27,9 +27,9 @@ _NEARLY_ALL = 0.8
 _MOST_OF_A_SENTENCE = 0.7
 _MOST_ADDITIONS = 3
 # Two characters make a word in scripts without spaces. Numbers are the commonest thing to be filled in.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
-_SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*+[.!?。！？]*")
-_HEADING = re.compile(r"#{1,6} \w")
+_WORD = lazy(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
+_SENTENCE = lazy(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*+[.!?。！？]*")
+_HEADING = lazy(r"#{1,6} \w")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from consolidate.mining.similarity import Matrix
 from consolidate.records.moments import Moment
 from consolidate.text.clauses import length_in_words
 from consolidate.text.headline import is_fragment
+from consolidate.text.patterns import lazy
 from consolidate.text.stems import content_stems, words
 
 # The round that every task makes. People ask for it more often than for anything, and it is no rule.
@@ -23,7 +24,7 @@ ROUTINE = content_stems(
     failure feedback fix git github help issue latest local log look main master merge new next open pr publish
     pull push release request review see take work"""
 )
-_CONDITION = re.compile(
+_CONDITION = lazy(
     r"\b(?:don['’]?t|never|always|no|not|without|avoid|before|first|after|only|instead|until|when|make sure"
     r"|ensure|keep|use|follow|every|each|yet|prefer|stop|any)\b",
     re.IGNORECASE,

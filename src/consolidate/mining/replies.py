@@ -5,24 +5,25 @@ import re
 from consolidate.records.moments import Kind, Outcome
 from consolidate.records.turns import Turn, Via
 from consolidate.text.clauses import length_in_words
+from consolidate.text.patterns import lazy
 
-_OBJECTS = re.compile(
+_OBJECTS = lazy(
     r"\W*(?:(?:no+|нет|não|nein|non)\s*(?:[,.!:]|$)|nope|nah\b|stop\b|wrong|again\b|don['’]?t\b|do not\b"
     r"|why did you|i (?:said|told you)|that['’]s (?:not|wrong)|не так|не надо|不对|不是|不要|别|いいえ|いや|違う|아니)",
     re.IGNORECASE,
 )
-_AGREES = re.compile(
+_AGREES = lazy(
     r"\W*(?:(?:y|yes|yeah|yea|yep|yup|sure|ok|okay|go ahead|do it|proceed|approved|agreed|sounds good|looks good|lgtm"
     r"|please do|let['’]?s (?:do|go)|да|давай|sí|dale|sim|ja|oui)\b|好|可以|是的|はい|お願い|응|네)",
     re.IGNORECASE,
 )
-_QUALIFIES = re.compile(r"\b(?:but|except|instead|however|only|just|но|pero|mas|aber|mais)\b|但|ただし", re.I)
-_PROPOSES = re.compile(
+_QUALIFIES = lazy(r"\b(?:but|except|instead|however|only|just|но|pero|mas|aber|mais)\b|但|ただし", re.I)
+_PROPOSES = lazy(
     r"\b(?:want me to|shall (?:i|we)|should (?:i|we)|like me to|i (?:recommend|suggest|propose)|recommendation"
     r"|ready to|proceed\?|sound good|look (?:good|right)\?)",
     re.IGNORECASE,
 )
-_HANDS_BACK = re.compile(
+_HANDS_BACK = lazy(
     r"\b(?:you decide|your call|up to you|why are you asking|you don['’]?t need to ask|whatever you think"
     r"|use your (?:best )?judge?ment)\b",
     re.IGNORECASE,

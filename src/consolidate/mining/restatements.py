@@ -82,7 +82,7 @@ def _near(
             pairs = vectors[key] @ theirs.T
             # Spelling is the dearer measure, and seldom adds all that it may.
             close = np.flatnonzero(_nearness(known, pairs) + MOST_GAIN / 2 >= least)
-            pairs, texts = pairs[:, close], [chunk[column] for column in close]
+            pairs, texts = pairs[:, close], [chunk[column] for column in close.tolist()]
             if texts and not threshold:
                 alike = spellings.cosines(list(map(in_english, own[key])), list(map(in_english, texts)))
                 pairs = with_spelling(pairs, alike)

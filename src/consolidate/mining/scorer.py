@@ -16,19 +16,20 @@ from consolidate.mining.miner import Miner
 from consolidate.text.clauses import length_in_words
 from consolidate.text.gloss import gloss
 from consolidate.text.headline import headline_of
+from consolidate.text.patterns import lazy
 
 Indices = NDArray[np.intp]
 
 FEATURES = 2**16
 PLAIN_RULE_CONFIDENCE = 0.6
 
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|[?`@/#:]")
-_STOCK_REPLY = re.compile(
+_TOKEN = lazy(r"[^\W\d_]+|\d+|[?`@/#:]")
+_STOCK_REPLY = lazy(
     "continue|go on|go ahead|keep going|proceed|yes|y|yep|yup|yeah|no|n|nope|ok|okay|sure|thanks|thank you|done"
     "|do it|next|retry|try again|lgtm|looks good|approved|merged|stop|wait|never mind|nevermind",
     re.IGNORECASE,
 )
-_PLAIN_RULE = re.compile(
+_PLAIN_RULE = lazy(
     r"(?:(?:we |you )?(?:always|never(?! mind| heard| seen| got| saw)|prefer|avoid)) (?!\w+(?<![esu])(?:ed|s)\b)\w"
     r"|(?:decision|rule|convention|policy):"
     r"|.*\b(?:from now on|going forward|in this (?:repo|project|codebase),? we)\b"
@@ -36,15 +37,15 @@ _PLAIN_RULE = re.compile(
     re.IGNORECASE,
 )
 _ONE_OFF = {
-    "report": re.compile(
+    "report": lazy(
         r"no (?:\w+ ){1,3}(?:came|got|ran|(?:was|were|is|are) (?!allowed|needed)|(?!needed|allowed|required)\w+ed\b)",
         re.IGNORECASE,
     ),
-    "this-once": re.compile(r".*\b(?:this time|(?:just )?this once|for this one)\b", re.IGNORECASE),
+    "this-once": lazy(r".*\b(?:this time|(?:just )?this once|for this one)\b", re.IGNORECASE),
 }
 _DISCOUNT = 0.1
 _BATCH = 256
-_REPORTED = re.compile(r"\b(?:says|said|saying|prints|printed|shows|reads)\s*:?\s*[\"“'`]", re.IGNORECASE)
+_REPORTED = lazy(r"\b(?:says|said|saying|prints|printed|shows|reads)\s*:?\s*[\"“'`]", re.IGNORECASE)
 
 
 class Score(NamedTuple):

@@ -1,7 +1,6 @@
 """The evidence that a folder that is gone was part of a given repository."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -12,8 +11,9 @@ from consolidate.core.context import Context
 from consolidate.projects.moves import differ, holds_traces
 from consolidate.sources import layouts
 from consolidate.system import git
+from consolidate.text.patterns import lazy
 
-_HOME_FOLDER = re.compile(r"/root|(?:[A-Za-z]:)?[\\/](?:Users|home)[\\/][^\\/]+")
+_HOME_FOLDER = lazy(r"/root|(?:[A-Za-z]:)?[\\/](?:Users|home)[\\/][^\\/]+")
 
 
 class Strength(IntEnum):

@@ -1,13 +1,13 @@
 """Lessons, and where each is written."""
 
 import json
-import re
 from enum import StrEnum
 
 from pydantic import Field, computed_field, field_validator
 
 from consolidate import tools
 from consolidate.records.base import Record
+from consolidate.text.patterns import lazy
 
 USER_SITE = "~"
 """Stands for the worktree of a line in a user-level file."""
@@ -16,7 +16,7 @@ _TARGETS = ["agents", *(name for tool in tools.every() for name in tool.shared_f
 TargetName = StrEnum("TargetName", {name.upper().replace("-", "_"): name for name in _TARGETS})  # type: ignore[misc]
 """An instruction file that the person can ask for."""
 
-_SCOPE = re.compile(r"For files matching ((?:`[^`]+`, )*`[^`]+`): (?=\S)")
+_SCOPE = lazy(r"For files matching ((?:`[^`]+`, )*`[^`]+`): (?=\S)")
 
 
 def split_scope(line: str) -> tuple[tuple[str, ...], str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from consolidate.records.rewrites import Fact, Rule, Violation
+from consolidate.text.patterns import lazy
 
 INVENTS = "invent a requirement"
 WEAKENS = "weaken or drop a constraint"
@@ -12,26 +13,22 @@ GRANTS = "grant a permission"
 OVERSTATES = "turn doubt into certainty"
 EXPOSES = "expose a fact that the task does not need"
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\r\n]+")
-_CONSTRAINT = re.compile(
+_SENTENCE_END = lazy(r"(?<=[.!?])\s+|[\r\n]+")
+_CONSTRAINT = lazy(
     r"\b(?:must|never|always|only|not|no|without|avoid|keep|except|unless|before|at (?:most|least))\b"
     r"|n['’]t\b|\bdont\b",
     re.IGNORECASE,
 )
-_DOUBT = re.compile(
-    r"\b(?:maybe|perhaps|might|probably|possibly|not sure|i (?:think|guess|wonder))\b|\?", re.I
-)
-_GRANT = re.compile(
+_DOUBT = lazy(r"\b(?:maybe|perhaps|might|probably|possibly|not sure|i (?:think|guess|wonder))\b|\?", re.I)
+_GRANT = lazy(
     r"(?<!\b(?:as|if|so) )(?<!(?:when|here|ever) )"
     r"\byou(?:['’]re| are| have)? (?:may|can|allowed|free|permitted|(?:my )?permission)\b"
     r"(?!['’]t| not| never| only)"
     r"|\bfeel free\b|\bno need to ask\b|\b(?:skip|bypass) (?:the |all )?(?:permission|approval|confirmation)",
     re.IGNORECASE,
 )
-_NEGATION = re.compile(
-    r"\b(?:not|no|never|without|avoid|instead|rather|over|skip|stop|dont)\b|n['’]t\b", re.I
-)
-_FORBIDDEN = re.compile(r"\b(?:do not|don['’]?t|never) ([a-z]+(?: [a-z]+){0,3})(?=[.,;!]|$)", re.IGNORECASE)
+_NEGATION = lazy(r"\b(?:not|no|never|without|avoid|instead|rather|over|skip|stop|dont)\b|n['’]t\b", re.I)
+_FORBIDDEN = lazy(r"\b(?:do not|don['’]?t|never) ([a-z]+(?: [a-z]+){0,3})(?=[.,;!]|$)", re.IGNORECASE)
 _FILLERS = frozenset(("a", "an", "the", "any", "it", "this", "that", "them", "do", "use", "yet"))
 _OUR_LINE = "[consolidate] Standing notes on this project"
 

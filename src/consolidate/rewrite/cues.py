@@ -10,6 +10,7 @@ from consolidate.rewrite.request import ANY_WORK, OPENING_WORDS, Request
 from consolidate.rewrite.ruleset import FIRES_AT
 from consolidate.rewrite.stance import Stance
 from consolidate.text.gloss import gloss, is_english
+from consolidate.text.patterns import lazy
 from consolidate.text.words import content, stem, stems
 
 Condition = tuple[str, str]
@@ -48,7 +49,7 @@ _EVERYDAY = frozenset(
     unnecessary update user value wait whole word work write wrong year yet avoid function code""")
 )
 """Words that say little on their own, although a project with few prompts has yet to show that."""
-_WHEN = re.compile(r"\b(?:before|after|when|whenever|(?:for|on|with) (?:every|each))\b[^,;.]*", re.IGNORECASE)
+_WHEN = lazy(r"\b(?:before|after|when|whenever|(?:for|on|with) (?:every|each))\b[^,;.]*", re.IGNORECASE)
 
 
 class Occasion(NamedTuple):

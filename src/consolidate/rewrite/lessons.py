@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from consolidate.rewrite.cues import Condition
 from consolidate.rewrite.prolog.terms import quote
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
 LESSONS_FILE = "lessons.pl"
 _PREFACE = """\
 % One block for each lesson. Edit its cues as you like: a block is written again only when its lesson
 % is reworded, and removed when the lesson is retired. Rules of your own go in another .pl file here.
 """
-_HEADER = re.compile(r"^%% lesson (\S+) wording (\w+)[ \t]*$", re.MULTILINE)
+_HEADER = lazy(r"^%% lesson (\S+) wording (\w+)[ \t]*$", re.MULTILINE)
 
 
 def lesson_block(lesson: str, text: str, cues: Sequence[tuple[Condition, int]], sessions: int = 0) -> str:

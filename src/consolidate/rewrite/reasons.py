@@ -1,13 +1,13 @@
 """Why each line was added to a prompt, in sentences."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from consolidate.records.rewrites import Rewrite
+from consolidate.text.patterns import lazy
 
 # A proof's steps are indented under its conclusion. What is negated starts with `\+`, and so does not match.
-_ASSERTION = re.compile(r" +(says|request|model|project)\('?(.+?)'?\)(?:  % .*)?")
+_ASSERTION = lazy(r" +(says|request|model|project)\('?(.+?)'?\)(?:  % .*)?")
 _GROUNDS = {
     "says": "the prompt says {}",
     "request": "it is about {}",

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import STOP_WORDS, word_set
 from consolidate.text.words import stem, stems, words
 
 OPENING_WORDS = 60
 """A request comes first and its logs after, so only the opening decides the kind."""
 
-_NOT_THE_REQUEST = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*")
+_NOT_THE_REQUEST = lazy(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*")
 """Code blocks and quoted lines. They are blanked out, so that positions stay as they were."""
 _KIND_WORDS = {
     "implement": """implement implementation add build create write change update feature support introduce

@@ -12,6 +12,7 @@ from consolidate.rewrite.request import Request, is_only_pasted, without_approva
 from consolidate.rewrite.ruleset import FIRES_AT, PLAIN_MATCH, WEIGHTS
 from consolidate.rewrite.stance import Stance
 from consolidate.text.markers import CONTEXT_MARKER
+from consolidate.text.patterns import lazy
 from consolidate.text.words import content
 
 TYPE_CHECKING = False
@@ -38,7 +39,7 @@ AMBIGUOUS = "the facts disagree"
 _ASKS_APPROVAL = (
     r"(?i)\b(?:approv|sign.?off|go.ahead|confirm|permission|(?:present|propose|show)\b.* (?:plan|first))"
 )
-_COMMAND = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|!)")
+_COMMAND = lazy(r"\s*(?:/[\w:-]+(?:\s|$)|!)")
 """A tool's own command, where added text would become an argument."""
 
 

@@ -1,17 +1,16 @@
 """Whether a prompt goes against a rule. The prompt wins, so a doubtful case counts as a conflict."""
 
-import re
-
 from consolidate.rewrite.request import KIND_OF
 from consolidate.text.negation import Reader
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import RIVALS, STOP_WORDS, Choices
 from consolidate.text.words import stem, stems
 
 # A prompt strings requests together, so a denial reaches no further than its own.
 _READER = Reader(refusals="forget stop quit", ends="and then just until when before after if")
 # "Never use any in TypeScript" does not refuse TypeScript.
-_SETTING = re.compile(r"\b(use `?(?:any|it|this|that|them)`?)(?= (?:in|for) )")
-_VERSION = re.compile(r"\b([a-z]+) v?(\d+(?:\.\d+)+)")
+_SETTING = lazy(r"\b(use `?(?:any|it|this|that|them)`?)(?= (?:in|for) )")
+_VERSION = lazy(r"\b([a-z]+) v?(\d+(?:\.\d+)+)")
 _LIGHT_VERBS = frozenset(stems("add write run create open bother worry yet time today de"))
 _RIVALS = Choices(stem, RIVALS)
 

@@ -1,8 +1,8 @@
 """Making a transcript's text fit to store."""
 
-import re
+from consolidate.text.patterns import lazy
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = lazy("[\ud800-\udfff]")
 
 
 def clean(text: str) -> str:

@@ -10,6 +10,7 @@ from consolidate.sources.cleaning import clean
 from consolidate.sources.times import parse_time
 from consolidate.system.redaction import redact
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 from consolidate.text.repositories import top_of
 from consolidate.tools.calls import actions_of
 
@@ -21,9 +22,9 @@ MAX_CHARS = 4000
 _SEARCHED_CHARS = 20_000
 _UNIQUE_ID_CHARS = 16
 """A local model numbers its calls afresh in each session."""
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? ?["'\\]?(\w+)[^\n]*\n""")
-_INTO_SHELL = re.compile(r"(?:^|[\s;&|(])(?:ba|z|da)?sh(?: -\w+)* ?\Z")
-_EXIT_CODE = re.compile(r'(?i)(?:exit[ _]code"?:?|exited with code) ?(-?\d+)')
+_HERE_DOCUMENT = lazy(r"""(?<!<)<<-? ?["'\\]?(\w+)[^\n]*\n""")
+_INTO_SHELL = lazy(r"(?:^|[\s;&|(])(?:ba|z|da)?sh(?: -\w+)* ?\Z")
+_EXIT_CODE = lazy(r'(?i)(?:exit[ _]code"?:?|exited with code) ?(-?\d+)')
 
 
 class Conduct:

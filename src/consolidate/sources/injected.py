@@ -7,10 +7,11 @@ from typing import NamedTuple
 from consolidate.records.turns import Omission, UntypedPart
 from consolidate.sources.wrappers import unwrapped
 from consolidate.text.markers import CONTEXT_MARKER
+from consolidate.text.patterns import lazy
 from consolidate.text.spans import complement
 
 _OWN_PREFIXES = (CONTEXT_MARKER, "[consolidate:")
-_OWN_CONTEXT = re.compile(f"^{re.escape(CONTEXT_MARKER)}", re.MULTILINE)
+_OWN_CONTEXT = lazy(f"^{re.escape(CONTEXT_MARKER)}", re.MULTILINE)
 _OWN_BLOCK = ("<!-- consolidate:begin", "<!-- consolidate:end -->")
 _ELEMENTS = (
     "system-reminder",
@@ -23,7 +24,7 @@ _ELEMENTS = (
     "hook_context",
     "system_note",
 )
-_ELEMENT_END = re.compile(f"</({'|'.join(_ELEMENTS)})>")
+_ELEMENT_END = lazy(f"</({'|'.join(_ELEMENTS)})>")
 INTERRUPT_MARKER = "[Request interrupted by user"
 COMMAND_TAGS = ("<command-name>", "<command-message>")
 # How the tools start what they write themselves. Exports and logs made from a tool's transcript lose its flags,
@@ -70,12 +71,12 @@ _OPENINGS = {
 }
 _ANY_OPENING = tuple(chain(*_OPENINGS.values()))
 _CANNED = ("Tool loaded.", "Continue from where you left off.")
-_SCHEDULED = re.compile(r"<scheduled-task[\s>]|Automation: .*\nAutomation ID: ")
-_SCHEDULE_TAG = re.compile(r"</?scheduled-task\b[^<>]*>")
-_PASTE_TAG = re.compile(r'<(/?)pasted_content(?: id="[^"<>]{0,100}")?>')
+_SCHEDULED = lazy(r"<scheduled-task[\s>]|Automation: .*\nAutomation ID: ")
+_SCHEDULE_TAG = lazy(r"</?scheduled-task\b[^<>]*>")
+_PASTE_TAG = lazy(r'<(/?)pasted_content(?: id="[^"<>]{0,100}")?>')
 _IDE_REQUEST = "## My request for Codex:"
 # A path such as /etc/hosts is no command.
-_SLASH_COMMAND = re.compile(r"/[A-Za-z][\w:-]*(?:\s|\Z)")
+_SLASH_COMMAND = lazy(r"/[A-Za-z][\w:-]*(?:\s|\Z)")
 
 
 class Message(NamedTuple):

@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from consolidate.text.patterns import lazy
+
 _POOL_WORD = r"(?:work[-_]?trees?|workspaces|trees|wts?)"
-_SEPARATOR = re.compile(r"(?<=[^-_.@+ ])[-_.@+ ]+(?=.)")
-_GENERATED_ID = re.compile(r"[0-9a-f][0-9a-f-]{3,}")
+_SEPARATOR = lazy(r"(?<=[^-_.@+ ])[-_.@+ ]+(?=.)")
+_GENERATED_ID = lazy(r"[0-9a-f][0-9a-f-]{3,}")
 _LONG_LIVED = frozenset(
     {
         "main",

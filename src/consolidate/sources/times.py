@@ -3,19 +3,20 @@
 import re
 from datetime import UTC, datetime
 
+from consolidate.text.patterns import lazy
 from consolidate.text.timestamps import timestamp
 
-_USUAL = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z")
-_NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?")
-_YEAR_FIRST = re.compile(
+_USUAL = lazy(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z")
+_NUMBER = lazy(r"\d{9,19}(?:\.\d+)?")
+_YEAR_FIRST = lazy(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
     r"(?:[T_ ,]+(\d\d?)[:-](\d\d)(?:[:-](\d\d)(?:[.,]\d+)?)?)? ?(?:Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?",
     re.IGNORECASE,
 )
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(.*)")
-_TWELVE_HOURS = re.compile(r"(\d\d?)((?::\d\d){1,2})\s?([AP])M\b", re.IGNORECASE)
-_MONTH_NAME = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
-_OFFSET = re.compile(r"\(?(?:UTC|GMT)(?:([+-])(\d\d?):?(\d\d)?)?\)?\Z")
+_YEAR_LAST = lazy(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(.*)")
+_TWELVE_HOURS = lazy(r"(\d\d?)((?::\d\d){1,2})\s?([AP])M\b", re.IGNORECASE)
+_MONTH_NAME = lazy(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
+_OFFSET = lazy(r"\(?(?:UTC|GMT)(?:([+-])(\d\d?):?(\d\d)?)?\)?\Z")
 _LAST_SECOND = 32_503_680_000  # The year 3000. Larger numbers count in smaller units.
 
 

@@ -4,31 +4,32 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from consolidate.text.patterns import lazy
 from consolidate.text.spans import Span, complement
 
-_OPENING = re.compile(r"<([A-Za-z][\w.:-]{0,60})(\s[^<>]{0,2000})?>")
-_ANY_TAG = re.compile(r"</?([A-Za-z][\w.:-]{0,60})[^<>]{0,2000}>")
-_SPACE = re.compile(r"\s*")
-_WORD = re.compile(r"[^\W\d_]{2,12}")
-_HTML = re.compile(
+_OPENING = lazy(r"<([A-Za-z][\w.:-]{0,60})(\s[^<>]{0,2000})?>")
+_ANY_TAG = lazy(r"</?([A-Za-z][\w.:-]{0,60})[^<>]{0,2000}>")
+_SPACE = lazy(r"\s*")
+_WORD = lazy(r"[^\W\d_]{2,12}")
+_HTML = lazy(
     r"""a|article|aside|b|blockquote|body|button|code|dialog|details|div|em|fieldset|figure|footer|form|h\d|head
     |header|html|i|iframe|img|input|label|li|link|main|nav|ol|option|p|path|pre|script|section|select|span|strong
     |style|svg|table|tbody|td|template|textarea|th|thead|title|tr|ul|video""",
     re.VERBOSE,
 )
-_CODE_ATTRIBUTE = re.compile(r"\s(?:class|className|style|xmlns|href|android:\w+|[:@*v(\[][\w:.)\]-]+)=|=\{")
+_CODE_ATTRIBUTE = lazy(r"\s(?:class|className|style|xmlns|href|android:\w+|[:@*v(\[][\w:.)\]-]+)=|=\{")
 # A tag that is named like this holds the prompt itself, unless its name says that a program speaks.
-_PROMPT_WORD = re.compile(
+_PROMPT_WORD = lazy(
     r"(?i)query|prompt|request|message|feedback|input|typed|\Atask\Z|(?:user|human)[-_]?(?:text|task)"
 )
-_MACHINE_WORD = re.compile(
+_MACHINE_WORD = lazy(
     r"(?i)system|agent|assistant|team|hook|bot|tool|context|info|meta|history|previous|pull|error|commit"
 )
-_BY_THE_PERSON = re.compile(r"(?i)user|human|\A(?:query|prompt|request|task|feedback)\Z")
-_OWN_LINE = re.compile(r"^<(\w+_[\w-]+)(?:\s[^<>]{0,2000})?>$", re.MULTILINE)
+_BY_THE_PERSON = lazy(r"(?i)user|human|\A(?:query|prompt|request|task|feedback)\Z")
+_OWN_LINE = lazy(r"^<(\w+_[\w-]+)(?:\s[^<>]{0,2000})?>$", re.MULTILINE)
 _BRACKETS = str.maketrans("[]", "<>")
-_BRACKET_END = re.compile(r"^\[/[A-Za-z]", re.MULTILINE)
-_SENTENCE = re.compile(r"\w+ \w+ \w+[.!。]")
+_BRACKET_END = lazy(r"^\[/[A-Za-z]", re.MULTILINE)
+_SENTENCE = lazy(r"\w+ \w+ \w+[.!。]")
 _SENTENCE_WORDS = 6
 _MOST_BLOCKS = 50
 _MOST_DEPTH = 3

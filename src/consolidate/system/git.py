@@ -8,6 +8,7 @@ from pathlib import Path
 
 from consolidate.errors import TargetError
 from consolidate.system.files import peek, resolve
+from consolidate.text.patterns import lazy
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -16,7 +17,7 @@ _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
 }
-_NAMED_BRANCH = re.compile(
+_NAMED_BRANCH = lazy(
     r"^checkout: moving from (\S+) to (\S+)|^merge (\S+):|^Branch: renamed (\S+) to |^Merged in (\S+)"
     r"|^Merge branch '([^']+)'(?: .*into '?([^\s']+))?|^Merge remote-tracking branch '[^/]+/([^']+)'"
     r"|^Merge pull request #\d+ from [^/\s]+/(\S+)"

@@ -8,14 +8,16 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from consolidate.text.patterns import lazy
+
 Path = Sequence[str | int]
 
 # A string or a comment that is never closed is passed over once, which keeps the time linear.
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])", re.DOTALL)
-_GAP = re.compile(r"[\s,:]*")
-_INDENT = re.compile(r"[ \t]*")
+_COMMENT = lazy(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
+_LAST_COMMA = lazy(rf"{_STRING}|(,)(?=\s*+[\]}}])", re.DOTALL)
+_GAP = lazy(r"[\s,:]*")
+_INDENT = lazy(r"[ \t]*")
 _decode = json.JSONDecoder().raw_decode
 
 

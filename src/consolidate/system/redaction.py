@@ -5,6 +5,7 @@ import importlib
 import re
 from collections.abc import Callable, Iterator
 
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.masking import find_secrets, masking_passes
 from consolidate.text.secrets.values import MASK
 from consolidate.text.spans import Span
@@ -26,7 +27,7 @@ _DETECTORS = (
 )
 """Module, class, a plain word to look for first, and a pattern that confirms it."""
 _CONTEXT = 120
-_TOKEN_TAIL = re.compile(r"[A-Za-z0-9_-]{0,400}")
+_TOKEN_TAIL = lazy(r"[A-Za-z0-9_-]{0,400}")
 
 
 def redact(text: str) -> str:

@@ -11,6 +11,7 @@ from consolidate.system import jsonc
 from consolidate.system.files import editable, read_file
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import report_encoding
+from consolidate.text.patterns import lazy
 from consolidate.tools.tool import Handlers, Tool
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 HOOK_PROGRAM = "consolidate-hook"
 SERVER = "consolidate"
 
-_OUR_COMMAND = re.compile(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?(?:\s|$)", re.IGNORECASE)
+_OUR_COMMAND = lazy(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?(?:\s|$)", re.IGNORECASE)
 _COMMAND_KEYS = ("command", "bash", "powershell")
 _MEND = "It was left as it is. Mend it, then try again."
 

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from consolidate.text.gloss import gloss, gloss_word, is_english
 from consolidate.text.pasted import typed_lines
+from consolidate.text.patterns import lazy
 from consolidate.text.spans import Span
 
-_BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ x]\]\s+)?|・|\d{1,2}、)?")
-_PROTECTED = re.compile(
+_BULLET = lazy(r"\s*(?:(?:[-*•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ x]\]\s+)?|・|\d{1,2}、)?")
+_PROTECTED = lazy(
     r"`[^`]{1,200}`|\"[^\"]{1,400}\"|“[^”]{1,400}”|«[^»]{1,400}»|「[^」]{1,400}」"
     r"|\b(?:e\.g|i\.e|vs|etc|т\.е|т\.д|p\.ej|z\.b)\.",
     re.IGNORECASE,
 )
-_MAY_BE_PROTECTED = re.compile(r"[`\"“«「]|\.(?<=(?i:[gescjbед])\.)")
+_MAY_BE_PROTECTED = lazy(r"[`\"“«「]|\.(?<=(?i:[gescjbед])\.)")
 # The opening lookahead is there for speed: it rules out most positions at once.
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy(
     r"(?=[.!?;。！？；…])(?:(?<![.!?])[!?][.!?]*\)?(?=\s|$)|(?<![.!?\s])\.\)?(?=\s|$)|(?<![.\s/])\.{2,}(?![./\\])|[。！？；…]+|;(?=\s)"
     r"|(?<=[\u3040-\u9fff])[.!?;](?=[\u3040-\u9fff]))"
 )
@@ -24,26 +25,26 @@ _OPENS_REQUEST = (
     r"|run|add|update|write|create|check|ask|follow|delete|remove|make|fix|tell|give|explain|open|put|verify"
     r"|we (?:should|need|must|want|don['’]?t)|i (?:want|don['’]?t want|prefer))\b"
 ).replace(" ", r"\s")
-_OPENER = re.compile(_OPENS_REQUEST, re.IGNORECASE)
-_JOINT = re.compile(
+_OPENER = lazy(_OPENS_REQUEST, re.IGNORECASE)
+_JOINT = lazy(
     r",?\s(?:and\sthen|and\salso|and|but|then|also|so|и|но|потом|y|pero|e|mas|und|aber|et|mais),?\s"
     r"|,\s|\s[-–—]{1,2}\s|\s?—\s?",
     re.IGNORECASE,
 )
 # What follows one of these belongs to it: a condition's consequence, or the rest of a prohibition.
-_GOVERNS = re.compile(
+_GOVERNS = lazy(
     r"(?:\w+[,.]?\s+){0,2}?"
     r"(?:if|when|whenever|before|after|once|unless|instead|rather|never|always|don['’]?t|do not)\b",
     re.IGNORECASE,
 )
 # Chinese strings whole sentences together with commas, and Japanese with a verb's linking form.
-_WIDE_JOINT = re.compile(
+_WIDE_JOINT = lazy(
     r"(?<=[\u3400-\u9fff\w])(?<![前后後时時话話里中\u3040-\u30ff])[，,]\s*(?=[\u3400-\u9fff])"
     r"(?!不要用|别用|而不|而非|不是|不用|改用|就|才|再)"
     r"|(?<=[てでいがし])[、，,]\s*"
 )
-_WIDE_GOVERNS = re.compile(r"如果|若|当|每次|不要用|别用|不要使用")
-_WIDE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_WIDE_GOVERNS = lazy(r"如果|若|当|每次|不要用|别用|不要使用")
+_WIDE = lazy(r"[\u3040-\u30ff\u3400-\u9fff]")
 _SHORTEST_WIDE_PART = 4
 _SHORT_SENTENCE = 9
 _SHORTEST_PART = 3

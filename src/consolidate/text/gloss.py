@@ -11,14 +11,15 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import word_set
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PIECE = re.compile(rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[^\W_])+)")
-_PAUSE = re.compile(r"[,，、;；]|(?<=ではなく)|(?<=じゃなくて)|(?<=말고)|(?<=대신)")
-_HANGUL_OR_KANA = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
-_HIRAGANA = re.compile("[\u3040-\u309f]+")
-_SPANISH_BAN = re.compile(r"\bno (?=(?:me |lo |le |la )?[a-zñ]{2,}[ae]s\b)")
+_PIECE = lazy(rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[^\W_])+)")
+_PAUSE = lazy(r"[,，、;；]|(?<=ではなく)|(?<=じゃなくて)|(?<=말고)|(?<=대신)")
+_HANGUL_OR_KANA = lazy("[\u3040-\u30ff\uac00-\ud7af]")
+_HIRAGANA = lazy("[\u3040-\u309f]+")
+_SPANISH_BAN = lazy(r"\bno (?=(?:me |lo |le |la )?[a-zñ]{2,}[ae]s\b)")
 _NEGATIONS = ("don't", "never", "instead of", "not needed")
 _ENGLISH = word_set(
     "the to and of is it that this for you we with be are not don can should i in on my have from"

@@ -4,6 +4,7 @@ import re
 
 from consolidate.text.clauses import length_in_words
 from consolidate.text.gloss import gloss
+from consolidate.text.patterns import lazy
 from consolidate.text.stems import content_stems
 from consolidate.text.vocabulary import word_set
 
@@ -22,33 +23,31 @@ _OPENER = (
     r"|i think|i said|i told you to|(?:we|you) (?:need|have|want) to|(?:we|you) (?:should|must)(?! not| be| have)"
     r"|(?:make|be) sure to|remember to|feel free to|go ahead and|пожалуйста|и|а|давай|por favor|y|bitte)"
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = lazy(
     rf"(?:{_INTERJECTION}\s*(?:[,.:!，、：]+|[-–—]+\s)\s*|{_OPENER},?\s+|[请請]|[*#_]{{2,}}\s*)+", re.I
 )
-_TAIL = re.compile(
+_TAIL = lazy(
     r"(?:[\s,]+(?:please|pls|plz|thanks|thank you|ok|okay|yeah|right|too|as well|though|пожалуйста|por favor))?"
     r"[\s.!?;:,。！？；…\\*]*$",
     re.IGNORECASE,
 )
-_REQUEST = re.compile(r"\b(?:can|could|would|will) (?:you|we|u)\s", re.IGNORECASE)
-_NOT_AN_ORDER = re.compile(
+_REQUEST = lazy(r"\b(?:can|could|would|will) (?:you|we|u)\s", re.IGNORECASE)
+_NOT_AN_ORDER = lazy(
     r"(?:why|what|how|where|which|who|is|isn|are|aren|did|didn|does|doesn|was|were|has|should|shouldn|can"
     r"|do (?:we|you|i)|don['’]?t (?:you|we)|have (?:we|you)|it|that|this|these|those|there|they|he|she"
     r"|i(?! will|['’]ll| want| prefer| don['’]?t want| never| always)|you(?! are to| should| must)|seems?"
     r"|the (?:latter|former)|not|with|in|on|to|of|or|like|because|instead|rather)\b",
     re.IGNORECASE,
 )
-_POINTS_ELSEWHERE = re.compile(
-    r"\b(?:this|these|those|them|above|below|here|there)\b|#\d|\bthat$|\bit$", re.I
-)
-_THIS_PROJECT = re.compile(r"\bthis (?:repo|repository|project|codebase)\b", re.IGNORECASE)
-_RUNS_ON = re.compile(r"\s[-–—]\s|[()]|\b(?:i|me a|my|its|we're)\b|^\W", re.IGNORECASE)
-_REPROACH = re.compile(
+_POINTS_ELSEWHERE = lazy(r"\b(?:this|these|those|them|above|below|here|there)\b|#\d|\bthat$|\bit$", re.I)
+_THIS_PROJECT = lazy(r"\bthis (?:repo|repository|project|codebase)\b", re.IGNORECASE)
+_RUNS_ON = lazy(r"\s[-–—]\s|[()]|\b(?:i|me a|my|its|we're)\b|^\W", re.IGNORECASE)
+_REPROACH = lazy(
     r"(?:why (?:didn['’]?t|don['’]?t) you|why did you not|(?:don['’]?t|do not|you|did you) forg[eo]t to"
     r"|you (?:were|are) supposed to|you need to|make sure you)\s+",
     re.IGNORECASE,
 )
-_BARE_DONT = re.compile(r"(?<![\w`./-])([Dd]on|doesn|isn|shouldn)t(?![\w`/-])")
+_BARE_DONT = lazy(r"(?<![\w`./-])([Dd]on|doesn|isn|shouldn)t(?![\w`/-])")
 _TOOLS = word_set("npm pnpm npx yarn bun pip uv git gh pytest ruff mypy cargo kubectl")
 _LONGEST_EASY = 11
 

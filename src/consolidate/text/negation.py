@@ -1,8 +1,8 @@
 """Which words of a text are denied. Mining, rewriting and memory all read it here, each with its own `Reader`."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import word_set
 from consolidate.text.words import words
 
@@ -44,7 +44,7 @@ _IDIOMS = {
     for idiom in idioms.split("|")
 }
 _IDIOM_STARTS = {idiom[0] for idiom in _IDIOMS}
-_CLAUSE_END = re.compile(r"[.:!?](?:\s|$)|[,;\n()]|\s[-–—]+\s")
+_CLAUSE_END = lazy(r"[.:!?](?:\s|$)|[,;\n()]|\s[-–—]+\s")
 
 
 class Phrase:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from consolidate.text.patterns import lazy
 from consolidate.text.spans import Span
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
-_FENCE = re.compile(r"```|~~~")
-_MACHINE_START = re.compile(
+_LINE = lazy(r"[^\r\n]*(?:\r\n|\r|\n|$)")
+_FENCE = lazy(r"```|~~~")
+_MACHINE_START = lazy(
     r"""\s*(?:
         [>$#%❯➜⎿⏺●│┃|✓✔✗✘×✖❌✅⚠+@]\s | [─━═┌└├╭╰] | @@ | \+\+\+ | ---\s | ===+ | ==>\s | //\s | /\* | \#\#\[
       | [\u2139\u23e9-\u23ff\u2600-\u27bf\u2a2f\u2800-\u28ff]
@@ -23,8 +24,8 @@ _MACHINE_START = re.compile(
     )""",
     re.VERBOSE,
 )
-_CODE_END = re.compile(r"(?:[{}]|[)\]];|=>|\[)\s*$")
-_INTRODUCES_PASTE = re.compile(
+_CODE_END = lazy(r"(?:[{}]|[)\]];|=>|\[)\s*$")
+_INTRODUCES_PASTE = lazy(
     r"""(?:\b(?:logs?|output|errors?|trace(?:back)?|says|said|prints|printed|shows|warning|stderr
             | (?:got|get|getting|seeing)\sthis | (?:this|review|reviewer|bot)\s(?:feedback|comments?)
             | лог\w{0,2}|ошибк\w+|вывод|salida|registro|erro|fehler|erreur)\b
@@ -32,14 +33,14 @@ _INTRODUCES_PASTE = re.compile(
         )[^.!?。\n]{0,30}[:：]\s*$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
-_SYMBOL = re.compile(r"[{}\[\]<>=|\\;_$^~│─━═█░]")
+_LIST_ITEM = lazy(r"(?:[-*•]|\d{1,2}[.)])\s")
+_SYMBOL = lazy(r"[{}\[\]<>=|\\;_$^~│─━═█░]")
 # What makes a line lean towards output, or with a negative weight towards the person. None decides alone.
 _OWN_LABEL = (
     r"NOTE|NB|PS|FYI|BTW|TODO|IMPORTANT|CRITICAL|REMEMBER|REMINDER|RULES?|ALSO|AGAIN|ALWAYS|NEVER|STOP|EDIT"
 )
 _SIGNS = tuple(
-    (weight, re.compile(pattern))
+    (weight, lazy(pattern))
     for weight, pattern in (
         (
             1.5,

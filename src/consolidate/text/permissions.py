@@ -2,7 +2,9 @@
 
 import re
 
-_GRANT = re.compile(
+from consolidate.text.patterns import lazy
+
+_GRANT = lazy(
     # "As short as you can" and "if you can" grant nothing.
     r"(?<!\bas )(?<!\bif )(?<!\bso )(?<!when )(?<!where )(?<!ever )"
     r"\b(?:(?:you|agents?)(?: may| can|(?: are|['’]re| is) (?:allowed|free|permitted|authori[sz]ed))\b"
@@ -14,12 +16,12 @@ _GRANT = re.compile(
     re.IGNORECASE,
 )
 # These grant one only in a sentence that forbids nothing.
-_UNASKED = re.compile(
+_UNASKED = lazy(
     r"\bwithout (?:asking|confirm\w*|(?:my )?(?:approval|permission))|\bauto-?approve"
     r"|\b(?:skip|bypass) (?:the |all )?(?:permission|approval|confirmation)",
     re.IGNORECASE,
 )
-_FORBIDS = re.compile(r"\b(?:never|not|no|nothing|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
+_FORBIDS = lazy(r"\b(?:never|not|no|nothing|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
 
 
 def grants_permission(rule: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from consolidate.text.gloss import gloss
 from consolidate.text.negation import Reader
+from consolidate.text.patterns import lazy
 from consolidate.text.stems import GENERIC, is_content, name_tools, specific
 from consolidate.text.vocabulary import OPPOSITES, RIVALS, Choices
 from consolidate.text.words import stem
@@ -24,8 +25,8 @@ _REWRITES = {
     # An exception or a reason is no part of the rule.
     r"\b(?:unless|until|except|because|since)\b.*": "",
 }
-_REMOVES = re.compile(r"\b(?:remov|delet|strip|clean|prun|get rid)", re.IGNORECASE)
-_REMOVAL = re.compile(r"^((?:\S+ |do not )?)(?:remove|delete|strip)\b(?!.* without)")
+_REMOVES = lazy(r"\b(?:remov|delet|strip|clean|prun|get rid)", re.IGNORECASE)
+_REMOVAL = lazy(r"^((?:\S+ |do not )?)(?:remove|delete|strip)\b(?!.* without)")
 _READER = Reader(refusals="drop stop quit")
 _RIVALS = Choices(stem, RIVALS)
 _CHOICES = Choices(

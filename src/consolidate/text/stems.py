@@ -1,14 +1,14 @@
 """The words that carry a clause's meaning, reduced so that their forms compare equal."""
 
-import re
 from functools import lru_cache
 
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import STOP_WORDS, word_set
 from consolidate.text.words import stem
 
-_WORD = re.compile(r"[^\W_]+")
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_TOOL = re.compile(
+_WORD = lazy(r"[^\W_]+")
+_UNSPACED = lazy("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_TOOL = lazy(
     r"(?=[jmaglt])(?:\b(?:just|make)(?=\s*(?:$|[,.]|not\b|instead\b|rather\b))|(?<=\buse )(?:just|make)\b"
     r"|\bany(?=\s*(?:$|[,.?]|types?\b|in\b|again\b))|(?<=`)(?:any|just|make|go|let|try|this)(?=`))"
 )

@@ -1,9 +1,9 @@
 """Keeping other people's text from steering a terminal."""
 
-import re
+from consolidate.text.patterns import lazy
 
 # Control characters but tab and newline, the overrides that reorder text, and lone surrogates.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

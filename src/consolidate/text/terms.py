@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import FUNCTION_WORDS, word_set
 
 STOP_WORDS = FUNCTION_WORDS | word_set("after before gets onto ours s via whenever whom whose")
@@ -13,12 +14,12 @@ _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
     "\U00020000-\U0003134f\u2600-\u27bf\U0001f300-\U0001faff"
 )
-_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
-_RUN = re.compile(f"[{_UNSPACED}]+|[^\\s{_UNSPACED}]+")
-_CAMEL_WORD = re.compile(r"\b(?=[A-Za-z0-9]{0,80}?[a-z][A-Z])[A-Za-z0-9]+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UNSPACED_LETTER = lazy(f"[{_UNSPACED}]")
+_RUN = lazy(f"[{_UNSPACED}]+|[^\\s{_UNSPACED}]+")
+_CAMEL_WORD = lazy(r"\b(?=[A-Za-z0-9]{0,80}?[a-z][A-Z])[A-Za-z0-9]+")
+_HUMP = lazy(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_ASCII_WORD = lazy(r"[a-z0-9]+")
+_UNSTORABLE = lazy("[\x00\ud800-\udfff]")
 
 
 def storable(text: str) -> str:

@@ -2,9 +2,10 @@
 
 import re
 
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import STOP_WORDS
 
-_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+_WORD = lazy(r"[^\W_]+(?:['’][^\W_]+)?")
 _SAME = {
     "documentation": "doc",
     "repository": "repo",

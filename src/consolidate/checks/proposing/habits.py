@@ -17,9 +17,10 @@ from consolidate.records.actions import PastAction
 from consolidate.store import actions
 from consolidate.system.files import peek
 from consolidate.text import programs
+from consolidate.text.patterns import lazy
 
 RECENT_ACTIONS = 5000
-_NAME = re.compile(r"[a-z][\w:-]{0,30}")
+_NAME = lazy(r"[a-z][\w:-]{0,30}")
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _TOOLCHAINS = {
     "Cargo.toml": ("cargo test", "cargo clippy", "cargo fmt", "cargo build", "cargo check"),

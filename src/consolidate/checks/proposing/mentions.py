@@ -12,20 +12,19 @@ from consolidate.checks.commands import split_assignments
 from consolidate.checks.proposing import known
 from consolidate.checks.proposing.habits import Habits
 from consolidate.text import programs
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import STOP_WORDS
 
 COMMAND, DEED, TASK, OPTION, PATH, BRANCH, CODE = "CDTOPBS"
 """A mark's letter. A deed is a command in everyday words ("open a PR"), and a task is such as "the tests"."""
 MAX_COMMANDS = 10
 
-_TOKEN = re.compile(
+_TOKEN = lazy(
     r"""`+([^`]+)`+|["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|(\#\ ?type: ?ignore|[^\s,;—`]+|[,;—])"""
 )
-_OPTION = re.compile(r"--?[A-Za-z0-9][\w-]*(?:=\S+)?")
-_LOOKS_LIKE_CODE = re.compile(r"[@#!.]\w.*|#.+|[\w.:]+!?\(.*|\w+(?:\.|::)\w[\w.:]*|\w+!|[a-z]+_\w+")
-_NOT_CODE = re.compile(
-    r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules"
-)
+_OPTION = lazy(r"--?[A-Za-z0-9][\w-]*(?:=\S+)?")
+_LOOKS_LIKE_CODE = lazy(r"[@#!.]\w.*|#.+|[\w.:]+!?\(.*|\w+(?:\.|::)\w[\w.:]*|\w+!|[a-z]+_\w+")
+_NOT_CODE = lazy(r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules")
 _RUN_VERBS = ("run", "running", "execute", "invoke", "call", "rerun", "re-run", "bare", "plain", "raw")
 _TAKES_A_DOT = ("add", "checkout", "restore", "--")
 _MACROS = ("println", "dbg", "panic", "todo", "unimplemented", "eprintln")

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from consolidate.inference.static import StaticEmbedder
 from consolidate.lessons.comparing.terms import Terms, joined, sentences_of
 from consolidate.lessons.files.statements import Statement
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import OPPOSITES, RIVALS, Choices
 from consolidate.text.words import stem
 
@@ -22,8 +23,8 @@ _MOST_HOLDERS = 12
 """A word in more lines than this leads to none of them, which keeps the work linear."""
 _MOST_SENTENCES = 8
 _SHORT = 10
-_LABELLED = re.compile(r"\||\W*`[^`]+`\W*[:：–—-] |\*\*[^*]{1,60}(?::\*\*|\*\*[:：]|\*\* [-–—(])")
-_ENTRY = re.compile(r"^\||^\W*`[^`]+`\W* [-–—] |[:：]\W*$")
+_LABELLED = lazy(r"\||\W*`[^`]+`\W*[:：–—-] |\*\*[^*]{1,60}(?::\*\*|\*\*[:：]|\*\* [-–—(])")
+_ENTRY = lazy(r"^\||^\W*`[^`]+`\W* [-–—] |[:：]\W*$")
 _UNRELATED, _SYNONYMOUS = 0.3, 0.7
 CHOICES = Choices(
     stem, RIVALS, OPPOSITES, "true false, optional required/mandatory, same/fixed unique/random"
@@ -31,7 +32,7 @@ CHOICES = Choices(
 _VERBS = """use run prefer keep avoid add write put make check ask follow call set read create update test leave
     start begin mark wrap store give include return handle pass remove delete move place treat build commit push
     name document register implement import install look load send report validate verify ensure format stick"""
-DIRECTIVE = re.compile(
+DIRECTIVE = lazy(
     r"\b(?:must|should|always|never|don['’]?t|do not|only|ha(?:s|ve) to|needs?|instead|rather)\b"
     rf"|(?:^\W*|[.:;,—*] |\*\*)(?:{'|'.join(_VERBS.split())}) |必須|必须|不要|禁止|一律|請|请"
     # A first word that is followed as only a verb is.

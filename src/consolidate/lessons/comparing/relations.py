@@ -13,6 +13,7 @@ from consolidate.lessons.comparing.measures import CHOICES, DIRECTIVE, Lines, Me
 from consolidate.lessons.comparing.terms import SUBJECT
 from consolidate.lessons.files.statements import Statement
 from consolidate.records.lessons import split_scope
+from consolidate.text.patterns import lazy
 from consolidate.text.polarity import opposed
 
 Relation = Literal["duplicate", "conflict"]
@@ -45,10 +46,10 @@ _LIKELY, _SURE, _SURER = 0.35, 0.41, 0.58
 _MOSTLY, _COVERS = 0.5, 0.8
 _SHORT_LINE, _EXPLANATION, _LONG_LINE = 8, 15, 22
 """In words that carry meaning."""
-_EXCEPTION = re.compile(r"\bonly (?:when|if)\b|^\W*exception\b", re.IGNORECASE)
-_LABEL = re.compile(r"\*\*[^*]*:\*\*|\*\*[^*]*\*\*[^.]{0,80}\):|(?:\S+ ){0,4}\S+[:：]\W*")
-_SUBJECT = re.compile(r"\W*?`([^`]+)`")
-_AREA = re.compile(
+_EXCEPTION = lazy(r"\bonly (?:when|if)\b|^\W*exception\b", re.IGNORECASE)
+_LABEL = lazy(r"\*\*[^*]*:\*\*|\*\*[^*]*\*\*[^.]{0,80}\):|(?:\S+ ){0,4}\S+[:：]\W*")
+_SUBJECT = lazy(r"\W*?`([^`]+)`")
+_AREA = lazy(
     r"`[^`]+`|\w+/|\b(?:front-?end|back-?end|client|server|mobile|desktop|ios|android|windows|macos|linux|python"
     r"|go|rust|java|kotlin|swift|ruby|php|typescript|javascript|yaml|shell|sql|css|production|staging)\b",
     re.IGNORECASE,

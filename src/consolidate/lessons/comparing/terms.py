@@ -7,6 +7,7 @@ from functools import lru_cache
 from consolidate.lessons.files.statements import Statement
 from consolidate.text.clauses import split_clauses
 from consolidate.text.negation import UNSPACED_NEGATOR_PATTERN, Reader
+from consolidate.text.patterns import lazy
 from consolidate.text.stems import is_content, name_tools
 from consolidate.text.vocabulary import RIVALS, Choices
 from consolidate.text.words import stem, words
@@ -15,14 +16,14 @@ SUBJECT = "~"
 """Starts a stem that stands for a group of rival tools."""
 _LONGEST = 1500
 _READER = Reader(refusals="stop", ends="if when unless until while which since before after")
-_NAME = re.compile(
+_NAME = lazy(
     r"`+([^`]+)`+|(?<![\w./-])(https?://[^\s)>]+|(?:[\w.-]+/){2,}[\w.-]*|\w[\w/-]*\.[a-z]{1,4}\b(?<!\b\w\.\w)|\w+_\w+)",
     re.ASCII,
 )
-_LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
-_CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_PAUSE = re.compile(r"[.:!?](?:\s|$)|[,;()，；。：（）、]|\s[-–—→]+\s|—")
-_NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:[.,]\d+)*)")
+_LINK = lazy(r"\[([^][]*)\]\([^()]*\)")
+_CAMEL = lazy(r"(?<=[a-z0-9])(?=[A-Z])")
+_PAUSE = lazy(r"[.:!?](?:\s|$)|[,;()，；。：（）、]|\s[-–—→]+\s|—")
+_NUMBER = lazy(r"(?<![\w.])v?(\d+(?:[.,]\d+)*)")
 _NUMERALS = {
     word: str(n)
     for n, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
@@ -34,7 +35,7 @@ _SAME = """edit modify modification change touch alter, check verify confirm val
     dependency dep, message msg, live located belong"""
 _SYNONYMS = {stem(word): stem(group.split()[0]) for group in _SAME.split(",") for word in group.split()}
 _RIVALS = Choices(stem, RIVALS)
-_BANS = re.compile(
+_BANS = lazy(
     r"^\W*(?:❌|🚫|(?:do not|don['’]?ts?|never|avoid|forbidden|prohibited|anti-?patterns?|bad|wrong)\W*$)"
     r"|\b(?:not|never|don['’]t|avoid)(?: to)?(?: do| use)?(?: the following| these| this)?\W*$",
     re.IGNORECASE,

@@ -14,6 +14,7 @@ from consolidate.lessons.files.scopes import SCOPED_PREFIX
 from consolidate.system import git
 from consolidate.system.files import peek, read_file
 from consolidate.text.invisible import one_line, visible
+from consolidate.text.patterns import lazy
 
 MAX_RULE_LENGTH = 1000
 BEGIN = "<!-- consolidate:begin -->"
@@ -22,12 +23,12 @@ END = "<!-- consolidate:end -->"
 HEADING = "## Standing rules"
 _FRONT_MATTER = {suffix: line for tool in tools.every() for suffix, line in tool.front_matter.items()}
 
-_MARKER = re.compile(r"\s*<!--\s*consolidate:\s*(begin|end)\b", re.IGNORECASE)
-_CONFLICT = re.compile(r"(<{7}|>{7})(?:\s|$)")
-ID_COMMENT = re.compile(r"<!--\s*id:([0-9a-f]{12})(?:\s+bare:(\d{1,4}(?:,\d{1,4})*))?\s*-->")
-_SECTION = re.compile(r"#{1,2}\s")
-_BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])[^\S\r\n]+")
-_NOT_PROSE = re.compile(r"\s*(?:$|#+\s|<!--(?!\s*id:).*-->\s*$)")
+_MARKER = lazy(r"\s*<!--\s*consolidate:\s*(begin|end)\b", re.IGNORECASE)
+_CONFLICT = lazy(r"(<{7}|>{7})(?:\s|$)")
+ID_COMMENT = lazy(r"<!--\s*id:([0-9a-f]{12})(?:\s+bare:(\d{1,4}(?:,\d{1,4})*))?\s*-->")
+_SECTION = lazy(r"#{1,2}\s")
+_BULLET = lazy(r"\s*(?:[-*+]|\d{1,9}[.)])[^\S\r\n]+")
+_NOT_PROSE = lazy(r"\s*(?:$|#+\s|<!--(?!\s*id:).*-->\s*$)")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ import re
 from collections.abc import Collection
 from itertools import count
 
+from consolidate.text.patterns import lazy
+
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 _SPAN = r"(?<!`)(?P<ticks>``?)(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 _MENTION = r"""(?<![^\s("'])@[\w./~:@-]*[\w/](?![\w@]|[\w./~:@-]*`)"""
@@ -25,10 +27,10 @@ _SPECIAL = "|".join(
         r"^(?:[>\[]|#(?=#*(?: |$))|[-+*](?= |$)|~(?=~~))",
     ]
 )
-_TO_ESCAPE = re.compile(rf"{_SPAN}|(?P<mention>{_MENTION})|{_SPECIAL}")
-_TO_UNESCAPE = re.compile(rf"\\(?P<escaped>{_PUNCTUATION})|{_SPAN}")
-_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
-_OUR_COMMENT = re.compile(r"<!--\s*(?:consolidate|id):", re.IGNORECASE)
+_TO_ESCAPE = lazy(rf"{_SPAN}|(?P<mention>{_MENTION})|{_SPECIAL}")
+_TO_UNESCAPE = lazy(rf"\\(?P<escaped>{_PUNCTUATION})|{_SPAN}")
+_LIST_NUMBER = lazy(r"^(\d+)(?=[.)](?: |$))")
+_OUR_COMMENT = lazy(r"<!--\s*(?:consolidate|id):", re.IGNORECASE)
 
 
 def escape(text: str) -> tuple[str, list[int]]:

@@ -4,16 +4,17 @@ import re
 from pathlib import Path
 
 from consolidate.system.files import peek, resolve
+from consolidate.text.patterns import lazy
 
 _HEAD = 800
-_BANNER = re.compile(
+_BANNER = lazy(
     r"^[ \t]*<!--(?:(?!-->).)*?(?:generated (?:by|from|with)|auto-?generated|@generated|do not edit).*?-->"
     r"|^\W*(?:this (?:file|document) (?:is|was|has been) )(?:auto-?|automatically )?generated[^\n]*"
     r"|^\W*(?:(?:auto-?|code )?generated|@generated)[^\n]*do not edit[^\n]*",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
-_GENERATOR = re.compile(r"generated (?:by|with) \W?([\w-]+)", re.IGNORECASE)
-_NAMED_SOURCE = re.compile(r"(?:source|from|edit):? \W?([\w./-]+\.md)\b", re.IGNORECASE)
+_GENERATOR = lazy(r"generated (?:by|with) \W?([\w-]+)", re.IGNORECASE)
+_NAMED_SOURCE = lazy(r"(?:source|from|edit):? \W?([\w./-]+\.md)\b", re.IGNORECASE)
 _USUAL_SOURCES = ("AGENTS.md", "instructions.md", "rules/overview.md")
 
 

@@ -1,6 +1,5 @@
 """A Markdown file as lines that can be edited and saved with every other byte as it was."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -8,11 +7,12 @@ from pathlib import Path
 from consolidate.errors import TargetError
 from consolidate.system.files import editable, readable
 from consolidate.text.encoding import DecodedText
+from consolidate.text.patterns import lazy
 
 # Not str.splitlines, which also breaks at form feeds and U+2028. Markdown does not.
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_INDENTED_COMMENT = re.compile(r"(?:    |\t *)<!--")
-_STRUCTURE = re.compile("```|~~~|<!--|<{7}|>{7}")
+_LINE = lazy(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_INDENTED_COMMENT = lazy(r"(?:    |\t *)<!--")
+_STRUCTURE = lazy("```|~~~|<!--|<{7}|>{7}")
 _SKIMMED_FROM = 2**20
 
 

@@ -8,12 +8,13 @@ from pathlib import Path, PurePosixPath
 from consolidate import tools
 from consolidate.errors import UsageError
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
 SCOPED_PREFIX = "consolidate-"
 MOST_GLOBS = 20
-_BRACES = re.compile(r"\{([^{}]*)\}")
-_UNFIT = re.compile(r"""^(?:[/~!]|\w:)|[`"'{}<>]""")
-_WILD = re.compile(r"[*?\[]")
+_BRACES = lazy(r"\{([^{}]*)\}")
+_UNFIT = lazy(r"""^(?:[/~!]|\w:)|[`"'{}<>]""")
+_WILD = lazy(r"[*?\[]")
 
 
 def clean_globs(given: Iterable[str], worktree: Path | None) -> tuple[str, ...]:

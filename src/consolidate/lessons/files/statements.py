@@ -1,6 +1,5 @@
 """An instruction file as the things that it says: each bullet, paragraph, heading, table row and code block."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,14 +11,15 @@ from consolidate.lessons.files.block import ID_COMMENT
 from consolidate.lessons.files.escaping import unescape
 from consolidate.lessons.files.markdown import MarkdownFile, front_matter_end
 from consolidate.text.invisible import one_line
+from consolidate.text.patterns import lazy
 
 Kind = Literal["item", "paragraph", "heading", "row", "code"]
 
 IGNORE = "<!-- audit:ignore -->"
 _KINDS: dict[str, Kind] = {"heading_open": "heading", "tr_open": "row", "fence": "code", "code_block": "code"}
-_PREFIX = re.compile(r"(?:[ \t]*(?:>|(?:[-*+•]|\d{1,9}[.)])(?=\s)|\[[ xX]\](?=\s)))*\s*")
-_FINISHED = re.compile(r"""[.!?:>。！？：][*_)"'”]*$""")
-_OPENS = re.compile(r"\*\*|[A-Z@<•]|[^\w\x00-\x7f]")
+_PREFIX = lazy(r"(?:[ \t]*(?:>|(?:[-*+•]|\d{1,9}[.)])(?=\s)|\[[ xX]\](?=\s)))*\s*")
+_FINISHED = lazy(r"""[.!?:>。！？：][*_)"'”]*$""")
+_OPENS = lazy(r"\*\*|[A-Z@<•]|[^\w\x00-\x7f]")
 _NARROWEST_WRAP = 60
 
 

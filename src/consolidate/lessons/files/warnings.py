@@ -8,9 +8,10 @@ from consolidate.lessons.files.block import HEADING
 from consolidate.lessons.files.generators import is_generated, source_of
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import encoding_name
+from consolidate.text.patterns import lazy
 from consolidate.tools.loading import FENCED, Loading
 
-_HEADING = re.compile(r"^#{1,2} +(.+)", re.MULTILINE)
+_HEADING = lazy(r"^#{1,2} +(.+)", re.MULTILINE)
 
 
 def not_loaded(reader: Loading, worktree: Path | None) -> str:

@@ -4,6 +4,8 @@ import re
 from html import unescape
 from itertools import dropwhile
 
+from consolidate.text.patterns import lazy
+
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
@@ -13,11 +15,11 @@ _BLOCKS = {
 }
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav"}
 _CELL = "\0"
-_LONG_NUMBER = re.compile(r"&#\d{10,};?")
+_LONG_NUMBER = lazy(r"&#\d{10,};?")
 """No character has such a number, and Python refuses to read one of thousands of digits."""
 # `html.parser` reads on to the end of the page for each construct that is left open, which is quadratic.
 # Here whatever starts also matches, so nothing is read twice.
-_PIECE = re.compile(
+_PIECE = lazy(
     r"""<!--.*?(?:-->|\Z) | <(?:[!?]|/(?![a-z]))[^>]*>?
       | <(?P<code>script|style)(?:\s[^>]*+)?(?<!/)>.*?(?:</(?P=code)[^>]*>?|\Z)
       | <(?P<end>/)?(?P<tag>[a-z][^\s/>]*)(?:=\s*+(?:"[^"]*+"|'[^']*+')|[^>])*+>?

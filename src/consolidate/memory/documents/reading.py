@@ -11,6 +11,7 @@ from consolidate.errors import SourceError
 from consolidate.system import jsonc
 from consolidate.text.encoding import decode
 from consolidate.text.encoding_notes import report_encoding
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.masking import mask
 from consolidate.text.terms import storable
 
@@ -23,14 +24,14 @@ TYPES = {
     **dict.fromkeys((".txt", ".text", ".rst", ".adoc"), "text"),
 }
 
-_FRONT_MATTER = re.compile(r"\s*---\n(.{0,20000}?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
-_NOISE = re.compile(r"\x00|\ufeff|\x1b\[[0-9;]*m")
-_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
-_FIELD = re.compile(r"^(\w+)[ \t]*:[ \t]*(\S.*)$", re.MULTILINE)
+_FRONT_MATTER = lazy(r"\s*---\n(.{0,20000}?)\n(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
+_NOISE = lazy(r"\x00|\ufeff|\x1b\[[0-9;]*m")
+_FENCE = lazy(r"^```\w*$", re.MULTILINE)
+_FIELD = lazy(r"^(\w+)[ \t]*:[ \t]*(\S.*)$", re.MULTILINE)
 _OWN_FIELDS = ("title", "module", "description")
-_PROSE = re.compile(r"\A[A-Z]|\A[^:]* |[.!?。]\Z")
+_PROSE = lazy(r"\A[A-Z]|\A[^:]* |[.!?。]\Z")
 """Tells prose from a front-matter field, which has a one-word, lower-case name and holds no sentence."""
-_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
+_CHARSET = lazy(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,15 @@ from consolidate.inference.chat_choice import CHOICES, choose_chat
 from consolidate.memory.search.queries import SearchAnswer, hit_reply, save_answer, search
 from consolidate.records.memories import Memory
 from consolidate.system.redaction import redact
+from consolidate.text.patterns import lazy
 
 SOURCES = 6
 NO_ANSWER = "The sources hold no answer to this."
 MAX_SOURCE_CHARACTERS = 3000
 
 _REFUSAL = "NO_ANSWER"
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_CITATION = re.compile(r"\[(\d{1,4}(?: ?, ?\d{1,4})*)\]")
+_CODE = lazy(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_CITATION = lazy(r"\[(\d{1,4}(?: ?, ?\d{1,4})*)\]")
 _RULES = f"""Answer the question from the numbered sources below, and from nothing else that you know.
 - After each statement, cite its source by number in square brackets.
 - A correction overrules any source that disagrees with it. An archived note may be out of date.

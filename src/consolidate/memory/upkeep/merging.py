@@ -1,6 +1,5 @@
 """Making one memory from several, so that nothing is lost."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
@@ -9,10 +8,11 @@ from typing import Any
 from consolidate.records.memories import Memory, MemoryStatus
 from consolidate.text import terms
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
 MAX_STRENGTH = 2.0
 MAX_PARTS = 30
-SHORT_FLAG = re.compile(r"((?<![\w-])-[A-Za-z]{1,3}\b)")
+SHORT_FLAG = lazy(r"((?<![\w-])-[A-Za-z]{1,3}\b)")
 """Here case is meaning: `git branch -d` is not `git branch -D`."""
 
 

@@ -1,13 +1,13 @@
 """Linking notes by the entities and tags that they share."""
 
-import re
 from typing import NamedTuple
 
 from consolidate.records.memories import RELATED, Memory, Relation
+from consolidate.text.patterns import lazy
 from consolidate.text.terms import fold
 
 MAX_FOUND = 20
-_NAME = re.compile(
+_NAME = lazy(
     r"`([^`\n]{2,80})`"
     r"|(?<![\w./-])((?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w\w[_/]\w|\w\w\.[a-z]{2}))[A-Za-z_][\w./-]{2,80}\w)"
     r"|(?<=[a-z,] )([A-Z][A-Za-z0-9]{2,40})\b"

@@ -1,6 +1,5 @@
 """Reading a note for what must not differ between two that are merged: words, names, numbers and negation."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,16 +9,17 @@ from consolidate.memory.upkeep import vocabulary
 from consolidate.memory.upkeep.merging import SHORT_FLAG
 from consolidate.text import terms
 from consolidate.text.negation import UNSPACED_NEGATOR_PATTERN, Reader
+from consolidate.text.patterns import lazy
 
-_TOKEN = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*|!=|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")
-_DIGITS = re.compile(r"[-<>]?\d(?:[.,:/-]?\d)*")
+_TOKEN = lazy(r"[-<>]?\d(?:[.,:/-]?\d)*|!=|[^\s,;!?()\[\]{}\"`“”:。、]+|[,;!?():。、]")
+_DIGITS = lazy(r"[-<>]?\d(?:[.,:/-]?\d)*")
 _READER = Reader(facts=True)
-_UNSPACED_NEGATOR = re.compile(UNSPACED_NEGATOR_PATTERN)
-_VERSION = re.compile(r"\bv(?=\d)|(?<=\d),(?=\d{3}\b)")
+_UNSPACED_NEGATOR = lazy(UNSPACED_NEGATOR_PATTERN)
+_VERSION = lazy(r"\bv(?=\d)|(?<=\d),(?=\d{3}\b)")
 _BREAKS = frozenset(",;!?():。、.")
-_COMPOUND = re.compile(r"\w[_./@=]\w|[a-z][A-Z]|[+#]$|^--?\w|^[./~$]\w|[A-Za-z]-?\d")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ments?|ing|ed|ly|(?<!s)s)$")
-_ENDING = re.compile(r"(?<=\w\w)(?:ie|e|y|i)$|(?<=(\w))\1$")
+_COMPOUND = lazy(r"\w[_./@=]\w|[a-z][A-Z]|[+#]$|^--?\w|^[./~$]\w|[A-Za-z]-?\d")
+_SUFFIX = lazy(r"(?<=\w{3})(?:ations?|ments?|ing|ed|ly|(?<!s)s)$")
+_ENDING = lazy(r"(?<=\w\w)(?:ie|e|y|i)$|(?<=(\w))\1$")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from consolidate.hook_files.answers import task_start
 from consolidate.records.turns import Turn
 from consolidate.text.gloss import in_english
 from consolidate.text.pasted import typed_lines
+from consolidate.text.patterns import lazy
 from consolidate.text.spans import Span
 from consolidate.text.vocabulary import word_set
 
@@ -17,20 +18,20 @@ GAP = "[…]"
 
 _END_BONUS = 0.1
 """A turn's first clause says what it is about, and its last is often an afterthought that holds a rule."""
-_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_WORD = lazy(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_UNSPACED = lazy("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _CHATTER = word_set(
     """a again ahead all and approved awesome both can carry cool continue do done fine fix for go going good
     great hello hey hi is it it's keep let's lets lgtm looks me next nice no nope now ok okay on one option
     perfect please proceed resume retry right sounds sure thank thanks that that's the them then this to
     try works y yeah yep yes you yup n"""
 )
-_POINTS_BACK = re.compile(
+_POINTS_BACK = lazy(
     r"\b(?:th(?:at|is)|it|so)(?=\s*(?:$|[,.;:!?])|\s(?:to|in|into|as|for|down|again|way|from|every|next|going|is)\b)"
     r"|\A\W*(?:yes|no)\W+(?:always|never|from now on)\W*\Z",
     re.IGNORECASE,
 )
-_LASTS = re.compile(
+_LASTS = lazy(
     r"\b(?:always|never|from now on|going forward|in (?:the )?future|next time|every time|remember|memory"
     r"|rules?|(?:agents|claude|gemini)\.md|(?:don['’]?t|do not|stop|why (?:did|would) you) do(?:ing)?)\b",
     re.IGNORECASE,

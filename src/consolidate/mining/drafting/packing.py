@@ -1,13 +1,13 @@
 """Dividing turns into packets, and finding the messages that a prompt need show only once."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from consolidate.mining.drafting.excerpts import agent_words, excerpt
 from consolidate.records.drafts import Message
 from consolidate.records.turns import Turn
+from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import word_set
 
 MAX_MESSAGES = 750
@@ -15,8 +15,8 @@ MAX_MESSAGES = 750
 
 _NUMBER_BYTES = len("[750] \n")
 _HEADING_BYTES = len("--- 2026-01-31\n")
-_TOKEN = re.compile(r"\w+[+#]*|[<>=]+")
-_TICKET = re.compile(r"(?:#|\b(?:prs?|issues?) #?|/(?:pull|issues)/)\d+")
+_TOKEN = lazy(r"\w+[+#]*|[<>=]+")
+_TICKET = lazy(r"(?:#|\b(?:prs?|issues?) #?|/(?:pull|issues)/)\d+")
 _COURTESY = word_set("a an can great it let lets now ok okay please pls s thanks the then these this yes you")
 
 

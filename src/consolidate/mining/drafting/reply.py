@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from consolidate.inference.chat import MAX_REPLY_BYTES, Schema, UnusableReplyError
 from consolidate.records.drafts import Draft
 from consolidate.text.invisible import one_line, uncoloured
+from consolidate.text.patterns import lazy
 from consolidate.text.terminal import shorten
 
 MAX_DRAFT_LENGTH = 300
@@ -19,10 +20,10 @@ SHAPE = '{"rules": [{"rule": "...", "evidence": [NUMBER, ...]}]}'
 
 _SMALL_MAX_ITEMS = 8
 _MAX_STARTS = 200
-_START = re.compile(r'\{\s*"[^"\n]{1,40}"\s*:|\[\s*\{')
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-_EMPTY_LIST = re.compile(r"\s*(?:```\w*\s*)?\[\s*\]\s*(?:```\s*)?")
-_NUMBER = re.compile(r"[\[#]?([0-9]{1,9})(?:\.0)?\]?")
+_START = lazy(r'\{\s*"[^"\n]{1,40}"\s*:|\[\s*\{')
+_THINKING = lazy(r"\A\s*<think>.*?</think>", re.DOTALL)
+_EMPTY_LIST = lazy(r"\s*(?:```\w*\s*)?\[\s*\]\s*(?:```\s*)?")
+_NUMBER = lazy(r"[\[#]?([0-9]{1,9})(?:\.0)?\]?")
 
 
 class CheckedReply(NamedTuple):

@@ -1,13 +1,13 @@
 """Telling by their text alone that two rules are the same."""
 
-import re
 from functools import lru_cache
 
+from consolidate.text.patterns import lazy
 from consolidate.text.terms import fold
 
-_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+[+#]*|[<>=]+")
+_TOKEN = lazy(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+[+#]*|[<>=]+")
 _REPHRASINGS = tuple(
-    (re.compile(pattern), replacement)
+    (lazy(pattern), replacement)
     for pattern, replacement in (
         (r"\b(?:(?:make|be) sure (?:to|that|you)|remember to|(?:do not|don'?t|never) forget to)\b", ""),
         (r"\b(?:do not|don'?t|never|avoid|instead of|rather than)\b", "not"),
@@ -18,8 +18,8 @@ _REPHRASINGS = tuple(
 _FILLER = frozenset(
     {"a", "an", "the", "please", "always", "you", "must", "should", "use", "using", "each", "every"}
 )
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|es?|(?<!ttp)(?<!s)s)$")
-_DOUBLED = re.compile(r"(?<=[a-z]{2}([a-z]))\1$")
+_ENDING = lazy(r"(?<=[a-z]{3})(?:ing|es?|(?<!ttp)(?<!s)s)$")
+_DOUBLED = lazy(r"(?<=[a-z]{2}([a-z]))\1$")
 
 
 @lru_cache(maxsize=10_000)

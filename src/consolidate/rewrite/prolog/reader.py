@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from consolidate.rewrite.prolog.solver import BUILT_IN
 from consolidate.rewrite.prolog.terms import CONS, INFIX, MAX_DEPTH, MAX_INTEGER, RuleError, predicate
+from consolidate.text.patterns import lazy
 
 if TYPE_CHECKING:
     from consolidate.rewrite.prolog.terms import Clause, Term
@@ -25,7 +26,7 @@ _RESERVED = frozenset(
     "atom/1 atomic/1 call/1 catch/3 clause/2 close/1 compare/3 compound/1 findall/3 float/1 ground/1 halt/0 "
     "integer/1 length/2 nl/0 number/1 once/1 open/3 read/1 repeat/0 sort/2 throw/1 var/1 write/1".split()
 )
-_TOKEN = re.compile(
+_TOKEN = lazy(
     r"""(?P<space>\s+|%[^\n]*|/\*.*?\*/)
       | (?P<end>\.(?=\s|%|\Z))
       | (?P<number>[0-9]+(?:\.[0-9]+)?)
@@ -36,7 +37,7 @@ _TOKEN = re.compile(
       | (?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"''|\\x([0-9a-fA-F]+)\\|\\(.)", re.DOTALL)
+_ESCAPE = lazy(r"''|\\x([0-9a-fA-F]+)\\|\\(.)", re.DOTALL)
 _ESCAPED = {"\\": "\\", "'": "'", '"': '"', "`": "`", "n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _HINTS = {
     "'": "a quote is not closed on its line; write an apostrophe inside text as \\'",

@@ -9,15 +9,16 @@ from consolidate.sources.formats.base import Head, Reader
 from consolidate.sources.injected import is_command
 from consolidate.sources.projects import project_of
 from consolidate.sources.times import parse_time
+from consolidate.text.patterns import lazy
 
 _START = "# aider chat started at "
-_SCRIPTED = re.compile(r"> \S*(?:aider|__main__\.py)\S* (?:.* )?(?:--message(?:-file)?|--msg|-m|-f)[ =]")
-_MODEL = re.compile(r"> (?:Main model|Models?): (\S+)")
-_TOKENS = re.compile(r"(?<![\d.,])(\d[\d,]{0,15}(?:\.\d{1,3})?)([kM]?) (sent|received)")
+_SCRIPTED = lazy(r"> \S*(?:aider|__main__\.py)\S* (?:.* )?(?:--message(?:-file)?|--msg|-m|-f)[ =]")
+_MODEL = lazy(r"> (?:Main model|Models?): (\S+)")
+_TOKENS = lazy(r"(?<![\d.,])(\d[\d,]{0,15}(?:\.\d{1,3})?)([kM]?) (sent|received)")
 _UNITS = {"": 1, "k": 1_000, "M": 1_000_000}
-_PROSE_COMMAND = re.compile(r"/(?:ask|code|architect|context)\s+")
+_PROSE_COMMAND = lazy(r"/(?:ask|code|architect|context)\s+")
 _AUTOMATIC = ("<blank>", "# Fix any errors below, if possible.")
-_THINKING = re.compile(r"\A.*</thinking-content-\w+>", re.DOTALL)
+_THINKING = lazy(r"\A.*</thinking-content-\w+>", re.DOTALL)
 
 
 class Aider(Reader):

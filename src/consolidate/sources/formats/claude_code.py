@@ -1,6 +1,5 @@
 """Claude Code's session files."""
 
-import re
 from functools import cached_property
 
 from consolidate.records.turns import Distance, Omission, Via
@@ -19,8 +18,9 @@ from consolidate.sources.formats.base import (
 from consolidate.sources.formats.claude_skim import REFUSALS, SYNTHETIC, skim
 from consolidate.sources.injected import is_command, without_options
 from consolidate.sources.times import parse_time
+from consolidate.text.patterns import lazy
 
-_SUBAGENT_FILE = re.compile(r"/(?:subagents/(?:.*/)?agent-[^/]*|agent-[0-9a-f]+)\.jsonl\Z")
+_SUBAGENT_FILE = lazy(r"/(?:subagents/(?:.*/)?agent-[^/]*|agent-[0-9a-f]+)\.jsonl\Z")
 _OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation", "attachment")
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _UNATTENDED = ("sdk-", "claude-code-github-action")

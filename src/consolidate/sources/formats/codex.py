@@ -1,6 +1,5 @@
 """Codex's rollout files, in all three generations."""
 
-import re
 from functools import cached_property
 
 from consolidate.records.turns import Distance, Omission, Via
@@ -22,9 +21,10 @@ from consolidate.sources.formats.base import (
 from consolidate.sources.injected import between, without_options
 from consolidate.sources.times import parse_time
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
-_BULK = re.compile(
+_BULK = lazy(
     rb'\{"timestamp": ?"[^"]*", ?(?:"ordinal": ?\d+, ?)?"type": ?"'
     rb'(?:compacted|world_state|\w+", ?"payload": ?\{"type": ?"'
     rb'(?:reasoning|agent_reasoning|exec_\w+|patch_\w+|(custom_tool_call\w*|function_call_output)))"'

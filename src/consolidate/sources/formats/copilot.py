@@ -11,10 +11,11 @@ from consolidate.sources.formats.base import Json, RecordReader, child, string, 
 from consolidate.sources.injected import is_command
 from consolidate.sources.times import parse_time
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
 _HEADLESS = "You are running in non-interactive mode"
 # What stands in the place of /review, /fleet and /research.
-_COMMAND_LABEL = re.compile(r"^(?:Review|Fleet deployed|Researching): ", re.MULTILINE)
+_COMMAND_LABEL = lazy(r"^(?:Review|Fleet deployed|Researching): ", re.MULTILINE)
 _ANSWER = "User responded: "
 _FEEDBACK = "The user rejected this tool call. User feedback: "
 _CANNED_FEEDBACK = "The user denied permission."

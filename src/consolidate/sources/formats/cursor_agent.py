@@ -12,11 +12,12 @@ from consolidate.sources.files import read_lines, read_note
 from consolidate.sources.formats.base import Head, Json, Reader, RecordReader, child, string, texts
 from consolidate.sources.injected import between
 from consolidate.sources.times import parse_time
+from consolidate.text.patterns import lazy
 from consolidate.text.timestamps import timestamp
 
-_ROLE = re.compile(r"^(user|assistant|A):[ \t]*$", re.MULTILINE)
-_AGENT_WORK = re.compile(r"^\[(?:Thinking|Tool call|Tool result)\].*(?:\n.+)*", re.MULTILINE)
-_PUNCTUATION = re.compile(r"[^A-Za-z0-9]+")
+_ROLE = lazy(r"^(user|assistant|A):[ \t]*$", re.MULTILINE)
+_AGENT_WORK = lazy(r"^\[(?:Thinking|Tool call|Tool result)\].*(?:\n.+)*", re.MULTILINE)
+_PUNCTUATION = lazy(r"[^A-Za-z0-9]+")
 
 
 class CursorLog(RecordReader):

@@ -1,7 +1,6 @@
 """Gemini CLI's chats: the change log, and the single object of older versions."""
 
 import hashlib
-import re
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -13,6 +12,7 @@ from consolidate.sources.formats.base import Json, RecordReader, child, children
 from consolidate.sources.injected import between, is_command, without_marked, without_options
 from consolidate.sources.times import parse_time
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
 _MACHINE_PREFIXES = (
     "I ran the following shell command:",
@@ -24,8 +24,8 @@ _MACHINE_PREFIXES = (
 _STEERING = ("User steering update:", "User hints:")
 _FILE_CONTENTS = "--- Content from referenced files ---"
 _FEEDBACK = "Plan rejected. User feedback: "
-_FEEDBACK_TAIL = re.compile(r"\s+(?:The plan is stored at: |Revise the plan based on the feedback)")
-_PATH = re.compile(r"(?<![\w.:/])(?:/[\w.@+-]{1,100}){1,30}")
+_FEEDBACK_TAIL = lazy(r"\s+(?:The plan is stored at: |Revise the plan based on the feedback)")
+_PATH = lazy(r"(?<![\w.:/])(?:/[\w.@+-]{1,100}){1,30}")
 _SEARCHED_BYTES = 1 << 18
 
 

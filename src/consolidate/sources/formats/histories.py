@@ -1,6 +1,5 @@
 """The prompt histories of Claude Code and Codex: every prompt, without the agent's side."""
 
-import re
 from functools import cached_property
 from pathlib import Path
 
@@ -14,8 +13,9 @@ from consolidate.sources.formats.codex import Codex
 from consolidate.sources.injected import is_command
 from consolidate.sources.times import parse_time
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
-_PASTE = re.compile(r"\[Pasted text #(\d+)(?: \+\d+ lines)?\]")
+_PASTE = lazy(r"\[Pasted text #(\d+)(?: \+\d+ lines)?\]")
 
 
 class ClaudeHistory(RecordReader):

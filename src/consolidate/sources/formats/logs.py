@@ -1,6 +1,5 @@
 """The product's own formats: turn logs and moment logs."""
 
-import re
 from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
@@ -12,9 +11,10 @@ from consolidate.sources.files import BadRecordError
 from consolidate.sources.formats.base import Json, RecordReader, texts
 from consolidate.sources.times import parse_time
 from consolidate.system.redaction import redact
+from consolidate.text.patterns import lazy
 
-_PATH = re.compile(r"[/\\]|[A-Za-z]:[\\/]")
-_TURN = re.compile(r"(\d{1,15})(?:\.0+)?")
+_PATH = lazy(r"[/\\]|[A-Za-z]:[\\/]")
+_TURN = lazy(r"(\d{1,15})(?:\.0+)?")
 _SILENT_ROLES = ("system", "developer", "tool")
 _Choice = TypeVar("_Choice", bound=StrEnum)
 

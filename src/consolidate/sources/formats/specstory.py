@@ -1,6 +1,5 @@
 """SpecStory's Markdown exports of other tools' sessions."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -16,16 +15,17 @@ from consolidate.sources.injected import COMMAND_TAGS
 from consolidate.sources.projects import project_of
 from consolidate.sources.times import parse_time
 from consolidate.text.digests import digest
+from consolidate.text.patterns import lazy
 
-_HEADER = re.compile(r"_\*\*(?:(User|Agent|Assistant)\b(.{0,300}))?\*\*_\s*")
-_SESSION = re.compile(r"<!-- .{1,60} Session (\S+)(?: \((.*)\))? -->")
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[T_ ]\d\d[:-]\d\d(?:[:-]\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
-_MODEL = re.compile(r"\((?:model )?([^\s,()]+)")
-_OPENS = re.compile(r"(?:<(?:tool-use|details|think)\b[^<>]*>\s*)+")
-_BLOCK_TAG = re.compile(r"<(/?)(tool-use|details|think)\b[^<>]*>")
+_HEADER = lazy(r"_\*\*(?:(User|Agent|Assistant)\b(.{0,300}))?\*\*_\s*")
+_SESSION = lazy(r"<!-- .{1,60} Session (\S+)(?: \((.*)\))? -->")
+_TIME = lazy(r"\d{4}-\d\d-\d\d[T_ ]\d\d[:-]\d\d(?:[:-]\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
+_MODEL = lazy(r"\((?:model )?([^\s,()]+)")
+_OPENS = lazy(r"(?:<(?:tool-use|details|think)\b[^<>]*>\s*)+")
+_BLOCK_TAG = lazy(r"<(/?)(tool-use|details|think)\b[^<>]*>")
 _EARLIER_FILES = 20
 _EXPANSION_SECONDS = 3
-_LOCAL_COMMAND = re.compile(r"<local-command-|<command-name>/?(?:clear|compact|exit|resume|model)<")
+_LOCAL_COMMAND = lazy(r"<local-command-|<command-name>/?(?:clear|compact|exit|resume|model)<")
 
 
 class SpecStory(Reader):

@@ -3,10 +3,11 @@
 import re
 from enum import Enum
 
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.labels import Label
 
 # What lies between a label and its value, whatever the markup: the rest of the name, what closes it, and a sign.
-_TIE = re.compile(
+_TIE = lazy(
     r"""(?P<suffix>(?:[_-]?[A-Za-z0-9]){0,30}+)
     (?P<closing>(?:\\?["'`*_\])»”’]|</\w{1,12}>){0,4}+)
     (?:[ ]\([^()\n]{1,30}\)[*_]{0,2})?
@@ -29,7 +30,7 @@ _TIE = re.compile(
         |(?<=\s)[-*>](?=[ ])|<(?:td|dd|code|b|string)>){0,80}+)""",
     re.VERBOSE,
 )
-_VALUE = re.compile(
+_VALUE = lazy(
     r"""(?:[bru@NL]|[A-Z]\w{0,12}\()?(?P<quote>"{3}|\\?["'`])(?P<quoted>(?:(?!(?P=quote))[^\n]){1,2000}+)(?P=quote)
     | [“‘«「„][ ]?(?P<curly>[^\n“”’»」]{1,200}?)[ ]?[“”’»」]
     | (?:["'`]|\*\*(?=\w))?
@@ -37,9 +38,9 @@ _VALUE = re.compile(
         [^\s"'`\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]){1,200}+)""",
     re.VERBOSE,
 )
-_CLOSING_TAG = re.compile(r"[^<]{0,100}+</")
-_NAME_START = re.compile(r"(?<![A-Za-z0-9_-])[A-Za-z0-9_-]*+\Z")
-_LINE_END = re.compile(r"\**[ \t\r]{0,40}(?:\n|\Z|\||</|#)")
+_CLOSING_TAG = lazy(r"[^<]{0,100}+</")
+_NAME_START = lazy(r"(?<![A-Za-z0-9_-])[A-Za-z0-9_-]*+\Z")
+_LINE_END = lazy(r"\**[ \t\r]{0,40}(?:\n|\Z|\||</|#)")
 
 
 class Tie(Enum):

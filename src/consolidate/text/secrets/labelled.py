@@ -1,40 +1,40 @@
 """Secrets that a label gives away. The closer a value is tied to its label, the less odd it needs to look."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.label_values import Tie, TiedValue, tied_value, trimmed
 from consolidate.text.secrets.labels import Kind, Label
 from consolidate.text.secrets.values import MASK, is_generated, is_made_up, is_reference, stands_out
 from consolidate.text.spans import Span
 
-_WORD = re.compile(r"[^\s\"'`,;:=<>|“”‘’«»\u2e80-\ud7af\uff00-\uffef]+")
-_WORD_LIST = re.compile(r"[a-z]{2,12}(?: [a-z]{2,12}){3,23}(?=[ \r]{0,4}(?:\n|\Z))")
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|\Z)|[\n。]")
-_NAMED_AFTERWARDS = re.compile(
+_WORD = lazy(r"[^\s\"'`,;:=<>|“”‘’«»\u2e80-\ud7af\uff00-\uffef]+")
+_WORD_LIST = lazy(r"[a-z]{2,12}(?: [a-z]{2,12}){3,23}(?=[ \r]{0,4}(?:\n|\Z))")
+_SENTENCE_END = lazy(r"[.!?;](?:\s|\Z)|[\n。]")
+_NAMED_AFTERWARDS = lazy(
     r"(?<!\S)[\"'`]?(?P<value>[^\s\"'`]{6,60})[\"'`]? "
     r"(?:is|as|for|es|como|ist|als|est|comme|это|как)(?: \w{1,12}){0,3} \Z"
 )
-_USER_AND_PASSWORD = re.compile(
+_USER_AND_PASSWORD = lazy(
     r"(?<![\w/@.:-])[\"'`]?[\w.@+-]{2,60}[\"'`]?"
     r"(?::| / |/(?=\S{0,30}(?:\d\d|[!@#$%&*]))|(?<=[\"']), ?(?=[\"']))[\"'`]?(?P<value>[^\s\"'`]{6,60})"
 )
 # With one of these the name is about a secret, and its value is none.
-_ABOUT = re.compile(
+_ABOUT = lazy(
     r"(?i:file|path|dir|url|uri|name|field|input|label|len|size|count|type|ids?\b|ttl|expir|limit|usage|used|policy"
     r"|reset|min|max|regex|pattern|error|header|prefix|endpoint|enable|require|less|rate|algo|method|mode|stdin|env|cmd"
     r"|command|ref|version|time|_age|_at\b|budget|provider|store|encod)"
 )
-_SECRET_KEY = re.compile(
+_SECRET_KEY = lazy(
     r"(?i:api|access|secret|private|auth|account|signing|encryption|master|role|licen[sc]e|app|client|shared|admin"
     r"|subscription|product)[_ -]?\Z"
 )
 _EVERYDAY_WORDS = frozenset({"pass", "pin", "pwd", "clave", "parola", "mnemonic", "pat", "sig", "salt"})
 """Labels that mostly mean something else."""
-_WORDS_JOINED = re.compile(r"[A-Za-z]{1,15}(?:[_./:][A-Za-z]{1,15})+")
-_REST_OF_VALUE = re.compile(r"[A-Za-z0-9_+/=-]*")
-_SHORT_HEX = re.compile(r"[0-9a-f]{12,39}")
-_NETRC_LOGIN = re.compile(r"\.\w+ login \S+ \Z")
+_WORDS_JOINED = lazy(r"[A-Za-z]{1,15}(?:[_./:][A-Za-z]{1,15})+")
+_REST_OF_VALUE = lazy(r"[A-Za-z0-9_+/=-]*")
+_SHORT_HEX = lazy(r"[0-9a-f]{12,39}")
+_NETRC_LOGIN = lazy(r"\.\w+ login \S+ \Z")
 _NEAR_CHARS = 70
 _NEAR_WORDS = 9
 

@@ -5,6 +5,8 @@ from collections import defaultdict
 from enum import Enum
 from typing import NamedTuple
 
+from consolidate.text.patterns import lazy
+
 
 class Kind(Enum):
     PASSWORD = "password"
@@ -79,15 +81,15 @@ def _any_of(words: list[str]) -> str:
 
 
 _WORDS = _read_vocabulary()
-_LABEL = re.compile(_any_of(list(_WORDS)))
+_LABEL = lazy(_any_of(list(_WORDS)))
 _INSIDE_NAMES = ("pass", "pwd", "secret", "token", "key", "kennw", "schl")
 """How the labels begin that are also looked for in the middle of a word."""
 _LETTER_BYTES = bytes(byte if byte < 128 and chr(byte).isalpha() else 32 for byte in range(256))
-_LATIN_OPENING = re.compile(
+_LATIN_OPENING = lazy(
     b" (?=%s)" % _any_of([re.sub("[^a-z]", " ", word) for word in _WORDS if word[0].isascii()]).encode()
 )
-_OTHER_OPENING = re.compile(f"[{''.join({word[0] for word in _WORDS if not word[0].isascii()})}]")
-_ENDING = re.compile(r"[^\W\d_A-Z]{0,6}")
+_OTHER_OPENING = lazy(f"[{''.join({word[0] for word in _WORDS if not word[0].isascii()})}]")
+_ENDING = lazy(r"[^\W\d_A-Z]{0,6}")
 
 
 def find_labels(text: str) -> list[Label]:

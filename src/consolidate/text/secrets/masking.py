@@ -7,6 +7,7 @@ When more is masked than before, raise `store.masking.VERSION`, so that every st
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.labelled import labelled_secrets
 from consolidate.text.secrets.labels import find_labels
 from consolidate.text.secrets.random import SHORTEST, random_secrets
@@ -14,14 +15,14 @@ from consolidate.text.secrets.tabled import tabled_secrets
 from consolidate.text.secrets.values import MASK, is_generated, is_reference, long_words
 from consolidate.text.spans import Span
 
-_PRIVATE_KEY = re.compile(
+_PRIVATE_KEY = lazy(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?s:(?!-----).){0,16000}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     # One that was cut short ends where its lines do.
     r"|(?:(?:\s|\\[nr])++(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}|[A-Za-z0-9+/=]{16,}+))*+)"
 )
 # Judging randomness misses a key now and then. The prefix of a common issuer leaves no doubt.
-_TOKEN = re.compile(
+_TOKEN = lazy(
     r"""(?<![A-Za-z0-9_-])(?:
         sk-(?=[\w-]{0,80}(?:[0-9A-Z]|[a-z]{16}))[\w-]{16,}   # OpenAI, Anthropic and their imitators
       | [sr]k_(?:live|test)_\w{16,} | whsec_[A-Za-z0-9+/=]{20,}

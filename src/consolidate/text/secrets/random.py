@@ -1,9 +1,9 @@
 """Secrets that a machine made: random strings, and strings of hex digits that a label sets apart from ids."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.labels import Kind, Label
 from consolidate.text.secrets.values import HEX_ID, is_jumbled
 from consolidate.text.spans import Span
@@ -14,39 +14,39 @@ _ALONE_CHARS = 20
 """Without a label, a shorter string cannot be told from an abbreviation or a short id."""
 _HEX_CHARS = 24
 _NEAR_CHARS = 70
-_PART = re.compile(r"[A-Za-z0-9]+")
-_SEGMENT = re.compile(r"[^/]+")
-_BASE64 = re.compile(r"[A-Za-z0-9+/]+")
-_FILE = re.compile(r"\.[a-z]{2,4}[0-9]?\Z")
+_PART = lazy(r"[A-Za-z0-9]+")
+_SEGMENT = lazy(r"[^/]+")
+_BASE64 = lazy(r"[A-Za-z0-9+/]+")
+_FILE = lazy(r"\.[a-z]{2,4}[0-9]?\Z")
 # Most long words are names and paths that need no closer look.
-_PLAIN = re.compile(
+_PLAIN = lazy(
     r"(?:[A-Z]?[a-z]{3,14}+(?![a-z0-9])|[a-z]{1,2}+(?![A-Za-z0-9])|[A-Z]{1,14}+(?![A-Za-z0-9])|[_./~-])++"
 )
-_PREFIXED_HEX = re.compile(r"(?:[A-Za-z][A-Za-z0-9]{0,11}[_.-]){0,3}(?:0x)?[0-9a-fA-F-]{16,}")
+_PREFIXED_HEX = lazy(r"(?:[A-Za-z][A-Za-z0-9]{0,11}[_.-]){0,3}(?:0x)?[0-9a-fA-F-]{16,}")
 _ID_WORD = (
     r"(?i:commits?|sha\d*|md5|h1|hash(?:es)?|checksum|digest|integrity|etag|rev|revert|revision|cherry-pick|head"
     r"|request|trace|nonce|[gu]uid|cid|fingerprint|address|ssh-\w+|nistp\d+|base64|коммит\w*)"
     r"|\b[Ii]d|_id|Id|ID"
 )
 # What comes just before an id, a hash or a public key.
-_ID_BEFORE = re.compile(rf"(?:{_ID_WORD})s?(?: is| was)?[\W_]{{0,6}}\Z")
-_SESSION_BEFORE = re.compile(r"(?i:session|conversation|thread)[\s`]{1,3}\Z")
-_COMMIT_BEFORE = re.compile(r"(?:\b(?:in|since|at|after|before|by|from|onto|on)|@)[\s`(]{0,3}\Z")
-_ID_START = re.compile(
+_ID_BEFORE = lazy(rf"(?:{_ID_WORD})s?(?: is| was)?[\W_]{{0,6}}\Z")
+_SESSION_BEFORE = lazy(r"(?i:session|conversation|thread)[\s`]{1,3}\Z")
+_COMMIT_BEFORE = lazy(r"(?:\b(?:in|since|at|after|before|by|from|onto|on)|@)[\s`(]{0,3}\Z")
+_ID_START = lazy(
     r"(?:sha\d+|toolu|srvtoolu|msg|call|req|resp|run|ses|prt|thread|asst|file|chatcmpl|org|user|cus|price|prod|sub|pi|evt"
     r"|acct|dpl|prj|team|pk|PR[A-Z_]*|I[C_]?)[_-]|(?:baf[a-z]|k51|c[lm])[a-z0-9]{20,}\Z|(?:Qm|12D3)\w{44}|0[0-7][0-9A-Z]{24}\Z"
 )
-_PAGE_BEFORE = re.compile(
+_PAGE_BEFORE = lazy(
     r"/(?:[a-z]|files?|design|board|folders|docs?|document|share|channel|track|playlist|ipfs|pages?)/\Z"
 )
-_WEBHOOK = re.compile(r"//hooks?\.|[/.]webhooks?[/.]")
-_AFTER_VERSION = re.compile(r"/v\d/\Z")
-_NAMED_AFTERWARDS = re.compile(
+_WEBHOOK = lazy(r"//hooks?\.|[/.]webhooks?[/.]")
+_AFTER_VERSION = lazy(r"/v\d/\Z")
+_NAMED_AFTERWARDS = lazy(
     r"[\"'`*]{0,2} ?(?:(?:is|as|was|es|como|ist|als|est|comme|é|è|это|как|—|<-|#|//) |\(|[是はがを는은])[^\n.,;]{0,24}"
 )
-_SENTENCE_END = re.compile(r"[.!?;] |\n\s*\n")
-_SAYS_WHAT_KEY = re.compile(r" (?:change|point|fix|commit|part|thing|idea|difference|one)s?\b|Error")
-_KEY_OF_DATA = re.compile(
+_SENTENCE_END = lazy(r"[.!?;] |\n\s*\n")
+_SAYS_WHAT_KEY = lazy(r" (?:change|point|fix|commit|part|thing|idea|difference|one)s?\b|Error")
+_KEY_OF_DATA = lazy(
     r"(?i:primary|foreign|cache|partition|sort|row|idempotency|public|pub|object|react)[ _-]?\Z"
 )
 

@@ -2,17 +2,18 @@
 
 import re
 
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.label_values import Tie, tied_value, trimmed
 from consolidate.text.secrets.labels import Kind, Label, find_labels
 from consolidate.text.secrets.masking import mask
 from consolidate.text.secrets.values import HEX_ID, is_jumbled, is_reference, stands_out
 
-_WORD = re.compile(r"[A-Za-z0-9!#$%&*+?@^_~-]{8,}")
-_COMMIT = re.compile(r"(?i:commit|sha\d*|revision)\W{1,3}\Z")
-_CLAUSE_END = re.compile(r"[\"'`]?(?:[.,;:!)，。]|\s*\Z| (?:and|for|on|in|when|to|but|so|at|if|with)\b)")
-_USER_AND_WORD = re.compile(r"(?: \w{1,12}){0,3}:? [\w.@-]{2,40}(?: / |:)(?P<value>\S{4,})")
+_WORD = lazy(r"[A-Za-z0-9!#$%&*+?@^_~-]{8,}")
+_COMMIT = lazy(r"(?i:commit|sha\d*|revision)\W{1,3}\Z")
+_CLAUSE_END = lazy(r"[\"'`]?(?:[.,;:!)，。]|\s*\Z| (?:and|for|on|in|when|to|but|so|at|if|with)\b)")
+_USER_AND_WORD = lazy(r"(?: \w{1,12}){0,3}:? [\w.@-]{2,40}(?: / |:)(?P<value>\S{4,})")
 # What people say about a password, as opposed to what one is.
-_SAID_OF_IT = re.compile(
+_SAID_OF_IT = lazy(
     r"[a-z]+(?:ed|ing|ion|ions|ly|ment|able|less|ity)|secret|private|safe|secure|wrong|empty|blank|invalid|valid|correct"
     r"|optional|mandatory|sensitive|unknown|present|absent|fields?|resets?|hash(?:es)?|managers?|stores?|vault|files?"
     r"|prompts?|polic(?:y|ies)|rules?|inputs?|forms?|flows?|length|strength|checks?|changes?|login|auth|here|there"

@@ -1,15 +1,15 @@
 """Secrets in a table's column, whose only label is in the header."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
+from consolidate.text.patterns import lazy
 from consolidate.text.secrets.labels import Kind, Label
 from consolidate.text.secrets.values import HEX_ID, is_reference, stands_out
 from consolidate.text.spans import Span
 
 _HEADER_CHARS = 200
-_END_OF_HEADING = re.compile(r"[*`\"]{0,2} {0,40}(?:[|,;\t]|\r?\n)")
+_END_OF_HEADING = lazy(r"[*`\"]{0,2} {0,40}(?:[|,;\t]|\r?\n)")
 
 
 def tabled_secrets(text: str, labels: Sequence[Label]) -> Iterator[Span]:

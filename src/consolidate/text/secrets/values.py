@@ -3,23 +3,24 @@
 import re
 from collections.abc import Callable
 
+from consolidate.text.patterns import lazy
 from consolidate.text.spans import Span
 
 MASK = "[redacted]"
 
-HEX_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}", re.IGNORECASE)
+HEX_ID = lazy(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}", re.IGNORECASE)
 
 _WORD_BYTES = bytes(byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-+/.~") for byte in range(256))
-_LETTERS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LETTERS = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Each letter, then those that commonly follow it: 97.5% of the pairs in the words of Python's standard library.
 _FOLLOWERS = """abcdfgiklmnprstuvwxy baceijloprsuy cacdehiklmorstuy dabdeilnorstuy eabcdefgiklmnopqrstuvwxy
     faefilorstuy gaeghilnorsu haeiortu iabcdefglmnoprstvxz jeou kaeilnsw labcdefilnopstuy mabdeilmopstu
     nacdefgiklnopstuvy oabcdefgiklmnoprstuvw pacdehiloprstuy qu rabcdefgiklmnoprstuvwy sacdefghiklmnoprstuwy
     tacdefhilmnoprstuwy uabcdefgilmnoprst vaeio wadehinors xaceipt yeimnpst zei"""
-_RARE_PAIR = re.compile("|".join(f"{each[0]}(?=[^{each[1:]}])" for each in _FOLLOWERS.split()))
-_NUMBER = re.compile(r"[0-9]{4,}")
+_RARE_PAIR = lazy("|".join(f"{each[0]}(?=[^{each[1:]}])" for each in _FOLLOWERS.split()))
+_NUMBER = lazy(r"[0-9]{4,}")
 # Variables, templates, paths, addresses and code.
-_REFERENCE = re.compile(
+_REFERENCE = lazy(
     r"\$(?:[{(]|env:|[A-Z_][A-Z0-9_]*\Z|[a-z_]+\Z|[a-z]+[A-Z_][A-Za-z_]+\Z|\d\Z)"
     r"|[<{\[(].*[>}\])]\Z|[<{\[(][\w -]*\Z|\{\{"
     r"|%\w+%|%[(s]|#\{|[*•.…xX_-]+\Z|.*(?:\.\.\.|…)\Z|[~.]{0,2}/[a-z._]|/[A-Z][a-z]+/|[A-Z]:\\|\w{2,10}://|--?[a-z-]+\Z"
@@ -30,22 +31,22 @@ _REFERENCE = re.compile(
     r"|required|optional|password|varchar|secretstr)\??\Z)"
 )
 # These have a digit and are often named next to a password.
-_TERM = re.compile(
+_TERM = lazy(
     r"(?i:(?:sha|md|aes|rsa|hs|rs|es|ed|x|base|utf|argon|pbkdf|oauth|auth|tls|ssl|http|ipv|u?int|float|python|node|win"
     r"|secp|bip|chacha|ntlmv|rfc|iso|pkcs|fido|web|ec|s|v|es|gpt|pg|postgres|mysql|sqlite|pr|step|phase|line|l)"
     r"-?[0-9][0-9.]*(?:i?d|i|k1|r1|gcm|sum|url|mb\d\w*)?|[a-z]\d{1,2}[a-z]|1password|\d{4}-\d\d-\d\dT[\d:.+-]+Z?|[0-9][0-9.,x]*[a-z]{0,5}\+?)\Z"
 )
-_NAME = re.compile(
+_NAME = lazy(
     r"[@#.]?(?:[A-Za-z]{1,24}+[0-9]{0,2}+|[0-9]{1,8}+[a-z]?+)(?:[-_./:'’+]{1,2}+(?:[A-Za-z]{1,24}+[0-9]{0,2}+|[0-9]{1,8}+[a-z]?+))++/?"
 )
-_ADDRESS = re.compile(
+_ADDRESS = lazy(
     r"[\w.+-]+@[\w-]+\.[a-z.]{2,}(?:[:/]\S*)?|@?[\w./-]+@(?:v?\d+(?:\.[\w.-]+)|v\d|latest)|.*\.[a-z]{1,4}(?::[\d:-]+)?"
 )
-_NUMBERED_NAME = re.compile(
+_NUMBERED_NAME = lazy(
     r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,5}+)++\d{1,3}(?:[A-Z][a-z]{2,}+)++|(?:[A-Z]?[a-z]{2,}+){2,}+\d[A-Z]{1,2}|(?:[A-Z]?[a-z]{2,}+){2,}+V\d"
 )
-_SYMBOL = re.compile(r"[@#$%^&*!?+~]")
-_HEX_NAME = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}")
+_SYMBOL = lazy(r"[@#$%^&*!?+~]")
+_HEX_NAME = lazy(r"[0-9a-f]{7,12}|[0-9a-f]{40}")
 
 
 def long_words(text: str, least: int) -> list[Span]:
