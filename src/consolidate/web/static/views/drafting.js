@@ -21,7 +21,7 @@ function describe({ projects, turns, tokens, max_tokens, agent_words }) {
   const cap = tokens > max_tokens ? `, at most ${max_tokens.toLocaleString("en")} in a run` : "";
   const agent = agent_words ? ", and the agent's last words where you only say “remember that”" : "";
   return (
-    `It is sent ${counted(turns, "turn")} from ${where}: about ${counted(tokens, "token")}${cap}. ` +
+    `It is sent ${counted(turns, "turn")} from ${where}: about ${counted(Number(tokens.toPrecision(2)), "token")}${cap}. ` +
     `That is what you typed, with dates and without secrets or pasted logs, your lessons${agent}.`
   );
 }
@@ -38,7 +38,7 @@ export function draftingOffer({ offer }) {
   };
   const offered = fold(
     "offer",
-    "Your own model finds about twice as many rules, and words them for you",
+    "Your own model finds more rules than this, and words them for you",
     html("p", {}, describe(offer)),
     soft(prose("A yes also holds for later runs here and in a terminal, until `consolidate draft off`.")),
     actions(
