@@ -313,6 +313,8 @@ def test_the_mouse_alone_previews_just_me_undoes_the_last_answer_and_saves_a_wor
         expect(title(page)).to_have_text("Nothing to review")
         notice(page).get_by_role("button", name="Undo").click()
         settle(page)
+        expect(button(page, "Just me")).to_have_attribute("aria-pressed", "true")
+        click(page, "The team")
         click(page, "Yes")
         show(page, "lessons")
         click(page, "Reword")
