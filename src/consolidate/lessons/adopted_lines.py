@@ -9,15 +9,21 @@ from consolidate.lessons.files import adopted, instructions
 from consolidate.lessons.files.block import MAX_RULE_LENGTH
 from consolidate.lessons.files.block_edits import BlockEdits
 from consolidate.lessons.files.sites import Site
-from consolidate.lessons.files.statements import read_statements
+from consolidate.lessons.files.statements import Statement, nested_in, read_statements
 from consolidate.records.lessons import Lesson, LessonStatus, Origin, Placement, PlacementState
 from consolidate.system import git
 from consolidate.system.files import resolve
 from consolidate.system.redaction import redact
+from consolidate.text.terminal import counted
 
 
 def merge_adopted(
-    edits: BlockEdits, site: Site, lesson: Lesson, wordings: Sequence[str], placed: Sequence[Placement]
+    edits: BlockEdits,
+    site: Site,
+    lesson: Lesson,
+    wordings: Sequence[str],
+    placed: Sequence[Placement],
+    notes: list[str],
 ) -> tuple[Lesson, dict[Path, str]]:
     """Take in an edit of the line, or make the one that was asked for. Return the lesson, and its line by file."""
     origin, active = lesson.origin, lesson.status is LessonStatus.ACTIVE
@@ -49,10 +55,29 @@ def merge_adopted(
         if line != lesson.text:
             edits.set_content(path, adopted.reworded(content, found, lesson.text, origin))
         return lesson, {path: lesson.text}
+    lesson = ready_for_removal(lesson, content, found)
     edits.set_content(path, adopted.without(content, [found]))
-    if line == found.text:
-        lesson = lesson.model_copy(update={"origin": adopted.origin_of(content, found, origin.path)})
+    if nested := nested_in(found, read_statements(content, path)):
+        notes.append(
+            f"{counted(len(nested), 'line')} under {path}:{found.line} went with it. "
+            f"`consolidate restore {lesson.id}` brings all back."
+        )
     return lesson, {}
+
+
+def ready_for_removal(lesson: Lesson, content: bytes, line: Statement) -> Lesson:
+    """Return a lesson that knows how its line stands now, so that it can be put back so."""
+    if lesson.origin is None:
+        return lesson
+    origin = adopted.before_removal(content, line, lesson.origin)
+    if redact(origin.nested) != origin.nested:
+        raise TargetError(
+            f"The lines under {line.path}:{line.line} seem to hold a secret, which `undo` would have to keep. "
+            "Take that out first."
+        )
+    if redact(line.text) != line.text:
+        origin = origin.model_copy(update={"source": lesson.origin.source})
+    return lesson.model_copy(update={"origin": origin})
 
 
 def file_of(site: Site, origin: Origin) -> Path:

@@ -7,6 +7,7 @@ from consolidate.core.context import Context
 from consolidate.core.journal import as_one_entry, log_action
 from consolidate.core.results import Report
 from consolidate.errors import TargetError, UsageError
+from consolidate.lessons.adopted_lines import ready_for_removal
 from consolidate.lessons.editing import stage_retirement
 from consolidate.lessons.files import adopted
 from consolidate.lessons.files.block import edit_block
@@ -54,7 +55,11 @@ def edit_files(
             )
     with context.store.transaction():
         log_action(context, project, ACTION, subject, patches=patches)
-        held = filter(None, (lesson_at(context, project, statement) for statement in removed))
+        held = [
+            ready_for_removal(lesson, read_file(line.path) or b"", line)
+            for line in removed
+            if (lesson := lesson_at(context, project, line))
+        ]
         retired = [stage_retirement(context, lesson) for lesson in held]
         _write(context, changes)
     return [Report(ACTION, files=list(changes)), *(write(context, lesson).report for lesson in retired)]
@@ -66,7 +71,10 @@ def replacing(context: Context, project: str, old: Statement) -> Iterator[Contex
     context = as_one_entry(context)
     yield context
     now = read_statements(read_file(old.path) or b"", old.path)
-    if found := [each for each in now if (each.text, each.line_id) == (old.text, old.line_id)][:1]:
+    same = [each for each in now if (each.text, each.line_id) == (old.text, old.line_id)]
+    if found := sorted(same, key=lambda each: (each.headings != old.headings, abs(each.start - old.start)))[
+        :1
+    ]:
         edit_files(context, project, f"{old.path.name}:{old.line}", [removal(found)], found)
 
 

@@ -141,7 +141,10 @@ def lesson_at(context: Context, project: str, line: Statement) -> Lesson | None:
 
 def _is_adopted_from(context: Context, lesson: Lesson, line: Statement) -> bool:
     origin = lessons.original(context.store, lesson).origin
-    return origin is not None and line.path.as_posix().endswith("/" + origin.path.rpartition("../")[2])
+    if origin is None or not line.path.as_posix().endswith("/" + origin.path.rpartition("../")[2]):
+        return False
+    found = adopted.find_line(read_limited(line.path), line.path, origin, [lesson.text])
+    return found is not None and found.start == line.start
 
 
 def _lines_of(file: LoadedFile) -> list[Statement]:

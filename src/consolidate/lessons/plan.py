@@ -152,7 +152,9 @@ class _Planner:
     def _merge_adopted(self, site: Site, lesson: Lesson, own: list[Placement]) -> list[Placement]:
         if bool(lesson.user_line) != (site.worktree is None):
             return []
-        merged, lines = merge_adopted(self._blocks, site, lesson, self._wordings.get(lesson.id, ()), own)
+        merged, lines = merge_adopted(
+            self._blocks, site, lesson, self._wordings.get(lesson.id, ()), own, self._plan.notes
+        )
         if merged.text != lesson.text:
             self._take_edit(merged, next(iter(lines), site.name))
         elif merged != lesson:

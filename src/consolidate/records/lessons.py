@@ -44,6 +44,12 @@ class Origin(Record):
     """Digests of what the file says just before and just after it."""
     gap: int = 0
     """The blank lines above it."""
+    section: str = ""
+    """A digest of the headings above it."""
+    twins: tuple[tuple[str, str, str], ...] = ()
+    """`above`, `below` and `section` of the file's other lines with the same words, which are not to be taken for it."""
+    nested: str = ""
+    """The lines that stood under it, and were removed with it."""
 
 
 class Lesson(Record):

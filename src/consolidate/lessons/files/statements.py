@@ -1,17 +1,21 @@
 """An instruction file as the things that it says: each bullet, paragraph, heading, table row and code block."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from consolidate.lessons.files.block import ID_COMMENT
 from consolidate.lessons.files.escaping import unescape
 from consolidate.lessons.files.markdown import MarkdownFile, front_matter_end
 from consolidate.text.invisible import one_line
 from consolidate.text.patterns import lazy
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 Kind = Literal["item", "paragraph", "heading", "row", "code"]
 
@@ -41,6 +45,8 @@ class Statement:
     numbered: bool = False
     ignored: bool = False
     """True if it carries the comment that keeps it out of the audit."""
+    reach: int = 0
+    """Where the lines end that are nested in it, or that it introduces with a colon."""
 
     @property
     def line(self) -> int:
@@ -80,7 +86,14 @@ def read_statements(content: bytes, path: Path) -> tuple[Statement, ...]:
                 headings[token.tag] = one_line(tokens[index + 1].content.replace(IGNORE, ""))
             for start, stop in _split(lines, *token.map) if kind == "paragraph" else [token.map]:
                 whole = Statement(path, start, stop, kind, "", tuple(headings.values()), lead_ins[-1])
-                found.append(_with_text(whole, lines[start:stop]))
+                said = _with_text(whole, lines[start:stop])
+                if opens_item and said.is_prose:
+                    said = _reaching(said, tokens[index - 1])
+                elif said.is_prose and stop == token.map[1] and said.text.rstrip("*_").endswith((":", "：")):
+                    following = tokens[index + 3 : index + 4]
+                    if following and following[0].type.endswith(("list_open", "fence", "code_block")):
+                        said = _reaching(said, following[0])
+                found.append(said)
     return tuple(each for each in found if each.text)
 
 
@@ -89,9 +102,21 @@ def code_line(file: MarkdownFile, block: Statement, index: int) -> Statement:
     return replace(block, start=index, stop=index + 1, text=one_line(file.text(index, index + 1)))
 
 
+def nested_in(statement: Statement, said: Sequence[Statement]) -> list[Statement]:
+    """Return the lines that lean on one, and would say something else without it."""
+    first, end = (
+        bisect_left(said, at, key=lambda each: each.start) for at in (statement.stop, statement.reach)
+    )
+    return list(takewhile(lambda each: not each.line_id, said[first:end]))
+
+
 def prefix_of(line: str) -> str:
     """Return the indentation, quote marks and bullet with which a line starts."""
     return found[0] if (found := _PREFIX.match(line)) else ""
+
+
+def _reaching(statement: Statement, block: "Token") -> Statement:
+    return replace(statement, reach=block.map[1] if block.map else 0)
 
 
 def _with_text(statement: Statement, lines: list[str]) -> Statement:
