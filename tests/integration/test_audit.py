@@ -356,3 +356,73 @@ def test_an_excluded_project_is_not_sent(file, shop, home):
 def test_a_file_past_the_limit_is_refused(shop):
     (shop / "CLAUDE.md").write_text("x" * (MAX_BYTES + 1))
     assert "over the limit of 4 MiB" in consolidate("audit", code=1).err
+
+
+@pytest.mark.parametrize(
+    ("line", "is_removed"),
+    [
+        ("- Ship with `make deploy`.", True),
+        ("- `make deploy` - ships it", True),
+        ("```\nmake check\nmake deploy  # ships it\n```", True),
+        ("- Ship with `make deploy` and then check with `make check`.", False),
+        ("- Run `make deploy check`.", False),
+        ("- Tell the team after `make deploy`.", False),
+        ("- Run `make deploy`, then tag the commit.", False),
+        ("- Run `make deploy`.\n  - Tag the commit.", False),
+        ("```\nmake check && make deploy\n```", False),
+        ("```\nmake check && \\\n  make deploy\n```", False),
+    ],
+)
+def test_a_stale_line_is_removed_only_if_it_says_nothing_else(shop, line, is_removed):
+    lay_out(shop, {"Makefile": "check:\n", "CLAUDE.md": line})
+    commit_all(shop)
+    assert bool(only("stale")["fixes"]) == is_removed
+
+
+WEB = TEXT[TEXT.index("## The page") : TEXT.index("## More")].rstrip()
+
+
+@pytest.mark.parametrize(
+    "rule", ["Use British spelling anywhere in this repository.", "Never log passwords."]
+)
+def test_a_section_with_a_rule_for_everywhere_is_not_narrow(shop, rule):
+    lay_out(shop, {"CLAUDE.md": f"Be kind.\n\n{WEB}\n- {rule}\n"})
+    assert findings() == []
+
+
+def test_moved_links_lead_where_they_did(shop):
+    links = "- See [it]({0}web/cart.ts#L1), [top]({1}#shop), [here](#the-page-web), [x](https://x.org), `[a](b)`.\n"
+    lay_out(shop, {"CLAUDE.md": f"# Shop\n\n{WEB}\n{links.format('./', '')}"})
+    ask("audit", "fix", only("narrow")["id"], "--yes")
+    assert (shop / ".claude/rules/web.md").read_text().endswith(links.format("../../", "../../CLAUDE.md"))
+
+
+def test_a_link_is_not_moved_away_from_its_definition(shop):
+    lay_out(shop, {"CLAUDE.md": f"[guide]: docs/notes.md\n\n{WEB}\n- Follow the [guide].\n"})
+    assert only("narrow")["fixes"] == []
+
+
+@pytest.mark.parametrize("mark", ["1.", "-"])
+def test_a_step_in_two_procedures_is_no_duplicate(shop, mark):
+    step = f"{mark} Run the full integration suite locally.\n"
+    lay_out(shop, {"CLAUDE.md": f"## Release\n\n{step}\n## Hotfix\n\n{step}"})
+    assert findings() == []
+
+
+def test_a_dry_run_of_a_conflict_shows_both_diffs(file, shop):
+    command, before = ("audit", "fix", only("conflict")["id"], "--dry-run"), tree(shop)
+    shown = consolidate(*command).out
+    assert ("-- Indent with tabs" in shown, "-- Indent with spaces" in shown) == (True, True)
+    assert (len(ask(*command)["fixes"]), tree(shop)) == (2, before)
+
+
+def test_a_line_that_is_broken_and_repeated_is_one_finding(shop):
+    rule = "Never run `git push --force`."
+    lay_out(shop, {"CLAUDE.md": f"- {rule}\n"})
+    for day in (1, 2, 3):
+        at = {"sessionId": f"s{day}", "cwd": str(shop), "timestamp": f"2026-01-0{day}T09:00:00Z"}
+        claude_session(session_file(f"s{day}", shop), "git push --force", prompt=f"Task {day}", **at)
+        write_session(f"t{day}", shop, rule, day=day)
+    ask("run", "--all")
+    [found] = findings()
+    assert (found["kind"], "had to say it" in found["why"]) == ("broken", True)

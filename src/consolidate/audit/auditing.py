@@ -108,7 +108,7 @@ def audit(context: Context, *, project: str | None = None, model: str = "", for_
         *narrow_findings(seen),
     ]
     if not for_team:
-        found += [*repeated_findings(seen), *broken_findings(seen)]
+        found += _unheeded(seen)
     dismissed = set() if for_team else stored.dismissed(context.store, seen.project)
     return Audit(seen, [each for each in _numbered(seen, found) if each.id not in dismissed], failure)
 
@@ -135,6 +135,19 @@ def apply_fix(context: Context, seen: Survey, finding: Finding, fix: Fix) -> Ans
 
 def dismiss(context: Context, seen: Survey, finding: Finding) -> None:
     dismissals.dismiss(context, _registered(context, seen), finding.id)
+
+
+def _unheeded(seen: Survey) -> list[Finding]:
+    """A line that is both broken and repeated is one finding, with the evidence of both."""
+    found = {each.line: each for each in repeated_findings(seen)}
+    for each in broken_findings(seen):
+        said = found.get(each.line)
+        found[each.line] = (
+            replace(each, why=f"{each.why} {said.why}", evidence=[*each.evidence, *said.evidence])
+            if said
+            else each
+        )
+    return list(found.values())
 
 
 def _registered(context: Context, seen: Survey) -> str:

@@ -1,8 +1,9 @@
-"""Moving lines to other files, word for word."""
+"""Moving lines to other files, word for word but for their links."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from consolidate.audit.links import relinked
 from consolidate.lessons.files.block import front_matter
 from consolidate.lessons.files.markdown import MarkdownFile, line_end
 from consolidate.records.files import FileChange
@@ -19,7 +20,7 @@ def move_lines(
     ending = file.newline * 2 if stop < len(file.lines) else line_end(file.lines[-1])
     file.lines[start:stop] = [file.write(pointer) + ending] if pointer else []
     # The copies come first, so that a crash in between loses nothing.
-    copies = [append(each, text, header) for each, header in to.items()]
+    copies = [append(each, relinked(text, path, each), header) for each, header in to.items()]
     return [*copies, FileChange(path=path, before=before, after=file.to_bytes())]
 
 

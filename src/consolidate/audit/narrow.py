@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from consolidate.audit.findings import Finding, Fix
+from consolidate.audit.links import shares_references
 from consolidate.audit.mentions import PathIndex, named_paths
 from consolidate.audit.moves import move_lines
 from consolidate.audit.survey import Survey
@@ -32,6 +33,14 @@ _GENERAL = re.compile(
     r"|workflow|commit|pull request|release|setup|getting started|resources|see also|agents?\b|skills?\b",
     re.IGNORECASE,
 )
+_EVERYWHERE = re.compile(
+    r"\b(?:any|every)where\b(?! (?:in|under) `?[\w.-]+/)|\bglobally\b|\b(?:repo|repository|project|codebase)[- ]wide\b"
+    r"|\b(?:whole|entire|across the|throughout the|in th(?:is|e)) (?:repo|repository|monorepo|project|code ?base)\b"
+    r"|\b(?:all|any|every) (?:other )?(?:code|packages?|folders?|directory|directories|languages?)\b"
+    r"|\b(?:passwords?|secrets?|credentials?|force.push|push to|pull requests?|commit messages?)\b",
+    re.IGNORECASE,
+)
+"""A rule that holds outside the folder too, by its words or its subject, may just have been appended."""
 
 
 def narrow_findings(survey: Survey) -> Iterator[Finding]:
@@ -73,6 +82,8 @@ def _sections(said: Sequence[Statement]) -> Iterator[tuple[int, int]]:
 def _only_folder(section: Sequence[Statement], index: PathIndex) -> str | None:
     heading, body = section[0], [line for line in section if line.kind != "heading"]
     if len(body) < _LEAST_LINES or any(_IMPORT.search(line.text) for line in body):
+        return None
+    if any(line.is_prose and _EVERYWHERE.search(line.text) for line in body):
         return None
     named = {line: _places(line, index) for line in section}
     places = [place for found in named.values() for place in found]
@@ -124,6 +135,7 @@ def _finding(
     is_free = all(
         is_inside(path, survey.worktree) and not (header and path.exists()) for path, header in to.items()
     )
+    is_free = is_free and not shares_references(section, survey.lines[file.path])
     shown = " and ".join(map(survey.shown, files))
     pointer = f"Before you work in `{folder}/`, read `{survey.shown(files[0])}`." if left else ""
     fix = Fix(f"Move it to {shown}.", partial(_moved, file.path, section, to, pointer))

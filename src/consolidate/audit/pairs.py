@@ -1,5 +1,6 @@
 """Duplicates and conflicts."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -8,12 +9,16 @@ from consolidate.audit.findings import Finding, Fix, removing
 from consolidate.audit.survey import Survey, titles
 from consolidate.lessons.comparing.relations import Pair
 from consolidate.lessons.files.instructions import is_personal
-from consolidate.lessons.files.statements import Statement
+from consolidate.lessons.files.statements import Statement, nested_in
 from consolidate.text.clauses import length_in_words, split_clauses
 
 _COPIED_LINES = 5
 """From so many on, one file is a copy of another, and that is one finding."""
 _SHORTEST_COPY = 2
+_PROCEDURE = re.compile(
+    r"\b(?:steps|checklist|procedure|runbook|how to|releas(?:e|ing)|hotfix|deploying|rollback)\b|^\W*to \w.*:",
+    re.IGNORECASE,
+)
 
 
 def compared_sets(survey: Survey) -> tuple[list[list[Statement]], list[Pair]]:
@@ -59,6 +64,7 @@ def pair_findings(survey: Survey, pairs: Iterable[Pair], copies: Iterable[Pair])
             key in seen
             or not _meet(survey, one, other)
             or (is_duplicate and (one.path, other.path) in copied)
+            or (is_duplicate and _are_steps_apart(one, other))
         ):
             continue
         seen.add(key)
@@ -74,6 +80,17 @@ def pair_findings(survey: Survey, pairs: Iterable[Pair], copies: Iterable[Pair])
 def _meet(survey: Survey, one: Statement, other: Statement) -> bool:
     """Two files for different paths are seldom loaded together."""
     return one.path == other.path or any(survey.by_path[each.path].always for each in (one, other))
+
+
+def _is_step(line: Statement) -> bool:
+    above = (*line.headings[-1:], line.lead_in)
+    return line.numbered or (line.kind == "item" and any(map(_PROCEDURE.search, above)))
+
+
+def _are_steps_apart(one: Statement, other: Statement) -> bool:
+    """Each procedure needs all of its steps, whatever another has."""
+    ours, theirs = ((each.headings[1:] or each.headings, each.lead_in) for each in (one, other))
+    return _is_step(one) and _is_step(other) and ours != theirs
 
 
 def _stands_alone(line: Statement) -> bool:
@@ -102,11 +119,14 @@ def _duplicate_fixes(survey: Survey, pair: Pair, lesson_files: Counter[str]) -> 
         spare, kept, _ = min(options, key=lambda option: len(option[0].text))
         options = [(spare, kept, len(split_clauses(spare.text, joints=False)) == 1)]
     for spare, kept, is_covered in sorted(options, key=lambda option: bool(option[0].line_id)):
-        is_free = spare.is_prose and not spare.numbered and lesson_files[spare.line_id or ""] <= 1
+        # A step holds within its procedure alone, so it replaces no line elsewhere.
+        is_apart = (spare.headings, spare.lead_in) != (kept.headings, kept.lead_in)
+        is_needed = spare.numbered or (is_apart and (_is_step(spare) or _is_step(kept)))
+        is_free = spare.is_prose and not is_needed and lesson_files[spare.line_id or ""] <= 1
         if (
             is_covered
             and is_free
-            and spare.text not in survey.lead_ins
+            and not nested_in(spare, survey.lines[spare.path])
             and _reaches_all(survey, kept.path, spare.path)
         ):
             return [removing(spare, survey.place(spare))]

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 from consolidate.audit.findings import Finding, Fix, removing
@@ -11,16 +12,24 @@ from consolidate.audit.survey import Survey
 from consolidate.audit.tasks import TaskHistory, named_tasks
 from consolidate.lessons.comparing.terms import sentences_of
 from consolidate.lessons.files.markdown import MarkdownFile
-from consolidate.lessons.files.statements import Statement, code_line
+from consolidate.lessons.files.statements import Statement, code_line, nested_in
 from consolidate.records.files import FileChange
 from consolidate.system import git
 from consolidate.system.files import read_file
+from consolidate.text.clauses import length_in_words
 
 _KNOWS_IT_IS_GONE = re.compile(
     r"\b(?:removed|deleted|renamed|moved|replaced|replaces|gone|no longer|formerly|previously|used to|legacy|old"
     r"|deprecated|re-?create|reintroduce|bring back|create|creates|generates|writes)\b",
     re.IGNORECASE,
 )
+_JOINT = re.compile(
+    r"[`,;(&+→—–，；、（并和]|://| -+>? |\b(?:and|then|or|but|plus|also|not|never|instead|otherwise|else|unless)\b",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(r"\w.*\b(?:before|after|when|if|until|like|as|per|see)\b|\w \w+.*:", re.IGNORECASE)
+"""In "run the tests after `make fmt`", the name is an aside to an instruction that still holds."""
+_WORDS_BEFORE, _WORDS_AFTER = 5, 8
 
 
 def stale_findings(survey: Survey) -> Iterator[Finding]:
@@ -99,9 +108,32 @@ def _finding(survey: Survey, line: Statement, name: str, commit: str, successor:
         fix = Fix(f"Write {successor} for {name}.", partial(_renamed, line, pattern, successor))
         return Finding("stale", line, f"Commit {commit[:10]} renamed {what} to {successor}.", fixes=[fix])
     # A line that says more than that stays for the person to reword.
-    is_about_it = line.kind != "heading" and len(named_paths(line)) <= 1 and len(sentences_of(line)) <= 1
-    fixes = [removing(line, survey.place(line))] if is_about_it and line.text not in survey.lead_ins else []
+    is_spare = _says_nothing_else(line, name) and not nested_in(line, survey.lines[line.path])
+    fixes = [removing(line, survey.place(line))] if is_spare else []
     return Finding("stale", line, f"Commit {commit[:10]} removed {what}.", fixes=fixes)
+
+
+def _says_nothing_else(line: Statement, name: str) -> bool:
+    """In doubt, a line says more: one that is kept costs a few tokens, and one that is removed an instruction."""
+    command = rf"(?:\$ )?(?:[\w.-]+ (?:run )?)?[@./]*{re.escape(name)}(?: --?[\w=.-]+)*"
+    if line.kind == "code":
+        return bool(re.fullmatch(rf"{command}(?: #.*)?", line.text)) and not _is_continued(line)
+    mention = rf"\[[^\]]*\]\([./]*{re.escape(name)}(?:#[^)]*)?\)|`{command}`|[@./]*{re.escape(name)}"
+    before, *rest = re.split(mention, line.text.rstrip(".。| "))
+    if line.kind == "heading" or len(rest) != 1 or len(sentences_of(line)) > 1:
+        return False
+    words = f"{before} {rest[0].lstrip('*:|-–— ')}"
+    return (
+        not (_JOINT.search(words) or _ASIDE.search(before) or named_paths(replace(line, text=words)))
+        and length_in_words(before) <= _WORDS_BEFORE
+        and length_in_words(rest[0]) <= _WORDS_AFTER
+    )
+
+
+def _is_continued(line: Statement) -> bool:
+    """Say whether a line of code is the end of a command that starts above it."""
+    file = MarkdownFile.parse(read_file(line.path) or b"", line.path)
+    return line.start > 0 and file.lines[line.start - 1].rstrip().endswith(("\\", "&&", "|"))
 
 
 def _narrowed(block: Statement, pattern: re.Pattern[str]) -> Statement:

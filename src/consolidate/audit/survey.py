@@ -52,11 +52,6 @@ class Survey:
         return bool(line.line_id) or line.text in self._adopted
 
     @cached_property
-    def lead_ins(self) -> set[str]:
-        """The lines that others are nested in."""
-        return {line.lead_in for lines in self.lines.values() for line in lines}
-
-    @cached_property
     def own_files(self) -> list[LoadedFile]:
         """Those in the worktree, whose words are about it."""
         return [

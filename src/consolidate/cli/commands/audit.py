@@ -6,6 +6,7 @@ import typer
 
 from consolidate.audit import auditing
 from consolidate.audit.auditing import Audit, tokens_of
+from consolidate.audit.findings import Finding, Fix
 from consolidate.audit.questions import FindingQuestion
 from consolidate.audit.survey import titles
 from consolidate.cli.asking import Quit, choose, show
@@ -79,12 +80,15 @@ def fix(
         question, is_choice = FindingQuestion(done.survey, finding, whole=True), len(finding.fixes) > 1
         if keep and not is_choice:
             raise UsageError("--keep is for a conflict. Give --yes.")
+        if is_choice and invocation.dry_run and not keep:
+            _show_choices(invocation, question, finding)
+            return
         if not (invocation.json or invocation.dry_run):
             show(question)
         if not (keep or (not is_choice and (yes or invocation.dry_run))):
             keep = _ask(question, can_ask=is_interactive() and not invocation.json)
         chosen = finding.fixes[(keep or 1) - 1]
-        shown = redact("".join(map(diff, chosen.changes())))
+        shown = _diff(chosen)
         outcome = auditing.apply_fix(context, done.survey, finding, chosen)
     print_result(invocation, outcome)
     if invocation.json:
@@ -101,6 +105,19 @@ def dismiss(invocation: Invocation, finding_id: FindingId) -> None:
         auditing.dismiss(context, done.survey, finding := done.find(finding_id))
     invocation.show(
         {"id": finding.id}, f"{'Would dismiss' if invocation.dry_run else 'Dismissed'} {finding.id}."
+    )
+
+
+def _diff(fix: Fix) -> str:
+    return redact("".join(map(diff, fix.changes())))
+
+
+def _show_choices(invocation: Invocation, question: FindingQuestion, finding: Finding) -> None:
+    if not invocation.json:
+        show(question)
+    fixes = [{"fix": each.summary, "diff": _diff(each)} for each in finding.fixes]
+    invocation.show(
+        {"id": finding.id, "fixes": fixes}, f"Dry run: nothing was changed. To apply one: {question.command}"
     )
 
 
