@@ -47,7 +47,7 @@ class Origin(Record):
     section: str = ""
     """A digest of the headings above it."""
     twins: tuple[tuple[str, str, str], ...] = ()
-    """`above`, `below` and `section` of the file's other lines with the same words, which are not to be taken for it."""
+    """`above`, `below` and `section` of the file's other lines with the same words, lest one be taken for it."""
     nested: str = ""
     """The lines that stood under it, and were removed with it."""
 
