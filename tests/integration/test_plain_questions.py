@@ -130,7 +130,7 @@ def test_one_repeat_is_described_in_words_that_can_be_used(shop):
     with freeze_time("2026-02-05 12:00", tick=True):
         consolidate("accept", ask("candidates")[0]["id"])
     assert "One repeat says little" in consolidate("report").out
-    assert ask("lessons")[0]["effect"]["sessions_needed"] is None
+    assert "more sessions" not in consolidate("report").out
 
 
 def about_ceremony(found):

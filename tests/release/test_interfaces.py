@@ -213,8 +213,9 @@ def visit_mcp(version):
         version.machine.type("more", "Always squash commits before merging", story.day(28))
         version("run", "--all")
         rules = [{"rule": "Squash commits.", "evidence": [1], "known": "none"}]
-        call("submit_packet", issue=call("next_packet")["issue"], rules=rules)
-        call("next_packet")
+        while issue := call("next_packet")["issue"]:
+            call("submit_packet", issue=issue, rules=rules)
+            rules = []
     return tools, seen
 
 

@@ -15,8 +15,9 @@ from consolidate.records.moments import Kind, Moment, Outcome
 from consolidate.text.terminal import counted
 
 IGNORED_FROM = 2
-LONGEST_WAIT = 100
-"""Sessions. A longer wait is no use to know."""
+LONGEST_WAIT = 1000
+_WORTH_SAYING = 100
+"""Sessions. A longer wait is no use to a person."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def measure(
 def _outlook(needed: int, repeats: int) -> str:
     if repeats >= IGNORED_FROM:
         return "Some repeats only resemble it. Check their quotes."
-    if needed < LONGEST_WAIT:
+    if needed < _WORTH_SAYING:
         return f"It needs {counted(needed, 'more session')} without a repeat to read as working."
     if repeats:
         return "One repeat says little. A second would mark it as ignored."

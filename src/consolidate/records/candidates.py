@@ -112,15 +112,13 @@ class Candidate(Record):
     def question(self) -> str:
         sessions = "1 session" if self.sessions == 1 else f"{self.sessions} sessions"
         asks = "Is this a rule?"
-        # A model's wording ends with a full stop of its own. A moment log's is quoted as it was given.
-        headline = self.headline.removesuffix(".") if any(m.turn_key for m in self.moments) else self.headline
         if old := self.standing.contradicts:
             asks = (
                 f'Does it replace "{old.text}"?' if old.replaces else f'Is it an exception to "{old.text}"?'
             )
         if self.outright and self.sessions < RECURRING_SESSIONS:
-            return f'You asked to have this remembered: "{headline}". {asks} (y/n)'
-        return f'In {sessions} you ruled on "{headline}". {asks} (y/n)'
+            return f'You asked to have this remembered: "{self.headline}". {asks} (y/n)'
+        return f'In {sessions} you ruled on "{self.headline}". {asks} (y/n)'
 
     def summary(self) -> dict[str, object]:
         """Return this candidate's row in the mirror file."""
