@@ -52,6 +52,8 @@ def lost_keys(old, new):
         f"{asked} {key}"
         for (asked, before), (_, after) in zip(old, new, strict=True)
         for key in sorted(shape(before) - shape(after))
+        # It was always a number or null, and is now null too where the quotes cannot carry a verdict.
+        if not (key.endswith(".sessions_needed: int") and key.replace(": int", ": NoneType") in shape(after))
     ]
 
 

@@ -213,9 +213,11 @@ def visit_mcp(version):
         version.machine.type("more", "Always squash commits before merging", story.day(28))
         version("run", "--all")
         rules = [{"rule": "Squash commits.", "evidence": [1], "known": "none"}]
+        call("submit_packet", issue=call("next_packet")["issue"], rules=rules)
+        # A worker goes on until no packet is left, and how many there are is no promise.
         while issue := call("next_packet")["issue"]:
-            call("submit_packet", issue=issue, rules=rules)
-            rules = []
+            call("submit_packet", issue=issue, rules=[])
+            del seen[-2:]
     return tools, seen
 
 

@@ -78,10 +78,10 @@ def test_the_first_run_changes_no_answer_or_file_and_loses_no_row(before, old_st
     rows = today("export", "--all")
     assert changes(before["answers"], answers(today)) == []
     assert old_store.files() == before["files"]
-    # A run updates when each agent last ran, and which version of the miner has read a project.
-    kept = [
-        {key: row[key] for key in row if key != "miner"} for row in before["rows"] if row["type"] != "run"
-    ]
+    # A run updates when each agent last ran and which miner has read a project, and finds the moments afresh.
+    # Those that a verdict or a candidate rests on are rows of evidence.
+    lasting = (row for row in before["rows"] if row["type"] not in ("run", "moment"))
+    kept = [{key: row[key] for key in row if key != "miner"} for row in lasting]
     assert lost_rows(kept, rows) == []
 
 
