@@ -120,3 +120,15 @@ def test_a_handshake_that_follows_an_unanswered_probe_is_served():
         served.stdin.flush()
         reply = json.loads(served.stdout.readline())
     assert (reply["id"], reply["result"]["serverInfo"]["name"]) == ("initialize", "consolidate")
+
+
+def test_an_agent_finds_only_its_own_projects_history(home, monkeypatch):
+    type_turn(till := repository(home / "till"), "s1", "We chose integer cents because of rounding")
+    consolidate("run", "--all")
+
+    async def conversation(client, call):
+        for folder, found in ((till, 1), (repository(home / "other"), 0), (home, 0)):
+            monkeypatch.chdir(folder)
+            assert len((await call("history", query="integer cents"))["results"]) == found
+
+    drive(server.build_server(open_workspace), conversation)

@@ -17,6 +17,7 @@ from consolidate.core import issues
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
 from consolidate.core.totals import totals
+from consolidate.core.workspace import current_project
 from consolidate.errors import ConsolidateError
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.replies import candidate_reply, lesson_reply
@@ -158,7 +159,8 @@ class Tools:
     def history(self, call: CallContext, query: str, limit: int = queries.DEFAULT_LIMIT) -> Reply:
         """Look up what the person has typed in this project's past sessions, such as what was decided and when."""
         with self._workspace() as context:
-            found = history.history(context, query, limit=limit)
+            # Outside any project it would search them all, which only the person may ask for.
+            found = history.history(context, query, limit=limit) if current_project(context) else []
         return {"results": history.brief_replies(found, query, _room(call))}
 
     @contextmanager
