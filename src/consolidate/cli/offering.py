@@ -15,7 +15,10 @@ def offer_in_terminal(offer: Offer) -> bool:
     cap = offer.context.settings.drafting.max_tokens
     echo("\nYour own model finds more rules than this, and words them for you.", bold=True)
     _describe(offer, f", at most {cap:,} in a run" if offer.tokens > cap else "")
-    echo("A yes also holds for later runs in a terminal or from the page, until `consolidate draft off`.", dim=True)
+    echo(
+        "A yes also holds for later runs in a terminal or from the page, until `consolidate draft off`.",
+        dim=True,
+    )
     if not (agreed := _ask(offer, "Send them to")):
         echo(
             f"Nothing was sent. To see what would be: consolidate run --all --with {offer.tools[0]} --dry-run"

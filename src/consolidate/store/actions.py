@@ -64,6 +64,12 @@ def _with_stops(actions: list[PastAction], prompts: list[str]) -> list[PastActio
     return ended
 
 
+def state(store: Store, project: str) -> tuple[int, int]:
+    """Return what changes with a project's actions, also when some are erased."""
+    count = store.value("SELECT count(*) FROM actions WHERE project = ?", (project,))
+    return projects.revision(store, project, TOPIC), count
+
+
 def files(store: Store, project: str, sessions: Collection[str] | None = None) -> set[str]:
     """Return the ids of the transcripts that a project's actions came from, in these sessions or in all."""
     rows = store.execute("SELECT DISTINCT session, file FROM actions WHERE project = ?", (project,))

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from consolidate.checks import paths
 from consolidate.checks.commands import Call
@@ -15,6 +16,7 @@ from consolidate.checks.shell import steps_of
 from consolidate.core.context import Context
 from consolidate.records.actions import PastAction
 from consolidate.store import actions
+from consolidate.store.database import Store
 from consolidate.system.files import peek
 from consolidate.text import programs
 from consolidate.text.patterns import lazy
@@ -59,12 +61,19 @@ class Habits:
         return [name for name in ("main", "master") if name in self.branches] or ["main", "master"]
 
 
+_learned: WeakKeyDictionary[Store, dict[str, tuple[object, Habits]]] = WeakKeyDictionary()
+"""One list of questions asks several times, and parsing the commands is most of its cost."""
+
+
 def habits_of(context: Context, project: str) -> Habits:
-    done = (each for own in actions.by_session(context.store, project).values() for each in own)
-    habits = Habits.from_actions(sorted(done, key=lambda each: each.ts or "")[-RECENT_ACTIONS:])
-    if root := context.project_root(project):
-        habits.commands.update(_declared(root))
-    return habits
+    store, learned = context.store, _learned.setdefault(context.store, {})
+    state = actions.state(store, project)
+    if project not in learned or learned[project][0] != state:
+        done = (each for own in actions.by_session(store, project).values() for each in own)
+        latest = sorted(done, key=lambda each: each.ts or "")[-RECENT_ACTIONS:]
+        learned[project] = state, Habits.from_actions(latest)
+    habits, root = learned[project][1], context.project_root(project)
+    return replace(habits, commands=habits.commands + Counter(_declared(root) if root else ()))
 
 
 def _declared(root: Path) -> Iterator[str]:

@@ -44,7 +44,14 @@ def report(invocation: Invocation, every: Everywhere = False) -> None:
         return
     print_conduct(conduct)
     several = len({each.lesson.project for each in found.lessons}) > 1
-    for verdict, group in groupby(found.lessons, key=lambda each: each.effect.verdict):
+    # Conduct has already said more about these than "too early" can.
+    checked = {each.lesson.id for each in conduct if not each.is_advice}
+    listed = [
+        each
+        for each in found.lessons
+        if each.lesson.id not in checked or each.effect.verdict is not EffectVerdict.TOO_EARLY
+    ]
+    for verdict, group in groupby(listed, key=lambda each: each.effect.verdict):
         heading, color = _HEADINGS[verdict]
         echo(heading, bold=True, color=color)
         for each in group:
