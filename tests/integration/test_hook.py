@@ -234,6 +234,6 @@ def test_copilot_gets_notices_as_progress_and_context_at_the_top(project):
     (project / ".claude/rules/consolidate.local.md").unlink()
     content = json.dumps(event("SessionStart", project)).encode()
     *notices, reply = map(json.loads, respond("copilot", str(store_folder()), content).splitlines())
-    assert [each["type"] for each in notices] == ["progress"] * 2
+    assert [each["type"] for each in notices] == ["progress"] * 3
     assert "Is this a rule?" in notices[0]["message"]
     assert "I will merge" in reply["additionalContext"]
