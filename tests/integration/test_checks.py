@@ -325,7 +325,7 @@ def test_a_check_that_is_lifted_again_and_again_is_asked_about(shop):
 def test_one_key_in_review_leads_to_a_check(shop, home):
     log = write_rows(home / "log.jsonl", said("Never use pip, always use uv"))
     consolidate("run", "--all", "--source", log, "--project", shop)
-    at_terminal("review", answers=[("[c]heck", "c"), ("[b]lock", "b")])
+    at_terminal("review", answers=[("[c]heck", "c"), ("Enforce it?", "y")])
     assert stop_for(shop, "pip install rich")
 
 

@@ -193,7 +193,7 @@ def test_a_yes_can_go_on_to_the_question_about_its_check(shop):
     with opened() as page:
         press(page, "c")
         expect(title(page)).to_contain_text("The agent can be held to this lesson")
-        press(page, "b")
+        press(page, "y")
     assert {each["mode"] for each in ask("checks")} == {"block"}
 
 
