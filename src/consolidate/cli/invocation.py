@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -106,9 +106,6 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
 
     own = list(inspect.signature(function).parameters.values())[1:]
     parameters = [*own, *_SHARED, _CONTEXT]
-    for kind, *details in filter(None, (get_args(parameter.annotation) for parameter in parameters)):
-        if kind is bool:
-            details[0].metavar = ""  # Typer would show `<bool>`, as if a flag took a value.
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper

@@ -1,6 +1,6 @@
 """Projects, and the turns that a person typed in them.
 
-These are no pydantic models: reading makes them by the hundred thousand, from values that it has checked.
+These are no pydantic models: reading makes them by the hundred thousand, and `turns` starts without pydantic.
 """
 
 from dataclasses import dataclass, field

@@ -4,9 +4,8 @@ import os
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from consolidate.records.moments import Moment
 from consolidate.records.turns import Distance, Omission, Project, Turn, UnmaskedTurn, UntypedPart, Via
 from consolidate.sources.cleaning import clean
 from consolidate.sources.conduct import Conduct
@@ -14,6 +13,9 @@ from consolidate.sources.injected import INTERRUPT_MARKER, Message, pasted_spans
 from consolidate.sources.projects import project_of
 from consolidate.system.redaction import redact
 from consolidate.text.digests import digest
+
+if TYPE_CHECKING:
+    from consolidate.records.moments import Moment
 
 AGENT_SAID_CHARS = 600
 # Far more than any key or token, so that none is cut in two before it is found.

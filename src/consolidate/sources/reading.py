@@ -1,12 +1,14 @@
 """What reading one file gives."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from consolidate.errors import SourceError
 from consolidate.records.actions import PastAction
-from consolidate.records.moments import Moment
 from consolidate.records.turns import LeftOut, Project, Turn
+
+if TYPE_CHECKING:
+    from consolidate.records.moments import Moment
 
 
 class UnknownFormatError(SourceError):
@@ -32,7 +34,7 @@ class Reading(NamedTuple):
     """Empty unless it was asked for. After a cursor, some may come again."""
     is_whole: bool = True
     """False if the reading carried on from a cursor."""
-    moments: tuple[Moment, ...] = ()
+    moments: tuple["Moment", ...] = ()
     cursor: str | None = None
     """Pass it to the next reading of the same file. It holds nothing that was said."""
     skipped: tuple[str, ...] = ()

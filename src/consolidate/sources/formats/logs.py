@@ -4,7 +4,6 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
 
-from consolidate.records.moments import Kind, Moment, Outcome
 from consolidate.records.turns import Distance, Project
 from consolidate.sources.cleaning import clean
 from consolidate.sources.files import BadRecordError
@@ -75,6 +74,9 @@ class MomentLog(_Log):
         return "headline" in keys and bool({"kind", "session"} & keys)
 
     def take(self, record: Json) -> None:
+        # Only this format needs pydantic, which takes as long to import as 50 MB take to read.
+        from consolidate.records.moments import Kind, Moment, Outcome
+
         record = _tidy(record)
         self.enter(record)
         kind = _choice(Kind, "kind", _required(record, "kind"))
