@@ -3,14 +3,12 @@
 A command takes a second to start, so one process runs them all. This file knows no module of the product.
 """
 
-import enum
 import inspect
 import io
 import json
 import os
 import runpy
 import traceback
-import typing
 from contextlib import redirect_stdout
 from unittest.mock import patch
 
@@ -66,23 +64,16 @@ def commands():
 
 
 def _parameter(parameter):
+    kind = parameter.type
     return {
         "required": parameter.required,
         "repeats": parameter.multiple or parameter.nargs == -1,
         "is_flag": getattr(parameter, "is_flag", False),
-        "takes": sorted(_values(parameter.type_descriptor.annotation)),
+        "takes": sorted(f"={each}" for each in getattr(kind, "choices", ())) or [kind.name.split()[0]],
         "default": parameter.default,
-        "min": parameter.min,
-        "max": parameter.max,
+        "min": getattr(kind, "min", None),
+        "max": getattr(kind, "max", None),
     }
-
-
-def _values(kind):
-    if typing.get_origin(kind) is typing.Literal:
-        return {f"={choice}" for choice in typing.get_args(kind)}
-    if inner := typing.get_args(kind):
-        return {value for each in inner if each is not type(None) for value in _values(each)}
-    return {f"={choice.value}" for choice in kind} if issubclass(kind, enum.Enum) else {kind.__name__}
 
 
 def exports():
