@@ -81,9 +81,10 @@ def _later_visit(invocation: Invocation, context: Context, next_step: str) -> No
 
 
 def _review(invocation: Invocation, context: Context) -> None:
-    every = not (context.named_project or waiting(context))
-    if waiting(context, everywhere=every):
-        review_in_terminal(invocation, context, every=every)
+    if waiting(context):
+        review_in_terminal(invocation, context, every=False)
+    elif not context.named_project and waiting(context, everywhere=True):
+        review_in_terminal(invocation, context, every=True)
 
 
 def _show_audit(invocation: Invocation, context: Context, project: str) -> None:
