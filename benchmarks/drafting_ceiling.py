@@ -35,7 +35,7 @@ def measure(corpus: Path, name: str, budget: int | None) -> Counter:
     log = corpus / "turns" / f"{name}.jsonl"
     counts, sent = Counter(log_bytes=log.stat().st_size), set()
     with tempfile.TemporaryDirectory() as scratch, Store.open(Path(scratch, "store")) as store:
-        settings = Settings(drafting={"packet_bytes": budget})
+        settings = Settings.from_dict({"drafting": {"packet_bytes": budget}})
         context = Context(
             agents=AGENTS,
             store=store,

@@ -90,7 +90,7 @@ def upkeep(context):
 def measure(count, only_first=False):
     with tempfile.TemporaryDirectory() as name, Store.open(Path(name, "store")) as store:
         folder, now = Path(name), time.time()
-        settings = Settings(memory={"vault": folder / "vault"}, queue={"rate_limit": 0})
+        settings = Settings.from_dict({"memory": {"vault": folder / "vault"}, "queue": {"rate_limit": 0}})
         context = Context(
             agents=AGENTS, store=store, home=folder, cwd=folder, settings=settings, clock=lambda: now
         )

@@ -1,71 +1,65 @@
 """All settings, and loading them from the store's config.toml and the environment."""
 
-import difflib
 import json
+import sys
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from msgspec import Meta, field
 
 from consolidate.errors import SettingsError
 from consolidate.hook_files.ledger import QUESTIONS_PER_DAY
+from consolidate.records.base import Record
 from consolidate.records.lessons import TargetName
 from consolidate.text.encoding_notes import text_of
-
-
-class Table(BaseModel):
-    """A misspelt key is an error, because silently ignoring it would look like success."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
-
 
 MAX_TIMEOUT = 3600
 MIN_PACKET_BYTES = 1_000
 MAX_PACKET_BYTES = 1_000_000
 
 
-class DraftingSettings(Table):
-    model: str = ""
-    """What `--with` takes. While it is empty, nothing is sent."""
+class DraftingSettings(Record):
+    model: str | None = None
+    """What `--with` takes. Unset, nothing is sent before a yes. Empty, the person is not even asked."""
     base_url: str = ""
     """The server behind `openai:MODEL`. Without it, OPENAI_BASE_URL, and then OpenAI's own."""
-    packet_bytes: int | None = Field(default=None, ge=MIN_PACKET_BYTES, le=MAX_PACKET_BYTES)
+    packet_bytes: Annotated[int, Meta(ge=MIN_PACKET_BYTES, le=MAX_PACKET_BYTES)] | None = None
     """The most message text in one packet. Without it, a size that suits the back end."""
-    max_calls: int = Field(default=40, ge=1)
+    max_calls: Annotated[int, Meta(ge=1)] = 40
     """Calls in one run."""
-    max_tokens: int = Field(default=400_000, ge=1)
+    max_tokens: Annotated[int, Meta(ge=1)] = 400_000
     """Tokens in one run, sent and received."""
-    weekly_tokens: int = Field(default=200_000, ge=1)
+    weekly_tokens: Annotated[int, Meta(ge=1)] = 200_000
     """Tokens in any seven days, for the drafting in the background that `install` offers."""
     agent_words: bool | None = None
     """Whether "add that to the rules" is sent with the agent's words before it. Unset, only after a yes to that."""
-    timeout: float = Field(default=600, gt=0, le=MAX_TIMEOUT)
+    timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] = 600
     """Seconds for one call, with its retries."""
 
 
-class EmbedderSettings(Table):
+class EmbedderSettings(Record):
     model: str = "static"
     """`static`, which ships with the package, `ollama:MODEL` or `openai:MODEL`."""
     base_url: str = ""
     """The server behind `openai:MODEL`. Without it, OPENAI_BASE_URL, and then OpenAI's own."""
     prefix: str = ""
     """Put before every text sent to a server. nomic-embed-text wants `clustering: `."""
-    timeout: float = Field(default=120, gt=0)
+    timeout: Annotated[float, Meta(gt=0, le=sys.float_info.max)] = 120
     """Seconds to wait for each request."""
 
 
-class LessonsSettings(Table):
+class LessonsSettings(Record):
     targets: tuple[TargetName, ...] = ()
     """The files that a new lesson goes to. With none, it goes to the one that the person's tools load."""
 
 
-class MemorySettings(Table):
+class MemorySettings(Record):
     decay_model: Literal["exponential", "power_law", "two_component"] = "exponential"
-    merge_cohesion: float = Field(default=0.75, gt=0, le=1)
-    link_cohesion: float = Field(default=0.40, gt=0, le=1)
-    min_link_confidence: float = Field(default=0.3, ge=0, le=1)
+    merge_cohesion: Annotated[float, Meta(gt=0, le=1)] = 0.75
+    link_cohesion: Annotated[float, Meta(gt=0, le=1)] = 0.40
+    min_link_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.3
     vault: Path | None = None
     """An Obsidian vault. Like the folders below, a relative path starts at the store's folder."""
     corrections: Path = Path("corrections")
@@ -74,51 +68,48 @@ class MemorySettings(Table):
     query_log: bool = False
 
 
-class ClusteringSettings(Table):
+class ClusteringSettings(Record):
     strategy: Literal["linkage", "greedy"] = "linkage"
-    threshold: float | None = Field(default=None, gt=0, le=1)
+    threshold: Annotated[float, Meta(gt=0, le=1)] | None = None
     """A plain cosine at which moments join. Without it, greedy takes 0.85 and linkage its own measure."""
 
 
-class GateSettings(Table):
-    min_sessions: int = Field(default=3, ge=1)
-    min_agreement: float = Field(default=0.8, ge=0, le=1)
+class GateSettings(Record):
+    min_sessions: Annotated[int, Meta(ge=1)] = 3
+    min_agreement: Annotated[float, Meta(ge=0, le=1)] = 0.8
     outright: bool = True
     """Ask the first time about a rule that the person wants written down or remembered."""
 
 
-class QueueSettings(Table):
-    rate_limit: int | None = Field(default=None, ge=0)
+class QueueSettings(Record):
+    rate_limit: Annotated[int, Meta(ge=0)] | None = None
     """Items a minute for every agent, with 0 for no limit. Unset, each agent has its own default."""
 
 
-class RewriteSettings(Table):
-    audited_turns: int = Field(default=5000, ge=1)
+class RewriteSettings(Record):
+    audited_turns: Annotated[int, Meta(ge=1)] = 5000
     """rewrite-auditor replays the sessions that hold this many of a project's latest turns."""
-    wide_share: float = Field(default=0.6, gt=0, le=1)
+    wide_share: Annotated[float, Meta(gt=0, le=1)] = 0.6
     """A rule that is proposed for more than this share of prompts fires too widely."""
 
 
-class ScheduleSettings(Table):
+class ScheduleSettings(Record):
     every: str = "1h"
     """When each agent runs unprompted: an interval such as `30m`, a cron expression, or `off`."""
-    agents: dict[str, str] = Field(default_factory=dict)
+    agents: dict[str, str] = field(default_factory=dict)
     """The same by agent's name, for those that differ."""
-    debounce_seconds: float = Field(default=2, ge=0, le=3600)
+    debounce_seconds: Annotated[float, Meta(ge=0, le=3600)] = 2
     """How long transcripts must lie still before they are read."""
-    run_seconds: float = Field(default=300, gt=0, le=86400)
+    run_seconds: Annotated[float, Meta(gt=0, le=86400)] = 300
     """How long a run that a hook started may take."""
-    questions_per_day: int = Field(default=QUESTIONS_PER_DAY, ge=0)
+    questions_per_day: Annotated[int, Meta(ge=0)] = QUESTIONS_PER_DAY
     """How many sessions in any 24 hours may open with a question."""
 
 
-_Entry = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$")]
-_Entries = Annotated[
-    tuple[_Entry, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
+_Entries = tuple[Annotated[str, Meta(pattern=r"^[^\x00]+\Z")], ...]
 
 
-class SourcesSettings(Table):
+class SourcesSettings(Record):
     exclude: _Entries = ()
     """Projects whose turns are never stored: folders, names, remotes, or patterns with `*`."""
     also: _Entries = ()
@@ -129,15 +120,15 @@ class SourcesSettings(Table):
     """Also keep the commands that agents ran and the paths that they read and edited, for checks."""
 
 
-class SyncSettings(Table):
+class SyncSettings(Record):
     turns: bool = True
     """Without it, turns, actions and all that quotes them stay out of the sync folder."""
 
 
-class WebSettings(Table):
-    port: int = Field(default=0, ge=0, le=65535)
+class WebSettings(Record):
+    port: Annotated[int, Meta(ge=0, le=65535)] = 0
     """0 takes any free port."""
-    token: str | None = Field(default=None, pattern=r"^[A-Za-z0-9._~-]{16,}$")
+    token: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._~-]{16,}\Z")] | None = None
     """Unset, each start makes a new one."""
 
 
@@ -145,57 +136,78 @@ FILE_NAME = "config.toml"
 MAX_BYTES = 1024 * 1024
 
 
-class Settings(Table):
-    clustering: ClusteringSettings = Field(default_factory=ClusteringSettings)
-    embedder: EmbedderSettings = Field(default_factory=EmbedderSettings)
-    gate: GateSettings = Field(default_factory=GateSettings)
-    queue: QueueSettings = Field(default_factory=QueueSettings)
-    lessons: LessonsSettings = Field(default_factory=LessonsSettings)
-    sources: SourcesSettings = Field(default_factory=SourcesSettings)
-    schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
-    rewrite: RewriteSettings = Field(default_factory=RewriteSettings)
-    memory: MemorySettings = Field(default_factory=MemorySettings)
-    drafting: DraftingSettings = Field(default_factory=DraftingSettings)
-    sync: SyncSettings = Field(default_factory=SyncSettings)
-    web: WebSettings = Field(default_factory=WebSettings)
+class Settings(Record):
+    clustering: ClusteringSettings = ClusteringSettings()
+    embedder: EmbedderSettings = EmbedderSettings()
+    gate: GateSettings = GateSettings()
+    queue: QueueSettings = QueueSettings()
+    lessons: LessonsSettings = LessonsSettings()
+    sources: SourcesSettings = SourcesSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
+    rewrite: RewriteSettings = RewriteSettings()
+    memory: MemorySettings = MemorySettings()
+    drafting: DraftingSettings = DraftingSettings()
+    sync: SyncSettings = SyncSettings()
+    web: WebSettings = WebSettings()
+
+
+TABLES: dict[str, type[Record]] = Settings.__annotations__
+_TRUTH = dict.fromkeys(("yes", "y", "on", "t"), True) | dict.fromkeys(("no", "n", "off", "f"), False)
 
 
 def load_settings(folder: Path, env: Mapping[str, str], flags: Mapping[str, Mapping[str, Any]]) -> Settings:
     """Read config.toml in the store's folder. `CONSOLIDATE_<TABLE>_<KEY>` overrides a key, and a flag both."""
     path = folder / FILE_NAME
     tables = _read(path)
-    origins = {}
-    for table, key in _known_keys():
-        variable = f"CONSOLIDATE_{table}_{key}".upper()
-        if not isinstance(tables.setdefault(table, {}), dict):
-            continue
-        if (flag := flags.get(table, {}).get(key)) is not None:
-            tables[table][key], origins[table, key] = flag, "the command line"
-        elif value := env.get(variable):
-            tables[table][key], origins[table, key] = _from_variable(value), variable
+    _refuse_unknown(tables, path)
+    settings = {}
+    for name, table in TABLES.items():
+        values = {}
+        for key in table.__struct_fields__:
+            variable = f"CONSOLIDATE_{name}_{key}".upper()
+            if (flag := flags.get(name, {}).get(key)) is not None:
+                values[key] = _checked(name, key, flag, "the command line")
+            elif text := env.get(variable):
+                values[key] = _checked(name, key, _from_variable(text), variable)
+            elif key in tables.get(name, {}):
+                values[key] = _checked(name, key, tables[name][key], path)
+        settings[name] = table(**values)
+    return Settings().replace(**settings)
+
+
+def _refuse_unknown(tables: dict[str, Any], path: Path) -> None:
+    """A misspelt key is an error, because silently ignoring it would look like success."""
+    known = [f"{name}.{key}" for name, table in TABLES.items() for key in table.__struct_fields__]
+    for name, values in tables.items():
+        if name in TABLES and not isinstance(values, dict):
+            raise SettingsError(
+                f"The setting {name} in {path} is wrong: write it as a table, under [{name}]."
+            )
+        for given in [f"{name}.{key}" for key in values] if name in TABLES else [name]:
+            if given not in known:
+                from difflib import get_close_matches
+
+                [nearest] = get_close_matches(given, known, n=1, cutoff=0)
+                raise SettingsError(f"{path} has the unknown setting {given}. Did you mean {nearest}?")
+
+
+def _checked(name: str, key: str, value: object, origin: object) -> object:
+    kind = TABLES[name].__annotations__[key]
+    if kind is _Entries:
+        entries = value if isinstance(value, list) else [value]
+        value = [entry.strip() if isinstance(entry, str) else entry for entry in entries]
+    elif kind in (bool, bool | None) and isinstance(value, str):
+        value = _TRUTH.get(value.lower(), value)
     try:
-        return Settings.model_validate(tables)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        place = tuple(str(part) for part in problem["loc"])
-        name = ".".join(place)
-        if problem["type"] == "extra_forbidden":
-            known = [".".join(key) for key in _known_keys()]
-            [nearest] = difflib.get_close_matches(name, known, n=1, cutoff=0)
-            raise SettingsError(f"{path} has the unknown setting {name}. Did you mean {nearest}?") from error
-        origin = origins.get((place[0], place[1]), path) if len(place) > 1 else path
+        return getattr(TABLES[name].from_dict({key: value}), key)
+    except ValueError as error:
+        cause = str(error).partition(" - at `$")[0]
+        if cause.startswith("Invalid enum value"):
+            choices = TargetName if key == "targets" else get_args(kind)
+            cause = f"the choices are {', '.join(choices)}"
         raise SettingsError(
-            f"The setting {name} in {origin} is wrong: {problem['msg']}. Mend or remove it."
+            f"The setting {name}.{key} in {origin} is wrong: {cause}. Mend or remove it."
         ) from error
-
-
-def _known_keys() -> list[tuple[str, str]]:
-    return [
-        (table, key)
-        for table, field in Settings.model_fields.items()
-        if field.annotation
-        for key in field.annotation.model_fields
-    ]
 
 
 def _from_variable(value: str) -> object:

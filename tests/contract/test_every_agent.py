@@ -41,7 +41,7 @@ def test_process_item_only_declares_its_changes(agent):
     before = state(agent)
     for work in agent.scan():
         # An item reaches its agent through the queue, as JSON.
-        result = agent.process_item(Work.model_validate_json(work.model_dump_json()))
+        result = agent.process_item(Work.from_json(work.to_json()))
         assert isinstance(result, Result)
         assert json.loads(json.dumps(result.summary)) == result.summary
         assert {follow_up.agent for follow_up in result.follow_ups} <= {*AGENTS, PERSON}

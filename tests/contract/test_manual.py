@@ -11,7 +11,7 @@ from typer.main import get_command
 
 from consolidate.cli.app import MODULES, build_app
 from consolidate.service.pipeline import AGENTS
-from consolidate.settings import Settings
+from consolidate.settings import TABLES, Settings
 from consolidate.web import app as web
 from support.command import ask, consolidate
 from support.world import repository, store_folder
@@ -85,15 +85,11 @@ def test_links_lead_somewhere(page):
 @EVERY_PAGE
 def test_settings_examples_are_valid(page):
     for block in blocks(page, "toml"):
-        assert Settings.model_validate(tomllib.loads(block))
+        assert Settings.from_dict(tomllib.loads(block))
 
 
 def test_nothing_is_left_out():
-    settings = [
-        f"{name}.{key}"
-        for name, table in Settings.model_fields.items()
-        for key in table.annotation.model_fields
-    ]
+    settings = [f"{name}.{key}" for name, table in TABLES.items() for key in table.__struct_fields__]
     routes = web.build_app(None, "token").openapi()["paths"]
     expected = {
         "commands.md": [

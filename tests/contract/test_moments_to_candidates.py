@@ -34,7 +34,7 @@ def run(request, store, home):
         log = home / "moments.jsonl"
         if rows is not None:
             write_rows(log, rows)
-        settings = Settings(clustering={"strategy": strategy}, gate=gate)
+        settings = Settings.from_dict({"clustering": {"strategy": strategy}, "gate": gate})
         context = context_for(store, embedder or TableEmbedder(), sources=(log,), settings=settings)
         return [failure for report in run_agents(context) for failure in report.failures]
 

@@ -194,7 +194,7 @@ def test_a_verdict_outlives_a_rebuild_of_the_moments(shop, monkeypatch):
     find = mining.find_moments
 
     def cut_differently(turns):
-        return [m.model_copy(update={"id": f"{m.turn_key}:1-{m.end}", "start": 1}) for m in find(turns)]
+        return [m.replace(id=f"{m.turn_key}:1-{m.end}", start=1) for m in find(turns)]
 
     monkeypatch.setattr(mining, "MINER_VERSION", mining.MINER_VERSION + 1)
     monkeypatch.setattr(mining, "find_moments", cut_differently)

@@ -167,7 +167,7 @@ LABELS = st.lists(st.sampled_from(["a", "b", "Z z"]), unique=True)
 @given(st.lists(st.tuples(WORDS, LABELS, LABELS), min_size=1, max_size=6), st.integers(0, 5))
 def test_merges_lose_nothing_and_undoing_them_restores_every_note(home, notes, split):
     def state():
-        return [memory.model_copy(update={"apart": None}) for memory in memories.list_memories(context)]
+        return [memory.replace(apart=None) for memory in memories.list_memories(context)]
 
     with Store.open_scratch(home / "none") as store:
         context = context_for(store, Alike(), clock=Clock())

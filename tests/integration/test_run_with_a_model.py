@@ -72,7 +72,7 @@ def test_a_mistyped_model_is_bad_usage(log):
 
 
 def test_a_bad_setting_fails_this_agent_alone_in_a_run_that_nobody_watches(store):
-    context = context_for(store, settings=Settings(drafting={"model": "cluade"}))
+    context = context_for(store, settings=Settings.from_dict({"drafting": {"model": "cluade"}}))
     assert [report.name for report in run_agents(context) if report.failures] == ["rule-drafter"]
 
 

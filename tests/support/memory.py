@@ -27,7 +27,7 @@ def note(content="A note", **fields):
 
 
 def configured(context, **memory):
-    return replace(context, settings=Settings(memory=memory))
+    return replace(context, settings=Settings.from_dict({"memory": memory}))
 
 
 def upkeep(context):

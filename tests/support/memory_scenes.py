@@ -41,7 +41,7 @@ def with_a_cluster(store, home, clock):
 def with_a_used_note(store, home, clock):
     context = context_for(store, clock=clock)
     notes.use(context, notes.remember(context, NOTE).id)
-    return replace(context, settings=Settings(memory={"vault": home / "vault"}))
+    return replace(context, settings=Settings.from_dict({"memory": {"vault": home / "vault"}}))
 
 
 MEMORY_SCENES = {

@@ -54,7 +54,7 @@ def with_a_broken_check(store, home, clock):
 def with_a_model(store, home, clock):
     context = after(names.MOMENT_EXTRACTOR)(store, home, clock)
     reply = '{"rules": [{"rule": "Install with uv", "evidence": [1, 2, 3]}]}'
-    return replace(context, settings=Settings(drafting={"model": f"command:echo '{reply}'"}))
+    return replace(context, settings=Settings.from_dict({"drafting": {"model": f"command:echo '{reply}'"}}))
 
 
 SCENES = {

@@ -166,7 +166,9 @@ def test_the_rate_limit_is_shared_between_connections(agent, clock):
     agent.rate_limit = 2
     assert agent.run().processed == 2
     with Store.open(store_folder()) as other:
-        second = Adder(context_for(other, clock=clock, settings=Settings(queue={"rate_limit": 2})))
+        second = Adder(
+            context_for(other, clock=clock, settings=Settings.from_dict({"queue": {"rate_limit": 2}}))
+        )
         report = second.run()
         assert (report.processed, report.deferred, report.rate_limited) == (0, 1, True)
         clock.advance(60)
@@ -174,7 +176,7 @@ def test_the_rate_limit_is_shared_between_connections(agent, clock):
 
 
 def test_a_limit_of_zero_lifts_an_agents_own(store):
-    agent = Adder(context_for(store, settings=Settings(queue={"rate_limit": 0})))
+    agent = Adder(context_for(store, settings=Settings.from_dict({"queue": {"rate_limit": 0}})))
     agent.rate_limit = 1
     assert agent.run().processed == 3
 

@@ -126,7 +126,7 @@ class CandidatePromoter(ProjectAgent):
 
 def _as_matched(found: Sequence[Moment], owned: Sequence[Moment]) -> list[Moment]:
     struck = {moment.headline.lower() for moment in owned if moment.struck}
-    return [m.model_copy(update={"matched": True}) for m in found if m.headline.lower() not in struck]
+    return [m.replace(matched=True) for m in found if m.headline.lower() not in struck]
 
 
 def _quoted(found: Sequence[Moment], texts: Mapping[str, str]) -> tuple[Evidence, ...]:

@@ -114,7 +114,7 @@ class LtmPromoter(ConsolidationAgent):
         result = _place(
             note, title, obsidian.render(fields, memory.content, sections), next(iter(kept), None)
         )
-        promoted = decay.timed(memory.model_copy(update={"status": MemoryStatus.PROMOTED}), model)
+        promoted = decay.timed(memory.replace(status=MemoryStatus.PROMOTED), model)
         return replace(
             result,
             summary={"memory_id": memory.id, "criteria_met": list(criteria), **result.summary},

@@ -77,7 +77,7 @@ class RuleDrafter(ConsolidationAgent):
 
     @cached_property
     def _model(self) -> chat.ChatModel:
-        return choose_chat(self._settings.model, self._settings, self.context.env)
+        return choose_chat(self._settings.model or "", self._settings, self.context.env)
 
     @cached_property
     def _outbox(self) -> Outbox:
@@ -88,7 +88,7 @@ class RuleDrafter(ConsolidationAgent):
         scope = [each for each in self.context.projects() if not self._consent or self._consent.covers(each)]
         budget = self._settings.packet_bytes or min(suited, affordable)
         # A small model would join rules that differ, so it gets no merging pass.
-        return Outbox(self.context, self._settings.model, budget, scope, merges=not self._model.small)
+        return Outbox(self.context, self._settings.model or "", budget, scope, merges=not self._model.small)
 
     @property
     def _weekly_cap(self) -> int | None:
@@ -253,7 +253,5 @@ class BackgroundDrafter(RuleDrafter):
 def _as_allowed(context: Context, consent: Consent) -> Context:
     """The question named the agent's words, so a yes covers them unless a setting rules them out."""
     drafting = context.settings.drafting
-    allowed = drafting.model_copy(
-        update={"model": consent.model, "agent_words": drafting.agent_words is not False}
-    )
-    return replace(context, settings=context.settings.model_copy(update={"drafting": allowed}))
+    allowed = drafting.replace(model=consent.model, agent_words=drafting.agent_words is not False)
+    return replace(context, settings=context.settings.replace(drafting=allowed))

@@ -79,9 +79,7 @@ class SemanticMerge(ConsolidationAgent):
         for old in relations.touching(self.store, merged.project, ids):
             outside = set(old.pair).difference(ids)
             if outside and old.relation_type == RELATED:
-                kept = old.model_dump(
-                    include={"strength", "confidence", "reasoning", "metadata", "created_at"}
-                )
+                kept = old.to_dict(only={"strength", "confidence", "reasoning", "metadata", "created_at"})
                 yield Relation.between(merged.project, merged.id, RELATED, outside.pop(), **kept)
 
 

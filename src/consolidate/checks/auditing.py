@@ -96,7 +96,7 @@ class Audit:
                 project, check, session, time, outcome, target = fields
                 if self.project in (project, projects.owner(self._store, project)):
                     event = {"check_id": check, "session": session, "outcome": outcome, "target": target}
-                    found[path] = CheckEvent.model_validate(
+                    found[path] = CheckEvent.from_dict(
                         event | {"project": self.project, "ts": timestamp(int(time))}
                     )
         return found

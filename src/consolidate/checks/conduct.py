@@ -173,7 +173,7 @@ class Conduct:
             "objected": total.objected,
             "stopped": self.stopped,
             "wide": self.is_wide,
-            "examples": [each.model_dump(exclude={"target"}) for each in total.examples[:LISTED_EXAMPLES]],
+            "examples": [each.to_dict(without={"target"}) for each in total.examples[:LISTED_EXAMPLES]],
             "verdict": self.verdict.value,
             "before": self.before.reply(),
             "since": self.since.reply(),

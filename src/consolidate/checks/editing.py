@@ -135,16 +135,14 @@ def find_check(context: Context, wanted: str) -> Conduct:
 
 
 def remove(context: Context, removed: Sequence[Conduct]) -> list[FileChange]:
-    changed = [each.check.model_copy(update={"status": CheckStatus.REMOVED}) for each in removed]
+    changed = [each.check.replace(status=CheckStatus.REMOVED) for each in removed]
     return save(context, removed[0].lesson, changed)
 
 
 def set_mode(context: Context, found: Offer, mode: CheckMode) -> list[FileChange]:
     """Advice never blocks, so for it `block` means `once`."""
     modes = (each.strongest_mode if mode is CheckMode.BLOCK else mode for each in found.conduct)
-    changed = [
-        each.check.model_copy(update={"mode": own}) for each, own in zip(found.conduct, modes, strict=True)
-    ]
+    changed = [each.check.replace(mode=own) for each, own in zip(found.conduct, modes, strict=True)]
     return save(context, found.lesson, changed)
 
 
@@ -154,11 +152,9 @@ def save(context: Context, lesson: Lesson, changed: Sequence[Check]) -> list[Fil
         stored = {(each.project, each.id): each for each in checks.find(context.store)}
         before, after = [], []
         for check in changed:
-            old = stored.get(
-                (check.project, check.id), check.model_copy(update={"status": CheckStatus.REMOVED})
-            )
+            old = stored.get((check.project, check.id), check.replace(status=CheckStatus.REMOVED))
             if (old.mode, old.status) != (check.mode, check.status):
-                before.append(old.model_dump(mode="json", include={"id", "mode", "status"}))
+                before.append(old.to_dict(only={"id", "mode", "status"}))
                 after.append(check)
         if after:
             log_action(context, lesson.project, "check", lesson.id, before=before)
@@ -170,8 +166,8 @@ def revert(context: Context, entry: Entry) -> None:
     stored = {
         each.id: each for each in (*checks.find(context.store), *checks.find(context.store, entry.project))
     }
-    rows = (dict(stored[old["id"]]) | old for old in entry.detail["before"] if old["id"] in stored)
-    _apply(context, entry.project, [Check.model_validate(row) for row in rows])
+    rows = (stored[old["id"]].to_dict() | old for old in entry.detail["before"] if old["id"] in stored)
+    _apply(context, entry.project, [Check.from_dict(row) for row in rows])
 
 
 def _apply(context: Context, project: str, changed: Sequence[Check]) -> list[FileChange]:
@@ -179,9 +175,7 @@ def _apply(context: Context, project: str, changed: Sequence[Check]) -> list[Fil
     # One that comes back must be written again.
     returning = {each.id for each in checks.find(store, project) if each.status is not CheckStatus.ACTIVE}
     updates = ({"changed_at": now} | ({"shared": False} if each.id in returning else {}) for each in changed)
-    store.apply(
-        checks.SaveChecks([each.model_copy(update=new) for each, new in zip(changed, updates, strict=True)])
-    )
+    store.apply(checks.SaveChecks([each.replace(**new) for each, new in zip(changed, updates, strict=True)]))
     plan = team_file.plan(context, project)
     store.apply(checks.SaveChecks(plan.checks))
     for change in () if context.dry_run else plan.files:

@@ -152,7 +152,7 @@ def plan(context: Context, project: str) -> Plan:
         # This person's own check outlasts a branch that lacks its line. A teammate's outlasts a slip in editing it.
         elif check.lesson in rewritten or not (check.own or result.faults or not files):
             update = {"status": CheckStatus.WITHDRAWN}
-        if (changed := check.model_copy(update=update)) != check:
+        if (changed := check.replace(**update)) != check:
             result.checks.append(changed)
     result.checks += arrived
     result.files = here.edited(add, drop) if here else []

@@ -36,7 +36,7 @@ def gated(agent: str, claim: Claim, result: Result) -> Result:
         return replace(result, summary=summary | {"uncertain": True, "changes": detail})
     work = Work(agent=agent, item=claim.item, payload=claim.payload)
     project = {"project": work.payload["project"]} if "project" in work.payload else {}
-    referral = question(REFERRAL, _key(work), work=work.model_dump(mode="json"), proposed=summary, **project)
+    referral = question(REFERRAL, _key(work), work=work.to_dict(), proposed=summary, **project)
     return Result(summary=summary | {"referred": True}, follow_ups=[referral])
 
 

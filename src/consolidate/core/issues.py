@@ -92,10 +92,10 @@ def approve(context: Context, issue_id: int) -> Report:
             f"Issue {issue_id} is not a change that waits for approval. See `consolidate issues list`."
         )
     _check_covered(context, issue)
-    work = Work.model_validate(issue.payload["work"])
+    work = Work.from_dict(issue.payload["work"])
     with context.store.transaction():
         context.queue.dismiss(issue_id, "approved")
-        approved = context.queue.create(work.model_copy(update={"payload": work.payload | {APPROVAL: True}}))
+        approved = context.queue.create(work.replace(payload=work.payload | {APPROVAL: True}))
     if work.agent not in context.agents:
         return Report(work.agent, notes=[f"{work.agent} makes the change when its program next runs it."])
     return _work_now(context, work.agent, approved)

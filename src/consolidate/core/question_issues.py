@@ -31,7 +31,7 @@ def passage_question(project: str, passage: str) -> Work:
 
 
 def missing_line_question(placement: Placement) -> Work:
-    payload = placement.model_dump(include={"project", "lesson", "worktree", "path"})
+    payload = placement.to_dict(only={"project", "lesson", "worktree", "path"})
     return question(MISSING_LINE, f"{placement.lesson}:{placement.worktree}", **payload)
 
 

@@ -48,7 +48,7 @@ def merge_adopted(
     # Switching branches can bring back an earlier wording. It is an edit only if HEAD does not have it.
     is_changed = line not in (lesson.text, *last_seen) and len(line) <= MAX_RULE_LENGTH
     if is_changed and (line not in wordings or (last_seen and not _is_committed(path, line))):
-        lesson = lesson.model_copy(update={"text": line})
+        lesson = lesson.replace(text=line)
     if not requested:
         return lesson, {path: line}
     if active:
@@ -76,8 +76,8 @@ def ready_for_removal(lesson: Lesson, content: bytes, line: Statement) -> Lesson
             "Take that out first."
         )
     if redact(line.text) != line.text:
-        origin = origin.model_copy(update={"source": lesson.origin.source})
-    return lesson.model_copy(update={"origin": origin})
+        origin = origin.replace(source=lesson.origin.source)
+    return lesson.replace(origin=origin)
 
 
 def file_of(site: Site, origin: Origin) -> Path:

@@ -131,7 +131,7 @@ def in_place(context: Context, lesson: Lesson, overlap: Overlap | None) -> Lesso
     if not overlap.reworded:
         return adopted
     context.store.apply(lessons.SaveLesson(adopted, context.now()))
-    log_change(context, adopted, reworded := adopted.model_copy(update={"text": lesson.text}))
+    log_change(context, adopted, reworded := adopted.replace(text=lesson.text))
     return reworded
 
 
@@ -145,7 +145,7 @@ def reword(
         old = find_lesson(context, wanted, project)
         if old.status is not LessonStatus.ACTIVE:
             raise UsageError(f"Lesson {old.id} is {old.status}. Restore it, or teach the new wording.")
-        lesson = _same_audience(context, old.model_copy(update={"text": text}))
+        lesson = _same_audience(context, old.replace(text=text))
         log_change(context, old, lesson)
         stage(context, lesson)
     return write_and_explain(context, lesson, asked_to_share=not old.personal, commit=commit)
@@ -162,7 +162,7 @@ def stage_retirement(context: Context, lesson: Lesson) -> Lesson:
     if lesson.status is LessonStatus.ACTIVE:
         places = written_in(context, lesson)
         log_action(context, lesson.project, "retire", lesson.id, status=lesson.status, places=places)
-        lesson = lesson.model_copy(update={"status": LessonStatus.RETIRED, "retired_in": None})
+        lesson = lesson.replace(status=LessonStatus.RETIRED, retired_in=None)
     stage(context, lesson)
     return lesson
 
@@ -182,7 +182,7 @@ def restore(
             raise UsageError(f"Lesson {old.id} was undone. Accept or teach it again to bring it back.")
         if old.status is not LessonStatus.ACTIVE:
             log_action(context, old.project, "restore", old.id, status=old.status)
-        lesson = _same_audience(context, old.model_copy(update={"status": LessonStatus.ACTIVE}), to)
+        lesson = _same_audience(context, old.replace(status=LessonStatus.ACTIVE), to)
         stage(context, lesson, to=to)
     return write_and_explain(context, lesson, asked_to_share=not old.personal, commit=commit)
 
@@ -212,11 +212,11 @@ def for_audience(
     if user or lesson.user_line or at_home:
         if to or paths or lesson.paths:
             raise UsageError("A user-level lesson goes to each tool's own file. Leave out --to and --paths.")
-        return lesson.model_copy(update={"personal": True, "user_line": lesson.line_id})
+        return lesson.replace(personal=True, user_line=lesson.line_id)
     if paths:
         site = answering_site(context, lesson)
-        lesson = lesson.model_copy(update={"paths": clean_globs(paths, site.worktree if site else None)})
-    return lesson.model_copy(update={"personal": personal or holds_home_path(lesson.text, context.home)})
+        lesson = lesson.replace(paths=clean_globs(paths, site.worktree if site else None))
+    return lesson.replace(personal=personal or holds_home_path(lesson.text, context.home))
 
 
 def holds_home_path(text: str, home: Path) -> bool:

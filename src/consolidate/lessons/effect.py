@@ -65,7 +65,7 @@ def measure_lessons(context: Context, found: Sequence[Lesson]) -> list[LessonEff
             lesson.created_at,
             gate_sessions=gate_sessions,
             doubtful=doubtful(lesson, evidence, read_by_model=read),
-        ).model_copy(update={"counted": how_counted(evidence, read_by_model=read)})
+        ).replace(counted=how_counted(evidence, read_by_model=read))
         measured.append(LessonEffect(lesson, effect, evidence, held[lesson.project]))
     return measured
 

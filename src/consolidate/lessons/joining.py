@@ -20,8 +20,8 @@ def join(context: Context, candidate: Candidate, lesson: Lesson) -> None:
         candidate.project,
         "join",
         lesson.id,
-        candidate=candidate.model_dump(mode="json", include={"id", "rank", "status", "created_at"}),
-        standing=candidate.standing.model_dump(mode="json", exclude={"contradicts", "written"}),
+        candidate=candidate.to_dict(only={"id", "rank", "status", "created_at"}),
+        standing=candidate.standing.to_dict(without={"contradicts", "written"}),
         moments=[moment.id for moment in moments],
     )
     evidence.hand_over(context.store, candidate, lesson.id)
@@ -35,13 +35,8 @@ def part(context: Context, entry: Entry) -> None:
     own = [held[key] for key in entry.detail["moments"] if key in held]
     if not own or candidates.get(context.store, entry.project, entry.detail["candidate"]["id"]):
         return
-    candidate = Candidate(
-        **entry.detail["candidate"],
-        project=entry.project,
-        headline=own[0].moment.headline,
-        evidence=tuple(own),
-        standing=entry.detail["standing"],
-    )
+    fields = {"project": entry.project, "headline": own[0].moment.headline, "evidence": own}
+    candidate = Candidate.from_dict(entry.detail["candidate"] | fields | {"standing": entry.detail["standing"]})
     evidence.take_back(context.store, candidate)
 
 

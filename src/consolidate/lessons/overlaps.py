@@ -112,19 +112,17 @@ def as_adopted(lesson: Lesson, overlap: Overlap) -> Lesson:
     line, file, site = overlap.statement, overlap.file, overlap.site
     if redact(line.text) != line.text:
         raise UsageError(f"{line.path}:{line.line} seems to hold a secret. Take that out first.")
-    lesson = lesson.model_copy(update={"text": clean_rule(line.text)})
+    lesson = lesson.replace(text=clean_rule(line.text))
     if line.line_id:
-        lesson = lesson.model_copy(update={"id": line.line_id})
+        lesson = lesson.replace(id=line.line_id)
     else:
         top = resolve(site.home) if file.user_level or not site.worktree else site.worktree
         name = os.path.relpath(line.path, top).replace(os.sep, "/")
-        lesson = lesson.model_copy(update={"origin": adopted.origin_of(read_limited(line.path), line, name)})
+        lesson = lesson.replace(origin=adopted.origin_of(read_limited(line.path), line, name))
     if file.user_level or not site.worktree:
-        return lesson.model_copy(update={"personal": True, "user_line": lesson.id})
+        return lesson.replace(personal=True, user_line=lesson.id)
     is_shared = line.path.is_relative_to(site.worktree) and not git.is_ignored(line.path)
-    return lesson.model_copy(
-        update={"personal": instructions.is_personal(line.path) or not (is_shared or line.line_id)}
-    )
+    return lesson.replace(personal=instructions.is_personal(line.path) or not (is_shared or line.line_id))
 
 
 def lesson_at(context: Context, project: str, line: Statement) -> Lesson | None:

@@ -178,7 +178,7 @@ class _Planner:
         if _is_edit(
             lesson, path, line, is_known=text in self._wordings.get(key, ()), was_here=bool(last_seen)
         ):
-            self._take_edit(lesson.model_copy(update={"text": text, "paths": paths}), path)
+            self._take_edit(lesson.replace(text=text, paths=paths), path)
         return line
 
     def _follow_status(
@@ -190,12 +190,12 @@ class _Planner:
             if commit := team.retiring_commit(
                 worktree, [Path(each.path) for each in own if each.path], lesson
             ):
-                self._save(lesson.model_copy(update={"status": LessonStatus.RETIRED, "retired_in": commit}))
+                self._save(lesson.replace(status=LessonStatus.RETIRED, retired_in=commit))
                 notes.append(f"Lesson {lesson.id} is retired, because commit {commit[:10]} removed its line.")
         elif (
             lesson.status is LessonStatus.RETIRED and holders and team.is_restored(worktree, holders, lesson)
         ):
-            self._save(lesson.model_copy(update={"status": LessonStatus.ACTIVE}))
+            self._save(lesson.replace(status=LessonStatus.ACTIVE))
             notes.append(f"Lesson {lesson.id} is active again, because a commit brought its line back.")
 
     def _take_edit(self, lesson: Lesson, place: Path | str) -> None:
@@ -238,14 +238,14 @@ class _Planner:
                 # The whole project is out of reach, as on a drive that is not mounted.
                 self._plan.after.append(placement)
             else:
-                self._plan.after.append(placement.model_copy(update={"state": PlacementState.MISSING}))
+                self._plan.after.append(placement.replace(state=PlacementState.MISSING))
 
 
 def _placements(site: Site, lesson: Lesson, own: list[Placement], lines: dict[Path, str]) -> list[Placement]:
     requested = any(each.state is PlacementState.PENDING for each in own)
     asked = requested or any(each.asked for each in own)
     if lesson.status is LessonStatus.ACTIVE and asked and not lines and not requested:
-        return [each.model_copy(update={"state": PlacementState.MISSING}) for each in own[:1]]
+        return [each.replace(state=PlacementState.MISSING) for each in own[:1]]
     here = partial(Placement, project=lesson.project, lesson=lesson.id, worktree=site.name, asked=asked)
     return [here(path=str(path), written=line, state=PlacementState.WRITTEN) for path, line in lines.items()]
 

@@ -40,9 +40,7 @@ class CandidateQuestion(Question):
 
     def worded(self, text: str) -> Self:
         """Return the same question about a new wording, which a yes then takes."""
-        question = type(self)(
-            self.context, self.candidate.model_copy(update={"headline": text}), self._opposites
-        )
+        question = type(self)(self.context, self.candidate.replace(headline=text), self._opposites)
         question._is_worded = True
         return question
 

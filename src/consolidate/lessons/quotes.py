@@ -78,7 +78,7 @@ def strike(context: Context, wanted: str, quote: str, *, project: str | None = N
             raise NotFoundError(
                 f"Lesson {lesson.id} counts no quote {quote}. `consolidate quotes {lesson.id}` lists them."
             )
-        struck = entry.moment.model_copy(update={"struck": True, "matched": False})
+        struck = entry.moment.replace(struck=True, matched=False)
         candidates.replace_moment(context.store, lesson.project, struck)
         log_action(
             context, lesson.project, "strike", lesson.id, moment=struck.id, matched=entry.moment.matched
@@ -89,5 +89,5 @@ def strike(context: Context, wanted: str, quote: str, *, project: str | None = N
 def revert_strike(context: Context, entry: Entry) -> None:
     for each in candidates.evidence_of(context.store, entry.project, entry.subject):
         if each.moment.id == entry.detail["moment"]:
-            moment = each.moment.model_copy(update={"struck": False, "matched": entry.detail["matched"]})
+            moment = each.moment.replace(struck=False, matched=entry.detail["matched"])
             candidates.replace_moment(context.store, entry.project, moment)

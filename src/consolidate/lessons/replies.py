@@ -16,9 +16,9 @@ from consolidate.text.terminal import counted
 
 def candidate_reply(candidate: Candidate) -> Reply:
     place = {"session", "turn", "ts"}
-    evidence = [each.moment.model_dump(include=place) | {"quote": each.quote} for each in candidate.evidence]
+    evidence = [each.moment.to_dict(only=place) | {"quote": each.quote} for each in candidate.evidence]
     named = {"id": candidate.id, "project": candidate.project, "headline": candidate.headline}
-    standing = candidate.standing.model_dump(mode="json", exclude={"doubt"})
+    standing = candidate.standing.to_dict(without={"doubt"})
     return named | candidate.summary() | standing | {"rule": candidate.rule, "evidence": evidence}
 
 
@@ -72,8 +72,8 @@ def _measured_reply(context: Context, measured: LessonEffect) -> Reply:
     lesson = measured.lesson
     placed = lessons.placements(context.store, lesson.project, lesson.id)
     files = [each.path for each in placed if each.path and each.state == "written"]
-    effect = measured.effect.model_dump(mode="json")
-    return lesson.model_dump(mode="json") | {"files": files, "effect": effect}
+    effect = measured.effect.to_dict()
+    return lesson.reply() | {"files": files, "effect": effect}
 
 
 def result_of(context: Context, written: WriteResult) -> AnswerResult:

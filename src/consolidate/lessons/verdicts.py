@@ -86,7 +86,7 @@ def accept(
             raise UsageError(f"That lesson is retired. `consolidate restore {old.id}` brings it back.")
         lesson = old or lesson_from(context, candidate, text)
         private = personal or bool(old and old.audience == "personal")
-        lesson = lesson.model_copy(update={"text": text or lesson.text})
+        lesson = lesson.replace(text=text or lesson.text)
         lesson = for_audience(context, lesson, personal=private, user=user, to=to, paths=paths)
         if old:
             log_change(context, old, lesson)
@@ -127,9 +127,7 @@ def has_lessons(context: Context, project: str) -> bool:
 
 
 def without_contradiction(candidate: Candidate) -> Candidate:
-    return candidate.model_copy(
-        update={"standing": candidate.standing.model_copy(update={"contradicts": None})}
-    )
+    return candidate.replace(standing=candidate.standing.replace(contradicts=None))
 
 
 def preview_accept(
@@ -176,7 +174,7 @@ def withdraw_copies(context: Context, lesson: Lesson) -> None:
     """Take a user-level lesson back from the other projects, and ask again there what it had settled."""
     for copy in lessons.copies(context.store, lesson):
         if copy.project != lesson.project:
-            undone = copy.model_copy(update={"status": LessonStatus.UNDONE, "user_line": None})
+            undone = copy.replace(status=LessonStatus.UNDONE, user_line=None)
             context.store.apply(lessons.SaveLesson(undone, context.now()))
             if twin := candidates.get(context.store, copy.project, copy.id):
                 set_verdict(context, twin, CandidateStatus.OPEN)
@@ -260,14 +258,14 @@ def _retire_replaced(context: Context, candidate: Candidate) -> dict[str, Any]:
     if (lesson := _replaced_by(context, candidate)) is None:
         return {}
     replaced = {"id": lesson.id, "places": written_in(context, lesson)}
-    stage(context, lesson.model_copy(update={"status": LessonStatus.RETIRED}))
+    stage(context, lesson.replace(status=LessonStatus.RETIRED))
     return {"replaced": replaced}
 
 
 def restore_replaced(context: Context, entry: Entry) -> None:
     replaced = entry.detail.get("replaced")
     if replaced and (lesson := lessons.get(context.store, entry.project, replaced["id"])):
-        stage(context, lesson.model_copy(update={"status": LessonStatus.ACTIVE}), back_to=replaced["places"])
+        stage(context, lesson.replace(status=LessonStatus.ACTIVE), back_to=replaced["places"])
 
 
 def _change_verdict(
@@ -282,14 +280,14 @@ def _change_verdict(
         if candidate.status is not status:
             log_action(context, candidate.project, action, candidate.id, status=candidate.status)
             set_verdict(context, candidate, status)
-    return candidate.model_copy(update={"status": status})
+    return candidate.replace(status=status)
 
 
 def _settle_elsewhere(context: Context, candidate: Candidate, lesson: Lesson) -> None:
     have_it = {copy.project for copy in lessons.copies(context.store, lesson)}
     for twin in recurrence(context, candidate.project, candidate.headline).candidates:
         if twin.project not in have_it:
-            copy = lesson.model_copy(update={"id": twin.id, "project": twin.project})
+            copy = lesson.replace(id=twin.id, project=twin.project)
             context.store.apply(lessons.SaveLesson(copy, context.now()))
             set_verdict(context, twin, CandidateStatus.ACCEPTED)
 

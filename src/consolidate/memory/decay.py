@@ -85,12 +85,10 @@ def timed(memory: Memory, model: str, judged_at: float = math.inf) -> Memory:
     """Set the times at which a note next needs a look, given the score at which it was last judged."""
     decays = memory.fades and memory.status is MemoryStatus.ACTIVE
     ahead = [threshold for threshold in THRESHOLDS if decays and threshold <= judged_at]
-    return memory.model_copy(
-        update={
-            "decay_model": model,
-            "check_at": crossing(memory, ahead[0], model) if ahead else None,
-            "urgent_at": crossing(memory, URGENT, model) if URGENT in ahead else None,
-        }
+    return memory.replace(
+        decay_model=model,
+        check_at=crossing(memory, ahead[0], model) if ahead else None,
+        urgent_at=crossing(memory, URGENT, model) if URGENT in ahead else None,
     )
 
 
@@ -99,7 +97,7 @@ def used(memory: Memory, now: float, model: str) -> Memory:
     update: dict[str, object] = {"use_count": memory.use_count + 1, "last_used": now}
     if not memory.live:
         update |= {"status": MemoryStatus.ACTIVE, "reason": None, "successor": None}
-    return timed(memory.model_copy(update=update), model)
+    return timed(memory.replace(**update), model)
 
 
 def promotion_criteria(note: Memory, now: float, model: str) -> list[str]:

@@ -160,12 +160,12 @@ def _save_memories(context: Context, project: str, batch: list[Memory], result: 
                 store.apply(memories.DropMemories([old]))
                 added.append(memory)
             elif memory.id in edits and edits[memory.id] not in taken:
-                added.append(memory.model_copy(update={"id": edits[memory.id]}))
+                added.append(memory.replace(id=edits[memory.id]))
                 stale = [each for each in memories.latest(store, project, [old.id]) if not each.merged]
                 changed += [(each, each.archived(Reason.SUPERSEDED, edits[memory.id])) for each in stale]
             elif memory.id not in edits and memory.use_count > old.use_count and old.live:
                 use = {"use_count": memory.use_count, "last_used": max(old.last_used, memory.last_used)}
-                store.apply(memories.UpdateState([(old, decay.timed(old.model_copy(update=use), model))]))
+                store.apply(memories.UpdateState([(old, decay.timed(old.replace(**use), model))]))
         store.apply(
             LoggedChange(project=project, action="import", at=context.now(), added=added, changed=changed)
         )

@@ -56,7 +56,7 @@ def undo_change(context: Context, change_id: int) -> MemoryChange:
         if change.undone:
             raise UsageError(f"Change {change_id} is already undone.")
         _take_back(context, change)
-    return change.model_copy(update={"undone": True})
+    return change.replace(undone=True)
 
 
 def _take_back(context: Context, change: MemoryChange) -> None:
@@ -92,7 +92,7 @@ def _take_back(context: Context, change: MemoryChange) -> None:
 
 def _restored(context: Context, change: MemoryChange, memory: Memory) -> Memory:
     status, reason = change.before[memory.id]
-    earlier = memory.model_copy(update={"status": status, "reason": reason, "successor": None})
+    earlier = memory.replace(status=status, reason=reason, successor=None)
     # A note that the person took out of the archive stays out, until a use starts its decay afresh.
     return earlier if change.action == "expire" else decay.timed(earlier, context.settings.memory.decay_model)
 
@@ -111,7 +111,7 @@ def _unmerged(
     for source in sources:
         use = {"use_count": source.use_count + uses, "last_used": merged.last_used} if uses else {}
         source = decay.timed(
-            source.model_copy(update={"apart": change.id, **use}), context.settings.memory.decay_model
+            source.replace(**{"apart": change.id, **use}), context.settings.memory.decay_model
         )
         overruled = merged.reason in (Reason.SUPERSEDED, Reason.WITHDRAWN)
         found.append(

@@ -59,7 +59,7 @@ def with_standing(
         if standing.written:
             # A written rule that is still repeated is worth a question. One that was just written on request is not.
             asked = candidate.sessions >= RECURRING_SESSIONS or (asked and not candidate.outright)
-        placed.append(candidate.model_copy(update={"standing": standing.model_copy(update={"asked": asked})}))
+        placed.append(candidate.replace(standing=standing.replace(asked=asked)))
     return [*placed, *best[_COMPARED:]]
 
 
@@ -92,7 +92,7 @@ def after_verdicts(candidates: Sequence[Candidate]) -> dict[str, Standing]:
     """Return the standing of each open candidate whose doubt the project's rejections have changed."""
     rejected = [each.headline for each in candidates if each.status is CandidateStatus.REJECTED]
     return {
-        each.id: each.standing.model_copy(update={"doubt": doubt})
+        each.id: each.standing.replace(doubt=doubt)
         for each in candidates
         if each.status is CandidateStatus.OPEN
         and (doubt := _doubt(each.headline, rejected)) != each.standing.doubt

@@ -99,4 +99,4 @@ def _issue(row: dict[str, Any], now: float) -> Issue:
         "created_at": timestamp(row["created_at"]),
         "history": [Event(at=timestamp(at), event=event, detail=detail) for at, event, detail in events],
     }
-    return Issue.model_validate(row | decoded)
+    return Issue.from_dict(row | decoded)

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from statistics import fmean
 
-from pydantic import Field
-
 from consolidate.records.base import Record
 from consolidate.records.moments import Kind, Moment, Outcome
 
@@ -74,7 +72,7 @@ class Candidate(Record):
     status: CandidateStatus = CandidateStatus.OPEN
     created_at: str
     evidence: tuple[Evidence, ...]
-    standing: Standing = Field(default_factory=Standing)
+    standing: Standing = Standing()
     trace: tuple[str, ...] = ()
 
     @property

@@ -1,10 +1,9 @@
 """Checks, and what they have found."""
 
 import json
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated, Any, Literal, Self
-
-from pydantic import AfterValidator, Field, StringConstraints, ValidationError, model_validator
+from typing import Any, Literal
 
 from consolidate.errors import UsageError
 from consolidate.records.base import Record
@@ -17,77 +16,78 @@ OCCASIONS = ("run", "edit", "read", "stop")
 _ONLY_WITH = {"with": "run", "without": "run", "except": "run", "text": "run", "files": "run", "adds": "edit"}
 
 
-def _plain(text: str) -> str:
+def _text(text: str) -> str:
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"each string may have at most {MAX_LENGTH} characters")
     if not text.strip() or "\n" in text or printable(text) != text:
         raise ValueError("must be one line of plain text")
     return text
 
 
+def _name(text: str) -> str:
+    return _text(text).strip()
+
+
 def _command(text: str) -> str:
-    if text.strip().startswith("-") or any(mark in text for mark in ("&&", "|", ";", "^", ".*", "\\")):
+    if _name(text).startswith("-") or any(mark in text for mark in ("&&", "|", ";", "^", ".*", "\\")):
         raise ValueError(
             "must be the leading words of one command, such as git push, and no regular expression"
         )
     return " ".join(text.split())
 
 
-_Text = Annotated[str, StringConstraints(max_length=MAX_LENGTH), AfterValidator(_plain)]
-_Texts = Annotated[list[_Text], Field(min_length=1, max_length=MAX_ITEMS)]
-_Names = Annotated[
-    list[Annotated[_Text, AfterValidator(str.strip)]], Field(min_length=1, max_length=MAX_ITEMS)
-]
-_Commands = Annotated[
-    list[Annotated[_Text, AfterValidator(_command)]], Field(min_length=1, max_length=MAX_ITEMS)
-]
+KEYS: dict[str, Callable[[str], str] | None] = {
+    "run": _command,
+    "edit": _name,
+    "read": _name,
+    "stop": None,
+    "with": _name,
+    "without": _name,
+    "except": _command,
+    "text": _text,
+    "files": _name,
+    "branch": _name,
+    "adds": _text,
+    "changed": _name,
+    "unless_ran": _command,
+    "unless_changed": _name,
+    "unless_read": _name,
+    "advice": None,
+}
+"""The closed form of a check: what reads each string of a key's list, or None for a key that is just `true`."""
 
 
-class _Form(Record):
-    """The closed form of a check. docs/checks.md says what each key means."""
-
-    run: _Commands | None = None
-    edit: _Names | None = None
-    read: _Names | None = None
-    stop: Literal[True] | None = None
-    with_: _Names | None = Field(None, alias="with")
-    without: _Names | None = None
-    except_: _Commands | None = Field(None, alias="except")
-    text: _Texts | None = None
-    files: _Names | None = None
-    branch: _Names | None = None
-    adds: _Texts | None = None
-    changed: _Names | None = None
-    unless_ran: _Commands | None = None
-    unless_changed: _Names | None = None
-    unless_read: _Names | None = None
-    advice: Literal[True] | None = None
-
-    @model_validator(mode="after")
-    def _has_one_occasion(self) -> Self:
-        given = self.model_dump(by_alias=True, exclude_none=True)
-        if len(given.keys() & OCCASIONS) != 1:
-            raise ValueError("it needs exactly one of run, edit, read and stop")
-        for key, occasion in _ONLY_WITH.items():
-            if key in given and occasion not in given:
-                raise ValueError(f"{key} goes only with {occasion}")
-        return self
-
-
-KEYS = [field.alias or name for name, field in _Form.model_fields.items()]
+def _value(key: str, value: object) -> object:
+    if (read := KEYS[key]) is None:
+        if value is not True:
+            raise ValueError("must be true")
+        return value
+    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+        raise ValueError("must be a list of strings")
+    if not 1 <= len(value) <= MAX_ITEMS:
+        raise ValueError(f"must have from 1 to {MAX_ITEMS} strings")
+    return list(map(read, value))
 
 
 def definition_from(given: object) -> dict[str, Any]:
     """Return a check's definition with its keys in order, or raise `UsageError` with what is wrong."""
     if not isinstance(given, dict):
         raise UsageError('a check is a JSON object, such as {"run": ["git push"], "with": ["--force"]}')
-    try:
-        return _Form.model_validate(given, strict=True).model_dump(by_alias=True, exclude_none=True)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        key, cause = "".join(map(str, fault["loc"][:1]))[:40], fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "extra_forbidden":
-            raise UsageError(f"{key!r} is no key of a check. The keys are {', '.join(KEYS)}") from None
-        cause = "must be a list of strings" if fault["type"] in ("list_type", "string_type") else cause
-        raise UsageError(f"{key}: {cause}" if key else cause) from None
+    for key in given:
+        if key not in KEYS:
+            raise UsageError(f"{key[:40]!r} is no key of a check. The keys are {', '.join(KEYS)}")
+    definition = {}
+    for key in (key for key in KEYS if given.get(key) is not None):
+        try:
+            definition[key] = _value(key, given[key])
+        except ValueError as error:
+            raise UsageError(f"{key}: {error}") from None
+    if len(definition.keys() & OCCASIONS) != 1:
+        raise UsageError("it needs exactly one of run, edit, read and stop")
+    for key, occasion in _ONLY_WITH.items():
+        if key in definition and occasion not in definition:
+            raise UsageError(f"{key} goes only with {occasion}")
+    return definition
 
 
 def check_id(lesson: str, definition: dict[str, Any]) -> str:

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from consolidate.records.base import Record
+import msgspec
+
+from consolidate.records.exported import Exported
 
 
-class FileChange(Record):
+class FileChange(Exported):
     path: Path
     before: bytes | None
     """What the file held when the change was planned, or None if it did not exist."""
@@ -14,3 +16,10 @@ class FileChange(Record):
     """True if the file goes, in which case `after` is empty."""
     spare_folders: tuple[Path, ...] = ()
     """Folders that go with a removed file if they are then empty, innermost first."""
+
+    def __post_init__(self) -> None:
+        for name in ("before", "after"):
+            # msgspec would take text for base64.
+            if isinstance(content := getattr(self, name), str):
+                msgspec.structs.force_setattr(self, name, content.encode())
+        super().__post_init__()

@@ -3,9 +3,10 @@
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from pydantic import Field
+from msgspec import field
 
 from consolidate.records.base import Record
+from consolidate.records.exported import Exported
 
 PERSON = "person"
 """Stands in the place of an agent's name on issues that only the person can settle."""
@@ -26,12 +27,12 @@ class Priority(IntEnum):
     IDLE = 4
 
 
-class Work(Record):
+class Work(Exported):
     """An item that needs an agent's attention. Filed in the queue, it becomes an issue."""
 
     agent: str
     item: str
-    payload: dict[str, Any] = Field(default_factory=dict)
+    payload: dict[str, Any] = field(default_factory=dict)
     labels: tuple[str, ...] = ()
     priority: Priority = Priority.NORMAL
     needs: tuple[int, ...] = ()

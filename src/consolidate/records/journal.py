@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field
+from msgspec import field
 
 from consolidate.records.base import Record
 
@@ -12,6 +12,6 @@ class Entry(Record):
     action: str
     subject: str
     """The id of what was changed."""
-    detail: dict[str, Any] = Field(default_factory=dict)
+    detail: dict[str, Any] = field(default_factory=dict)
     """What undoing needs to know of the state before."""
     at: str

@@ -1,9 +1,7 @@
 """Lessons, and where each is written."""
 
-import json
 from enum import StrEnum
-
-from pydantic import Field, computed_field, field_validator
+from typing import Any
 
 from consolidate import tools
 from consolidate.records.base import Record
@@ -62,21 +60,16 @@ class Lesson(Record):
     status: LessonStatus = LessonStatus.ACTIVE
     personal: bool = False
     created_at: str
-    user_line: str | None = Field(default=None, exclude=True)
+    user_line: str | None = None
     """Set for a user-level lesson: the id of its line, which its copies in all other projects share.
 
     Each project has a copy, so that its evidence, rules and effect stay its own.
     """
     paths: tuple[str, ...] = ()
     """Globs from the project's root. With none, the rule holds everywhere."""
-    origin: Origin | None = Field(default=None, exclude=True)
-    retired_in: str | None = Field(default=None, exclude=True)
+    origin: Origin | None = None
+    retired_in: str | None = None
     """The commit whose removal of the line was followed."""
-
-    @field_validator("paths", "origin", mode="before")
-    @classmethod
-    def _from_column(cls, value: object) -> object:
-        return json.loads(value) if isinstance(value, str) else value
 
     @property
     def line(self) -> str:
@@ -88,10 +81,12 @@ class Lesson(Record):
     def line_id(self) -> str:
         return self.user_line or self.id
 
-    @computed_field  # type: ignore[prop-decorator]
     @property
     def audience(self) -> str:
         return "user" if self.user_line else "personal" if self.personal else "team"
+
+    def reply(self) -> dict[str, Any]:
+        return self.to_dict(without={"user_line", "origin", "retired_in"}) | {"audience": self.audience}
 
 
 class PlacementState(StrEnum):

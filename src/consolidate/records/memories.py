@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any, Self
 
-from pydantic import Field
+from msgspec import field
 
 from consolidate.records.base import Record
 from consolidate.text.digests import digest
@@ -50,7 +50,7 @@ class Memory(Record):
     """Where it came from. For a chunk, its file's path."""
     context: str | None = None
     """For a chunk, the headings above it."""
-    extra: dict[str, Any] = Field(default_factory=dict)
+    extra: dict[str, Any] = field(default_factory=dict)
     title: str | None = None
     module: str | None = None
     source_type: str | None = None
@@ -93,7 +93,7 @@ class Memory(Record):
 
     def archived(self, reason: Reason, successor: str | None = None) -> Self:
         state = {"status": MemoryStatus.ARCHIVED, "reason": reason, "successor": successor}
-        return self.model_copy(update=state | {"urgent_at": None, "check_at": None})
+        return self.replace(**state | {"urgent_at": None, "check_at": None})
 
 
 class Relation(Record):
@@ -105,7 +105,7 @@ class Relation(Record):
     strength: float = 1.0
     confidence: float | None = None
     reasoning: str = ""
-    metadata: dict[str, Any] = Field(default_factory=dict)
+    metadata: dict[str, Any] = field(default_factory=dict)
     created_at: float
 
     @classmethod
@@ -148,7 +148,7 @@ class MemoryChange(Record):
     project: str
     action: str
     added: tuple[str, ...] = ()
-    before: dict[str, tuple[MemoryStatus, Reason | None]] = Field(default_factory=dict)
+    before: dict[str, tuple[MemoryStatus, Reason | None]] = field(default_factory=dict)
     """The earlier status and reason of each memory that it changed."""
     links: tuple[tuple[str, str, str], ...] = ()
     at: str

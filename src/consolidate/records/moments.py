@@ -27,7 +27,7 @@ class Outcome(StrEnum):
     NONE = "none"
 
 
-class Moment(Record):
+class Moment(Record, omit_defaults=True):
     """The part of a turn that may be a ruling."""
 
     id: str
@@ -90,7 +90,7 @@ class Match(NamedTuple):
     """It has the lesson's subject too, and is not merely near."""
 
 
-class Cluster(Record):
+class Cluster(Record, omit_defaults=True):
     """Moments that state the same rule."""
 
     headline: str

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import Field
+from msgspec import field
 
 from consolidate.records.base import Record
 
@@ -68,7 +68,7 @@ class Violation(Record):
     """The rule or fact to blame, if there is one."""
 
 
-class Rewrite(Record):
+class Rewrite(Record, omit_defaults=True):
     rewrite_id: str
     mode: Mode
     original: str
@@ -101,7 +101,7 @@ class Channel(StrEnum):
     REPLAY = "replay"
 
 
-class Audit(Record):
+class Audit(Record, omit_defaults=True):
     """A stored rewrite, with what happened after it."""
 
     rewrite: Rewrite
@@ -147,10 +147,10 @@ class Rulebook(Record):
 
     project: str
     version: int = 0
-    files: dict[str, str] = Field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
     facts: tuple[Fact, ...] = ()
-    revisions: dict[str, tuple[int, str]] = Field(default_factory=dict)
+    revisions: dict[str, tuple[int, str]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     packed: bytes = b""
     seen: str = ""

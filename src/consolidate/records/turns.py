@@ -1,7 +1,4 @@
-"""Projects, and the turns that a person typed in them.
-
-These are no pydantic models: reading makes them by the hundred thousand, and `turns` starts without pydantic.
-"""
+"""Projects, and the turns that a person typed in them."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum

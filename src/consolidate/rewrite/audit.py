@@ -64,12 +64,10 @@ class Auditor:
             brought.update(rule.id for rule in audit.rewrite.rules)
             later = turns[n + 1 :]
             rules = (change for change in audit.rewrite.changes if change.kind == "rule")
-            yield audit.model_copy(
-                update={
-                    "turn_key": turn.key,
-                    "restated": tuple(rule.id for rule in rules if any(self._states(t, rule) for t in later)),
-                    "corrected": bool(later) and later[0].key in self._corrections,
-                }
+            yield audit.replace(
+                turn_key=turn.key,
+                restated=tuple(rule.id for rule in rules if any(self._states(t, rule) for t in later)),
+                corrected=bool(later) and later[0].key in self._corrections,
             )
 
     def _states(self, turn: Turn, rule: AddedLine) -> bool:
@@ -119,7 +117,7 @@ class Auditor:
         if entry["rule_set"] != self._engine.version:
             # Its rules may have been reworded since, which would look like invention.
             violations = tuple(each for each in rewrite.violations if each.id)
-            rewrite = rewrite.model_copy(update={"rule_set": entry["rule_set"], "violations": violations})
+            rewrite = rewrite.replace(rule_set=entry["rule_set"], violations=violations)
         return Audit(rewrite=rewrite, via=Channel.HOOK)
 
 

@@ -111,7 +111,7 @@ def advance(book: Rulebook, files: Mapping[str, str], now: str) -> tuple[Ruleboo
     compiled = compile_rules(files, book.revisions)._asdict()
     compiled["packed"] = compiled.pop("ruleset").packed
     is_new = files != book.files or not book.packed
-    after = book.model_copy(update=compiled | {"version": book.version + is_new, "files": dict(files)})
+    after = book.replace(**compiled | {"version": book.version + is_new, "files": dict(files)})
     if not is_new:
         return after, None
     old, new = ({rule.id: rule.version for rule in each.rules} for each in (book, after))

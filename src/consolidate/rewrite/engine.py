@@ -137,4 +137,4 @@ def cause_of(error: Exception) -> str:
 
 
 def failed(rewrite: Rewrite, cause: str) -> Rewrite:
-    return rewrite.model_copy(update={"sent": rewrite.original, "decision": Decision.FAILED, "error": cause})
+    return rewrite.replace(sent=rewrite.original, decision=Decision.FAILED, error=cause)

@@ -82,7 +82,7 @@ def _rewrite(context: Context, prompt: Prompt, mode: Mode | None) -> RewriteResu
         except StoreError as error:
             # A change that is not on record could be neither audited nor traced.
             rewrite = failed(rewrite, str(error))
-    return RewriteResult(rewrite.model_copy(update={"error": refused}) if refused else rewrite, notes)
+    return RewriteResult(rewrite.replace(error=refused) if refused else rewrite, notes)
 
 
 def _masked(rewrite: Rewrite) -> Rewrite:
@@ -90,20 +90,15 @@ def _masked(rewrite: Rewrite) -> Rewrite:
         return redact(text.encode("utf-8", "replace").decode())
 
     original = mask(rewrite.original)
-    changes = tuple(change.model_copy(update={"text": mask(change.text)}) for change in rewrite.changes)
+    changes = tuple(change.replace(text=mask(change.text)) for change in rewrite.changes)
     proposed = extend(original, [change.text for change in changes])
-    return rewrite.model_copy(
-        update={
-            "original": original,
-            "proposed": proposed,
-            "sent": original if rewrite.sent == rewrite.original else proposed,
-            "changes": changes,
-            "evidence": tuple(
-                e.model_copy(update={"proof": tuple(map(mask, e.proof))}) for e in rewrite.evidence
-            ),
-            # Found afresh, since a secret that spans sentences is only recognised whole.
-            "preserved": tuple(preserved(original, proposed)) if changes else (),
-        }
+    return rewrite.replace(
+        original=original,
+        proposed=proposed,
+        sent=original if rewrite.sent == rewrite.original else proposed,
+        changes=changes,
+        evidence=tuple(e.replace(proof=tuple(map(mask, e.proof))) for e in rewrite.evidence),
+        preserved=tuple(preserved(original, proposed)) if changes else (),
     )
 
 
@@ -123,7 +118,7 @@ def report(context: Context, book: Rulebook) -> dict[str, Any]:
 
 
 def audit_reply(audit: Audit) -> dict[str, Any]:
-    return audit.rewrite.model_dump(mode="json") | audit.model_dump(mode="json", exclude={"rewrite"})
+    return audit.rewrite.to_dict() | audit.to_dict(without={"rewrite"})
 
 
 def audits(context: Context, names: Sequence[str]) -> list[Audit]:

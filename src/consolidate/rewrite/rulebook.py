@@ -101,10 +101,10 @@ class RuleFiles:
         if self.digest == self.book.seen:
             return self.book, Result(summary={}, changes=self._guards, views=views)
         book, change, error = self._compile()
-        book = book.model_copy(update={"seen": self.digest, "error": error})
+        book = book.replace(seen=self.digest, error=error)
         notes = [f"{error}. The last good rules stay in force."] if error else []
         if change and (book.gate or book.mode is Mode.APPLY or book.reminders):
-            book = book.model_copy(update={"gate": (gate := gate_for(self._context, book))})
+            book = book.replace(gate=(gate := gate_for(self._context, book)))
             if not gate.passed:
                 notes.append(
                     f"{book.project} is in shadow until its rules pass the gate again: {gate.reason}"
@@ -123,7 +123,7 @@ class RuleFiles:
                 book, change = advance(self.book, self._with_lessons(self.book.files), now)
             except RuleError:
                 book, change = self.book, None
-        return book, change and change.model_copy(update={"diff": redact(change.diff)}), error
+        return book, change and change.replace(diff=redact(change.diff)), error
 
     def _read(self) -> dict[str, str]:
         found = {}

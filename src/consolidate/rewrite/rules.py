@@ -197,7 +197,7 @@ def add_fact(
         change = FileChange(path=path, before=before, after=_appended(before or b"", lines, path))
         if context.store.scratch:
             fields = {"subject": subject, "relation": relation, "value": value, "private": private}
-            return Fact(id=key, origin=FACTS_FILE, source=source, **fields), change
+            return Fact.from_dict(fields | {"id": key, "origin": FACTS_FILE, "source": source}), change
         if lines:
             replace_private(path, change.after)
         [fact] = [fact for fact in current_rulebook(context, project).facts if fact.id == key]
@@ -249,7 +249,7 @@ def _set_reminder(context: Context, project: str, lesson: str, on: bool) -> Rule
 
 def _update(context: Context, project: str, **fields: object) -> Rulebook:
     with context.store.transaction():
-        book = rewrites.rulebook(context.store, project).model_copy(update=fields)
+        book = rewrites.rulebook(context.store, project).replace(**fields)
         context.store.apply(rewrites.SaveRulebook(book))
         views.render(context.store, snapshot_view(project))
     return book

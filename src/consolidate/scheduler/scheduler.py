@@ -191,8 +191,8 @@ class Scheduler:
         named = [spool.transcript_of(str(context.store.folder), report) for report in reports]
         if not (files := [path for path in dict.fromkeys(named) if _is_file(path)]):
             return context
-        sources = sources.model_copy(update={"also": (*sources.also, *files)})
-        return replace(context, settings=context.settings.model_copy(update={"sources": sources}))
+        sources = sources.replace(also=(*sources.also, *files))
+        return replace(context, settings=context.settings.replace(sources=sources))
 
 
 def _is_file(path: str) -> bool:

@@ -114,4 +114,4 @@ class Workspace:
         done = prompts.rewrite_prompt(
             nullcontext(self._context), prompt, mode=chosen, session=session, model=model
         )
-        return done.rewrite.model_dump(mode="json")
+        return done.rewrite.to_dict()

@@ -42,7 +42,7 @@ def _memory_row(context: Context, memory: Memory) -> Reply:
         return (
             {"type": "memory"} | row | {"extra": memory.extra, "merged": memory.merged, "apart": memory.apart}
         )
-    described = memory.model_dump(include={"source_type", "module", "title"})
+    described = memory.to_dict(only={"source_type", "module", "title"})
     return {"type": "chunk"} | row | {"source_path": memory.source, "layer": memory.layer} | described
 
 
@@ -96,8 +96,8 @@ def _load_row(
     fields = dict(row)
     if (kind := str(fields.pop("type", None))) in ("memory", "chunk"):
         times = import_rows.MemoryRow.model_validate(fields).model_dump(include={"created_at", "last_used"})
-        memory = Memory.model_validate(
-            {name: fields[name] for name in Memory.model_fields if name in fields}
+        memory = Memory.from_dict(
+            {name: fields[name] for name in Memory.__struct_fields__ if name in fields}
             | times
             | {"urgent_at": None}
         )
@@ -140,7 +140,7 @@ def _bead(issue: Issue, prefix: str, needs: list[int]) -> dict[str, Any]:
         "created_at": issue.created_at,
         "updated_at": last.at,
         "source_system": PREFIX,
-        "metadata": issue.model_dump(mode="json", include={"item", "payload", "attempts", "result"}),
+        "metadata": issue.to_dict(only={"item", "payload", "attempts", "result"}),
     }
     if issue.error:
         bead["notes"] = issue.error

@@ -32,4 +32,4 @@ def issue_reply(issue: Issue) -> Reply:
     path, project = issue.payload.get("path"), issue.project
     place = f": {path}" if path and issue.agent != PERSON else f" in {project}" if project else ""
     failed = issue.status is Status.BLOCKED or (issue.status is Status.OPEN and issue.attempts > 0)
-    return issue.model_dump(mode="json") | {"text": describe_agent(issue.agent) + place, "failed": failed}
+    return issue.to_dict() | {"text": describe_agent(issue.agent) + place, "failed": failed}

@@ -33,13 +33,11 @@ def stories_reply(context: Context) -> Reply:
     reply = effect_reply(context, report)
     for story, measured in zip(reply["lessons"], report.lessons, strict=True):
         lesson = measured.lesson
-        story["placement"] = places[lesson.project, lesson.id].model_dump()
+        story["placement"] = places[lesson.project, lesson.id].to_dict()
         story["quotes"] = _quotes(measured)
         story["reminder"] = _reminder(context, lesson)
         story["checks"] = [check_reply(each) for each in checks.conduct if each.lesson == lesson]
-    retired = [
-        each.model_dump(mode="json") for each in list_lessons(context) if each.status is LessonStatus.RETIRED
-    ]
+    retired = [each.reply() for each in list_lessons(context) if each.status is LessonStatus.RETIRED]
     setups = install.setups(context.home, context.env).values()
     hooks = any(has_hooks(setup, context.store.folder) for setup in setups)
     return reply | {"retired": retired, "faults": checks.faults, "hooks": hooks}

@@ -75,7 +75,7 @@ def _revert_verdict(context: Context, entry: Entry) -> None:
 
 def _revert_lesson(context: Context, entry: Entry, **before: object) -> Lesson:
     [lesson] = lessons.find(context.store, entry.project, id_prefix=entry.subject)
-    earlier = lesson.model_copy(update=before)
+    earlier = lesson.replace(**before)
     if earlier.status is LessonStatus.UNDONE or earlier.user_line is None:
         withdraw_copies(context, lesson)
     stage(context, earlier, back_to=entry.detail.get("places", ()))

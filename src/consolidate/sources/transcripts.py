@@ -70,7 +70,7 @@ def _read(path: Path, before: Cursor, options: ReadOptions) -> Reading:
     encoding = known if noted.encoding == "utf-8" else noted.encoding
 
     items = [f"{t.key} {t.model} {t.input_tokens} {t.output_tokens}" for t in dialogue.turns]
-    items += [moment.model_dump_json() for moment in dialogue.moments]
+    items += [moment.to_json() for moment in dialogue.moments]
     given = before.already_given(items)
     turns = tuple(turn.finish(reader.tool) for turn in dialogue.turns[given:])
     moments = tuple(dialogue.moments[given:])

@@ -27,9 +27,10 @@ def find(
             (project, status, id_prefix),
         )
         found = [
-            Candidate(
-                **row | {"standing": json.loads(row["standing"]), "trace": json.loads(row["trace"])},
-                evidence=evidence_of(store, row["project"], row["id"]),
+            Candidate.from_dict(
+                row
+                | {name: json.loads(row[name]) for name in ("standing", "trace")}
+                | {"evidence": evidence_of(store, row["project"], row["id"])}
             )
             for row in rows
         ]
@@ -53,7 +54,7 @@ def evidence_of(store: Store, project: str, owner: str, *, typed: bool = False) 
         f"SELECT moment, quote FROM evidence WHERE project = ? AND owner = ? AND {_COUNTS if typed else 1}",
         (project, owner),
     )
-    evidence = [Evidence(moment=Moment.model_validate_json(moment), quote=quote) for moment, quote in rows]
+    evidence = [Evidence(moment=Moment.from_json(moment), quote=quote) for moment, quote in rows]
     return tuple(sorted(evidence, key=lambda entry: entry.moment.order))
 
 
@@ -61,7 +62,7 @@ def owned_moments(store: Store, project: str, *, typed: bool = False) -> dict[st
     owned = defaultdict(list)
     sql = f"SELECT owner, moment FROM evidence WHERE project = ? AND {_COUNTS if typed else 1}"
     for owner, moment in store.execute(sql, (project,)):
-        owned[owner].append(Moment.model_validate_json(moment))
+        owned[owner].append(Moment.from_json(moment))
     return dict(owned)
 
 
@@ -77,7 +78,7 @@ def replace_moment(store: Store, project: str, moment: Moment) -> None:
     """Change the copy of a moment that is kept as evidence."""
     store.execute(
         "UPDATE evidence SET moment = ? WHERE project = ? AND moment_id = ?",
-        (moment.model_dump_json(), project, moment.id),
+        (moment.to_json(), project, moment.id),
     )
     projects.revise(store, project, "verdicts")
 
@@ -85,7 +86,7 @@ def replace_moment(store: Store, project: str, moment: Moment) -> None:
 def set_standings(store: Store, project: str, standings: Mapping[str, Standing]) -> None:
     store.execute_many(
         "UPDATE candidates SET standing = ? WHERE project = ? AND id = ?",
-        [(standing.model_dump_json(), project, key) for key, standing in standings.items()],
+        [(standing.to_json(), project, key) for key, standing in standings.items()],
     )
 
 
@@ -135,7 +136,7 @@ class SaveCandidates:
                     c.headline,
                     c.rank,
                     c.created_at,
-                    c.standing.model_dump_json(),
+                    c.standing.to_json(),
                     json.dumps(c.trace),
                 )
                 for c in self.open
@@ -145,7 +146,7 @@ class SaveCandidates:
         store.execute_many(
             "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?)",
             [
-                (self.project, e.moment.id, owner, e.moment.turn_key, e.moment.model_dump_json(), e.quote)
+                (self.project, e.moment.id, owner, e.moment.turn_key, e.moment.to_json(), e.quote)
                 for owner, evidence in owners.items()
                 for e in evidence
             ],

@@ -45,7 +45,7 @@ def enforced(store: Store, everywhere: str) -> dict[str, list[tuple[str, str, st
 
 def events(store: Store, project: str) -> list[CheckEvent]:
     rows = store.rows("SELECT * FROM check_events WHERE project = ? ORDER BY ts", (project,))
-    return [CheckEvent.model_validate(row) for row in rows]
+    return [CheckEvent.from_dict(row) for row in rows]
 
 
 def tallies(store: Store, project: str) -> dict[str, list[Tally]]:
@@ -53,12 +53,12 @@ def tallies(store: Store, project: str) -> dict[str, list[Tally]]:
     for key, record in store.execute(
         "SELECT check_id, record FROM check_counts WHERE project = ?", (project,)
     ):
-        found[key].append(Tally.model_validate_json(record))
+        found[key].append(Tally.from_json(record))
     return found
 
 
 def _check(row: dict[str, Any]) -> Check:
-    return Check.model_validate(row | {"definition": json.loads(row["definition"])})
+    return Check.from_dict(row | {"definition": json.loads(row["definition"])})
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class SaveChecks:
             ON CONFLICT DO UPDATE SET
                 mode = :mode, status = :status, own = :own, shared = :shared, changed_at = :changed_at""",
             [
-                dict(each) | {"definition": json.dumps(each.definition, ensure_ascii=False)}
+                each.to_dict() | {"definition": json.dumps(each.definition, ensure_ascii=False)}
                 for each in self.checks
             ],
         )
@@ -87,7 +87,7 @@ class SaveEvents:
     def apply(self, store: Store) -> None:
         store.execute_many(
             "INSERT OR IGNORE INTO check_events VALUES (:project, :check_id, :session, :ts, :outcome, :target)",
-            map(dict, self.events),
+            map(CheckEvent.to_dict, self.events),
         )
 
 
@@ -123,5 +123,5 @@ class SaveTallies:
             )
             store.execute_many(
                 "INSERT OR REPLACE INTO check_counts VALUES (?, ?, ?, ?, ?)",
-                [(self.project, key, each.session, each.since, each.model_dump_json()) for each in new - old],
+                [(self.project, key, each.session, each.since, each.to_json()) for each in new - old],
             )

@@ -45,7 +45,7 @@ def rules(store: Store, project: str) -> list[DraftedRule]:
         FROM drafted_rules WHERE project = ?1 ORDER BY rowid""",
         (project,),
     )
-    return [DraftedRule(**row | {"turn_keys": json.loads(row["turn_keys"])}) for row in rows]
+    return [DraftedRule.from_dict(row | {"turn_keys": json.loads(row["turn_keys"])}) for row in rows]
 
 
 def shown_for_merging(store: Store, project: str) -> set[str]:
@@ -134,7 +134,7 @@ def _save(store: Store, project: str, saved: Sequence[DraftedRule], update: str)
             f"""INSERT INTO drafted_rules SELECT project, :id, :text, :restates, :merged_into, :superseded_by
                 {_PRESENT} LIMIT 1 ON CONFLICT DO UPDATE SET {update};
             INSERT OR IGNORE INTO drafted_evidence SELECT project, :id, key {_PRESENT}""",
-            rule.model_dump() | {"project": project, "keys": json.dumps(rule.turn_keys)},
+            rule.to_dict() | {"project": project, "keys": json.dumps(rule.turn_keys)},
         )
     if project in projects.names(store):
         projects.revise(store, project, TOPIC)

@@ -24,6 +24,7 @@ def take_back(store: Store, candidate: Candidate) -> None:
         VALUES (:project, :id, :headline, :rank, :status, :created_at, :standing);
         UPDATE evidence SET owner = :id
         WHERE project = :project AND moment_id IN (SELECT value FROM json_each(:moment_ids))""",
-        candidate.model_dump() | {"standing": candidate.standing.model_dump_json(), "moment_ids": moment_ids},
+        candidate.to_dict(without={"evidence"})
+        | {"standing": candidate.standing.to_json(), "moment_ids": moment_ids},
     )
     projects.revise(store, candidate.project, "verdicts")

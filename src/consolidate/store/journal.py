@@ -16,7 +16,7 @@ class Log:
         store.execute(
             """INSERT INTO journal (project, action, subject, detail, at, answer)
             VALUES (:project, :action, :subject, :detail, :at, :answer)""",
-            self.entry.model_dump() | {"detail": json.dumps(self.entry.detail), "answer": self.answer},
+            self.entry.to_dict() | {"detail": json.dumps(self.entry.detail), "answer": self.answer},
         )
 
 
@@ -42,4 +42,4 @@ def pop(store: Store, project: str | None) -> list[Entry]:
         (project,),
     )
     rows.sort(key=lambda row: row.pop("id"))
-    return [Entry.model_validate(row | {"detail": json.loads(row["detail"])}) for row in rows]
+    return [Entry.from_dict(row | {"detail": json.loads(row["detail"])}) for row in rows]

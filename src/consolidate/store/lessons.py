@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from consolidate.records.lessons import Lesson, LessonStatus, Placement
 from consolidate.store import projects
@@ -18,7 +19,13 @@ def find(store: Store, project: str | None = None, *, id_prefix: str = "") -> li
         ORDER BY rowid""",
         (project, id_prefix),
     )
-    return [Lesson.model_validate(row) for row in rows]
+    return [_lesson(row) for row in rows]
+
+
+def _lesson(row: dict[str, Any]) -> Lesson:
+    return Lesson.from_dict(
+        row | {name: json.loads(row[name]) for name in ("paths", "origin") if row.get(name)}
+    )
 
 
 def get(store: Store, project: str, lesson_id: str) -> Lesson | None:
@@ -44,7 +51,7 @@ def copies(store: Store, lesson: Lesson) -> list[Lesson]:
     if lesson.user_line is None:
         return []
     sql = "SELECT * FROM lessons WHERE user_line = ? ORDER BY id != user_line, rowid"
-    return [Lesson.model_validate(row) for row in store.rows(sql, (lesson.user_line,))]
+    return [_lesson(row) for row in store.rows(sql, (lesson.user_line,))]
 
 
 def missing_copies(store: Store, project: str) -> list[Lesson]:
@@ -57,7 +64,7 @@ def missing_copies(store: Store, project: str) -> list[Lesson]:
         GROUP BY user_line""",
         (project,),
     )
-    return [Lesson.model_validate(row) for row in rows]
+    return [_lesson(row) for row in rows]
 
 
 def made_paths(store: Store) -> set[Path]:
@@ -84,7 +91,7 @@ def placements(store: Store, project: str, lesson: str | None = None) -> list[Pl
         ORDER BY rowid""",
         (project, lesson),
     )
-    return [Placement.model_validate(row) for row in rows]
+    return [Placement.from_dict(row) for row in rows]
 
 
 @dataclass(frozen=True)
@@ -95,11 +102,11 @@ class SaveLesson:
     at: str
 
     def apply(self, store: Store) -> None:
-        shared = self.lesson.model_dump(include={"text", "status"})
+        shared = {"text": self.lesson.text, "status": self.lesson.status}
         known = copies(store, self.lesson)
-        others = [changed for copy in known if (changed := copy.model_copy(update=shared)) != copy]
+        others = [changed for copy in known if (changed := copy.replace(**shared)) != copy]
         for lesson in (*others, self.lesson):
-            origin = lesson.origin and lesson.origin.model_dump_json()
+            origin = lesson.origin and lesson.origin.to_json()
             store.execute(
                 """INSERT INTO lessons VALUES (:project, :id, :text, 1, :status, :personal, :created_at, :user_line,
                     :paths, :origin, :retired_in)
@@ -108,7 +115,7 @@ class SaveLesson:
                     origin = :origin, retired_in = :retired_in;
                 INSERT OR IGNORE INTO lesson_versions
                 SELECT project, id, version, text, :at FROM lessons WHERE project = :project AND id = :id""",
-                dict(lesson) | {"at": self.at, "paths": json.dumps(lesson.paths), "origin": origin},
+                lesson.to_dict() | {"at": self.at, "paths": json.dumps(lesson.paths), "origin": origin},
             )
         for project in {lesson.project for lesson in (*others, self.lesson)}:
             projects.revise(store, project, "lessons")
@@ -127,7 +134,7 @@ class SavePlacements:
         store.execute_many(
             """INSERT OR REPLACE INTO placements
             VALUES (:project, :lesson, :worktree, :path, :written, :state, :asked, :follows)""",
-            [placement.model_dump() for placement in self.saved],
+            [placement.to_dict() for placement in self.saved],
         )
 
 

@@ -12,7 +12,7 @@ from consolidate.store.projects import StaleError
 
 BATCH = 1000
 
-_FIELDS = tuple(Memory.model_fields)
+_FIELDS = Memory.__struct_fields__
 _SAVED = tuple(name for name in _FIELDS if name != "number")
 _JSON = ("tags", "entities", "extra")
 _STATE = (
@@ -173,7 +173,7 @@ def _memory(row: tuple[Any, ...]) -> Memory:
         written = fields.pop(name)
         if len(written) > 2:
             fields[name] = json.loads(written)
-    return Memory(**fields)
+    return Memory.from_dict(fields)
 
 
 def _values(memory: Memory, names: Sequence[str]) -> list[Any]:

@@ -79,6 +79,6 @@ def mark_undone(store: Store, change_id: int) -> None:
 
 
 def _change(row: dict[str, Any]) -> MemoryChange:
-    return MemoryChange.model_validate(
+    return MemoryChange.from_dict(
         row | {name: json.loads(row[name]) for name in ("added", "before", "links")}
     )

@@ -23,7 +23,7 @@ def rulings(store: Store, project: str, ids: Collection[str] | None = None) -> l
         sql = f"""SELECT record FROM json_each(?) CROSS JOIN moments
             WHERE project = ? AND moments.id = value AND {_TYPED}"""
         records = store.column(sql, (json.dumps(list(ids)), project))
-    return sorted((m for m in map(Moment.model_validate_json, records) if m.is_ruling), key=lambda m: m.order)
+    return sorted((m for m in map(Moment.from_json, records) if m.is_ruling), key=lambda m: m.order)
 
 
 def wordings(store: Store, project: str, least_confidence: float) -> list[tuple[str, str, float]]:
@@ -48,7 +48,7 @@ def clusters(store: Store, project: str, *, least_size: int = 1) -> list[Cluster
     """Return the project's clusters, best first. A smaller one is returned too if it has a rank."""
     sql = "SELECT record FROM clusters WHERE project = ? AND (size >= ? OR record ->> 'rank' > 0)"
     records = store.column(sql, (project, least_size))
-    return sorted(map(Cluster.model_validate_json, records), key=lambda c: (-c.rank, c.moment_ids))
+    return sorted(map(Cluster.from_json, records), key=lambda c: (-c.rank, c.moment_ids))
 
 
 def memberships(store: Store, project: str) -> dict[str, int]:
@@ -68,8 +68,8 @@ def save(store: Store, project: str, moments: Sequence[Moment]) -> bool:
     for moment in moments:
         key = moment.id if moment.turn_key else _free_id(store, project, moment)
         if (moment.project, moment.id) != (project, key):
-            moment = moment.model_copy(update={"project": project, "id": key})
-        record = moment.model_dump_json(exclude_defaults=True)
+            moment = moment.replace(project=project, id=key)
+        record = moment.to_short_json()
         changed |= bool(
             store.execute(
                 """INSERT INTO moments VALUES (?, ?, ?, ?)
@@ -90,7 +90,7 @@ def _free_id(store: Store, project: str, moment: Moment) -> str:
 def replace_in_turn(store: Store, project: str, key: str, moments: Sequence[Moment]) -> bool:
     """Make these the moments of the turn stored under `key`, which may be the key of another copy."""
     rekeyed = [
-        moment.model_copy(update={"turn_key": key, "id": key + moment.id.removeprefix(moment.turn_key or "")})
+        moment.replace(turn_key=key, id=key + moment.id.removeprefix(moment.turn_key or ""))
         for moment in moments
     ]
     removed = store.execute(
@@ -134,9 +134,6 @@ class ReplaceClusters:
             store.execute_many("DELETE FROM clusters WHERE id = ?", [(number,) for number in self.only])
         store.execute_many(
             "INSERT INTO clusters (project, size, record) VALUES (?, ?, ?)",
-            (
-                (self.project, len(c.moment_ids), c.model_dump_json(exclude_defaults=True))
-                for c in self.clusters
-            ),
+            ((self.project, len(c.moment_ids), c.to_short_json()) for c in self.clusters),
         )
         projects.revise(store, self.project, "clusters")

@@ -61,7 +61,7 @@ def edited_memory(memory: Memory, edit: Edit) -> Memory:
     names = ["content", "key", "title", "context", *(["source"] if memory.source_type is None else [])]
     fields: dict[str, Any] = {name: edit(text) for name in names if (text := getattr(memory, name))}
     fields |= {name: tuple(map(edit, getattr(memory, name))) for name in ("tags", "entities")}
-    return memory.model_copy(update=fields | {"extra": edited_json(memory.extra, edit)})
+    return memory.replace(**fields | {"extra": edited_json(memory.extra, edit)})
 
 
 def edited_json(value: Any, edit: Edit, name: str = "") -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from consolidate.records.memories import Relation
 from consolidate.store.database import Store
 
-_FIELDS = tuple(Relation.model_fields)
+_FIELDS = Relation.__struct_fields__
 
 
 def touching(store: Store, project: str, ids: Iterable[str]) -> list[Relation]:
@@ -18,7 +18,7 @@ def touching(store: Store, project: str, ids: Iterable[str]) -> list[Relation]:
         UNION SELECT relations.* FROM json_each(?1) CROSS JOIN relations ON to_memory_id = value AND project = ?2""",
         (json.dumps(list(ids)), project),
     )
-    return [Relation.model_validate(row | {"metadata": json.loads(row["metadata"])}) for row in rows]
+    return [Relation.from_dict(row | {"metadata": json.loads(row["metadata"])}) for row in rows]
 
 
 @dataclass(frozen=True)
@@ -50,4 +50,4 @@ class DropRelations:
 
 
 def _values(relation: Relation) -> dict[str, Any]:
-    return vars(relation) | {"metadata": json.dumps(relation.metadata, ensure_ascii=False)}
+    return relation.to_dict() | {"metadata": json.dumps(relation.metadata, ensure_ascii=False)}

@@ -9,8 +9,6 @@ from consolidate.records.rewrites import Audit, Mode, Rulebook, RuleSetChange
 from consolidate.store import projects
 from consolidate.store.database import Store
 
-_TEXTS = {"original", "proposed", "sent"}
-
 
 def rulebook(store: Store, project: str) -> Rulebook:
     """Return the project's rulebook. If it has none, the result is empty and numbered after its history."""
@@ -21,16 +19,16 @@ def rulebook(store: Store, project: str) -> Rulebook:
     book = Rulebook(project=project, version=last or 0)
     if compiled:
         [(record, packed)] = compiled
-        book = Rulebook.model_validate_json(record).model_copy(update={"packed": packed})
+        book = Rulebook.from_json(record).replace(packed=packed)
     if chosen:
         [(mode, reminders)] = chosen
-        book = book.model_copy(update={"mode": Mode(mode), "reminders": tuple(json.loads(reminders))})
+        book = book.replace(mode=Mode(mode), reminders=tuple(json.loads(reminders)))
     return book
 
 
 def history(store: Store, project: str) -> list[RuleSetChange]:
     records = store.column("SELECT record FROM rule_history WHERE project = ? ORDER BY version", (project,))
-    return [RuleSetChange.model_validate_json(record) for record in records]
+    return [RuleSetChange.from_json(record) for record in records]
 
 
 def audits(store: Store, project: str, session: str | None = None) -> list[Audit]:
@@ -53,7 +51,7 @@ def _select(store: Store, condition: str, *values: Any) -> list[Audit]:
         fields["rewrite"].update(
             original=original, proposed=proposed, sent=proposed if was_sent else original
         )
-        found.append(Audit.model_validate(fields))
+        found.append(Audit.from_dict(fields))
     return found
 
 
@@ -70,12 +68,12 @@ class SaveRulebook:
         book = self.book
         store.execute(
             "INSERT OR REPLACE INTO rulebooks VALUES (?, ?, ?)",
-            (book.project, book.model_dump_json(exclude={"packed", "mode", "reminders"}), book.packed),
+            (book.project, book.to_json(without={"packed", "mode", "reminders"}), book.packed),
         )
         chosen = (book.project, book.mode.value, json.dumps(book.reminders))
         store.execute("INSERT OR REPLACE INTO rewrite_modes VALUES (?, ?, ?)", chosen)
         if self.change:
-            row = (book.project, self.change.version, self.change.model_dump_json())
+            row = (book.project, self.change.version, self.change.to_json())
             store.execute("INSERT INTO rule_history VALUES (?, ?, ?)", row)
         projects.revise(store, book.project, "rules")
 
@@ -95,7 +93,7 @@ class SaveAudits:
 def _row(audit: Audit) -> tuple[Any, ...]:
     each = audit.rewrite
     texts = (each.original, each.proposed[len(each.original) :], each.sent != each.original)
-    record = audit.model_dump_json(exclude={"rewrite": _TEXTS}, exclude_defaults=True)
+    record = audit.replace(rewrite=each.replace(original="", proposed="", sent="")).to_short_json()
     return each.rewrite_id, each.project, each.session, each.ts, audit.turn_key, *texts, record
 
 

@@ -14,7 +14,7 @@ def of_project(store: Store, project: str) -> list[Session]:
         GROUP BY session ORDER BY first, id""",
         (project,),
     )
-    return [Session.model_validate(row) for row in rows]
+    return [Session.from_dict(row) for row in rows]
 
 
 def exchange(store: Store, project: str, turn_key: str | None) -> tuple[str, str] | None:

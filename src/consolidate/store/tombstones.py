@@ -7,13 +7,13 @@ from consolidate.store.database import Store
 
 
 def find(store: Store) -> list[Tombstone]:
-    return [Tombstone.model_validate(row) for row in store.rows("SELECT * FROM tombstones")]
+    return [Tombstone.from_dict(row) for row in store.rows("SELECT * FROM tombstones")]
 
 
 def save(store: Store, tombstones: Iterable[Tombstone]) -> None:
     store.execute_many(
         "INSERT OR IGNORE INTO tombstones VALUES (:subject, :digest, :origin, :length, :checksum)",
-        [tombstone.model_dump() for tombstone in tombstones],
+        [tombstone.to_dict() for tombstone in tombstones],
     )
 
 

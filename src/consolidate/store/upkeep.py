@@ -122,7 +122,7 @@ def pending_merges(store: Store, project: str) -> list[MemoryCluster]:
         WHERE project = ? AND pending ORDER BY rowid""",
         (project,),
     )
-    return [MemoryCluster.model_validate(row | {"memory_ids": json.loads(row["memory_ids"])}) for row in rows]
+    return [MemoryCluster.from_dict(row | {"memory_ids": json.loads(row["memory_ids"])}) for row in rows]
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ class Lesson(_Reply):
 
 
 class DescribedIssue(Issue):
-    text: str = Field(description="What is to be done, as a sentence.")
+    text: Annotated[str, Field(description="What is to be done, as a sentence.")]
     failed: bool
 
 

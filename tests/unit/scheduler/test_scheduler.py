@@ -41,7 +41,7 @@ class Rig:
 
     def start(self, *agents, schedule=None, sources=(), **options):
         agents = {each.name: each for each in agents or map(self.agent, (READER, "b", "c"))}
-        settings = Settings(schedule=schedule or {})
+        settings = Settings.from_dict({"schedule": schedule or {}})
         context = context_for(self.store, settings=settings, sources=sources)
         self.scheduler = Scheduler(context, agents, Timetable(settings.schedule, agents), **options)
         return self.ran()

@@ -41,7 +41,7 @@ def audit(
             "--check gives the same result on every machine, so it asks no model. Leave out one of them."
         )
     with invocation.workspace(create=bool(model)) as context:
-        named = "" if check else model or context.settings.drafting.model
+        named = "" if check else model or context.settings.drafting.model or ""
         done = auditing.audit(context, model=named, for_team=check)
     if invocation.json:
         print_json(done.reply())

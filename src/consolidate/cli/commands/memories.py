@@ -103,9 +103,7 @@ def show(invocation: Invocation, memory_id: MemoryId) -> None:
         reply = notes.memory_reply(context, memory)
         links = notes.relations_of(context, memory)
     if invocation.json:
-        print_json(
-            reply | {"relations": [link.model_dump(exclude={"project", "created_at"}) for link in links]}
-        )
+        print_json(reply | {"relations": [link.to_dict(without={"project", "created_at"}) for link in links]})
         return
     echo(f"{reply.pop('content')}\n")
     for name, value in reply.items():
@@ -197,7 +195,7 @@ def _split(values: Iterable[str] | None) -> list[str]:
 
 
 def _change_reply(change: MemoryChange) -> dict[str, object]:
-    named = change.model_dump(mode="json", include={"id", "project", "action", "at", "undone", "added"})
+    named = change.to_dict(only={"id", "project", "action", "at", "undone", "added"})
     return named | {"changed": list(change.before), "relations": len(change.links)}
 
 

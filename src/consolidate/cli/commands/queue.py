@@ -43,7 +43,7 @@ def list_issues(
         unfinished = not (every or invocation.json or status)
         found = issues.list_issues(context, agent=agent, status=status, label=label, unfinished=unfinished)
     if invocation.json:
-        print_json([issue.model_dump(mode="json", exclude={"history"}) for issue in found])
+        print_json([issue.to_dict(without={"history"}) for issue in found])
     elif found:
         rows = []
         for issue in found:
@@ -76,9 +76,9 @@ def show(invocation: Invocation, issue_id: IssueId) -> None:
     with invocation.workspace() as context:
         issue = issues.get(context, issue_id)
     if invocation.json:
-        print_json(issue.model_dump(mode="json"))
+        print_json(issue.to_dict())
         return
-    for key, value in issue.model_dump(mode="json", exclude={"history"}).items():
+    for key, value in issue.to_dict(without={"history"}).items():
         if value not in (None, [], {}):
             echo(
                 f"{key + ':':12}{value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
@@ -132,5 +132,5 @@ def answer(
 def _print_outcome(invocation: Invocation, issue: Issue, *reports: Report) -> None:
     print_reports(invocation, reports)
     verb = "would be" if invocation.dry_run else "is"
-    invocation.show(issue.model_dump(mode="json"), f"Issue {issue.id} {verb} {issue.status}.")
+    invocation.show(issue.to_dict(), f"Issue {issue.id} {verb} {issue.status}.")
     exit_on_failure(reports)

@@ -39,7 +39,7 @@ def rewrite(
         invocation.workspace(), text, mode=mode, session=session, model=model, kinds=kinds
     )
     if invocation.json:
-        print_json(done.rewrite.model_dump())
+        print_json(done.rewrite.to_dict())
     else:
         # The bytes that came in go out as they were, whatever their encoding and line ends.
         sys.stdout.buffer.write(data + done.rewrite.sent[len(text) :].encode(encoding))
@@ -69,7 +69,7 @@ def gate(invocation: Invocation) -> None:
     """Try the rules on your own prompts. They can be applied only once this passes."""
     with invocation.workspace(create=True) as context:
         books = [rules.run_gate(context, book.project) for book in rules.some_rulebooks(context)]
-    verdicts = [book.gate.model_dump() | {"project": book.project} for book in books if book.gate]
+    verdicts = [book.gate.to_dict() | {"project": book.project} for book in books if book.gate]
     passed = all(book.has_passed and not book.error for book in books)
     if invocation.json:
         print_json({"passed": passed, "projects": verdicts})

@@ -42,7 +42,7 @@ def list_facts(invocation: Invocation) -> None:
     with invocation.workspace() as context:
         books = _warned(rules.rulebooks(context))
     if invocation.json:
-        print_json([fact.model_dump() | {"project": book.project} for book in books for fact in book.facts])
+        print_json([fact.to_dict() | {"project": book.project} for book in books for fact in book.facts])
         return
     if not any(book.facts for book in books):
         echo('No facts yet. Add one: consolidate facts add "billing service" repository acme/ledger')
@@ -92,7 +92,7 @@ def check(invocation: Invocation) -> None:
         books = _warned([rules.current_rulebook(context, each.project, rebuild=True) for each in found])
     if invocation.json:
         keys = {"project", "version", "error", "warnings"}
-        print_json([book.model_dump(include=keys) for book in books])
+        print_json([book.to_dict(only=keys) for book in books])
     for book in books:
         for warning in (*book.warnings, *filter(None, [rules.mode_reply(book)["held_back"]])):
             echo_err(warning, color="yellow")
@@ -119,7 +119,7 @@ def history(
             if not rule_id or any(rule.startswith(rule_id) for rule in change.rules)
         ]
     if invocation.json:
-        print_json([change.model_dump() | {"project": project} for project, change in changes])
+        print_json([change.to_dict() | {"project": project} for project, change in changes])
         return
     if not changes:
         echo(f"No version has changed {rule_id or 'anything yet'}.")
@@ -145,7 +145,7 @@ def add(
     with invocation.workspace(create=True) as context:
         fact, change = rules.add_fact(context, subject, relation, value, source=source, private=private)
     invocation.show(
-        fact.model_dump(), diff(change) if invocation.dry_run else f"Fact {fact.id} is in {change.path}."
+        fact.to_dict(), diff(change) if invocation.dry_run else f"Fact {fact.id} is in {change.path}."
     )
 
 
@@ -157,4 +157,4 @@ def _warned(books: list[Rulebook]) -> list[Rulebook]:
 
 
 def _rule_reply(book: Rulebook, rule: Rule) -> dict[str, object]:
-    return rule.model_dump() | {"project": book.project, "applied": book.applies(rule.id)}
+    return rule.to_dict() | {"project": book.project, "applied": book.applies(rule.id)}

@@ -35,15 +35,13 @@ def before_removal(content: bytes, statement: Statement, earlier: Origin) -> Ori
     file, said = MarkdownFile.parse(content, statement.path), read_statements(content, statement.path)
     origin = origin_of(content, statement, earlier.path)
     # A twin that is gone may come back first.
-    origin = origin.model_copy(update={"twins": max(origin.twins, earlier.twins, key=len)})
+    origin = origin.replace(twins=max(origin.twins, earlier.twins, key=len))
     if not (nested := nested_in(statement, said)):
         return origin
-    return origin.model_copy(
-        update={
-            "source": _text(file, statement.start, statement.stop),
-            "nested": _text(file, statement.stop, _end(file, _whole(statement, said))),
-            "below": _key(said, said.index(nested[-1]) + 1),
-        }
+    return origin.replace(
+        source=_text(file, statement.start, statement.stop),
+        nested=_text(file, statement.stop, _end(file, _whole(statement, said))),
+        below=_key(said, said.index(nested[-1]) + 1),
     )
 
 

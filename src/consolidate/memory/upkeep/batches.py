@@ -71,7 +71,7 @@ def process(context: Context, work: Work) -> Result:
         link for link in links if link.pair not in linked and link.strength >= settings.min_link_confidence
     ]
     return Result(
-        summary={"memories": len(new), "clusters": [cluster.model_dump(mode="json") for cluster in clusters]},
+        summary={"memories": len(new), "clusters": [cluster.to_dict() for cluster in clusters]},
         changes=[
             guard,
             upkeep.Revise(project, "clustered"),
@@ -103,5 +103,5 @@ def _follow_ups(project: str, clusters: Sequence[MemoryCluster]) -> Iterator[Wor
 
 
 def merge_work(project: str, cluster: MemoryCluster) -> Work:
-    payload = cluster.model_dump(mode="json", include={"memory_ids", "cohesion", "confidence"})
+    payload = cluster.to_dict(only={"memory_ids", "cohesion", "confidence"})
     return Work(agent=names.SEMANTIC_MERGE, item=cluster.id, payload=payload | {"project": project})

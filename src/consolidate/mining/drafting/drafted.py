@@ -125,7 +125,7 @@ class DraftedRules:
             quote = turn.text[start:end]
             found.append(
                 Evidence(
-                    moment=moment.model_copy(update={"id": moment_id(turn.key, rule.id)}),
+                    moment=moment.replace(id=moment_id(turn.key, rule.id)),
                     quote=quote if len(quote) <= MAX_QUOTE else shorten(quote, MAX_QUOTE),
                 )
             )

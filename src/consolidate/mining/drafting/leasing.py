@@ -35,7 +35,7 @@ class PacketLease:
     messages: tuple[Message, ...]
 
     def as_json(self) -> dict[str, Any]:
-        messages = [message.model_dump(include={"n", "session", "turn", "text"}) for message in self.messages]
+        messages = [message.to_dict(only={"n", "session", "turn", "text"}) for message in self.messages]
         return {"issue": self.issue, "prompt": self.prompt, "messages": messages}
 
 

@@ -55,12 +55,10 @@ def merged(
             made[key] = DraftedRule(id=key, text=draft.text, restates=restates, turn_keys=tuple(evidence))
             superseded |= {shown[n].id: key for n in draft.supersedes if n in shown}
     replaced = {old: new for old, new in replaced.items() if old not in made and new in made}
-    changed = made | {
-        old: rules[old].model_copy(update={"merged_into": new}) for old, new in replaced.items()
-    }
+    changed = made | {old: rules[old].replace(merged_into=new) for old, new in replaced.items()}
     for old, new in superseded.items():
         if (old := replaced.get(old, old)) != new:
-            changed[old] = (changed.get(old) or rules[old]).model_copy(update={"superseded_by": new})
+            changed[old] = (changed.get(old) or rules[old]).replace(superseded_by=new)
     return list(changed.values())
 
 

@@ -35,7 +35,7 @@ class Offer:
 
 def is_named(context: Context) -> bool:
     """Tell whether `--with` or a setting names the model. An empty name says that none is to draft."""
-    return "model" in context.settings.drafting.model_fields_set
+    return context.settings.drafting.model is not None
 
 
 def make_offer(context: Context, occasion: Occasion) -> Offer | None:

@@ -99,16 +99,14 @@ def result_of(
     store: Store, payload: Mapping[str, Any], packet: Packet, reply: CheckedReply, **usage: int
 ) -> Result:
     project, earlier = packet.project, drafts.rules(store, packet.project)
-    cleaned = [draft.model_copy(update={"text": redact(draft.text)}) for draft in reply.drafts]
+    cleaned = [draft.replace(text=redact(draft.text)) for draft in reply.drafts]
     change: Change
     if packet.merging:
         rules = merging.merged(cleaned, packet, earlier, drafts.cited_turns(store, project))
         change = drafts.SaveMerging(project, [*payload["rules"], *payload["lessons"]], rules)
     else:
         groups = copies(packet.messages)
-        cleaned = [
-            each.model_copy(update={"evidence": with_copies(each.evidence, groups)}) for each in cleaned
-        ]
+        cleaned = [each.replace(evidence=with_copies(each.evidence, groups)) for each in cleaned]
         keys = [message.key for message in packet.messages]
         change = drafts.SaveDrafts(project, keys, identify(cleaned, packet, earlier))
     return Result(

@@ -43,6 +43,6 @@ def run_trial(
     by_id = {moment.id: moment for moment in moments}
     clusters.sort(key=lambda cluster: not cluster.likely)
     # Labels cover what is repeated, so a single outright request would count as a miss.
-    gate = gate.model_copy(update={"outright": False})
+    gate = gate.replace(outright=False)
     asked = [c for c in clusters if passes_gate([by_id[key] for key in c.moment_ids], gate)]
     return Trial(project, by_id, clusters, asked)

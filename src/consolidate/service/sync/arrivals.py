@@ -64,7 +64,7 @@ def stage_arrivals(context: Context) -> set[str]:
     for project in staged:
         for kept, twin in _twins(context, project):
             had_line = written_in(context, twin)
-            stage(context, twin.model_copy(update={"status": LessonStatus.RETIRED}))
+            stage(context, twin.replace(status=LessonStatus.RETIRED))
             if had_line:
                 stage(context, kept, back_to=had_line)
     return staged & set(projects.names(store))

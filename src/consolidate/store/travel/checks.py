@@ -16,7 +16,7 @@ class Checks(Kind):
 
     def save(self, store: Store, project: str, row: Row) -> bool:
         # The hooks act on it, so it must be what `checks add` would have taken.
-        Check.model_validate(row | {"project": project, "definition": json.loads(row["definition"])})
+        Check.from_dict(row | {"project": project, "definition": json.loads(row["definition"])})
         for copy in lessons.missing_copies(store, project):
             if copy.id == row["lesson"]:
                 store.apply(lessons.SaveLesson(copy, copy.created_at))

@@ -36,21 +36,19 @@ class Notes(Kind):
         for note in (_as_note(project, row) for row in rows):
             old = known.get(note.id)
             if old and old.status is MemoryStatus.PROMOTED and note.live:
-                note = note.model_copy(update={"status": old.status, "check_at": None})
+                note = note.replace(status=old.status, check_at=None)
             if old:
                 changed.append((old, note))
             else:
                 added.append(note)
         store.apply(memories.AddMemories(added), memories.UpdateState(changed))
-        memories.reword(store, [new.model_copy(update={"number": old.number}) for old, new in changed])
+        memories.reword(store, [new.replace(number=old.number) for old, new in changed])
         return []
 
 
 def _as_note(project: str, row: Row) -> Memory:
     fields = {name: value for name, value in row.items() if name != "expired"}
     # With this time and no model, decay-analyzer works out the real ones.
-    note = Memory.model_validate(
-        fields | {"project": project, "check_at": row["last_used"], "decay_model": ""}
-    )
+    note = Memory.from_dict(fields | {"project": project, "check_at": row["last_used"], "decay_model": ""})
     reason = note.reason or (Reason.EXPIRED if row["expired"] == note.use_count else None)
     return note.archived(reason, note.successor) if reason else note

@@ -80,13 +80,13 @@ class Moments(Kind):
     def read(self, store: Store, project: str, key: Key) -> Row | None:
         if (row := super().read(store, project, key)) is None:
             return None
-        moment = Moment.model_validate_json(row.pop(self.columns[-1]))
-        return row | {"moment": moment.model_dump(mode="json", exclude={"project"})}
+        moment = Moment.from_json(row.pop(self.columns[-1]))
+        return row | {"moment": moment.to_dict(without={"project"})}
 
     def save(self, store: Store, project: str, row: Row) -> bool:
-        moment = Moment.model_validate(row["moment"] | {"project": project})
+        moment = Moment.from_dict(row["moment"] | {"project": project})
         others = {name: value for name, value in row.items() if name != "moment"}
-        return super().save(store, project, others | {self.columns[-1]: moment.model_dump_json()})
+        return super().save(store, project, others | {self.columns[-1]: moment.to_json()})
 
 
 class Evidence(Moments):

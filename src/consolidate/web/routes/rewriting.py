@@ -21,7 +21,7 @@ def rewrite(workspace: RequestWorkspace, request: schemas.Prompt) -> Reply:
     done = prompts.rewrite_prompt(
         workspace.open(), request.prompt, mode=request.mode, session=request.session, model=request.model
     )
-    return done.rewrite.model_dump()
+    return done.rewrite.to_dict()
 
 
 @router.get("/rewrites")

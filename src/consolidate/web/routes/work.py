@@ -45,17 +45,17 @@ def list_issues(workspace: RequestWorkspace) -> list[Reply]:
         return list(map(issue_reply, issues.list_issues(context, unfinished=True)))
 
 
-@router.post("/issues/{number}/retry")
-def retry(workspace: RequestWorkspace, number: int) -> Issue:
+@router.post("/issues/{number}/retry", response_model=Issue)
+def retry(workspace: RequestWorkspace, number: int) -> Reply:
     with workspace.open() as context:
-        return issues.retry(context, number)
+        return issues.retry(context, number).to_dict()
 
 
-@router.post("/issues/{number}/close")
-def close(workspace: RequestWorkspace, number: int) -> Issue:
+@router.post("/issues/{number}/close", response_model=Issue)
+def close(workspace: RequestWorkspace, number: int) -> Reply:
     """Drop an issue without doing its work."""
     with workspace.open() as context:
-        return issues.close(context, number)
+        return issues.close(context, number).to_dict()
 
 
 @router.get("/run")
