@@ -2,7 +2,6 @@
 
 import json
 import sys
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -230,6 +229,8 @@ def _read(path: Path) -> dict[str, Any]:
         ) from error
     if len(content) > MAX_BYTES:
         raise SettingsError(f"{path} is over the limit of 1 MiB, so it cannot be a settings file. Remove it.")
+    import tomllib
+
     try:
         return tomllib.loads(text_of(path, content).replace("\r\n", "\n").replace("\r", "\n"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

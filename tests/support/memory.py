@@ -21,8 +21,8 @@ UPKEEP = (
 
 
 def note(content="A note", **fields):
-    return Memory(
-        **{"project": "p", "id": content, "content": content, "created_at": 0, "last_used": 0} | fields
+    return Memory.from_dict(
+        {"project": "p", "id": content, "content": content, "created_at": 0, "last_used": 0} | fields
     )
 
 

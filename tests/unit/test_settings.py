@@ -31,7 +31,7 @@ def test_the_file_reads_alike_however_it_was_saved(home, encoding, line_end):
         ("[gate]\nmin_session = 4", "unknown setting gate.min_session. Did you mean gate.min_sessions"),
         (
             "[gate]\nmin_sessions = 0",
-            "gate.min_sessions in .*config.toml is wrong: .*greater than or equal to 1",
+            "gate.min_sessions in .*config.toml is wrong: .*>= 1",
         ),
         ("gate = 3", "setting gate in .*config.toml is wrong"),
         ("[gate\n", "not valid TOML.*line 1"),

@@ -1,7 +1,6 @@
 """lesson-writer: keeps a project's instruction files and its lessons in step, in both directions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from consolidate.agents.base import OUTWARD_RATE_LIMIT, ConsolidationAgent
@@ -17,7 +16,7 @@ from consolidate.records.turns import Project
 from consolidate.rewrite.rulebook import with_rules
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import lessons, projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.text.digests import digest
 
 _NEW_CLONE = "new clone"
@@ -110,16 +109,14 @@ class LessonWriter(ConsolidationAgent):
         return project_work(self.name, project, files=state)
 
 
-@dataclass(frozen=True)
-class _Register:
+class _Register(Change):
     project: Project
 
     def apply(self, store: Store) -> None:
         projects.register(store, self.project)
 
 
-@dataclass(frozen=True)
-class _CatchUp:
+class _CatchUp(Change):
     """Copies the user-level lessons, and notes the revision that the compiled rules then show.
 
     Both are looked up under the write lock, since the project's guard does not cover another's lessons.

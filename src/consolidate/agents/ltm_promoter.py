@@ -119,7 +119,7 @@ class LtmPromoter(ConsolidationAgent):
             result,
             summary={"memory_id": memory.id, "criteria_met": list(criteria), **result.summary},
             changes=[
-                *(replace(old, version=vault.HANDED_ON) for old in kept),
+                *(old.replace(version=vault.HANDED_ON) for old in kept),
                 *result.changes,
                 LoggedChange(
                     project=project, action="promote", at=self.context.now(), changed=[(memory, promoted)]
@@ -149,13 +149,13 @@ def _place(note: VaultNote, title: str, content: bytes, earlier: VaultNote | Non
         # A file that is there already was written for this very memory, by a run that was cut off.
         ours = before in (None, content)
     if ours:
-        saved = replace(note, path=str(path), written=vault.mark(content))
+        saved = note.replace(path=str(path), written=vault.mark(content))
         change = FileChange(path=path, before=before, after=content)
         return Result(summary={"written": True}, changes=[saved], files=[change])
     notes = (
         [f"You have edited, moved or deleted {path}, so it was not brought up to date."] if earlier else []
     )
-    saved = replace(note, path=str(path), written=earlier.written if earlier else "")
+    saved = note.replace(path=str(path), written=earlier.written if earlier else "")
     return Result(summary={"written": False}, changes=[saved], notes=notes)
 
 

@@ -6,7 +6,7 @@ from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.question_issues import same_project_question
 from consolidate.core.results import Result
-from consolidate.projects import moves
+from consolidate.projects import following, moves
 from consolidate.projects.listing import open_questions
 from consolidate.projects.matching import Group, lost_projects, match
 from consolidate.projects.merge import Merge, render_views
@@ -27,10 +27,10 @@ class ProjectTracker(ConsolidationAgent):
     name = names.PROJECT_TRACKER
     after = (names.MOMENT_EXTRACTOR,)
     # Moves are settled first, and each join can be evidence for another.
-    passes = 3 * moves.STEPS
+    passes = 3 * following.STEPS
 
     def scan(self) -> Iterator[Work]:
-        if changed := moves.changed_folders(self.store):
+        if changed := following.changed_folders(self.store):
             yield from (Work(agent=self.name, item=root) for root in changed)
             return
         if projects.misfiled_turns(self.store):

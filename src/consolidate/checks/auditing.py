@@ -20,7 +20,7 @@ from consolidate.records.checks import Check, CheckEvent, CheckStatus, Tally
 from consolidate.records.files import FileChange
 from consolidate.records.lessons import Lesson
 from consolidate.store import candidates, checks, lessons, projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.system.files import write_file
 from consolidate.text.timestamps import timestamp
 
@@ -102,8 +102,7 @@ class Audit:
         return found
 
 
-@dataclass(frozen=True)
-class _TakeEvents:
+class _TakeEvents(Change):
     reported: Mapping[str, CheckEvent]
 
     def apply(self, store: Store) -> None:

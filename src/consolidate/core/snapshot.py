@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING
 
 from consolidate.errors import StoreError
@@ -100,7 +99,7 @@ def _needs_no_context(candidate: Candidate) -> bool:
     """Tell whether it was drafted, asked for outright or plainly stated. A model's moments have a confidence of 1."""
     if not candidate.evidence:
         return False  # A merge of projects can leave it so until the next run.
-    confidence = fmean(moment.confidence for moment in candidate.moments)
+    confidence = sum(moment.confidence for moment in candidate.moments) / len(candidate.evidence)
     plain = confidence >= _PLAINLY_STATED and stands_alone(candidate.headline)
     return candidate.asked and (plain or confidence == 1 or candidate.outright)
 

@@ -36,7 +36,9 @@ def part(context: Context, entry: Entry) -> None:
     if not own or candidates.get(context.store, entry.project, entry.detail["candidate"]["id"]):
         return
     fields = {"project": entry.project, "headline": own[0].moment.headline, "evidence": own}
-    candidate = Candidate.from_dict(entry.detail["candidate"] | fields | {"standing": entry.detail["standing"]})
+    candidate = Candidate.from_dict(
+        entry.detail["candidate"] | fields | {"standing": entry.detail["standing"]}
+    )
     evidence.take_back(context.store, candidate)
 
 

@@ -7,7 +7,6 @@ that upkeep in the background never comes between an answer and its undoing.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from consolidate.core.context import Context
@@ -106,7 +105,7 @@ def _unmerged(
     for note in vault.notes_of(context.store, merged.project, [source.id for source in sources]):
         if note.version == vault.HANDED_ON:
             # With its vault cleared, ltm-promoter writes the note again.
-            context.store.apply(replace(note, vault="", version=""))
+            context.store.apply(note.replace(vault="", version=""))
     found = []
     for source in sources:
         use = {"use_count": source.use_count + uses, "last_used": merged.last_used} if uses else {}

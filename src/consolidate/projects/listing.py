@@ -12,8 +12,8 @@ from consolidate.core.results import Reply
 from consolidate.core.workspace import current_project
 from consolidate.errors import NotFoundError, UsageError
 from consolidate.projects.exclusion import is_excluded
+from consolidate.projects.following import follow
 from consolidate.projects.merge import Merge, render_views
-from consolidate.projects.moves import follow
 from consolidate.records.issues import PERSON, Issue
 from consolidate.records.turns import Project
 from consolidate.sources.projects import project_of

@@ -4,7 +4,6 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from consolidate.rewrite.rulebook import rules_folder, snapshot_view
 from consolidate.rewrite.snapshot import snapshot_path
 from consolidate.rewrite.spool import spool_path
 from consolidate.store import candidates, checkouts, erasure, journal, merging, projects, rewrites
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.system.files import as_store_error, replace_private
 from consolidate.text.file_names import file_stem
 from consolidate.text.terminal import counted
@@ -27,8 +26,7 @@ ACTION = "projects merge"
 _moving = partial(as_store_error, "move", "try again")
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Change):
     """Make some projects part of another, which is added if the store lacks it. `undo` takes it back."""
 
     context: Context

@@ -1,22 +1,21 @@
-"""Following a repository that has moved, changed its remote, or left its folder to another."""
+"""What to do about a repository that has moved, changed its remote, or left its folder to another."""
 
 # Names come from transcripts, and pathlib raises on those that no file can have.
 # ruff: noqa: PTH112, PTH120
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.core import views
 from consolidate.core.context import Context
 from consolidate.core.results import Result
 from consolidate.errors import TargetError
 from consolidate.lessons.files import block, instructions
 from consolidate.projects.exclusion import is_excluded
+from consolidate.projects.following import is_current, is_rooted
 from consolidate.projects.merge import Merge, rename, render_views
 from consolidate.records.turns import Project
-from consolidate.sources.projects import Repository, repositories_in, repository_around, repository_at
+from consolidate.sources.projects import Repository, repositories_in, repository_at
 from consolidate.store import checkouts, documents, lessons, projects, sessions
 from consolidate.store.checkouts import Checkout
 from consolidate.store.database import Change, Store
@@ -24,65 +23,6 @@ from consolidate.system import git
 from consolidate.system.files import read_file
 from consolidate.text.digests import digest
 from consolidate.text.repositories import is_remote
-
-STEPS = 4
-"""One folder can need several steps: move the old repository's project aside, move the new one in, add its remote."""
-
-
-def follow(context: Context, *, everywhere: bool) -> list[str]:
-    """Bring the store into step with the folders now, and return what the person should hear.
-
-    If the current repository is unchanged, the others are checked only with `everywhere`.
-    """
-    store, notes = context.store, list[str]()
-    folder = str(context.project_folder or context.cwd)
-    here = repository_around(folder)
-    for _ in range(STEPS):
-        known = checkouts.by_root(store)
-        if here and not everywhere and _is_settled(here, known):
-            break
-
-        changed = False
-        for root in dict.fromkeys([*changed_folders(store), here.root if here else folder]):
-            if (result := plan(context, root)).changes:
-                # If another process was quicker, the next round finds nothing left to do.
-                with suppress(projects.StaleError), store.transaction():
-                    store.apply(*result.changes)
-                    views.render(store, *result.views)
-                    notes += result.notes
-                changed = True
-        if not changed:
-            break
-    return notes
-
-
-def changed_folders(store: Store) -> list[str]:
-    """Name the repositories that are not as the store last saw them. This starts no process."""
-    known = checkouts.by_root(store)
-    found = {
-        root: repository_at(root)
-        for root in dict.fromkeys([*projects.roots(store).values(), *projects.all_aliases(store)])
-    }
-    lost = [
-        each
-        for each in known.values()
-        if each.stamp and each.stamp != getattr(found.get(each.root), "stamp", None)
-    ]
-    stamps = {each.stamp for each in lost}
-    nearby = (
-        each
-        for folder in sorted({os.path.dirname(each.root) for each in lost})
-        for each in repositories_in(folder)
-    )
-    changed = [
-        each
-        for each in (*nearby, *filter(None, found.values()))
-        if each.stamp in stamps or (found.get(each.root) and not _is_settled(each, known))
-    ]
-    # A repository that was renamed has a better claim to its project than any copy of it.
-    return list(
-        dict.fromkeys(each.root for each in sorted(changed, key=lambda each: each.stamp not in stamps))
-    )
 
 
 def plan(context: Context, root: str) -> Result:
@@ -105,8 +45,7 @@ def state(store: Store) -> str:
     return digest(*projects.names(store), *map(repr, checkouts.by_root(store).values()))
 
 
-@dataclass(frozen=True)
-class ExpectUnchanged:
+class ExpectUnchanged(Change):
     """Stops a decision from being applied once a project has come, gone or moved."""
 
     state: str
@@ -116,8 +55,7 @@ class ExpectUnchanged:
             raise projects.StaleError("The projects changed meanwhile.")
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Change):
     context: Context
     project: str
     old: str
@@ -157,28 +95,7 @@ def differ(one: str | None, other: str | None) -> bool:
     return bool(one and other and one != other)
 
 
-def _is_settled(repository: Repository, known: dict[str, Checkout]) -> bool:
-    return _is_current(repository, known) and _is_rooted(known[repository.root], known)
-
-
-def _is_current(repository: Repository, known: dict[str, Checkout]) -> bool:
-    seen = known.get(repository.root)
-    return seen is not None and Repository(seen.root, seen.stamp, seen.origin, seen.started) == repository
-
-
-def _is_rooted(clone: Checkout, known: dict[str, Checkout]) -> bool:
-    """False for a second clone whose project's first clone is gone: it must then become the project's folder."""
-    first = known.get(clone.project)
-    return (
-        first in (None, clone)
-        or not clone.origin
-        or clone.origin != known[clone.project].origin
-        or os.path.isdir(clone.project)
-    )
-
-
-@dataclass(frozen=True)
-class _RetireAlias:
+class _RetireAlias(Change):
     project: str
     alias: str
 
@@ -202,8 +119,8 @@ class _Folder:
         repository, seen, owner = self._repository, self._seen, self._owner
         if repository is None:
             return None if owner else self._arrival_by_traces()
-        if seen and _is_current(repository, self._known):
-            if _is_rooted(seen, self._known):
+        if seen and is_current(repository, self._known):
+            if is_rooted(seen, self._known):
                 return None
             return self._arrival(seen.project, seen.project)
         moved = checkouts.with_stamp(self._store, repository.stamp)

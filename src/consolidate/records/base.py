@@ -56,12 +56,14 @@ class Record(msgspec.Struct, metaclass=_KeywordOnly, frozen=True, forbid_unknown
     @classmethod
     def __get_pydantic_core_schema__(cls, _: object, handler: Any) -> Any:
         """Describe `to_dict`, for the OpenAPI document."""
-        from pydantic_core.core_schema import typed_dict_field, typed_dict_schema
+        from pydantic_core.core_schema import typed_dict_field, typed_dict_schema, with_default_schema
 
-        fields = {
-            each.name: typed_dict_field(handler.generate_schema(each.type), required=each.required)
-            for each in msgspec.structs.fields(cls)
-        }
+        fields = {}
+        for each in msgspec.structs.fields(cls):
+            schema = handler.generate_schema(each.type)
+            if each.default is not msgspec.NODEFAULT:
+                schema = with_default_schema(schema, default=each.default)
+            fields[each.name] = typed_dict_field(schema, required=each.required)
         return typed_dict_schema(fields, ref=cls.__name__)
 
 

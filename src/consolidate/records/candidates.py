@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from statistics import fmean
 
 from consolidate.records.base import Record
 from consolidate.records.moments import Kind, Moment, Outcome
@@ -20,7 +19,7 @@ def count_sessions(moments: Iterable[Moment]) -> int:
 def agreement(moments: Sequence[Moment]) -> float:
     """How far the rulings point one way, from 0 to 1."""
     scores = [_AGREEMENT.get(m.outcome, 1.0) if m.kind is Kind.MEMO_REPLY else 1.0 for m in moments]
-    return fmean(scores) if scores else 0.0
+    return sum(scores) / len(scores) if scores else 0.0
 
 
 class Evidence(Record):

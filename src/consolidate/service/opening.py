@@ -9,7 +9,7 @@ from typing import Any
 from consolidate.core.context import Context
 from consolidate.core.workspace import turn_to
 from consolidate.errors import UsageError
-from consolidate.projects.moves import follow
+from consolidate.projects.following import follow
 from consolidate.service.pipeline import AGENTS
 from consolidate.service.staleness import note_progress
 from consolidate.service.sync.background import welcome

@@ -18,7 +18,7 @@ from consolidate.core.transcripts import locations
 from consolidate.errors import ConsolidateError, SourceError, StoreError
 from consolidate.hook_files import faults, locks
 from consolidate.lessons.hook_answers import ANSWERS, read_answers
-from consolidate.projects.moves import follow
+from consolidate.projects.following import follow
 from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable

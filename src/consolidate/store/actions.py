@@ -3,14 +3,14 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
 from consolidate.records.actions import PastAction
 from consolidate.records.turns import Project
 from consolidate.store import projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 TOPIC = "actions"
 """The revision that rises with them."""
@@ -80,8 +80,7 @@ def keys_of_session(store: Store, session: str) -> list[str]:
     return store.column("SELECT key FROM actions WHERE session = ?", (session,))
 
 
-@dataclass(frozen=True)
-class SaveActions:
+class SaveActions(Change):
     project: Project
     actions: Sequence[PastAction]
     file: str

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from consolidate.records.turns import Project
 from consolidate.store import projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 StoredPair = tuple[str, str, str]
 """Its kind, and the digests of its lines."""
@@ -29,8 +28,7 @@ def replies(store: Store, project: str) -> dict[str, list[StoredPair]]:
     return {prompt: json.loads(pairs) for prompt, pairs in rows}
 
 
-@dataclass(frozen=True)
-class SaveReply:
+class SaveReply(Change):
     project: Project
     prompt: str
     pairs: Sequence[StoredPair]

@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from consolidate.records.turns import LeftOut, Omission, Passage, UntypedPart
 from consolidate.store import projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 _INSERT = "INSERT OR IGNORE INTO untyped_parts VALUES (?, ?, ?, ?, ?, ?, ?)"
 _PARTS = "SELECT turn_key, start, end, reason, passage FROM {} WHERE project = ? {} ORDER BY turn_key, start"
@@ -97,8 +96,7 @@ def tally(store: Store) -> dict[str, Counter[Omission | None]]:
     return dict(counts)
 
 
-@dataclass(frozen=True)
-class SaveLeftOut:
+class SaveLeftOut(Change):
     """Count messages that nobody typed. Apply it before the turns of the same reading are saved."""
 
     project: str | None
@@ -131,8 +129,7 @@ class SaveLeftOut:
                 _revise(store, self.project)
 
 
-@dataclass(frozen=True)
-class SaveUntypedParts:
+class SaveUntypedParts(Change):
     """Replace what was worked out about a project's turns. Turns that were forgotten meanwhile are passed over."""
 
     project: str

@@ -3,13 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from consolidate.records.candidates import Candidate, CandidateStatus, Evidence, Standing
 from consolidate.records.moments import Moment
 from consolidate.store import projects
 from consolidate.store.authorship import counts_as_typed
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.text.digests import digest
 
 _COUNTS = f"{counts_as_typed('evidence', 'moment')} AND moment ->> 'struck' IS NOT 1"
@@ -110,8 +109,7 @@ def stamps(store: Store) -> dict[str, str]:
     return {name: digest(*map(str, state)) for name, *state in rows}
 
 
-@dataclass(frozen=True)
-class SaveCandidates:
+class SaveCandidates(Change):
     """Make these the project's open candidates, and add evidence to answered ones and to lessons."""
 
     project: str

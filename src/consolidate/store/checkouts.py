@@ -2,16 +2,16 @@
 
 import json
 import os
-from dataclasses import astuple, dataclass
+
+from msgspec.structs import astuple
 
 from consolidate.store import projects, tables
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 _PATH_COLUMNS = frozenset({"path", "worktree", "source"})
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(Change):
     root: str
     project: str
     stamp: str | None
@@ -80,8 +80,7 @@ def excluded_by(store: Store, stamp: str) -> set[str]:
     return set(store.column("SELECT pattern FROM excluded_checkouts WHERE stamp = ?", (stamp,)))
 
 
-@dataclass(frozen=True)
-class SaveExcluded:
+class SaveExcluded(Change):
     stamp: str
     pattern: str
 

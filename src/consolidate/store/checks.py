@@ -3,12 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from consolidate.records.checks import Check, CheckEvent, Tally
 from consolidate.store import projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 TOPIC = "checks"
 _WITH_LESSONS = "checks JOIN lessons ON (lessons.project, lessons.id) = (checks.project, lesson)"
@@ -61,8 +60,7 @@ def _check(row: dict[str, Any]) -> Check:
     return Check.from_dict(row | {"definition": json.loads(row["definition"])})
 
 
-@dataclass(frozen=True)
-class SaveChecks:
+class SaveChecks(Change):
     checks: Sequence[Check]
 
     def apply(self, store: Store) -> None:
@@ -80,8 +78,7 @@ class SaveChecks:
             projects.revise(store, project, TOPIC)
 
 
-@dataclass(frozen=True)
-class SaveEvents:
+class SaveEvents(Change):
     events: Sequence[CheckEvent]
 
     def apply(self, store: Store) -> None:
@@ -91,8 +88,7 @@ class SaveEvents:
         )
 
 
-@dataclass(frozen=True)
-class DropOtherTallies:
+class DropOtherTallies(Change):
     """Drop the tallies of checks that were only proposed, and no longer are."""
 
     project: str
@@ -106,8 +102,7 @@ class DropOtherTallies:
         )
 
 
-@dataclass(frozen=True)
-class SaveTallies:
+class SaveTallies(Change):
     """Write the tallies that differ from those `known`. Those of other checks stay, as `undo` may bring one back."""
 
     project: str

@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self, dataclass_transform
 
 import apsw
+from msgspec import Struct, structs
 
 from consolidate.errors import ConsolidateError, StoreError, UsageError
 from consolidate.store import schema
@@ -24,10 +25,18 @@ OUT_OF_REACH = (apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, a
 _FAULTS = (*_DAMAGE, *OUT_OF_REACH, apsw.BusyError, UnicodeEncodeError)
 
 
-class Change(Protocol):
-    """A declared change to the store. It is applied inside a transaction, so it must be quick."""
+@dataclass_transform(frozen_default=True)
+class Change(Struct, frozen=True):
+    """A declared change to the store. It is applied inside a transaction, so it must be quick.
 
-    def apply(self, store: "Store") -> None: ...
+    There are dozens of kinds, and each would take a millisecond of every command to define as a dataclass.
+    """
+
+    def apply(self, store: "Store") -> None:
+        raise NotImplementedError
+
+    def replace(self, **fields: Any) -> Self:
+        return structs.replace(self, **fields)
 
 
 class Store:

@@ -1,12 +1,11 @@
 """The paths that the indexer follows, and its manifest of the files that it has read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from consolidate.records.memories import Memory
 from consolidate.records.turns import Project
 from consolidate.store import memories, memory_index, projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 
 def roots(store: Store, project: str) -> list[str]:
@@ -33,8 +32,7 @@ def count_chunks(store: Store, project: str) -> int:
     return int(store.value("SELECT count(*) FROM memories WHERE project = ? AND kind != 'note'", (project,)))
 
 
-@dataclass(frozen=True)
-class SaveDocument:
+class SaveDocument(Change):
     """Make a file's chunks these. One that it already has stays as it is, with its uses."""
 
     project: str

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from consolidate.records.drafts import Consent, DraftedRule, Occasion
 from consolidate.records.turns import Turn
 from consolidate.store import projects, turns
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 TOPIC = "drafts"
 WEEK_SECONDS = 7 * 86400
@@ -90,8 +89,7 @@ def note_spend(store: Store, now: float, tokens: int) -> None:
         store.execute("INSERT INTO drafting_spend VALUES (?, ?)", (now, tokens))
 
 
-@dataclass(frozen=True)
-class SaveDrafts:
+class SaveDrafts(Change):
     """Note that these turns have been read, and add the rules. A known rule keeps its wording and gains turns.
 
     Turns that were forgotten while the model worked are passed over.
@@ -109,8 +107,7 @@ class SaveDrafts:
         _save(store, self.project, self.rules, "restates = coalesce(restates, :restates)")
 
 
-@dataclass(frozen=True)
-class SaveMerging:
+class SaveMerging(Change):
     """Note what a merging pass was shown, and give its rules their wording and their successors."""
 
     project: str

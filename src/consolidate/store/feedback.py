@@ -3,16 +3,16 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+
+from msgspec.structs import asdict
 
 from consolidate.records.memories import Memory
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 ANSWER_DAYS = 7
 
 
-@dataclass(frozen=True)
-class SavedAnswer:
+class SavedAnswer(Change):
     id: str
     project: str | None
     question: str
@@ -59,8 +59,7 @@ def votes(store: Store, project: str, ids: Iterable[str]) -> dict[str, list[tupl
     return dict(found)
 
 
-@dataclass(frozen=True)
-class ProposedCorrection:
+class ProposedCorrection(Change):
     project: str
     id: str
     question: str

@@ -3,7 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from consolidate.store.database import Store
+from msgspec.structs import astuple
+
+from consolidate.store.database import Change, Store
 
 
 class AnswerOutcome(StrEnum):
@@ -17,7 +19,7 @@ class AnswerOutcome(StrEnum):
     """A later turn of the session answered again."""
 
 
-class HookAnswer(NamedTuple):
+class HookAnswer(Change):
     project: str
     turn_key: str
     candidate: str
@@ -28,7 +30,7 @@ class HookAnswer(NamedTuple):
         store.execute(
             """INSERT OR IGNORE INTO hook_answers
             SELECT project, key, ?3, ?4, ?5 FROM turns WHERE project = ?1 AND key = ?2""",
-            self,
+            astuple(self),
         )
 
 

@@ -1,14 +1,12 @@
 """The log of changes that `undo` walks back through."""
 
 import json
-from dataclasses import dataclass
 
 from consolidate.records.journal import Entry
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 
-@dataclass(frozen=True)
-class Log:
+class Log(Change):
     entry: Entry
     answer: str | None = None
 

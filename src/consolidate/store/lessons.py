@@ -3,13 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from consolidate.records.lessons import Lesson, LessonStatus, Placement
 from consolidate.store import projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 
 def find(store: Store, project: str | None = None, *, id_prefix: str = "") -> list[Lesson]:
@@ -94,8 +93,7 @@ def placements(store: Store, project: str, lesson: str | None = None) -> list[Pl
     return [Placement.from_dict(row) for row in rows]
 
 
-@dataclass(frozen=True)
-class SaveLesson:
+class SaveLesson(Change):
     """Add or update a lesson, and a user-level one's copies. A changed text becomes the next version."""
 
     lesson: Lesson
@@ -121,8 +119,7 @@ class SaveLesson:
             projects.revise(store, project, "lessons")
 
 
-@dataclass(frozen=True)
-class SavePlacements:
+class SavePlacements(Change):
     saved: Sequence[Placement] = ()
     dropped: Sequence[Placement] = ()
 
@@ -138,8 +135,7 @@ class SavePlacements:
         )
 
 
-@dataclass(frozen=True)
-class SaveMadePaths:
+class SaveMadePaths(Change):
     project: str
     made: Sequence[Path]
     removed: Sequence[Path]

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from consolidate.records.memories import Memory, MemoryKind, Reason
 from consolidate.store import memory_index
-from consolidate.store.database import Bindings, Store
+from consolidate.store.database import Bindings, Change, Store
 from consolidate.store.projects import StaleError
 
 BATCH = 1000
@@ -125,8 +124,7 @@ def reword(store: Store, changed: Sequence[Memory]) -> None:
     memory_index.add(store, [(memory.number, memory) for memory in changed])
 
 
-@dataclass(frozen=True)
-class AddMemories:
+class AddMemories(Change):
     memories: Sequence[Memory]
 
     def apply(self, store: Store) -> None:
@@ -138,8 +136,7 @@ class AddMemories:
         memory_index.add(store, enumerate(self.memories, first))
 
 
-@dataclass(frozen=True)
-class UpdateState:
+class UpdateState(Change):
     """Change the status, use and times of memories, unless something else has done so since they were read."""
 
     changes: Sequence[tuple[Memory, Memory]]
@@ -157,8 +154,7 @@ class UpdateState:
                 store.execute("UPDATE memories SET clustered = 0 WHERE number = ?", (old.number,))
 
 
-@dataclass(frozen=True)
-class DropMemories:
+class DropMemories(Change):
     """Delete what is only a copy: the chunk of a file, or the result of a merge that is being undone."""
 
     memories: Sequence[Memory]

@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from consolidate.records.memories import Memory, MemoryChange, Relation
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.store.memories import AddMemories, UpdateState
 from consolidate.store.relations import SaveRelations
 
 
-@dataclass(frozen=True, kw_only=True)
-class LoggedChange:
+class LoggedChange(Change, kw_only=True):
     project: str
     action: str
     at: str

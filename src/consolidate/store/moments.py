@@ -3,12 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 
 from consolidate.records.moments import Cluster, Moment
 from consolidate.store import projects
 from consolidate.store.authorship import counts_as_typed
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 _TYPED = counts_as_typed("moments", "record")
 _IS_RULING = """CASE record ->> 'kind' WHEN 'memo_reply' THEN record ->> 'outcome' IS NOT NULL
@@ -101,8 +100,7 @@ def replace_in_turn(store: Store, project: str, key: str, moments: Sequence[Mome
     return save(store, project, rekeyed) or bool(removed)
 
 
-@dataclass(frozen=True)
-class RebuildMoments:
+class RebuildMoments(Change):
     """Replace the moments of stored turns with what the current miner finds in them."""
 
     project: str
@@ -120,8 +118,7 @@ class RebuildMoments:
         projects.revise(store, self.project, "moments")
 
 
-@dataclass(frozen=True)
-class ReplaceClusters:
+class ReplaceClusters(Change):
     project: str
     clusters: Sequence[Cluster]
     only: Collection[int] | None = None

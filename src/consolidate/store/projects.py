@@ -3,12 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal, Self
 
 from consolidate.errors import ConsolidateError
 from consolidate.records.turns import Project
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.text.digests import digest
 from consolidate.text.repositories import is_remote
 
@@ -99,8 +98,7 @@ def misfiled_turns(store: Store) -> list[tuple[str, str]]:
     )
 
 
-@dataclass(frozen=True)
-class DropMisfiledTurns:
+class DropMisfiledTurns(Change):
     def apply(self, store: Store) -> None:
         found = misfiled_turns(store)
         store.execute_many("DELETE FROM turns WHERE project = ? AND key = ?", found)
@@ -165,8 +163,7 @@ def identify(store: Store, project: str) -> None:
         set_id(store, project, os.urandom(8).hex() if shared in known.values() else shared)
 
 
-@dataclass(frozen=True)
-class Identify:
+class Identify(Change):
     project: str
 
     def apply(self, store: Store) -> None:
@@ -208,8 +205,7 @@ def progress(store: Store, agent: str) -> dict[str, str]:
     return dict(store.execute("SELECT project, inputs FROM progress WHERE agent = ?", (agent,)))
 
 
-@dataclass(frozen=True)
-class SaveProgress:
+class SaveProgress(Change):
     project: str
     agent: str
     inputs: str
@@ -225,8 +221,7 @@ class StaleError(ConsolidateError):
     """The project changed while a result was being worked out."""
 
 
-@dataclass(frozen=True)
-class ExpectRevision:
+class ExpectRevision(Change):
     """Stop a result from being applied over a change that it has not seen, such as the person's verdict."""
 
     project: str

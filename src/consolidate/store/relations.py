@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from consolidate.records.memories import Relation
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 _FIELDS = Relation.__struct_fields__
 
@@ -21,8 +20,7 @@ def touching(store: Store, project: str, ids: Iterable[str]) -> list[Relation]:
     return [Relation.from_dict(row | {"metadata": json.loads(row["metadata"])}) for row in rows]
 
 
-@dataclass(frozen=True)
-class SaveRelations:
+class SaveRelations(Change):
     """Add relations, or replace those between the same memories. One to an erased memory is left out."""
 
     relations: Sequence[Relation]
@@ -37,8 +35,7 @@ class SaveRelations:
         )
 
 
-@dataclass(frozen=True)
-class DropRelations:
+class DropRelations(Change):
     project: str
     links: Sequence[tuple[str, str, str]]
 

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from consolidate.records.rewrites import Audit, Mode, Rulebook, RuleSetChange
 from consolidate.store import projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 
 def rulebook(store: Store, project: str) -> Rulebook:
@@ -59,8 +58,7 @@ def flags(store: Store, project: str) -> set[str]:
     return set(store.column("SELECT item FROM rule_flags WHERE project = ?", (project,)))
 
 
-@dataclass(frozen=True)
-class SaveRulebook:
+class SaveRulebook(Change):
     book: Rulebook
     change: RuleSetChange | None = None
 
@@ -78,8 +76,7 @@ class SaveRulebook:
         projects.revise(store, book.project, "rules")
 
 
-@dataclass(frozen=True)
-class SaveAudits:
+class SaveAudits(Change):
     saved: Sequence[Audit]
     dropped: Sequence[str] = ()
 
@@ -97,8 +94,7 @@ def _row(audit: Audit) -> tuple[Any, ...]:
     return each.rewrite_id, each.project, each.session, each.ts, audit.turn_key, *texts, record
 
 
-@dataclass(frozen=True)
-class ReplaceFlags:
+class ReplaceFlags(Change):
     project: str
     items: Sequence[str]
 

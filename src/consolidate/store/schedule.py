@@ -1,9 +1,8 @@
 """When agents last ran, and whether another process has changed the store since."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 
 def version(store: Store) -> int:
@@ -15,8 +14,7 @@ def last_runs(store: Store, scope: str = "") -> dict[str, float]:
     return dict(store.execute("SELECT agent, at FROM runs WHERE scope = ?", (scope,)))
 
 
-@dataclass(frozen=True)
-class SaveRuns:
+class SaveRuns(Change):
     scope: str
     agents: Iterable[str]
     at: float

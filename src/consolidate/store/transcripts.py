@@ -1,9 +1,8 @@
 """How far each transcript has been read."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.text.digests import digest
 
 
@@ -24,8 +23,7 @@ def cursor(store: Store, path: Path, scope: str) -> str | None:
     return found
 
 
-@dataclass(frozen=True)
-class MarkRead:
+class MarkRead(Change):
     path: Path
     scope: str
     fingerprint: str

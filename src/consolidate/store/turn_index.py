@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 
 from consolidate.records.turns import Turn
 from consolidate.store import projects, turns
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.text import terms
 
 BATCH = 20_000
@@ -20,8 +19,7 @@ def behind(store: Store, scope: Collection[str]) -> list[str]:
     return [name for name in scope if seen.get(name, "0") != str(projects.revision(store, name, "turns"))]
 
 
-@dataclass(frozen=True)
-class IndexTurns:
+class IndexTurns(Change):
     project: str
     revision: int
     words: Mapping[str, tuple[str, str]]

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from consolidate.records.moments import Moment
 from consolidate.records.turns import Distance, Project, Turn, UntypedPart, Via
 from consolidate.store import authorship, moments, projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.text.secrets.values import MASK
 
 _COLUMNS = (
@@ -79,8 +79,7 @@ def project_aliases(store: Store) -> dict[str, list[str]]:
     return dict(aliases)
 
 
-@dataclass(frozen=True)
-class SaveTurns:
+class SaveTurns(Change):
     """Add one project's turns with their moments. Moments without a turn are added as they are."""
 
     project: Project

@@ -7,12 +7,11 @@ numbers, so it is the same item on every scan.
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from consolidate.records.memories import Memory, MemoryCluster
 from consolidate.store import memories, projects
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.store.memories import BATCH
 
 Stage = Literal["clustered", "related"]
@@ -67,8 +66,7 @@ def posted(store: Store, keys: Iterable[int], depth: int, *, merged: bool = Fals
     return found
 
 
-@dataclass(frozen=True)
-class Post:
+class Post(Change):
     """Enter memories in the inverted index, and note that a stage has seen them."""
 
     stage: Stage
@@ -85,8 +83,7 @@ class Post:
         )
 
 
-@dataclass(frozen=True)
-class MarkClustered:
+class MarkClustered(Change):
     """A merged memory needs no clustering: its sources have had theirs, and it is found through them."""
 
     memory: Memory
@@ -101,8 +98,7 @@ def reported(store: Store, project: str, ids: Iterable[str]) -> set[str]:
     return set(store.column(sql, (project, json.dumps(list(ids)))))
 
 
-@dataclass(frozen=True)
-class SaveClusters:
+class SaveClusters(Change):
     project: str
     clusters: Sequence[MemoryCluster]
 
@@ -125,8 +121,7 @@ def pending_merges(store: Store, project: str) -> list[MemoryCluster]:
     return [MemoryCluster.from_dict(row | {"memory_ids": json.loads(row["memory_ids"])}) for row in rows]
 
 
-@dataclass(frozen=True)
-class SettleMerge:
+class SettleMerge(Change):
     project: str
     cluster: str
 
@@ -137,8 +132,7 @@ class SettleMerge:
         )
 
 
-@dataclass(frozen=True)
-class Revise:
+class Revise(Change):
     """Pairs with `ExpectRevision`, so that two batches worked on at once do not miss each other's notes."""
 
     project: str

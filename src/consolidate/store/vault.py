@@ -3,18 +3,18 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+
+from msgspec.structs import asdict
 
 from consolidate.records.memories import Memory
 from consolidate.store import memories
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 
 HANDED_ON = "handed on"
 """The version of a note that now belongs to the memory's successor."""
 
 
-@dataclass(frozen=True)
-class VaultNote:
+class VaultNote(Change):
     project: str
     subject: str
     """`memory:ID` or `lesson:ID`."""

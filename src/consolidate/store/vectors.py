@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
-from consolidate.store.database import Store
+from consolidate.store.database import Change, Store
 from consolidate.text.digests import digest
 
 
@@ -25,8 +24,7 @@ def drop(store: Store, model: str, texts: Collection[str]) -> None:
     )
 
 
-@dataclass(frozen=True)
-class SaveVectors:
+class SaveVectors(Change):
     model: str
     vectors: Mapping[str, bytes | memoryview]
 

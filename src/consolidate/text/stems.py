@@ -54,4 +54,6 @@ def is_content(word: str) -> bool:
     return word not in _EMPTY
 
 
-GENERIC = content_stems("add write include create leave allow call code change work new directly straight")
+GENERIC = frozenset(
+    map(stem, word_set("add write include create leave allow call code change work new directly straight"))
+)

@@ -214,7 +214,7 @@ class _Sync:
                 if before and files.erasures_of(self._folder / name) not in (None, before.erasures):
                     return True
             elif before and (content := self._read(name)) and content.checksum == before.checksum:
-                store.apply(before._replace(fingerprint=fingerprint))
+                store.apply(before.replace(fingerprint=fingerprint))
             else:
                 return True
         return False
@@ -261,7 +261,7 @@ class _Sync:
         if (content := self._read(name)) is None:
             return
         if before and before.checksum == content.checksum:
-            self._store.apply(before._replace(fingerprint=fingerprint))
+            self._store.apply(before.replace(fingerprint=fingerprint))
             return
         waiting = tainted = False
         try:

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from consolidate.store.database import Store
+from msgspec.structs import astuple
+
+from consolidate.store.database import Change, Store
 
 STAND_IN = "stand-in:"
 """Starts the mark, with its name, of a project that is known only from other machines. It does not travel."""
@@ -20,7 +22,7 @@ class SyncState(NamedTuple):
     unerased: str
 
 
-class SeenFile(NamedTuple):
+class SeenFile(Change, order=True):
     file: str
     """Its path within the folder."""
     fingerprint: str
@@ -30,7 +32,7 @@ class SeenFile(NamedTuple):
     tainted: bool = False
 
     def apply(self, store: Store) -> None:
-        store.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?, ?)", self)
+        store.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?, ?)", astuple(self))
 
 
 def load(store: Store) -> SyncState:
