@@ -1,9 +1,10 @@
 """Makes actions from the tool calls that a reader finds."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from consolidate.records.actions import PastAction
 from consolidate.sources.cleaning import clean
@@ -12,7 +13,7 @@ from consolidate.system.redaction import redact
 from consolidate.text.digests import digest
 from consolidate.text.patterns import lazy
 from consolidate.text.repositories import top_of
-from consolidate.tools.calls import actions_of
+from consolidate.tools.calls import Action, actions_of
 
 if TYPE_CHECKING:
     from consolidate.sources.dialogue import Dialogue
@@ -27,6 +28,21 @@ _INTO_SHELL = lazy(r"(?:^|[\s;&|(])(?:ba|z|da)?sh(?: -\w+)* ?\Z")
 _EXIT_CODE = lazy(r'(?i)(?:exit[ _]code"?:?|exited with code) ?(-?\d+)')
 
 
+class _Call(Struct):
+    """A call as the transcript has it, secrets and all."""
+
+    id: str
+    actions: list[Action]
+    ts: object
+    project: str
+    session: str
+    start_folder: str
+    turn: int | None
+    place: int
+    ok: bool | None = None
+    exit_code_failed: bool = False
+
+
 class Conduct:
     """Collects one file's actions. With `whole`, they keep the text that is never stored."""
 
@@ -36,11 +52,10 @@ class Conduct:
         self.scripted: set[str] = set()
         """The sessions in which a program sent a prompt."""
         self._dialogue, self._whole = dialogue, whole
-        self._found: dict[str, PastAction] = {}
-        self._calls: dict[str, list[PastAction]] = {}
+        self._calls: list[_Call] = []
+        self._latest: dict[str, _Call] = {}
         self._turn: tuple[str, int | None] = ("", None)
         self._place = 0
-        self._command, self._root = cache(self._safe_command), cache(_root_of)
 
     def call(
         self,
@@ -54,52 +69,64 @@ class Conduct:
     ) -> None:
         """Report a call of any tool, or the same call again. `folder` is the shell's, if it has drifted."""
         dialogue = self._dialogue
-        found = actions_of(name, arguments, folder or dialogue.folder)
+        found = actions_of(name, arguments, folder or dialogue.folder, self.branch, lines=self._whole)
         if not found:
             return
         session = clean(dialogue.session)
         turn = None if subagent else dialogue.counts[session]
         if not subagent and (session, turn) != self._turn:
             self._turn, self._place = (session, turn), 0
-        time = parse_time(ts)
-        is_unique = len(call_id) >= _UNIQUE_ID_CHARS and call_id.isascii()
-        identity = (
-            call_id if is_unique else digest(session, str(time), call_id or str(self._place), length=16)
-        )
-        made = self._calls[call_id] = []
-        for number, action in enumerate(found):
-            self._place += 1
-            past = PastAction(
-                action.kind,
-                self._command(action.text) if action.kind == "run" else _safe_name(action.text),
-                _safe_name(action.folder),
-                _safe_name(self.branch) or None,
-                None,
-                key=f"{identity}:{number}",
-                project=dialogue.project_name(),
-                session=session,
-                ts=time,
-                root=self._root(dialogue.folder),
-                turn=turn,
-                place=self._place,
-                added=action.added if self._whole else "",
-                removed=action.removed if self._whole else "",
-            )
-            made.append(self._found.setdefault(past.key, past))
+        call = _Call(call_id, found, ts, dialogue.project_name(), session, dialogue.folder, turn, self._place)
+        self._place += len(found)
+        self._calls.append(call)
+        self._latest[call_id] = call
 
     def awaits(self, call_id: str) -> bool:
-        return call_id in self._calls
+        return call_id in self._latest
 
     def result(self, call_id: str, ok: bool, output: str = "") -> None:
         """Report how a call ended. Some tools call a command a success whatever its exit code, and print that."""
-        for action in self._calls.get(call_id, ()):
-            codes = _EXIT_CODE.findall(f"{output[:300]}\n{output[-300:]}") if output else ()
-            action.ok = ok and (action.kind != "run" or not any(map(int, codes)))
+        if call := self._latest.get(call_id):
+            call.ok = ok
+            if output:
+                call.exit_code_failed = any(map(int, _EXIT_CODE.findall(f"{output[:300]}\n{output[-300:]}")))
 
-    def actions(self) -> Iterator[PastAction]:
-        """A session that a program ran counts only where its prompts do."""
+    def actions(self) -> list[PastAction]:
+        """Make the calls fit to store, which is quicker in one go than between long lines.
+
+        A session that a program ran counts only where its prompts do.
+        """
         unattended = {session for session in self.scripted if not self._dialogue.counts[session]}
-        return (each for each in self._found.values() if each.session not in unattended)
+        safe_command, root_of = cache(self._safe_command), cache(_root_of)
+        found: dict[str, PastAction] = {}
+        for call in self._calls:
+            if call.session in unattended:
+                continue
+            identity, time = call.id, parse_time(call.ts)
+            if len(identity) < _UNIQUE_ID_CHARS or not identity.isascii():
+                identity = digest(call.session, str(time), identity or str(call.place), length=16)
+            for number, action in enumerate(call.actions):
+                is_command = action.kind == "run"
+                if (past := found.get(key := f"{identity}:{number}")) is None:
+                    past = found[key] = PastAction(
+                        action.kind,
+                        safe_command(action.text) if is_command else _safe_name(action.text),
+                        _safe_name(action.folder),
+                        _safe_name(action.branch or "") or None,
+                        None,
+                        key,
+                        call.project,
+                        call.session,
+                        time,
+                        root_of(call.start_folder),
+                        call.turn,
+                        call.place + number + 1,
+                    )
+                    if self._whole:
+                        past.added, past.removed = action.added, action.removed
+                if call.ok is not None:
+                    past.ok = call.ok and not (is_command and call.exit_code_failed)
+        return list(found.values())
 
     def _safe_command(self, text: str) -> str:
         if self._whole:

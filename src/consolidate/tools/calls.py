@@ -55,15 +55,23 @@ def is_action(name: str) -> bool:
     return name.lower() in _KINDS
 
 
-def actions_of(name: str, arguments: object, folder: str = "", branch: str | None = None) -> list[Action]:
-    """Read a call of any tool. `arguments` is its JSON object, or the text of a free-form call."""
+def actions_of(
+    name: str, arguments: object, folder: str = "", branch: str | None = None, *, lines: bool = True
+) -> list[Action]:
+    """Read a call of any tool. `arguments` is its JSON object, or the text of a free-form call.
+
+    Without `lines`, what an edit adds and removes need not be worked out.
+    """
     fields = arguments if isinstance(arguments, dict) else {"input": arguments}
     kind = _KINDS.get(name.lower())
     if kind == "script":
         calls = _calls_in(_first(fields, ("input",)))
         return [action for call in calls for action in actions_of(*call, folder, branch)]
     if kind in ("edit", "read"):
-        path, change = _first(fields, _PATHS), (_only(fields, _NEW, _OLD), _only(fields, _OLD, _NEW))
+        path, change = (
+            _first(fields, _PATHS),
+            (_only(fields, _NEW, _OLD), _only(fields, _OLD, _NEW)) if lines and kind == "edit" else (),
+        )
         return [Action(kind, path, folder, branch, None, *change)] if path else []
     text = _command(fields) if kind else ""
     folder = _within(folder, _first(fields, _FOLDERS))
@@ -74,7 +82,7 @@ def actions_of(name: str, arguments: object, folder: str = "", branch: str | Non
 
 def _first(fields: dict[str, object], keys: tuple[str, ...]) -> str:
     for key in keys:
-        if isinstance(value := fields.get(key), str) and value:
+        if key in fields and isinstance(value := fields[key], str) and value:
             return value
     return ""
 

@@ -1,6 +1,8 @@
 """`turns`: what the readers see in a transcript."""
 
+import codecs
 import json
+import sys
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
@@ -24,6 +26,15 @@ from consolidate.text.encoding_notes import encoding_note
 from consolidate.text.terminal import printable
 
 commands = Commands(Panel.FIND)
+
+_AS_JSON = "consolidate.json"
+
+
+def _escaped(error: Any) -> tuple[str, int]:
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error(_AS_JSON, _escaped)
 
 
 @commands.command("turns")
@@ -80,12 +91,18 @@ def turns(
         for note in outcome.notes:
             echo_err(note, color="red" if outcome.failed else "yellow")
     if invocation.json:
-        # The same as `print_json`, whose indenting is slow for so many rows. No turn holds a lone surrogate.
-        typer.echo(msgspec.json.format(f"[{','.join(filter(None, parts))}]".encode(), indent=2))
+        _print_list([part for part in parts if part])
     else:
         typer.echo("".join(parts), nl=False)
     if any(outcome.failed for outcome in outcomes):
         raise typer.Exit(1)
+
+
+def _print_list(parts: list[str]) -> None:
+    """Print each part by itself, since joining them would copy megabytes several times over."""
+    for number, part in enumerate(parts):
+        sys.stdout.writelines((",\n" if number else "[\n", part))
+    typer.echo("\n]" if parts else "[]")
 
 
 class _Outcome(NamedTuple):
@@ -117,7 +134,9 @@ def _read_and_format(read: Callable[[Path], _Outcome], actions: bool, as_json: b
 def _formatted(rows: list[dict[str, Any]], as_json: bool) -> str:
     """As JSON, they come without the list's brackets."""
     if as_json:
-        return json.dumps(rows)[1:-1]
+        # The same as `print_json`, which is slow for so many rows. No turn holds a lone surrogate.
+        text = msgspec.json.format(msgspec.json.encode(rows), indent=2)[2:-2].decode()
+        return text.encode("ascii", _AS_JSON).decode()
     lines = []
     for row in rows:
         place = (
@@ -142,6 +161,12 @@ def _row(turn: Turn) -> dict[str, Any]:
 
 def _action_row(action: PastAction) -> dict[str, Any]:
     return {
-        key: getattr(action, key)
-        for key in ("project", "session", "ts", "kind", "text", "folder", "branch", "ok")
+        "project": action.project,
+        "session": action.session,
+        "ts": action.ts,
+        "kind": action.kind,
+        "text": action.text,
+        "folder": action.folder,
+        "branch": action.branch,
+        "ok": action.ok,
     }

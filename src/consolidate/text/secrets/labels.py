@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
 from consolidate.text.patterns import lazy
@@ -81,15 +82,22 @@ def _any_of(words: list[str]) -> str:
 
 
 _WORDS = _read_vocabulary()
-_LABEL = lazy(_any_of(list(_WORDS)))
 _INSIDE_NAMES = ("pass", "pwd", "secret", "token", "key", "kennw", "schl")
 """How the labels begin that are also looked for in the middle of a word."""
 _LETTER_BYTES = bytes(byte if byte < 128 and chr(byte).isalpha() else 32 for byte in range(256))
-_LATIN_OPENING = lazy(
-    b" (?=%s)" % _any_of([re.sub("[^a-z]", " ", word) for word in _WORDS if word[0].isascii()]).encode()
-)
 _OTHER_OPENING = lazy(f"[{''.join({word[0] for word in _WORDS if not word[0].isascii()})}]")
 _ENDING = lazy(r"[^\W\d_A-Z]{0,6}")
+
+
+@cache
+def _label() -> re.Pattern[str]:
+    return re.compile(_any_of(list(_WORDS)))
+
+
+@cache
+def _latin_opening() -> re.Pattern[bytes]:
+    words = [re.sub("[^a-z]", " ", word) for word in _WORDS if word[0].isascii()]
+    return re.compile(b" (?=%s)" % _any_of(words).encode())
 
 
 def find_labels(text: str) -> list[Label]:
@@ -97,7 +105,7 @@ def find_labels(text: str) -> list[Label]:
     # The dotted capital is the one letter whose lower case is longer, which would shift every position.
     lower = text.replace("İ", "i").lower()
     for at in _openings(lower):
-        if (labels and at < labels[-1].end) or not (match := _LABEL.match(lower, at)):
+        if (labels and at < labels[-1].end) or not (match := _label().match(lower, at)):
             continue
         start, end = match.span()
         kind, open_start, open_end = _WORDS[match[0]]
@@ -113,7 +121,7 @@ def find_labels(text: str) -> list[Label]:
 def _openings(lower: str) -> list[int]:
     """List where a label may start. Trying every position takes three times as long."""
     letters = b" " + lower.encode("ascii", "replace").translate(_LETTER_BYTES)
-    found = {match.start() for match in _LATIN_OPENING.finditer(letters)}
+    found = {match.start() for match in _latin_opening().finditer(letters)}
     for opening in _INSIDE_NAMES:
         at = -1
         while (at := lower.find(opening, at + 1)) >= 0:
