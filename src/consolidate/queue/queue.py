@@ -97,7 +97,8 @@ class Queue:
         A `detached` claim outlives this process, and ends only with its lease.
         """
         now = self._clock()
-        with self._store.transaction():
+        # A power failure ends the worker too, so its claim need not outlast one.
+        with self._store.unsynced(), self._store.transaction():
             if per_minute and not limits.allowance(self._store, agent, per_minute, now):
                 return None
             # Recovery looks at every claim, which is too slow to do for each item of a long run.

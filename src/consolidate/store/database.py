@@ -52,6 +52,9 @@ class Store:
         self._connection = connection
         self._after_commit: dict[Hashable, Callable[[], None]] = {}
         connection.set_busy_timeout(BUSY_SECONDS * 1000)
+        # Otherwise SQLite plans a statement again for each value that a partial index might cover.
+        # So a query that needs such an index spells out its condition.
+        connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -179,6 +182,18 @@ class Store:
         for callback in waiting.values():
             callback()
 
+    @contextmanager
+    def unsynced(self) -> Iterator[None]:
+        """Commit without waiting for the disk. A power failure may then undo the block, but never half of it."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield
+        finally:
+            self.execute("PRAGMA synchronous = FULL")
+
     def after_commit(self, key: Hashable, callback: Callable[[], None]) -> None:
         """Call back once the outermost transaction has committed, or now if there is none. The last for a key wins."""
         if self._connection.in_transaction:
@@ -249,6 +264,8 @@ class Store:
         self.execute("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
         # A first run changes the same index pages again and again. The default of 2 MB holds too few of them.
         self.execute("PRAGMA cache_size = -16000")
+        # For the same reason, a longer log means that far fewer pages are copied out of it.
+        self.execute("PRAGMA wal_autocheckpoint = 10000")
         if not migrate:
             return
         with self.transaction():
