@@ -32,6 +32,9 @@ def statuses():
     return sorted(each["status"] for each in ask("candidates", "--all"))
 
 
+SETTLES_NOTHING = ("ask each", "duplicate of a lesson", "word it for me", "write it again", "retire")
+
+
 @pytest.fixture
 def many_kinds(shop):
     consolidate("teach", "Write the changelog in English")
@@ -57,7 +60,7 @@ def test_one_undo_takes_back_any_answer(many_kinds):
     with Workspace.open() as workspace:
         before = workspace.questions()
         for kind, choice in ((each["kind"], choice) for each in before for choice in each["choices"]):
-            if choice in ("ask each", "write it again", "retire") or (kind, choice) == ("passage", "yes"):
+            if choice in SETTLES_NOTHING or (kind, choice) == ("passage", "yes"):
                 continue
             [question] = [each for each in workspace.questions() if each["kind"] == kind]
             workspace.answer(question["id"], choice)

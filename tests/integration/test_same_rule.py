@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from consolidate import Workspace
 from consolidate.store.database import Store
 from support.command import ask, at_terminal, consolidate
 from support.drafting import draft, headlines, install_tool
@@ -85,7 +86,7 @@ def test_a_key_in_review_offers_the_nearest_lessons(shop):
     lessons = [
         ask("teach", text) for text in ("Squash commits before merging", LESSON, "Add alt text to images")
     ]
-    answers = [(ASKED, "d"), ("[n]one: ", "n"), (ASKED, "d"), ("[n]one: ", "1")]
+    answers = [(ASKED, key) for key in "dnd1"]
     assert f"1. {LESSON}" in at_terminal("review", answers=answers)
     assert (headlines(), sessions_of(lessons[1])) == ([], 3)
 
@@ -141,10 +142,25 @@ def test_a_key_has_the_model_word_the_candidate_after_asking_and_a_failure_loses
     fails_once = "if len(open(__file__ + '.calls').readlines()) == 1: sys.exit('out of credit')\n"
     claude = install_tool(home, monkeypatch, "claude", f"{fails_once}print(answer({LESSON!r}, 'uv'))")
     read(shop, said(RULE), said("The checkout page is blank", 1, 4))
-    sends = [(ASKED, "w"), ("this once?", "y")]
-    seen = at_terminal("review", answers=[(ASKED, "w"), ("this once?", "n"), *sends, *sends, (ASKED, "y")])
+    seen = at_terminal("review", answers=[(ASKED, key) for key in "wnwyyy"])
+    assert seen.count("to claude, this once?") == 2
     assert ("out of credit" in seen, len(claude.calls), active()) == (True, 2, [LESSON])
     assert "checkout" not in claude.calls[1]["prompt"]
+
+
+def test_a_program_has_a_candidate_worded_and_joined_by_answering_questions(shop, home, monkeypatch):
+    claude = install_tool(home, monkeypatch, "claude", f"print(answer({LESSON!r}, 'uv'))")
+    read(shop, said(RULE), said(OTHER_RULE, 3, 4))
+    ids = {each["headline"]: each["id"] for each in ask("candidates")}
+    with Workspace.open() as workspace:
+        [consent] = workspace.answer(ids[RULE], "word")["ask_next"]
+        assert (consent["kind"], claude.calls) == ("send", [])
+        [worded] = workspace.answer(consent["id"], "yes")["ask_next"]
+        workspace.answer(worded["id"], "yes", text=worded["wordings"]["yes"])
+        [which] = workspace.answer(ids[OTHER_RULE], "duplicate")["ask_next"]
+        assert which["choices"] == ["1", "none"]
+        workspace.answer(which["id"], "1")
+    assert (active(), headlines()) == ([LESSON], [])
 
 
 def test_unlikely_guesses_are_listed_but_wait_behind_a_key(shop):

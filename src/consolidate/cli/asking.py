@@ -48,6 +48,8 @@ def ask(invocation: Invocation, question: Question, *, commit: bool, keys: Keys 
             if choice in extra:
                 outcome = extra[choice]()
             else:
+                if delay := question.delay(choice):
+                    echo(delay, dim=True)
                 draft = question.wording(choice)
                 outcome = questions.answer(
                     question, Answer(choice, draft and edit_line("Rule", draft), commit)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import typer
 
 from consolidate.cli.asking import Key, Quit, ask, choose
-from consolidate.cli.candidate_keys import candidate_keys
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.printing.output import echo
 from consolidate.cli.printing.reports import print_reports
@@ -92,11 +91,9 @@ class _Sitting:
 
     def _keys(self, asked: Question, shown: Question) -> dict[str, Key]:
         """From a question that followed an answer, back leads to the one that was answered."""
-        keys, steps = candidate_keys(shown), 2 if shown is asked else 1
-        if len(self._steps) >= steps:
-            is_taken = any(choice.startswith("b") for choice in shown.choices)
-            keys["< back" if is_taken else "back"] = partial(self._go_back, steps)
-        return keys
+        steps = 2 if shown is asked else 1
+        key = "< back" if any(choice.startswith("b") for choice in shown.choices) else "back"
+        return {key: partial(self._go_back, steps)} if len(self._steps) >= steps else {}
 
     def _go_back(self, steps: int) -> None:
         for undone in self._steps[-steps].checkpoint.go_back():

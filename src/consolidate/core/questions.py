@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, Self
 
@@ -45,6 +45,8 @@ class Question(ABC):
     """Follows the details, where the title is no question by itself."""
     asked: bool = True
     """False for a guess that is shown only to a person who wants more."""
+    unsaved_wording: str | None = None
+    """Words that it shows and the store lacks. Whoever answers by id sends them back as the wording."""
     context: Context
     id: str
     project: str | None
@@ -78,6 +80,15 @@ class Question(ABC):
     def parts(self) -> Sequence["Question"]:
         """The questions that this one asks together."""
         return ()
+
+    @property
+    def follow_ups(self) -> Mapping[str, "Question"]:
+        """The choices that settle nothing, each with the question that it leads to."""
+        return {}
+
+    def delay(self, choice: str) -> str | None:
+        """Return what to show meanwhile, if acting on this choice takes a while."""
+        return None
 
     @property
     def command(self) -> str:

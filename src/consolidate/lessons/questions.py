@@ -13,6 +13,7 @@ from consolidate.errors import TargetError, UsageError
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.editing import HOME_PATH_NOTE, sounds_personal
 from consolidate.lessons.files.block import render_line
+from consolidate.lessons.follow_ups import ASKING_MODEL, SameAsQuestion, SendQuestion
 from consolidate.lessons.overlaps import candidate_overlap
 from consolidate.lessons.recurring import recurrence
 from consolidate.lessons.replies import result_of
@@ -20,6 +21,7 @@ from consolidate.lessons.secret_warnings import secret_warning
 from consolidate.lessons.suggested_scope import suggested_scope
 from consolidate.lessons.writing import files_for, refresh
 from consolidate.mining.drafting.drafted import SUPERSEDES
+from consolidate.mining.drafting.offer import model_at_hand
 from consolidate.records.candidates import Candidate, CandidateStatus
 from consolidate.store import candidates
 from consolidate.text.digests import digest
@@ -28,6 +30,8 @@ from consolidate.text.terminal import counted, shorten
 
 SHOWN_QUOTES = 4
 KEEP_BOTH = "keep both"
+DUPLICATE = "duplicate of a lesson"
+WORD_IT = "word it for me"
 
 
 class CandidateQuestion(Question):
@@ -36,12 +40,12 @@ class CandidateQuestion(Question):
     def __init__(self, context: Context, candidate: Candidate, opposites: Sequence[Candidate] = ()) -> None:
         self.context, self.candidate, self._opposites = context, candidate, opposites
         self.id, self.project = candidate.id, candidate.project
-        self.asked, self._is_worded = candidate.asked, False
+        self.asked = candidate.asked
 
     def worded(self, text: str) -> Self:
         """Return the same question about a new wording, which a yes then takes."""
         question = type(self)(self.context, self.candidate.replace(headline=text), self._opposites)
-        question._is_worded = True
+        question.unsaved_wording = text
         return question
 
     @classmethod
@@ -141,7 +145,29 @@ class CandidateQuestion(Question):
     def choices(self) -> tuple[str, ...]:
         standing = self.candidate.standing
         both = (KEEP_BOTH,) if standing.contradicts else ()
-        return ("yes", "no", "edit", *both, *(() if standing.written else self.offer[1]))
+        return ("yes", "no", "edit", *both, *(() if standing.written else self.offer[1]), *self.follow_ups)
+
+    @cached_property
+    def _model(self) -> tuple[str, bool] | None:
+        context, project = self.context, self.candidate.project
+        if self.candidate.standing.written or context.dry_run or project not in context.projects():
+            return None
+        return model_at_hand(context, project)
+
+    @cached_property
+    def follow_ups(self) -> dict[str, Question]:
+        found: dict[str, Question] = {}
+        if verdicts.has_lessons(self.context, self.candidate.project):
+            found[DUPLICATE] = SameAsQuestion(self, self.candidate)
+        if self._model:
+            found[WORD_IT] = SendQuestion(self, self.candidate, self._model[0], self.worded)
+        return found
+
+    def delay(self, choice: str) -> str | None:
+        return ASKING_MODEL if self._sends_at_once(choice) else None
+
+    def _sends_at_once(self, choice: str) -> bool:
+        return choice == WORD_IT and self._model is not None and self._model[1]
 
     def wording(self, choice: str) -> str | None:
         """Ask for a wording on edit, and also for an exception or a fragment, which is no rule as it stands."""
@@ -149,13 +175,18 @@ class CandidateQuestion(Question):
         standing = candidate.standing
         is_exception = standing.contradicts is not None and not standing.contradicts.replaces
         is_unfit = standing.written is None and (is_exception or is_fragment(candidate.headline))
-        return candidate.rule if choice == "edit" or (is_unfit and choice != "no") else None
+        accepts = choice not in ("no", DUPLICATE, WORD_IT)
+        return candidate.rule if choice == "edit" or (is_unfit and accepts) else None
 
     @property
     def command(self) -> str:
         return f"consolidate accept|reject {self.id}"
 
     def answer(self, answer: Answer) -> AnswerResult:
+        if follow_up := self.follow_ups.get(answer.choice):
+            if self._sends_at_once(answer.choice):
+                return follow_up.answer(Answer("yes"))
+            return AnswerResult(ask_next=[follow_up])
         if answer.choice == "no":
             verdicts.reject(self.context, self.id, project=self.project)
             return AnswerResult()
@@ -166,7 +197,7 @@ class CandidateQuestion(Question):
             self.context,
             self.id,
             project=self.project,
-            text=answer.wording or (candidate.rule if self._is_worded else None),
+            text=answer.wording or (candidate.rule if self.unsaved_wording else None),
             personal=answer.choice == "personal",
             user=answer.choice == "all projects",
             paths=[scope] if scope else (),

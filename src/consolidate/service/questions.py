@@ -51,6 +51,8 @@ def find(context: Context, key: str) -> Question:
             for each in (question, *question.parts):
                 if each.id == key:
                     return each
+                if found := next((other for other in each.follow_ups.values() if other.id == key), None):
+                    return found
     raise NotFoundError(f"{key} is not an open question. `consolidate review` shows them.")
 
 
@@ -76,7 +78,11 @@ def question_reply(question: Question) -> Reply:
         "choices": list(question.choices),
         "project": question.project,
         "details": [line._asdict() for line in question.details()],
-        "wordings": {choice: text for choice in question.choices if (text := question.wording(choice))},
+        "wordings": {
+            choice: text
+            for choice in question.choices
+            if (text := question.wording(choice) or question.unsaved_wording)
+        },
     }
 
 

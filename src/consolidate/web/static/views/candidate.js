@@ -21,6 +21,7 @@ const AUDIENCES = [
   { value: "all projects", label: "All my projects", key: "a", previewed: { user: true } },
   { value: "folder only", label: "That folder", key: "f", previewed: { folder: true } },
 ];
+const OWN_BUTTONS = ["no", "edit", "duplicate of a lesson", "word it for me", ...AUDIENCES.map(({ value }) => value)];
 const LABELS = { remind: "Yes, and attach to prompts", check: "Yes, and check it" };
 // By candidate. A card that is drawn again must not turn a rule for one person into one for the team.
 const picked = new Map();
@@ -48,7 +49,7 @@ function drawPreview(reply, project, known) {
 export function candidateCard(question, candidate, hasModel) {
   const { id, project, choices, wordings } = question;
   const audiences = AUDIENCES.filter(({ value }) => choices.includes(value));
-  const others = choices.filter((choice) => !["no", "edit", ...AUDIENCES.map(({ value }) => value)].includes(choice));
+  const others = choices.filter((choice) => !OWN_BUTTONS.includes(choice));
   const [controls, helps, preview] = [html("div"), html("div"), html("div", { class: "preview" })];
   const notes = remarks(question);
   let audience = choices.includes(picked.get(id)) ? picked.get(id) : "yes";
