@@ -1,15 +1,17 @@
 """Time `sync`, `backup`, `import` and `history` as whole commands, at two sizes.
 
-usage: python benchmarks/sync.py CORPUS [--turns 20000 200000]
+usage: python benchmarks/sync.py CORPUS [--turns 20000 200000] [--keep FOLDER]
 
 The prompts and replies are dealt from the turn logs under CORPUS into sessions of 20 turns in 20 git repositories.
 A laptop reads them and syncs, and an empty desktop receives them. Times are CPU seconds.
+The laptop's first run takes most of the time. With --keep, its store is built once, and used again by later calls.
 """
 
 import argparse
 import compileall
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -48,7 +50,7 @@ def exchanges(corpus):
 class Machine:
     def __init__(self, folder):
         self.home = folder
-        (folder / "store").mkdir(parents=True)
+        (folder / "store").mkdir(parents=True, exist_ok=True)
         self.env = {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
@@ -111,12 +113,25 @@ def files_in(folder):
     return {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in folder.rglob("*.jsonl")}
 
 
-def measure(scratch, said, turns):
-    laptop, desktop, folder = Machine(scratch / "laptop"), Machine(scratch / "desktop"), scratch / "carried"
-    write_history(laptop.home, said, turns)
-    found = {"first run": laptop.cost("run", "--all", "--rate-limit", "0")}
+def built(folder, said, turns):
+    """Return a laptop that has read and mined its history, and has never synced."""
+    laptop, kept = Machine(folder / "laptop"), folder / "built"
+    store = laptop.home / "store"
+    if kept.exists():
+        shutil.rmtree(store)
+        shutil.rmtree(laptop.home / ".claude", ignore_errors=True)
+        shutil.copytree(kept, store)
+    else:
+        write_history(laptop.home, said, turns)
+        print(json.dumps({"turns": turns, "first run": laptop.cost("run", "--all", "--rate-limit", "0")}))
+        shutil.copytree(store, kept)
+    return laptop
+
+
+def measure(laptop, scratch, said):
+    desktop, folder = Machine(scratch / "desktop"), scratch / "carried"
     laptop.cost("run", "--all")
-    found |= laptop.medians({"idle run, without sync": ["run", "--all"]})
+    found = laptop.medians({"idle run, without sync": ["run", "--all"]})
     found["first sync, sending"] = laptop.cost("sync", folder)
     found["first sync, receiving"] = desktop.cost("sync", folder)
     before = files_in(folder)
@@ -139,12 +154,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--turns", type=int, nargs="+", default=[20_000, 200_000])
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the built stores")
     options = parser.parse_args()
     compileall.compile_dir(CHECKOUT / "src", quiet=1)
     said = exchanges(options.corpus)
     for turns in options.turns:
         with tempfile.TemporaryDirectory() as scratch:
-            print(json.dumps({"turns": turns} | measure(Path(scratch).resolve(), said, turns)), flush=True)
+            laptop = built((options.keep or Path(scratch)).resolve() / str(turns), said, turns)
+            print(json.dumps({"turns": turns} | measure(laptop, Path(scratch).resolve(), said)), flush=True)
 
 
 if __name__ == "__main__":

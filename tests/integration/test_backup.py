@@ -10,7 +10,7 @@ import pytest
 from consolidate.store import database, schema
 from consolidate.store.database import BEFORE_MIGRATION, FILE_NAME, Store
 from support.command import ask, consolidate, finish, start
-from support.machines import Machine, all_bytes
+from support.machines import Machine, all_bytes, in_step
 from support.world import OTHER_RULE, RULE, repository, said, snapshot, store_folder, write_rows
 
 REJECTED = "Always sort the imports before you commit"
@@ -273,3 +273,28 @@ def test_a_restore_in_a_new_home_writes_private_lessons_and_names_blocking_check
     new("run", "--all")
     assert OTHER_RULE in (new.home / ".claude" / "CLAUDE.md").read_text()
     assert RULE.encode() in all_bytes(new.project)
+
+
+@pytest.mark.parametrize(("how", "used"), [("backup", True), ("export", True), ("export", False)])
+def test_a_files_checks_only_watch_until_this_person_says_otherwise(tmp_path, how, used):
+    old, new = (Machine(tmp_path / name, tmp_path / "carried") for name in ("old", "new"))
+    key = old.ask("teach", RULE)["id"]
+    old("checks", "add", key, stdin='{"run": ["pip install"]}')
+    old("enforce", key, "--yes")
+    file = saved(old, how, tmp_path / "saved")
+    if used:
+        new("remember", "A note")
+
+    def modes(machine):
+        return [row["mode"] for row in machine.rows("check")]
+
+    assert f"`consolidate enforce {key}`" in new("import", file).err
+    assert modes(new) == ["watch"]
+    # That takes back no yes: neither here, nor on a machine that this one syncs with.
+    old("import", file)
+    assert modes(old) == ["block"]
+    if how == "export":
+        new("import", file, "--enforce")
+    else:
+        in_step(new, old)
+    assert modes(new) == modes(old) == ["block"]

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from consolidate import Workspace
+from consolidate.service.sync import files
 from support.actions import claude_session
 from support.lessons import rules_in
 from support.machines import Machine, all_bytes, in_step
@@ -519,8 +520,96 @@ def test_excluding_a_parent_folder_keeps_out_a_project_that_is_not_cloned_here(l
     assert desktop.typed() == []
 
 
-def test_changing_the_folder_names_what_is_left_behind(laptop, folder):
+@pytest.mark.parametrize("leaving", ["--off", "other"])
+@pytest.mark.parametrize("what", [("phrase", "zebracorn"), ("session", "planning")])
+def test_forget_cleans_a_folder_that_was_left_and_writes_nothing_new_there(laptop, folder, leaving, what):
+    laptop.say("planning", SECRET_PLAN)
+    laptop.say("kept", RULE)
+    key = laptop.ask("teach", OTHER_RULE)["id"]
+    laptop.sync()
+    assert "stay" in (said := laptop("sync", leaving, cwd=folder.parent)).out + said.err
+    laptop("reword", key, "A later wording")
+    folder.rename(away := folder.with_name("away"))
+    assert "mount it" in laptop("forget", *what).err
+    away.rename(folder)
+    assert f"gone from this machine's files in {folder}" in laptop("forget", *what).err
+    assert [text.encode() in all_bytes(folder) for text in ("Zebracorn", "later wording", RULE)] == [0, 0, 1]
+
+
+def test_a_folder_that_was_moved_is_not_one_that_was_left(laptop, folder):
     laptop("remember", "A note")
     laptop.sync()
-    own = laptop.own_files()[0].parent
-    assert f"no longer reaches {own}" in laptop("sync", folder.with_name("other")).err
+    laptop("sync", folder.rename(folder.with_name("moved")))
+    assert str(folder) not in laptop("forget", "phrase", "zebracorn").err
+
+
+def rejected_in_three_sessions(machine):
+    for day in (1, 2, 3):
+        machine.say(f"s{day}", RULE, day=day)
+    machine("run", "--all")
+    [candidate] = machine.ask("candidates")
+    machine("reject", candidate["id"])
+    return candidate
+
+
+def test_a_headline_travels_with_the_turns_and_stays_with_them(laptop, desktop, folder):
+    laptop.configure("[sync]\nturns = false")
+    candidate = rejected_in_three_sessions(laptop)
+    in_step(laptop, desktop)
+    assert RULE[5:].encode() not in all_bytes(folder) + all_bytes(desktop.store)
+    laptop.configure("")
+    in_step(laptop, desktop)
+    assert [each["question"] for each in desktop.ask("candidates", "--all")] == [candidate["question"]]
+    assert laptop.state() == desktop.state()
+
+
+def test_a_late_verdict_does_not_bring_back_the_words_of_forgotten_sessions(laptop, desktop, folder):
+    for day in (1, 2, 3):
+        laptop.say(f"s{day}", RULE, day=day)
+    in_step(laptop, desktop)
+    for day in (1, 2, 3):
+        desktop("forget", "session", f"s{day}")
+    # The laptop has not heard of that, and the carrier brings its verdict without the evidence.
+    (theirs := desktop.own_files()[0].parent).rename(away := folder.with_name("away"))
+    for agent in ("cluster-detector", "candidate-promoter"):
+        laptop("run", agent)
+    laptop("reject", laptop.ask("candidates")[0]["id"])
+    laptop.sync()
+    for file in laptop.own_files():
+        entries = [each for each in files.read(file).entries if each.kind.name != "evidence"]
+        file.write_bytes(files.encode(entries, 0)[0])
+    away.rename(theirs)
+    assert desktop.sync().json["received"]["verdicts"] == 1
+    assert RULE[5:].encode() not in all_bytes(desktop.store)
+    in_step(laptop, desktop)
+    assert RULE[5:].encode() not in all_bytes(folder) + all_bytes(laptop.store)
+    assert laptop.state() == desktop.state()
+
+
+def test_the_syncer_is_an_agent_that_works_only_when_there_is_something_to_do(laptop, desktop):
+    def processed(machine):
+        return machine.ask("run", "syncer")["agents"][0]["processed"]
+
+    in_step(laptop, desktop)
+    assert processed(laptop) == 0
+    laptop.say("one", SECRET_PLAN)
+    assert [processed(each) for each in (laptop, laptop, desktop, desktop)] == [1, 0, 1, 0]
+    assert desktop.typed() == [SECRET_PLAN]
+    laptop("forget", "phrase", "zebracorn")
+    assert (
+        desktop("run", "--all").err.strip()
+        == "Erased 1 turn and 0 lessons that you forgot on another machine."
+    )
+
+
+def test_the_hooks_follow_a_mode_as_soon_as_it_has_come(laptop, desktop):
+    key = laptop.ask("teach", RULE, "--personal")["id"]
+    laptop("checks", "add", key, stdin='{"run": ["pip install"]}')
+    desktop("remember", "This store knows its folder of the project")
+    in_step(laptop, desktop)
+    laptop("enforce", key, "--yes")
+    in_step(laptop, desktop, rounds=1)
+    assert b"block" in all_bytes(desktop.store / "hooks")
+    laptop("enforce", key, "--off")
+    in_step(laptop, desktop, rounds=1)
+    assert b"block" not in all_bytes(desktop.store / "hooks")

@@ -6,6 +6,7 @@ from consolidate.checks import editing as check_editing
 from consolidate.core import names
 from consolidate.core.issues import run_agents
 from consolidate.lessons import editing
+from consolidate.service.sync import syncing
 from consolidate.settings import Settings
 from support.actions import claude_session
 from support.memory_scenes import MEMORY_SCENES
@@ -57,7 +58,15 @@ def with_a_model(store, home, clock):
     return replace(context, settings=Settings.from_dict({"drafting": {"model": f"command:echo '{reply}'"}}))
 
 
+def with_something_to_send(store, home, clock):
+    context = with_a_transcript(store, home, clock)
+    syncing.sync(context, home / "carried")
+    run_agents(context, names.MOMENT_EXTRACTOR)
+    return context
+
+
 SCENES = {
+    names.SYNCER: with_something_to_send,
     names.MOMENT_EXTRACTOR: with_a_transcript,
     names.PROJECT_TRACKER: after(names.MOMENT_EXTRACTOR),
     names.CLUSTER_DETECTOR: after(names.MOMENT_EXTRACTOR),

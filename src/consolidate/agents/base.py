@@ -93,7 +93,7 @@ class ConsolidationAgent(ABC):
     def _attempt(self, claim: Claim, report: Report) -> bool:
         queue = self.context.queue
         try:
-            result = self._process_and_commit(claim)
+            result = self._process_and_commit(claim, report)
         except (LeaseLostError, StoreError):
             raise
         except (DeferredError, StaleError) as reason:
@@ -115,15 +115,17 @@ class ConsolidationAgent(ABC):
         report.notes += result.notes
         return True
 
-    def _process_and_commit(self, claim: Claim, tries: int = STALE_TRIES) -> Result:
+    def _process_and_commit(self, claim: Claim, report: Report, tries: int = STALE_TRIES) -> Result:
         work = Work(agent=self.name, item=claim.item, payload=claim.payload, labels=tuple(claim.labels))
         result = confidence.gated(self.name, claim, self.process_item(work))
+        if result.job:
+            report.include(result.job())
         try:
             commit(self.context, claim, result)
         except StaleError:
             if tries == 1:
                 raise
-            return self._process_and_commit(claim, tries - 1)
+            return self._process_and_commit(claim, report, tries - 1)
         return result
 
     def _file_scanned(self, report: Report) -> None:

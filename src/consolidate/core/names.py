@@ -2,6 +2,7 @@
 
 MOMENT_EXTRACTOR = "moment-extractor"
 PROJECT_TRACKER = "project-tracker"
+SYNCER = "syncer"
 RULE_DRAFTER = "rule-drafter"
 CLUSTER_DETECTOR = "cluster-detector"
 CANDIDATE_PROMOTER = "candidate-promoter"

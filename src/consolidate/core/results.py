@@ -30,6 +30,8 @@ class Result:
     """How sure the agent is of a change that nobody confirms. None for changes that need no gate."""
     notes: Sequence[str] = ()
     """Things that the person should hear, although nothing failed."""
+    job: Callable[[], "Report"] | None = None
+    """Work too long for one transaction, done before the rest. It commits step by step, and is safe to repeat."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,12 @@ class Report:
     failures: list[Failure] = field(default_factory=list)
     files: list[FileChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def include(self, other: "Report") -> None:
+        """Take in what a part of the work has to tell, and say nothing twice."""
+        self.failures = list(dict.fromkeys([*self.failures, *other.failures]))
+        self.notes = list(dict.fromkeys([*self.notes, *other.notes]))
+        self.files += other.files
 
 
 Reply = dict[str, Any]

@@ -18,12 +18,13 @@ from consolidate.errors import SourceError
 from consolidate.memory import importing as note_importing
 from consolidate.memory.vault import front_matter
 from consolidate.projects.merge import render_views
+from consolidate.records.checks import Check
 from consolidate.records.memories import MemoryKind
 from consolidate.records.turns import Project
 from consolidate.rewrite.lessons import LESSONS_FILE
 from consolidate.service import backup, export, forget, staleness
 from consolidate.service.remasking import mask_copy
-from consolidate.service.sync import arrivals
+from consolidate.service.sync import arrivals, syncing
 from consolidate.service.sync.identity import EXCLUDED, Directory, everywhere, identities
 from consolidate.service.sync.merging import Merger, Tally
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
@@ -32,8 +33,9 @@ from consolidate.sources.admission import Tombstones
 from consolidate.store import backups, checks, erasure, lessons, memories, projects, tombstones
 from consolidate.store.backups import StoredFile
 from consolidate.store.database import Store
-from consolidate.store.travel import records
+from consolidate.store.travel import records, state
 from consolidate.store.travel.catalog import KINDS
+from consolidate.store.travel.checks import disarm
 from consolidate.store.travel.kind import BAD_RECORD, Kind
 from consolidate.store.travel.lessons import write_again
 from consolidate.system.files import read_file, replace_private
@@ -67,8 +69,11 @@ class ImportResult:
         }
 
 
-def import_files(context: Context, paths: Sequence[Path]) -> ImportResult:
-    """Notes from another program, or from an export that holds nothing else, go to the current project."""
+def import_files(context: Context, paths: Sequence[Path], *, enforce: bool = False) -> ImportResult:
+    """Notes from another program, or from an export that holds nothing else, go to the current project.
+
+    A file may be anyone's, so its checks only watch, unless `enforce` is set or a backup is restored.
+    """
     result, of_notes = ImportResult(), []
     with ExitStack() as stack:
         for given in paths:
@@ -78,7 +83,7 @@ def import_files(context: Context, paths: Sequence[Path]) -> ImportResult:
                     result.report.notes.append(
                         f"{given} is empty. If it should be a backup or an export, take it again."
                     )
-                elif not _import_whole(context, path, result):
+                elif not _import_whole(context, path, result, enforce=enforce):
                     of_notes.append(given if path == given.expanduser() else path)
             except OSError as error:
                 result.problems.append(f"{given} was left out: it cannot be read ({error.strerror}).")
@@ -90,13 +95,14 @@ def import_files(context: Context, paths: Sequence[Path]) -> ImportResult:
     return result
 
 
-def _import_whole(context: Context, path: Path, result: ImportResult) -> bool:
+def _import_whole(context: Context, path: Path, result: ImportResult, *, enforce: bool) -> bool:
     """Take in a backup or a whole export, and tell whether the file is one."""
     try:
         with _opened(context, path, result) as source, views.held(context.store):
             if source:
                 result.whole = True
-                _Import(context, *source, result).run()
+                is_restore = _is_database(path) and backups.is_empty(context.store)
+                _Import(context, *source, result).run(enforce=enforce or is_restore)
             return source is not None
     except BAD_RECORD as error:
         raise SourceError(
@@ -173,7 +179,9 @@ class _Import:
         """The name here of each of the source's projects that is taken in."""
         self._refused: dict[str, str] = {}
 
-    def run(self) -> None:
+    def run(self, *, enforce: bool) -> None:
+        with self._source.transaction():
+            disarmed = set() if enforce else disarm(self._source, KINDS["checks"])
         self._refuse(Directory(self._context))
         enforced, taught = self._enforced(), self._team_lessons()
         with self._store.transaction():
@@ -191,17 +199,22 @@ class _Import:
             f"A check of lesson {key} stops your agents from now on. `consolidate enforce {key} --off` ends that."
             for key in sorted(self._enforced() - enforced)
         ]
+        notes += [
+            f"A check of lesson {key} came as `watch`. `consolidate enforce {key}` lets it stop your agents."
+            for key in sorted(
+                {each.lesson for each in self._checks() if each.id in disarmed} - self._enforced()
+            )
+        ]
         if not restoring and self._team_lessons() - taught:
             notes.append(
                 "In a repository, a team's lines are left to git. `consolidate restore ID` writes one now."
             )
 
+    def _checks(self) -> list[Check]:
+        return [each for each in checks.find(self._store) if each.status == "active"]
+
     def _enforced(self) -> set[str]:
-        return {
-            each.lesson
-            for each in checks.find(self._store)
-            if each.status == "active" and each.mode != "watch"
-        }
+        return {each.lesson for each in self._checks() if each.mode != "watch"}
 
     def _team_lessons(self) -> set[str]:
         return {each.id for each in lessons.active(self._store) if not each.personal}
@@ -243,7 +256,11 @@ class _Import:
         first = [kind for kind in KINDS.values() if kind.table == "tombstones"]
         for kind in first:
             self._take(merger, kind)
-        self._result.report.notes += forget.erase_arrived(context)
+        if state.unerased(self._store):
+            self._result.report.notes += [
+                *forget.erase_arrived(context),
+                *syncing.after_forgetting(context)[1],
+            ]
         self._refuse(directory := Directory(context))
         for name, identity in self._identities.items():
             if name not in self._refused and name not in self._names:
@@ -251,7 +268,6 @@ class _Import:
         for kind in KINDS.values():
             if kind not in first:
                 self._take(merger, kind)
-        merger.finish()
         arrivals.catch_up(context, merger.touched, self._result.report)
 
     def _take(self, merger: Merger, kind: Kind) -> None:

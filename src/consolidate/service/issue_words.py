@@ -8,6 +8,7 @@ _WORK = {
     PERSON: "Waiting for your answer",
     names.MOMENT_EXTRACTOR: "Reading transcripts",
     names.PROJECT_TRACKER: "Following projects that have moved",
+    names.SYNCER: "Syncing with your other machines",
     names.RULE_DRAFTER: "Drafting rules with your model",
     names.CLUSTER_DETECTOR: "Grouping what you repeat",
     names.CANDIDATE_PROMOTER: "Choosing what to ask",

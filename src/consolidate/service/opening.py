@@ -12,7 +12,7 @@ from consolidate.errors import UsageError
 from consolidate.projects.following import follow
 from consolidate.service.pipeline import AGENTS
 from consolidate.service.staleness import note_progress
-from consolidate.service.sync.background import welcome
+from consolidate.service.sync.welcome import welcome
 from consolidate.settings import load_settings
 from consolidate.store import database, masking, projects
 from consolidate.store.database import Store

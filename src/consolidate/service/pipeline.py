@@ -11,6 +11,7 @@ from consolidate.core import names
 _ORDER = (
     names.MOMENT_EXTRACTOR,
     names.PROJECT_TRACKER,
+    names.SYNCER,
     names.LESSON_WRITER,
     names.INDEXER,
     names.DECAY_ANALYZER,
@@ -32,7 +33,8 @@ class _BuiltIn(Mapping[str, type[ConsolidationAgent]]):
     def __getitem__(self, name: str) -> type[ConsolidationAgent]:
         if name not in _ORDER:
             raise KeyError(name)
-        module = import_module(f"consolidate.agents.{name.replace('-', '_')}")
+        package = "service.sync" if name == names.SYNCER else "agents"
+        module = import_module(f"consolidate.{package}.{name.replace('-', '_')}")
         agent: type[ConsolidationAgent] = getattr(module, name.title().replace("-", ""))
         return agent
 

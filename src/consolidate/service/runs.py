@@ -23,12 +23,14 @@ from consolidate.scheduler.changes import TranscriptChanges
 from consolidate.scheduler.scheduler import Alarm, Scheduler, scope_of
 from consolidate.scheduler.timetable import Timetable
 from consolidate.service.pipeline import AGENTS
-from consolidate.service.sync import background
 from consolidate.settings import FILE_NAME as SETTINGS_FILE
 from consolidate.sources.discovery import fingerprint
 from consolidate.store import memories, schedule
+from consolidate.store.travel import state
 
 TICK_SECONDS = 0.5
+SYNC_SECONDS = 60
+"""How often `watch` looks at the sync folder."""
 ALARMS: dict[str, Alarm] = {names.DECAY_ANALYZER: lambda context: memories.next_urgent(context.store)}
 
 Stop = Callable[[], bool]
@@ -39,6 +41,7 @@ class Run(NamedTuple):
     answers: Report
     """What came of the answers to the hook's question that the run read."""
     synced: Report
+    """The second sync, of what the run has found."""
 
 
 def run(
@@ -51,7 +54,6 @@ def run(
 ) -> Run:
     """Run one agent or all, reset their timers, and act on the answers that were read."""
     with views.held(context.store):
-        synced = background.Around(context, wanted=agent is None)
         if if_due:
             reports = run_due(context, agent)
         else:
@@ -59,7 +61,13 @@ def run(
             context.store.apply(
                 schedule.SaveRuns(scope_of(context), [each.name for each in reports], context.clock())
             )
-        return Run(reports, read_answers(context), synced.finish())
+        answers, sent = read_answers(context), Report(names.SYNCER)
+        first = next((each for each in reports if each.name == names.SYNCER), sent)
+        if agent is None and not first.deferred and state.load(context.store).folder:
+            sent = context.agent(names.SYNCER).run(progress, stop)
+            sent.notes = [note for note in sent.notes if note not in first.notes]
+            sent.failures = [failure for failure in sent.failures if failure not in first.failures]
+        return Run(reports, answers, sent)
 
 
 def in_terminal(context: Context) -> Context:
@@ -77,8 +85,7 @@ def run_due(context: Context, agent: str | None = None) -> list[Report]:
     while report := scheduler.step():
         if earlier := merged.get(report.name):
             report.processed += earlier.processed
-            report.failures[:0], report.files[:0] = earlier.failures, earlier.files
-            report.notes = list(dict.fromkeys([*earlier.notes, *report.notes]))
+            report.include(earlier)
         merged[report.name] = report
     return list(merged.values())
 
@@ -87,9 +94,10 @@ def run_once(context: Context, stop: Stop) -> Iterator[Report]:
     """Do what a scheduler would do now, and end."""
     scheduler = _scheduler(context, stop)
     scheduler.wake(names.MOMENT_EXTRACTOR)
-    yield from _sync(context, scheduler)
+    _wake_syncer(context, scheduler)
     yield from _steps(context, scheduler)
-    yield from _sync(context, scheduler)
+    _wake_syncer(context, scheduler)
+    yield from _steps(context, scheduler)
 
 
 def watch(context: Context, stop: Stop) -> Iterator[Report]:
@@ -113,8 +121,8 @@ def watch(context: Context, stop: Stop) -> Iterator[Report]:
                         changes.follow(locations(context))
                 yield report
             if time.monotonic() >= next_sync:
-                yield from _sync(context, scheduler)
-                next_sync = time.monotonic() + background.WATCH_SECONDS
+                _wake_syncer(context, scheduler)
+                next_sync = time.monotonic() + SYNC_SECONDS
             time.sleep(TICK_SECONDS)
 
 
@@ -178,12 +186,9 @@ def _steps(context: Context, scheduler: Scheduler) -> Iterator[Report]:
             yield _logged(context, answers)
 
 
-def _sync(context: Context, scheduler: Scheduler) -> Iterator[Report]:
-    report = background.sync_step(context)
-    if report.processed:
-        scheduler.wake(*AGENTS.keys() - {names.MOMENT_EXTRACTOR})
-    if report.processed or report.failures or report.notes:
-        yield _logged(context, report)
+def _wake_syncer(context: Context, scheduler: Scheduler) -> None:
+    if state.load(context.store).folder:
+        scheduler.wake(names.SYNCER)
 
 
 def _logged(context: Context, report: Report) -> Report:

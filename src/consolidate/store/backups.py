@@ -14,7 +14,7 @@ from consolidate.text.vocabulary import word_set
 _TABLE = "backup_files"
 # The indexes are made afresh. A restored store sends nothing to a folder or a model until the person says so there.
 _NOT_RESTORED = word_set(
-    "drafting_consent drafting_spend migrations sync_files sync_state turn_numbers unsent"
+    "drafting_consent drafting_spend former_folders migrations sync_files sync_state turn_numbers unsent"
 )
 
 

@@ -188,9 +188,10 @@ def drop_traces(store: Store) -> None:
         # A search index keeps deleted words until it is written afresh.
         command = "optimize" if "content=''" in sql.replace(" ", "") else "rebuild"
         store.execute(f'INSERT INTO "{name}" ("{name}") VALUES (?)', (command,))
+    # The syncer may be the one that erases, and it reads the tombstones again in each of its transactions.
     store.execute(
         "UPDATE issues SET status = 'open', lease = lease + 1, lease_until = NULL, worker = NULL "
-        "WHERE status = 'in_progress'"
+        "WHERE status = 'in_progress' AND agent != 'syncer'"
     )
 
 

@@ -13,7 +13,7 @@ from consolidate.text.vocabulary import word_set
 # Indexes, caches and bookkeeping, all of which the agents make again.
 _DERIVED = word_set(
     "admissions clusters documents left_out masking memory_postings migrations progress revisions transcripts "
-    "sync_files sync_state turn_numbers unsent vectors"
+    "former_folders sync_files sync_state turn_numbers unsent vectors"
 )
 
 

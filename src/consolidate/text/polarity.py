@@ -92,3 +92,10 @@ def _chooses_otherwise(a: _Polarity, b: _Polarity) -> bool:
     apart = (a.wanted ^ b.wanted) - chosen - GENERIC
     one_sided = (apart <= a.wanted or apart <= b.wanted) and bool(_RIVALS.clashing(ours, theirs))
     return bool(chosen) and (len(apart) <= len(a.wanted & b.wanted) or one_sided)
+
+
+def gist(text: str) -> str:
+    """Reduce a clause to what it asks for and what it rules out, so that close wordings are equal."""
+    wanted, banned, _ = _polarity(text, removal_bans=True)
+    sides = [" ".join(sorted(specific(side))) for side in (wanted, banned)]
+    return " / ".join(sides) if any(sides) else text.casefold()

@@ -68,6 +68,8 @@ def forget(
         echo_err(
             f"{file} is another machine's, and holds forgotten text until that machine syncs.", color="yellow"
         )
+    if elsewhere:
+        echo_err("If that machine is gone for good, delete its folder there.", color="yellow")
     for note in notes:
         echo_err(note, color="yellow")
 

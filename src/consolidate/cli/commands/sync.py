@@ -45,12 +45,15 @@ def import_(
         list[Path],
         typer.Argument(metavar="FILE...", help="The files, or cortexgraph's folder.", readable=False),
     ],
+    enforce: Annotated[
+        bool, typer.Option("--enforce", help="Let the checks that block in the file block here too.")
+    ] = False,
 ) -> None:
     """Restore or merge a backup or an export, or import cortexgraph's memories."""
     from consolidate.service.importing import import_files
 
     with invocation.workspace(create=True) as context:
-        done = import_files(context, files)
+        done = import_files(context, files, enforce=enforce)
     print_reports(invocation, [done.report])
     finish(invocation, done.reply(), _imported(done), done.problems)
     exit_on_failure([done.report])
@@ -85,7 +88,7 @@ def sync(
     with invocation.workspace(create=folder is not None) as context:
         if off:
             left = syncing.stop(context)
-            said = f"Sync is off. The files in {left} stay, and `forget` no longer reaches them."
+            said = f"Sync is off. The files in {left} stay, and `forget` still cleans this machine's."
             finish(invocation, {"folder": left and str(left)}, said if left else "Sync was not on.")
             return
         done = syncing.sync(context, folder)

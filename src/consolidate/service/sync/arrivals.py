@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import groupby
-from operator import itemgetter
 
 from consolidate.core import names, views
 from consolidate.core.commit import settle
@@ -13,14 +11,15 @@ from consolidate.core.question_issues import review_question
 from consolidate.core.results import Report
 from consolidate.lessons.editing import written_in
 from consolidate.lessons.writing import stage
-from consolidate.records.candidates import CandidateStatus
 from consolidate.records.issues import project_work
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.sources.projects import repository_at
 from consolidate.store import candidates, lessons, projects
 from consolidate.store.travel import lessons as travelling
-from consolidate.store.travel.turns import bare_rejections, give_evidence
+from consolidate.store.travel import verdicts
 from consolidate.text.terminal import shorten
+
+_FOLLOWING = (names.CANDIDATE_PROMOTER, names.CONDUCT_AUDITOR)
 
 
 def catch_up(context: Context, touched: Collection[str], report: Report) -> None:
@@ -28,20 +27,18 @@ def catch_up(context: Context, touched: Collection[str], report: Report) -> None
     store = context.store
     with store.transaction():
         to_write = stage_arrivals(context)
-        touched = {*touched, *_apply_bare_rejections(context)}
+        touched = {*touched, *verdicts.apply_bare_rejections(store)}
         for project in touched.intersection(context.projects()):
-            context.queue.create(project_work(names.CANDIDATE_PROMOTER, project))
+            context.queue.create_many(project_work(agent, project) for agent in _FOLLOWING)
             if not candidates.count_open(store, project):
                 settle(context, [review_question(project).item])
         if touched:
-            views.render(store, views.overview)
+            views.render(store, views.overview, views.checks_in_force)
     # A lesson for every project is compiled into each one's rules.
     for project in context.projects() if "" in touched or to_write else ():
         if project in to_write or ("" in touched and lessons.missing_copies(store, project)):
             written = file_and_process(context, project_work(names.LESSON_WRITER, project))
-            report.failures += written.failures
-            report.notes += written.notes
-            report.files += written.files
+            report.include(written)
     if to_write:
         report.notes += [
             f'"{shorten(lesson.text, 80)}" was reworded on two machines. `consolidate review` asks which to keep.'
@@ -68,20 +65,6 @@ def stage_arrivals(context: Context) -> set[str]:
             if had_line:
                 stage(context, kept, back_to=had_line)
     return staged & set(projects.names(store))
-
-
-def _apply_bare_rejections(context: Context) -> Iterator[str]:
-    """Let a no that came without its turns answer the same question here. Yield the projects that change."""
-    store = context.store
-    for project, found in groupby(sorted(bare_rejections(store)), itemgetter(0)):
-        from consolidate.mining.twins import twins_of
-
-        known = {each.id: each for each in candidates.find(store, project)}
-        still_open = {key: each for key, each in known.items() if each.status is CandidateStatus.OPEN}
-        for _, key in found:
-            for twin in twins_of(known[key], known[key].headline, list(still_open.values())):
-                give_evidence(store, project, still_open.pop(twin.id).id, key)
-                yield project
 
 
 def _twins(context: Context, project: str) -> Iterator[tuple[Lesson, Lesson]]:

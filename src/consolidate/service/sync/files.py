@@ -60,6 +60,13 @@ def listing(folder: Path) -> dict[str, str]:
     return dict(sorted(found.items(), key=lambda item: (SERIES.index(series_of(item[0])), item[0])))
 
 
+def drop_leftovers(own: Path) -> None:
+    """Remove the temporary files of a writer that was killed."""
+    for leftover in own.glob(".consolidate-*.tmp"):
+        with suppress(OSError):
+            leftover.unlink()
+
+
 def series_of(name: str) -> Series:
     return next(series for series in SERIES if name.rpartition("/")[2].startswith(series))
 

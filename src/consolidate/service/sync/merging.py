@@ -11,10 +11,10 @@ from consolidate.memory.notes import keep_newest
 from consolidate.records.issues import project_work
 from consolidate.service.sync.identity import FORGOTTEN
 from consolidate.sources.admission import Tombstones
-from consolidate.store import candidates, erasure, moments, projects, tombstones
+from consolidate.store import moments, projects, tombstones
 from consolidate.store.travel import outbox, records, state, turns
 from consolidate.store.travel.catalog import NOTES, TURNS
-from consolidate.store.travel.kind import Kind, Row
+from consolidate.store.travel.kind import Key, Kind, Row
 from consolidate.store.travel.records import Record
 
 NEWER_HERE = "changed here"
@@ -43,17 +43,14 @@ class Merger:
         self._context, self._store, self._from_folder = context, context.store, from_folder
         self.tally = Tally()
         self.touched: set[str] = set()
-        self._verdicts: set[tuple[str, str]] = set()
-        self._with_forgotten_evidence: set[tuple[str, str]] = set()
         self._stamp, self._forgotten = "", Tombstones([])
 
     def take(self, kind: Kind, project: str, given: Sequence[Record]) -> Outcome:
         """Merge records of one kind and project in one transaction."""
         store = self._store
         with store.transaction():
-            if not kind.shared and project not in projects.names(
-                store
-            ):  # It was forgotten or renamed just now.
+            # It may have been forgotten or renamed just now.
+            if not kind.shared and project not in projects.names(store):
                 return Outcome(len(given), False)
             self.read_tombstones()
             theirs = {each.key: each for each in (self._localised(kind, project, each) for each in given)}
@@ -71,21 +68,6 @@ class Merger:
         if kind is TURNS and joined:
             self._mine(project, [new.row for _, new in joined if new.row], miner)
         return Outcome(len(waiting), forgotten)
-
-    def finish(self) -> None:
-        """A verdict's headline is a quote. If its evidence was forgotten, treat it as `forget` would have."""
-        store, suspects = self._store, self._verdicts & self._with_forgotten_evidence
-        for project in {project for project, _ in suspects}:
-            with store.transaction():
-                sizes = {(project, each.id): len(each.evidence) for each in candidates.find(store, project)}
-                erasure.mend(
-                    store,
-                    project,
-                    sizes | dict.fromkeys(suspects, -1),
-                    self._context.settings.gate.min_sessions,
-                )
-        if suspects and not store.scratch:
-            erasure.purge(store)
 
     def allowed(self, kind: Kind, record: Record) -> Record | None:
         """Return what `forget` leaves of a record."""
@@ -110,7 +92,7 @@ class Merger:
         return Record(kind.key_of(row), row, record.versions)
 
     def _joined(
-        self, kind: Kind, project: str, theirs: dict[tuple[object, ...], Record]
+        self, kind: Kind, project: str, theirs: dict[Key, Record]
     ) -> tuple[list[tuple[Record | None, Record]], list[Record], bool]:
         """Return the records that change, before and after; those that are the same; and whether any is forgotten."""
         joined, same, forgotten = [], [], False
@@ -124,8 +106,6 @@ class Merger:
             forgotten |= allowed != record
             if allowed is None:
                 self.tally.left[FORGOTTEN, kind.name] += 1
-                if record.row and kind.table == "evidence":
-                    self._with_forgotten_evidence.add((project, record.row["owner"]))
                 continue
             new = records.join(kind, ours, allowed, keep_ours=not self._from_folder)
             if new != ours:
@@ -136,9 +116,7 @@ class Merger:
                 self.tally.unchanged[kind.name] += bool(record.row)
         return joined, same, forgotten
 
-    def _write(
-        self, kind: Kind, project: str, joined: Sequence[tuple[Record | None, Record]]
-    ) -> set[tuple[object, ...]]:
+    def _write(self, kind: Kind, project: str, joined: Sequence[tuple[Record | None, Record]]) -> set[Key]:
         """Return the keys of the records that must wait."""
         store = self._store
         changed = [new for ours, new in joined if new.row != (ours.row if ours else None)]
@@ -151,8 +129,6 @@ class Merger:
         waiting = {kind.key_of(row) for row in (kind.write(store, project, rows) if rows else ())}
         if kind.table == "tombstones":
             state.add_unerased(store, [row["origin"] for row in rows])
-        if kind.table == "candidates":
-            self._verdicts |= {(project, row["id"]) for row in rows}
         if kind is NOTES:
             for key in {row["key"] for row in rows if row["key"]}:
                 keep_newest(self._context, project, key)

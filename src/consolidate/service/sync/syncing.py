@@ -5,13 +5,13 @@ import platform
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from consolidate.core import views
+from consolidate.core import names, views
 from consolidate.core.context import Context
 from consolidate.core.results import Failure, Report
 from consolidate.errors import (
@@ -23,15 +23,14 @@ from consolidate.errors import (
 )
 from consolidate.hook_files import locks
 from consolidate.service import forget
-from consolidate.service.sync import arrivals, files
-from consolidate.service.sync.background import NAME
+from consolidate.service.sync import arrivals, files, former
 from consolidate.service.sync.identity import FORGOTTEN, Directory, Identity, everywhere, settle_stand_ins
 from consolidate.service.sync.merging import Merger
 from consolidate.service.sync.sending import Sender
 from consolidate.sources.projects import repository_around
 from consolidate.store import masking, projects, tombstones
 from consolidate.store.database import BUSY_SECONDS
-from consolidate.store.travel import outbox, records, state
+from consolidate.store.travel import outbox, records, state, verdicts
 from consolidate.store.travel.catalog import TOMBSTONES
 from consolidate.store.travel.kind import BAD_RECORD, Kind
 from consolidate.text.digests import digest
@@ -42,7 +41,7 @@ _LOCK = "sync.lock"
 @dataclass
 class SyncResult:
     folder: Path
-    report: Report = field(default_factory=lambda: Report(NAME))
+    report: Report = field(default_factory=lambda: Report(names.SYNCER))
     sent: Counter[str] = field(default_factory=Counter)
     received: Counter[str] = field(default_factory=Counter)
     machines: int = 0
@@ -70,32 +69,47 @@ def sync(context: Context, named: Path | None = None) -> SyncResult:
             ) from error
 
 
+def pending(context: Context) -> str | None:
+    """Return a digest of what a sync would work on, or None if it would do nothing. No file is opened."""
+    store, saved = context.store, state.load(context.store)
+    folder, policy = Path(saved.folder or ""), _policy(everywhere(context))
+    found, seen = files.listing(folder), {name: each.fingerprint for name, each in state.files(store).items()}
+    is_idle = (
+        folder.is_dir()
+        and found.keys() == seen.keys()
+        and all(found[name] in (seen[name], files.EVICTED) for name in found)
+        and (saved.policy, saved.rewrite_due) == (policy, False)
+        and outbox.is_watching(store)
+        and not (outbox.size(store) or any(verdicts.answered_elsewhere(store)))
+    )
+    return None if is_idle else digest(repr(found), policy, str(outbox.size(store)))
+
+
 def stop(context: Context) -> Path | None:
     """Forget the folder, and return it. Its files stay."""
     with _alone(context), context.store.transaction():
         folder = remembered(context)
         outbox.stop(context.store)
-        state.update(context.store, folder=None, policy=None)
+        state.set_folder(context.store, None)
     return folder
 
 
 def after_forgetting(context: Context) -> tuple[list[Path], list[str]]:
     """Pass an erasure on. Return the other machines' files that still hold it, and what the person should hear."""
-    store, saved = context.store, state.load(context.store)
-    if store.scratch or not (saved.folder or saved.machine):
-        return [], []
-    if not saved.folder:
-        return [], ["Sync is off, so what this machine once wrote to a sync folder is still there."]
-    try:
-        done = sync(context)
-    except ConsolidateError as error:
-        return [], [f"It is still in the sync folder, until a sync succeeds. {error}"]
-    return done.tainted, [
-        *done.report.notes,
-        *(failure.cause for failure in done.report.failures),
-        f"It is gone from this machine's files in {done.folder}. The history of whatever carries that folder, "
-        "such as git's or Dropbox's, may keep it.",
-    ]
+    tainted, notes = [], former.clean(context)
+    if remembered(context) and not context.store.scratch:
+        try:
+            done = sync(context)
+        except ConsolidateError as error:
+            return [], [*notes, f"It is still in the sync folder, until a sync succeeds. {error}"]
+        tainted = done.tainted
+        notes += [*done.report.notes, *(failure.cause for failure in done.report.failures)]
+        notes.append(f"It is gone from this machine's files in {done.folder}.")
+    if notes:
+        notes.append(
+            "The history of whatever carries a sync folder, such as git's or Dropbox's, may keep it."
+        )
+    return tainted, notes
 
 
 @contextmanager
@@ -115,7 +129,7 @@ class _Sync:
     def __init__(self, context: Context, folder: Path, *, named: bool) -> None:
         self._context, self._store, self._folder, self._named = context, context.store, folder, named
         self._merger, self._result = Merger(context, from_folder=True), SyncResult(folder)
-        self._notes = self._result.report.notes
+        self._report = self._result.report
         self._unreadable: dict[str, SourceError] = {}
         self._machine = self._join()
 
@@ -127,11 +141,11 @@ class _Sync:
             self._compare_afresh()
         # All tombstones come first: one may be lifted in a later file, and nothing forgotten should get in.
         self._receive({name: found[name] for name in found if files.series_of(name) == "forgotten"})
-        self._notes += forget.erase_arrived(context)
-        if state.load(store).policy != self._policy():
+        if state.unerased(store):
+            self._report.notes += [*forget.erase_arrived(context), *former.clean(context)]
+        if state.load(store).policy != _policy(self._context):
             self._compare_afresh()
         self._receive(found)
-        self._merger.finish()
         settle_stand_ins(asked)
         arrivals.catch_up(context, self._merger.touched, result.report)
         self._send(found)
@@ -139,12 +153,11 @@ class _Sync:
             if not isinstance(error, files.IncompleteError):
                 result.report.failures.append(Failure(None, name, str(error)))
             elif not self._is_ours(name):
-                self._notes.append(str(error))
+                self._report.notes.append(str(error))
         result.received = self._merger.tally.taken
         result.machines = len({name.partition("/")[0] for name in found} - {self._machine})
         seen = state.files(store).values()
         result.tainted = [self._folder / each.file for each in seen if each.tainted]
-        result.report.processed = result.received.total()
         return result
 
     def _join(self) -> str:
@@ -168,38 +181,30 @@ class _Sync:
                 f"If it was emptied on purpose, `consolidate sync {folder}` fills it again."
             )
         if is_new:
-            self._notes.append(_notice(self._context, folder / machine))
-            if saved.folder:
-                self._notes.append(
-                    f"`forget` no longer reaches {Path(saved.folder, saved.machine or '')}. Delete it when you can."
+            self._report.notes.append(_notice(self._context, folder / machine))
+            if saved.folder and (left := Path(saved.folder, saved.machine or "")).exists():
+                self._report.notes.append(
+                    f"This machine's earlier files stay in {left}. Delete it when you can."
                 )
         elif machine != saved.machine:
-            self._notes.append(
+            self._report.notes.append(
                 f"This store was copied or moved, so it syncs as a new machine, in {folder / machine}."
             )
         if self._named and (project := _project_around(self._context, folder)):
-            self._notes.append(
+            self._report.notes.append(
                 f"Warning: {folder} lies in the repository of the project {project}. Whoever gets that repository "
                 "could read all that you typed, in every project. Choose a folder outside it."
             )
         if is_new or machine != saved.machine:
             with store.transaction():
-                state.update(store, folder=str(folder), machine=machine, place=place, policy=None)
-                state.drop_files(store, state.files(store))
+                state.set_folder(store, str(folder))
+                state.update(store, machine=machine, place=place)
+                if saved.folder and (folder / machine).is_dir() and not Path(saved.folder).exists():
+                    state.drop_former(store, saved.folder)  # It was moved, and not left.
         return machine
 
     def _is_ours(self, name: str) -> bool:
         return name.startswith(f"{self._machine}/")
-
-    def _policy(self) -> str:
-        settings, excluded = self._context.settings, self._context.withheld()
-        decisive = (
-            settings.sync.turns,
-            sorted(settings.sources.exclude),
-            sorted(excluded),
-            settings.sources.actions,
-        )
-        return digest(repr(decisive), str(masking.VERSION), tombstones.stamp(self._store))
 
     def _is_out_of_step(self, found: dict[str, str]) -> bool:
         """Whether the folder may lack records that were in it, or has files of ours that this store did not write."""
@@ -228,7 +233,7 @@ class _Sync:
             for name, seen in state.files(store).items():
                 if not self._is_ours(name) or found.get(name) not in (seen.fingerprint, files.EVICTED):
                     state.drop_files(store, [name])
-            state.update(store, policy=self._policy(), rewrite_due=True)
+            state.update(store, policy=_policy(self._context), rewrite_due=True)
 
     def _receive(self, found: dict[str, str]) -> None:
         seen = state.files(self._store)
@@ -297,12 +302,11 @@ class _Sync:
     def _send(self, found: dict[str, str]) -> None:
         store = self._store
         rewrite_due = state.load(store).rewrite_due
-        if not rewrite_due and outbox.is_empty(store):
+        if not rewrite_due and not outbox.size(store):
             return
         sender = Sender(self._context, self._folder, self._machine, self._merger)
-        for leftover in () if store.scratch else (self._folder / self._machine).glob(".consolidate-*.tmp"):
-            with suppress(OSError):
-                leftover.unlink()
+        if not store.scratch:
+            files.drop_leftovers(self._folder / self._machine)
         # Before the rewriting, so that whoever sees a record go also has the tombstone that explains it.
         sender.send("forgotten")
         ours = [name for name in found if self._is_ours(name)] if rewrite_due else []
@@ -310,13 +314,20 @@ class _Sync:
         for name in ours:
             if name not in evicted and isinstance(self._unreadable.get(name), files.IncompleteError | None):
                 sender.rewrite(name)
-        self._notes += [
+        self._report.notes += [
             f"{self._folder / name} is not downloaded, so it was not brought up to date." for name in evicted
         ]
         state.update(store, rewrite_due=bool(evicted))
         for series in files.SERIES[1:]:
             sender.send(series)
         self._result.sent = sender.sent
+
+
+def _policy(context: Context) -> str:
+    """Return a digest of all that decides what travels."""
+    sync, sources = context.settings.sync, context.settings.sources
+    decisive = (sync.turns, sorted(sources.exclude), sorted(context.withheld()), sources.actions)
+    return digest(repr(decisive), str(masking.VERSION), tombstones.stamp(context.store))
 
 
 def _grouped(

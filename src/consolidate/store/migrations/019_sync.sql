@@ -70,6 +70,13 @@ CREATE TABLE sync_state (
 ) STRICT;
 INSERT INTO sync_state DEFAULT VALUES;
 
+-- The sync folders that this store has left, in which `forget` still cleans its files.
+CREATE TABLE former_folders (
+    folder TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    PRIMARY KEY (folder, machine)
+) STRICT, WITHOUT ROWID;
+
 -- The files of the sync folder, as they were when they were last read or written.
 CREATE TABLE sync_files (
     file TEXT PRIMARY KEY,

@@ -13,8 +13,8 @@ from consolidate.store.travel.turns import (
     Moments,
     Passages,
     Turns,
-    Verdicts,
 )
+from consolidate.store.travel.verdicts import HAS_WORDS, Headlines, Verdicts
 from consolidate.text.vocabulary import word_set
 
 
@@ -123,9 +123,9 @@ _KINDS = (
         name="verdicts",
         table="candidates",
         key=("id",),
-        columns=("status", "headline", "rank", "created_at"),
+        columns=("status", "rank", "created_at"),
         where="{row}.status != 'open'",
-        changing=(("status", "headline"),),
+        changing=(("status",),),
         removable=True,
         topic="verdicts",
     ),
@@ -176,6 +176,15 @@ _KINDS = (
         topic="verdicts",
         touched_by={"candidates": _OWNED + " AND {row}.status != 'open'", "lessons": _OWNED},
     ),
+    Headlines(
+        name="headlines",
+        table="candidates",
+        key=("id",),
+        columns=("headline",),
+        where="{row}.status != 'open' AND " + HAS_WORDS,
+        typed=True,
+        topic="verdicts",
+    ),
     Kind(name="dismissed_findings", table="dismissed_findings", key=("id",), changing=((),), removable=True),
     NOTES,
     Kind(
@@ -208,9 +217,9 @@ CARRIED = word_set("project_marks projects record_versions rival_wordings")
 """Tables that are no kind, and whose facts travel with the records."""
 LOCAL = word_set(
     """admissions answers arrived_lessons audit_replies check_counts checkouts clusters dependencies documents
-    drafting_consent drafting_spend excluded_checkouts hook_answers issues journal left_out made_paths masking
-    memory_changes memory_clusters memory_postings merged_rows migrations placements progress project_aliases
-    project_hints proposed_corrections revisions rewrites rule_flags rule_history rulebooks runs sync_files
-    sync_state transcripts turn_numbers unsent vault_notes vectors"""
+    drafting_consent drafting_spend excluded_checkouts former_folders hook_answers issues journal left_out
+    made_paths masking memory_changes memory_clusters memory_postings merged_rows migrations placements progress
+    project_aliases project_hints proposed_corrections revisions rewrites rule_flags rule_history rulebooks runs
+    sync_files sync_state transcripts turn_numbers unsent vault_notes vectors"""
 )
 """The queue, the journal, paths, caches and all that is derived. Only a restore brings those."""

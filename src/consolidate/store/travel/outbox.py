@@ -36,8 +36,8 @@ def stop(store: Store) -> None:
     store.execute("DELETE FROM unsent")
 
 
-def is_empty(store: Store) -> bool:
-    return not store.value("SELECT 1 FROM unsent LIMIT 1")
+def size(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM unsent"))
 
 
 def take(store: Store, kind: Kind, limit: int) -> list[tuple[str, Key]]:

@@ -49,6 +49,15 @@ def save_versions(store: Store, kind: Kind, project: str, record: Record) -> Non
         )
 
 
+def unset(store: Store, kind: Kind, project: str, key: Key, group: tuple[str, ...]) -> None:
+    """Count a group as never changed, so that any other copy of it wins."""
+    if record := current(store, kind, project, key):
+        versions = tuple(
+            0 if each == group else n for each, n in zip(kind.changing, record.versions, strict=True)
+        )
+        save_versions(store, kind, project, record._replace(versions=versions))
+
+
 def join(kind: Kind, ours: Record | None, theirs: Record, *, keep_ours: bool) -> Record:
     """With `keep_ours`, a group that both have changed equally often stays as it is here."""
     if ours is None:
@@ -73,7 +82,7 @@ def join(kind: Kind, ours: Record | None, theirs: Record, *, keep_ours: bool) ->
 
 def naming_all(kind: Kind) -> str:
     """Return a query for the project and key of every record of a kind, removed ones included."""
-    sql = f"SELECT DISTINCT {kind.naming(kind.table)} FROM {kind.table} WHERE {kind.where.format(row=kind.table)}"
+    sql = _naming_present(kind)
     removed = f" UNION SELECT coalesce(project, ''), key FROM record_versions WHERE kind = '{kind.name}'"
     return sql + removed if kind.removable else sql
 
@@ -85,8 +94,7 @@ def keys(store: Store, kind: Kind) -> Iterator[tuple[str, Key]]:
 
 
 def count(store: Store, kind: Kind) -> int:
-    sql = f"SELECT DISTINCT {kind.naming(kind.table)} FROM {kind.table} WHERE {kind.where.format(row=kind.table)}"
-    return int(store.value(f"SELECT count(*) FROM ({sql})"))
+    return int(store.value(f"SELECT count(*) FROM ({_naming_present(kind)})"))
 
 
 def note_changes(store: Store, *kinds: Kind) -> None:
@@ -95,6 +103,10 @@ def note_changes(store: Store, *kinds: Kind) -> None:
         for kind in kinds:
             for project, key in keys(store, kind) if kind.changing else ():
                 current(store, kind, project, key)
+
+
+def _naming_present(kind: Kind) -> str:
+    return f"SELECT DISTINCT {kind.naming(kind.table)} FROM {kind.table} WHERE {kind.where.format(row=kind.table)}"
 
 
 def _digests(kind: Kind, row: Row | None) -> list[str]:

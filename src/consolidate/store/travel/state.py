@@ -43,6 +43,26 @@ def update(store: Store, **fields: object) -> None:
     store.execute(f"UPDATE sync_state SET {', '.join(f'{name} = :{name}' for name in fields)}", fields)
 
 
+def set_folder(store: Store, folder: str | None) -> None:
+    """Change the folder, and remember the one that is left."""
+    store.execute(
+        """INSERT OR IGNORE INTO former_folders SELECT folder, machine FROM sync_state WHERE folder NOT NULL;
+        DELETE FROM sync_files;
+        UPDATE sync_state SET folder = :folder, policy = NULL""",
+        {"folder": folder},
+    )
+    drop_former(store, folder or "")
+
+
+def former_folders(store: Store) -> list[tuple[str, str]]:
+    """Return each folder that this store has left, with the name of its own folder there."""
+    return store.execute("SELECT folder, machine FROM former_folders")
+
+
+def drop_former(store: Store, folder: str) -> None:
+    store.execute("DELETE FROM former_folders WHERE folder = ?", (folder,))
+
+
 def unerased(store: Store) -> set[str]:
     return set(json.loads(load(store).unerased))
 

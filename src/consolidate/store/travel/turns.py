@@ -1,11 +1,11 @@
-"""Turns, and the records that cite them: moments of a log, evidence, verdicts and drafted rules."""
+"""Turns, and the records that cite them: moments of a log, evidence and drafted rules."""
 
 import json
 from collections.abc import Mapping, Sequence
 
 from consolidate.records.moments import Moment
 from consolidate.records.turns import Omission, Project, Turn, UntypedPart, Via
-from consolidate.store import authorship, candidates, erasure, projects, turns
+from consolidate.store import authorship, erasure, turns
 from consolidate.store.database import Store
 from consolidate.store.travel.kind import Key, Kind, Row, canonical, turn_key, upsert
 
@@ -105,15 +105,6 @@ class Evidence(Moments):
         return True
 
 
-class Verdicts(Kind):
-    def remove(self, store: Store, project: str, key: Key) -> None:
-        """The candidate was reopened."""
-        store.execute("UPDATE candidates SET status = 'open' WHERE project = ? AND id = ?", (project, *key))
-        if not candidates.evidence_of(store, project, *key):
-            super().remove(store, project, key)
-        projects.revise(store, project, "verdicts")
-
-
 class Passages(Kind):
     def save(self, store: Store, project: str, row: Row) -> bool:
         authorship.set_owner(store, project, row["id"], bool(row["owned"]))
@@ -140,20 +131,3 @@ class DraftedRules(Kind):
         for key in present:
             upsert(store, "drafted_evidence", {"project": project, "rule": row["id"], "turn_key": key})
         return len(present) == len(row["turn_keys"])
-
-
-def bare_rejections(store: Store) -> list[tuple[str, str]]:
-    """Return the project and id of each no whose evidence stayed on the machine where it was given."""
-    return store.execute(
-        """SELECT project, id FROM candidates WHERE status = 'rejected'
-        AND NOT EXISTS (SELECT 1 FROM evidence WHERE evidence.project = candidates.project AND owner = id)"""
-    )
-
-
-def give_evidence(store: Store, project: str, twin: str, answered: str) -> None:
-    store.execute(
-        """UPDATE evidence SET owner = :answered WHERE project = :project AND owner = :twin;
-        DELETE FROM candidates WHERE project = :project AND id = :twin""",
-        {"project": project, "twin": twin, "answered": answered},
-    )
-    projects.revise(store, project, "verdicts")
