@@ -1,8 +1,7 @@
 """Time create, claim and close beside huey's SqliteHuey and a bare SQLite loop.
 
 Every contender uses a write-ahead log with synchronous=FULL, on the same disk; only our claims skip the sync.
-They take turns over
-several rounds, and each keeps its best round, so that other load on the machine hits all alike.
+They take turns over several rounds, and each keeps its best, so that other load on the machine hits all alike.
 """
 
 import argparse
