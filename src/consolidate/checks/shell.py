@@ -153,8 +153,9 @@ class _Reader:
         # A chain leans left, so it is unwound here, and its length is no depth.
         links = []
         while node.type == "list":
-            node, operator, right = (child for child in node.children if child.type != "comment")
-            links.append((operator.type, right))
+            # Comments, and whatever the grammar could not place, stand between the two sides as well.
+            node, *between, right = node.children
+            links.append(("||" if any(each.type == "||" for each in between) else "&&", right))
         first, held = len(self.steps), self._visit(node, after)
         while links:
             joint, right = links.pop()

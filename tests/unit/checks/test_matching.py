@@ -334,6 +334,13 @@ def test_no_text_makes_the_matcher_fail(parts):
     assert breaks([check for check, _, _ in CASES], "git push\n" + "".join(parts)) in (True, False)
 
 
+@pytest.mark.parametrize("stray", [*"\"'`$(){}<>|&;", "<name>"])
+def test_a_stray_sign_anywhere_in_a_later_line_hides_no_breach(stray):
+    line = "cd a && ls | wc > b || echo c"
+    for at in range(len(line) + 1):
+        assert breaks([{"run": ["git push"]}], f"git push\n{line[:at]}{stray}{line[at:]}")
+
+
 @pytest.mark.parametrize(
     "text",
     [
