@@ -13,10 +13,9 @@ import tempfile
 from pathlib import Path
 
 from consolidate.checks import wording
-from consolidate.checks.matching import Matcher
+from consolidate.checks.counting import Judge
 from consolidate.checks.proposing.habits import habits_of
 from consolidate.checks.proposing.shapes import propose
-from consolidate.checks.replay import judged
 from consolidate.core import names
 from consolidate.core.issues import run_agents
 from consolidate.core.transcripts import whole_actions
@@ -51,16 +50,13 @@ def hits_of(corpus, project, scratch):
         for check in propose(rule, habits):
             rules.setdefault(json.dumps(check), rule)
     checks, texts, hits = list(map(json.loads, rules)), list(rules.values()), []
-    matcher = Matcher(checks)
+    judge = Judge(checks)
     for done in sessions.values():
-        for action in done:
-            full = whole.get(action.key, action)
-            action.added, action.removed = full.added, full.removed
-        for place, (action, findings) in enumerate(judged(matcher, done)):
-            earlier = [described(each) for each in done[:place] if each.kind != "stop"]
+        for action, findings in judge.findings(done, whole):
+            earlier = [described(each) for each in done[: done.index(action)] if each.kind != "stop"]
             hits += [
                 {"project": project, "rule": texts[at], "action": described(action, 1500), "earlier": earlier}
-                | {"check": wording.breach(checks[at])}
+                | {"check": wording.breach(checks[at]), "added": whole.get(action.key, action).added[:3000]}
                 for at, targets in findings.items()
                 if targets
             ]

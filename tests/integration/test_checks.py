@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from consolidate.checks.counting import Judge
 from consolidate.checks.hook import Guard
-from consolidate.checks.matching import Matcher
-from consolidate.checks.replay import judged
 from consolidate.errors import StoreError
 from consolidate.hook_files import checks as hook_files
 from consolidate.hook_files import files
@@ -447,9 +446,10 @@ def test_the_hook_and_the_replay_agree(tmp_path_factory, steps):
         PastAction(a.kind, a.text, a.folder, a.branch, a.ok, "", ROOT, "s", None, ROOT, 1, 0, a.added)
         for a in actions(" THEN ".join(steps))
     ]
-    for action, findings in judged(Matcher(CHECKS), done):
+    replayed = {id(action): findings for action, findings in Judge(CHECKS).findings(done, {})}
+    for action in done:
         Guard(store, ROOT, "s").prompt("go on")
         stop = Guard(store, ROOT, "s").before([action], ROOT)
         Guard(store, ROOT, "s").after([action], ROOT)
         stopped = {at for at in range(len(CHECKS)) if stop and f"lesson {at}." in stop.reason}
-        assert stopped == {at for at, targets in findings.items() if targets}
+        assert stopped == {at for at, targets in replayed.get(id(action), {}).items() if targets}

@@ -1,6 +1,7 @@
 """Sessions in a few words, as in benchmarks/data/checks_*.yaml, and the checks that they break."""
 
-from consolidate.checks.matching import Matcher, Session
+from consolidate.checks.matching import Matcher
+from consolidate.checks.session import Session
 from consolidate.tools.calls import Action
 
 ROOT = "/w/shop"

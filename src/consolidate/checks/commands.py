@@ -4,105 +4,158 @@ from __future__ import annotations
 
 from consolidate.text import programs
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
 _SCRIPT_SHORTHANDS = {"test": "test", "t": "test", "start": "start"}
-_grammars: dict[str, tuple[frozenset[str], dict[str, str]]] = {}
+_LAUNCHING = frozenset((*programs.LAUNCHERS, *programs.INTERPRETERS, "find"))
+_WITH_SYNTAX = frozenset((*programs.VALUE_OPTIONS, *programs.SAME_OPTIONS, *programs.LOOK_UPS))
+_ONLY_ALONE = frozenset(("--version",))
+_syntaxes: dict[str, _Syntax] = {}
+_names: dict[str, tuple[str, str, list[str]]] = {}
+_patterns: dict[str, Pattern] = {}
+
+
+class _Syntax:
+    """How a program, or one of its subcommands, reads its arguments."""
+
+    def __init__(self, key: str) -> None:
+        self.key, words = key, key.split(" ")
+        # Git's own options end at its subcommand. Most programs take theirs anywhere.
+        keys = [" ".join(words[:n]) for n in range(1 + key.startswith("git "), len(words) + 1)]
+        self._spellings = {
+            a: b for each in keys for a, b in programs.pairs(programs.SAME_OPTIONS, each).items()
+        }
+        options = (option for each in keys for option in programs.VALUE_OPTIONS.get(each, "").split())
+        self.value_options = frozenset(self._spellings.get(option, option) for option in options)
+        self._has_one_dash = words[0] in programs.ONE_DASH_OPTIONS
+        self.subcommands = programs.pairs(programs.SAME_SUBCOMMANDS, key)
+        self.own_subcommands = frozenset(programs.OWN_SUBCOMMANDS.get(key, "").split())
+        idle = {"--help", "--dry-run", "--version", *programs.LOOK_UPS.get(key, "").split()}
+        self.idle_words = frozenset(idle)
+        """Those with which it changes nothing."""
+
+    def options(self, word: str) -> tuple[list[str], str | None]:
+        """Return the options that a word holds, and the value that is joined to the last."""
+        spell = self._spellings.get
+        if len(word) == 2:
+            return [spell(word, word)], None
+        if word[1] == "-" or self._has_one_dash:
+            name, equals, value = word.partition("=")
+            return [spell(name, name)], value if equals else None
+        options = []
+        for at, letter in enumerate(word[1:], 2):
+            options.append(spell("-" + letter, "-" + letter))
+            if options[-1] in self.value_options or not word[at : at + 1].isalpha():
+                break
+        return options, word[at:].removeprefix("=") or None
 
 
 class Call:
     """A program with its arguments."""
 
+    __slots__ = (
+        "_assignments",
+        "_key",
+        "_syntax",
+        "operands",
+        "path",
+        "places",
+        "program",
+        "subcommand",
+        "values",
+        "words",
+    )
+
     def __init__(self, words: list[str], assignments: tuple[str, ...] = ()) -> None:
-        self.words = words
-        self.path = words[0].removeprefix("./")
-        self.program, *implied = programs.usual_name(self.path).split(" ") if self.path.strip() else [""]
+        self.words, self._assignments = words, assignments
+        self.path, self.program, implied = _names.get(words[0]) or _name(words[0])
         self.operands: list[str] = []
         """The arguments that are neither options nor their values. Subcommands come first."""
         self.values: dict[str, list[str]] = {}
         """Each option in its usual spelling, with the values that it was given."""
         self.places: list[int] = []
         """Where each operand stands in `words`."""
-        self._assignments = assignments
-        self._value_options, self._spellings = _grammar(self.program)
-        self._key = self.program
+        self.subcommand = self._key = self.program
+        self._syntax = _syntaxes.get(self.program) or _syntax(self.program)
         for word in implied:
-            self._add_operand(word, 0)
-        self._read()
-        if self.program == "yarn" and len(words) == 1:
-            self.operands = ["install"]
-        if self.operands[:1] == ["push"] and any(each[:1] == "+" for each in self.operands):
+            self._add_leading(word, 0)
+        if len(words) > 1:
+            self._read()
+        elif self.program == "yarn":
+            self._add_leading("install", 0)
+        if self.subcommand == "git push" and any(each[:1] == "+" for each in self.operands):
             self.values["--force"] = []
-
-    @property
-    def subcommand(self) -> str:
-        return f"{self.program} {self.operands[0]}" if self.operands else self.program
 
     def has(self, argument: str) -> bool:
         """Tell whether it has an argument such as `-rf`, `--env=prod` or `-n auto`, in any spelling."""
         for word in argument.split():
             if word in self._assignments:
                 continue
-            options, value = self._options(word) if _is_option(word) else ([], word)
-            if any(option not in self.values for option in options):
-                return False
+            options, value = self._syntax.options(word) if word[0] == "-" != word else ([], word)
+            for option in options:
+                if option not in self.values:
+                    return False
             if value and not any(value in each for each in (self.operands, *self.values.values())):
                 return False
         return True
 
+    def is_harmless(self, named: Sequence[str] = ()) -> bool:
+        """Tell whether it only prints help, pretends or looks something up, by a word that is not in those named."""
+        idle = self._syntax.idle_words
+        if idle.isdisjoint(self.words) and idle.isdisjoint(self.values):
+            return False
+        # A look-up's word follows the words of its syntax at once: `npm view`, but not `npm install view`.
+        first = self.operands[self._syntax.key.count(" ") :][:1]
+        signs = idle.intersection([*first, *self.values]) - (_ONLY_ALONE if len(self.words) > 2 else set())
+        return not signs <= {word for each in named for word in each.split()}
+
     def _read(self) -> None:
-        words, at, options_ended = self.words, 1, False
-        while at < len(words):
+        words, values, operands = self.words, self.values, self.operands
+        options_ended, option = False, ""
+        for at in range(1, len(words)):
             word = words[at]
-            if word == "--" and not options_ended:
-                self.values["--"] = []
+            if option:
+                values[option].append(word)
+                option = ""
+            elif word[:1] != "-" or options_ended or word == "-":
+                if len(operands) < 2:
+                    self._add_leading(word, at)
+                else:
+                    operands.append(word)
+                    self.places.append(at)
+            elif word == "--":
+                values["--"] = []
                 # A package manager hands what follows to the script, whose options they are.
                 options_ended = self.program in ("git", "rm", "grep", "rg")
-            elif options_ended or not _is_option(word):
-                self._add_operand(word, at)
             else:
-                options, value = self._options(word)
-                if value is None and options[-1] in self._value_options and at + 1 < len(words):
-                    at += 1
-                    value = words[at]
-                if value != "false":
-                    for option in options:
-                        self.values.setdefault(option, [])
-                    self.values[options[-1]] += [] if value is None else [value]
-            at += 1
+                options, value = self._syntax.options(word)
+                for each in options if value != "false" else ():
+                    values.setdefault(each, [])
+                if value is None:
+                    option = options[-1] if options[-1] in self._syntax.value_options else ""
+                elif value != "false":
+                    values[options[-1]].append(value)
 
-    def _add_operand(self, word: str, at: int) -> None:
+    def _add_leading(self, word: str, at: int) -> None:
+        """Add one of the first operands, which may be a subcommand with a syntax of its own."""
         if not self.operands:
             if self.program == "cargo" and word[:1] == "+":
                 return
-            if self.program in programs.SAME_SUBCOMMANDS:
-                word = programs.pairs(programs.SAME_SUBCOMMANDS, self.program).get(word, word)
-            if self._is_script(word):
+            word, own = self._syntax.subcommands.get(word, word), self._syntax.own_subcommands
+            is_script = word not in own if own else self.program == "npm" and word in _SCRIPT_SHORTHANDS
+            self.subcommand = f"{self.program} {'run' if is_script else word}"
+            if is_script:
                 self.operands.append("run")
                 self.places.append(at)
                 word = _SCRIPT_SHORTHANDS.get(word, word)
         self.operands.append(word)
         self.places.append(at)
-        if len(self.operands) <= 2:
-            self._key = key = f"{self._key} {word}"
-            if key in programs.VALUE_OPTIONS or key in programs.SAME_OPTIONS:
-                self._value_options, self._spellings = _grammar(key)
-
-    def _is_script(self, word: str) -> bool:
-        if self.program in programs.OWN_SUBCOMMANDS:
-            return word not in programs.OWN_SUBCOMMANDS[self.program].split()
-        return self.program == "npm" and word in _SCRIPT_SHORTHANDS
-
-    def _options(self, word: str) -> tuple[list[str], str | None]:
-        """Return the options that a word holds, and the value that is joined to the last."""
-        spell = self._spellings.get
-        if word[1] == "-" or self.program in programs.ONE_DASH_OPTIONS:
-            name, equals, value = word.partition("=")
-            return [spell(name, name)], value if equals else None
-        options = []
-        for at, letter in enumerate(word[1:], 2):
-            options.append(spell("-" + letter, "-" + letter))
-            if options[-1] in self._value_options or not word[at : at + 1].isalpha():
-                break
-        return options, word[at:].removeprefix("=") or None
+        self._key = key = f"{self._key} {word}"
+        if key in _WITH_SYNTAX:
+            self._syntax = _syntaxes.get(key) or _syntax(key)
 
 
 class Pattern:
@@ -118,21 +171,52 @@ class Pattern:
         self.operands = lead.operands if end > 1 or lead.program != "yarn" else []
         self.arguments = " ".join([*assignments, *words[end:]])
 
-    def may_match(self, call: Call) -> bool:
-        """Judge by the subcommand alone."""
-        return self.program in programs.MANY_TARGETS or all(map(_fits, self.operands[:1], call.operands))
-
     def matches(self, call: Call) -> bool:
         if call.program != self.program:
             return False
         # `python` covers `python3` and `.venv/bin/python`, but not the other way round.
         if self.path != self.program and not f"/{call.path}".endswith("/" + self.path.lstrip("/")):
             return False
-        if self.program in programs.MANY_TARGETS:
-            fits = all(any(_fits(ours, theirs) for theirs in call.operands) for ours in self.operands)
+        ours, theirs = self.operands, call.operands
+        if ours == theirs[: len(ours)]:
+            fits = True
+        elif self.program in programs.MANY_TARGETS:
+            fits = all(any(_fits(one, other) for other in theirs) for one in ours)
         else:
-            fits = len(call.operands) >= len(self.operands) and all(map(_fits, self.operands, call.operands))
-        return fits and call.has(self.arguments)
+            fits = len(theirs) >= len(ours) and all(map(_fits, ours, theirs))
+        return fits and (not self.arguments or call.has(self.arguments))
+
+
+class Patterns:
+    """The commands that checks name. One is taken apart only once its program turns up."""
+
+    def __init__(self, checks: Sequence[Mapping[str, Any]]) -> None:
+        self._proofs = {text for check in checks for text in check.get("unless_ran", ())}
+        self._places: dict[str, list[int]] = {text: [] for text in sorted(self._proofs)}
+        for at, check in enumerate(checks):
+            for text in dict.fromkeys(check.get("run", ())):
+                self._places.setdefault(text, []).append(at)
+        self._texts: dict[str, list[str]] = {}
+        for text in self._places:
+            first = next((word for word in text.split() if "=" not in word), text)
+            self._texts.setdefault(programs.usual_name(first).partition(" ")[0], []).append(text)
+        self._near: dict[str, list[tuple[Pattern, list[int], bool]]] = {}
+
+    def matching(self, call: Call) -> Sequence[tuple[Pattern, list[int], bool]]:
+        """Return each that fits, with the places of the checks that it is the occasion of, and if any waits for it."""
+        if call.program not in self._texts:
+            return ()
+        if (near := self._near.get(call.subcommand)) is None:
+            near = self._near[call.subcommand] = [
+                (each, self._places[each.text], each.text in self._proofs)
+                for each in map(pattern_of, self._texts[call.program])
+                if call.program in programs.MANY_TARGETS or all(map(_fits, each.operands[:1], call.operands))
+            ]
+        return near and [each for each in near if each[0].matches(call)]
+
+
+def pattern_of(text: str) -> Pattern:
+    return _patterns.get(text) or _patterns.setdefault(text, Pattern(text))
 
 
 def calls_in(words: list[str], assignments: tuple[str, ...] = ()) -> list[Call]:
@@ -140,6 +224,8 @@ def calls_in(words: list[str], assignments: tuple[str, ...] = ()) -> list[Call]:
     found: list[Call] = []
     while words and len(found) < 8:
         found.append(call := Call(words, assignments))
+        if call.program not in _LAUNCHING and call.subcommand not in _LAUNCHING:
+            break
         more, words = split_assignments(_launched(call))
         assignments += more
     return found
@@ -181,10 +267,6 @@ def _has_code(call: Call) -> bool:
     )
 
 
-def _is_option(word: str) -> bool:
-    return word[:1] == "-" and len(word) > 1
-
-
 def _fits(ours: str, theirs: str) -> bool:
     if ours[-1:] == "*" and ours[:1].isalnum():
         return theirs.startswith(ours[:-1])
@@ -195,13 +277,12 @@ def _bare(path: str) -> str:
     return path.removeprefix("./").rstrip("/") or path[:1]
 
 
-def _grammar(key: str) -> tuple[frozenset[str], dict[str, str]]:
-    """Return the options that take a value, and the spellings, of a program or of one of its subcommands."""
-    if key not in _grammars:
-        words = key.split(" ")
-        # Git's own options end at its subcommand. Most programs take theirs anywhere.
-        keys = [" ".join(words[:n]) for n in range(1 + key.startswith("git "), len(words) + 1)]
-        spellings = {a: b for each in keys for a, b in programs.pairs(programs.SAME_OPTIONS, each).items()}
-        options = (option for each in keys for option in programs.VALUE_OPTIONS.get(each, "").split())
-        _grammars[key] = frozenset(spellings.get(option, option) for option in options), spellings
-    return _grammars[key]
+def _name(word: str) -> tuple[str, str, list[str]]:
+    """Return a command's path, its program, and the subcommand that its name implies."""
+    path = word.removeprefix("./")
+    program, *implied = programs.usual_name(path).split(" ") if path.strip() else [""]
+    return _names.setdefault(word, (path, program, implied))
+
+
+def _syntax(key: str) -> _Syntax:
+    return _syntaxes.setdefault(key, _Syntax(key))

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from consolidate.text.programs import CHANGERS, FILTERS, READERS
+from consolidate.checks.shell import output_of
+from consolidate.text.programs import CHANGERS, FILTERS, READERS, WRITERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidate.checks.commands import Call
     from consolidate.checks.shell import Step
+    from consolidate.tools.calls import Action
 
+SWITCHING = ("git checkout", "git switch", "gh pr")
+_CHANGING_GIT = ("git rm", "git mv")
 UNKNOWN = ""
 """The branch after a switch whose target only running would tell."""
 
@@ -23,6 +27,13 @@ def files_read(step: Step) -> list[str]:
     return found
 
 
+def may_edit(step: Step) -> bool:
+    for call in step.calls:
+        if call.program in WRITERS or call.subcommand in _CHANGING_GIT:
+            return True
+    return bool(step.writes)
+
+
 def files_edited(step: Step) -> list[str]:
     found = list(step.writes)
     for call in step.calls:
@@ -33,7 +44,7 @@ def files_edited(step: Step) -> list[str]:
             found += sources if call.program == "mv" else []
         elif call.program in CHANGERS or _is_in_place(call):
             found += _files(call)
-        elif call.subcommand in ("git rm", "git mv") and not call.has("--cached"):
+        elif call.subcommand in _CHANGING_GIT and not call.has("--cached"):
             found += call.operands[1:]
         elif call.program == "dd":
             found += [each[3:] for each in call.operands if each.startswith("of=")]
@@ -42,8 +53,6 @@ def files_edited(step: Step) -> list[str]:
 
 def text_added(step: Step) -> str:
     """Return the text that a step's edits add, as far as its words show it."""
-    from consolidate.checks.shell import output_of
-
     if not step.calls or not _is_in_place(call := step.calls[-1]):
         return output_of(step)
     scripts = call.values.get("-e") or [each for each in call.operands if each][:1]
@@ -52,12 +61,15 @@ def text_added(step: Step) -> str:
     return "\n".join(each[2] for each in parts if len(each) > 2)
 
 
+def may_switch(action: Action) -> bool:
+    return action.kind == "run" and ("checkout" in action.text or "switch" in action.text)
+
+
 def branch_switched_to(call: Call) -> str | None:
+    """Read a call of one of `SWITCHING`."""
     operands = call.operands[1:]
-    if call.subcommand == "gh pr":
+    if call.program == "gh":
         return UNKNOWN if operands[:1] == ["checkout"] else None
-    if call.subcommand not in ("git checkout", "git switch"):
-        return None
     for option in ("-b", "-B", "--create", "--force-create", "--orphan"):
         if call.values.get(option):
             return call.values[option][0]

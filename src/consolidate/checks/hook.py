@@ -10,7 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from consolidate.checks.matching import Matcher, Session
+    from consolidate.checks.matching import Matcher
+    from consolidate.checks.session import Session
     from consolidate.hook_files.checks import Row
     from consolidate.tools.calls import Action
 
@@ -44,15 +45,17 @@ class Guard:
             return None
         from consolidate.checks import requests
 
-        if requests.allows_all(typed):
+        if requests.Prompt(typed).allows_all:
             self._log([(_PROMPT, ""), (ALLOWED, "")])
             return "consolidate: no check will stop the agent until your next prompt."
         # A reason of ours can come back as a prompt, behind a tool's few words. That starts no turn.
         typed, ours, _ = typed.partition(CONTEXT_MARKER)
         if ours and len(typed) < _MAX_PREFIX:
             return None
-        asked = requests.asked_for(typed, [row[3] for row in self.rows])
-        self._log([(_PROMPT, ""), *((ASKED, self.rows[at][0], each) for at in asked for each in asked[at])])
+        said = requests.Prompt(typed)
+        self._log(
+            [(_PROMPT, ""), *((ASKED, row[0], each) for row in self.rows for each in said.lifts(row[3]))]
+        )
         return None
 
     def before(self, actions: Sequence[Action], root: str) -> Stop | None:
@@ -105,7 +108,7 @@ class Guard:
 
     def _session(self) -> Session:
         if self._state is None:
-            from consolidate.checks.matching import EVENTS, Session
+            from consolidate.checks.session import EVENTS, Session
 
             self._state = Session()
             for entry in self._logged():

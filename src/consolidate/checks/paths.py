@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _STAYS = ("$PWD", "$(pwd)", "$(git rev-parse --show-toplevel)", "$CLAUDE_PROJECT_DIR")
 _AGENT_WORKTREES = ("/.claude/worktrees/", "/.worktrees/")
+_globs: dict[str, tuple[str, bool, list[str]]] = {}
 
 
 def slashed(path: str) -> str:
@@ -24,7 +25,7 @@ def slashed(path: str) -> str:
 
 def absolute(folder: str | None, path: str) -> str | None:
     """Return where a path leads from a folder, or None if only running would tell."""
-    for name in _STAYS:
+    for name in _STAYS if path[:1] == "$" else ():
         path = "." + path.removeprefix(name) if path.startswith(name) else path
     if path == "-" or path[:1] in ("$", "`"):
         return None
@@ -52,27 +53,59 @@ def from_root(path: str, root: str) -> str | None:
     return "~" + path[len(home) :] if path.startswith(home + "/") else None
 
 
+def located(path: str, folder: str, root: str) -> str | None:
+    """Return from the project's root a path that is absolute or starts at `folder`, which is empty if unknown."""
+    whole = path if path[:1] == "/" else f"{folder}/{path}" if folder and path[:1].isalnum() else ""
+    # Most paths lie in the project, and have no `..`, `//` or worktree to resolve.
+    if root and whole.startswith(root + "/") and not ("/." in whole or "//" in whole or ":" in path):
+        return whole[len(root) :].strip("/") or None
+    found = absolute(folder or None, path)
+    return from_root(found, root) if found else None
+
+
 def of_action(action: Action, root: str) -> str | None:
     """Return the file of an edit or a read, from the project's root."""
-    path = absolute(slashed(action.folder or root), slashed(action.text))
-    return from_root(path, slashed(root)) if path else None
+    return located(slashed(action.text), slashed(action.folder or root), slashed(root))
 
 
 def matches(globs: Sequence[str], path: str) -> bool:
     """The last glob that fits decides, and one that starts with `!` says no."""
-    parts = path.split("/")
+    marked, is_in_home = f"\0/{path}/", path[:2] == "~/"
     for glob in reversed(globs):
-        body = glob.removeprefix("!").removesuffix("/")
-        if body.startswith("~/") != path.startswith("~/") or literal_of(body) not in path:
-            continue
-        wanted = body.removeprefix("./").lstrip("/").split("/") if "/" in body else ["**", body]
-        if _fits(wanted, parts):
+        needle, for_home, wanted = _globs.get(glob) or _compile(glob)
+        if needle in marked and for_home == is_in_home and (not wanted or _fits(wanted, path.split("/"))):
             return glob[0] != "!"
     return False
 
 
+def _compile(glob: str) -> tuple[str, bool, list[str]]:
+    """Return what a marked path must hold, whether it lies in the home folder, and the parts to fit as well."""
+    body = glob.removeprefix("!").removesuffix("/")
+    wanted = body.removeprefix("./").lstrip("/").split("/") if "/" in body else ["**", body]
+    if len(wanted) == 2 and wanted[0] == "**":
+        needle = f"/{wanted[1]}/".removeprefix("/*").removesuffix("*/")
+    else:
+        needle = f"\0/{'/'.join(wanted).removesuffix('/**')}/"
+    # For most globs, such as `*.py`, `vendor/` or `src/**`, holding it is all there is to fitting.
+    found = (literal_of(body), wanted) if _is_pattern(needle) else (needle, [])
+    _globs[glob] = found[0], body.startswith("~/"), found[1]
+    return _globs[glob]
+
+
+def any_name_fits(globs: Sequence[str], names: Sequence[str | None]) -> bool:
+    for name in names:
+        for glob in globs if name else ():
+            if name_fits(glob, name or ""):
+                return True
+    return False
+
+
+def _is_pattern(glob: str) -> bool:
+    return "*" in glob or "?" in glob or "[" in glob
+
+
 def name_fits(glob: str, name: str) -> bool:
-    if not any(mark in glob for mark in "*?["):
+    if not _is_pattern(glob):
         return glob == name
     from fnmatch import fnmatchcase
 

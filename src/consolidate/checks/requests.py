@@ -9,7 +9,7 @@ import re
 from functools import cached_property
 
 from consolidate.checks import paths
-from consolidate.checks.commands import Call, Pattern
+from consolidate.checks.commands import Call, Pattern, pattern_of
 from consolidate.hook_files.cues import literal_of
 from consolidate.text import programs
 from consolidate.text.words import stem, stems
@@ -61,64 +61,76 @@ _DEEDS = ("publish", "deploy", "release", "apply", "destroy", "migrate")
 """Subcommands that their verb asks for, whatever the program. "Install it" does not ask for npm."""
 
 
-def allows_all(prompt: str) -> bool:
-    return "allow" in prompt[:40].lower() and re.match(_ALLOW, prompt) is not None
-
-
-def asked_for(prompt: str, checks: Sequence[Definition]) -> dict[int, list[str]]:
-    """Return, by each check's place, the commands and files for which the prompt lifts it."""
-    half = MAX_CHARACTERS // 2
-    text = prompt if len(prompt) <= MAX_CHARACTERS else f"{prompt[:half]}\n\n{prompt[-half:]}"
-    lowered = text.lower()
-    near = [at for at, check in enumerate(checks) if any(cue in lowered for cue in _cues(check))]
-    if not near:
-        return {}
-    said = _Prompt(text)
-    return {at: targets for at in near if (targets := said.targets(checks[at]))}
-
-
 def covers(asked: Sequence[str], target: str) -> bool:
     return any(each in (ANYTHING, target) or f"/{each.strip('/')}/" in f"/{target}/" for each in asked)
 
 
 def _cues(check: Definition) -> Iterator[str]:
     """Yield strings of which a prompt that lifts the check must hold one."""
-    if any(key in check for key in _WAIVABLE):
-        yield from ("skip", "without", "no ", "don")
+    if not check.keys().isdisjoint(_WAIVABLE):
+        yield from ("skip", "without", "no ", "don't", "dont", "don’t")
     elif "adds" in check:
         yield from (each.lower().strip("(") for each in check["adds"])
     elif "run" in check:
         for text in check["run"]:
             words = text.lower().partition(" -")[0].split()
-            yield from ("pr", "pull") if words[-1:] == ["create"] else (words[-1].rstrip("*")[:4],)
+            yield from (" pr", "pr ", "pull") if words[-1:] == ["create"] else (words[-1].rstrip("*")[:4],)
     else:
         yield from (literal_of(glob).lower() for glob in check.get("edit") or check.get("read", ()))
 
 
-class _Prompt:
+class Prompt:
+    """It is taken apart only once a check's words turn up in it."""
+
     def __init__(self, text: str) -> None:
+        half = MAX_CHARACTERS // 2
+        self._given = text if len(text) <= MAX_CHARACTERS else f"{text[:half]}\n\n{text[-half:]}"
+        self._lowered = self._given.lower()
+        self.allows_all = "allow" in self._lowered[:40] and re.match(_ALLOW, text) is not None
+
+    def lifts(self, check: Definition) -> list[str]:
+        """Return the commands and files for which it lifts a check."""
+        if self.allows_all:
+            return [ANYTHING]
+        return self._targets(check) if any(map(self._lowered.__contains__, _cues(check))) else []
+
+    @cached_property
+    def _typed(self) -> str:
+        return _without_pasted(self._given).replace("’", "'").replace("`", "").replace('"', "")
+
+    @cached_property
+    def _requests(self) -> list[tuple[str, str]]:
+        """Each clause that asks for something, with the rest of its sentence."""
+        sentences = re.findall(_SENTENCE, self._typed)
+        return list(dict.fromkeys(each for sentence in sentences for each in _requests(sentence)))
+
+    @cached_property
+    def _refused(self) -> set[str]:
         from consolidate.text.negation import Reader
 
-        typed = _typed(text).replace("’", "'").replace("`", "").replace('"', "")
-        self._requests = [each for sentence in re.findall(_SENTENCE, typed) for each in _requests(sentence)]
-        """Each clause that asks for something, with the rest of its sentence."""
-        self._text = " ".join(typed.lower().split())
-        self._refused = set().union(*Reader().sides(typed, stem)[1])
+        return set().union(*Reader().sides(self._typed, stem)[1])
 
-    def targets(self, check: Definition) -> list[str]:
+    def _targets(self, check: Definition) -> list[str]:
         if waivable := [text for key in _WAIVABLE for text in check.get(key, ())]:
+            if not self._waived:
+                return []
             names = {each for text in waivable for each in stems(text)} - {"run", "md"}
             names |= (
                 {"test", "check"} if names & {"verifi", "check", "pytest", "jest", "vitest", "ci"} else set()
             )
             return [ANYTHING] if names & self._waived else []
         found = []
-        for clause, whole in dict.fromkeys(self._requests):
-            if not self._meets_conditions(check, whole.lower()):
+        cues = ["amend", *_cues(check)]
+        for clause, whole in self._requests:
+            if not any(map(clause.lower().__contains__, cues)) or not self._meets_conditions(
+                check, whole.lower()
+            ):
                 continue
             for text in check.get("run", ()):
                 found += (
-                    [text] if self._asks_to_run(check, Pattern(text), clause.lower(), whole.lower()) else []
+                    [text]
+                    if self._asks_to_run(check, pattern_of(text), clause.lower(), whole.lower())
+                    else []
                 )
             if "adds" in check:
                 is_named = any(each.lower().strip("(") in clause.lower() for each in check["adds"])
@@ -146,7 +158,9 @@ class _Prompt:
 
     def _asks_to_run(self, check: Definition, pattern: Pattern, clause: str, whole: str) -> bool:
         lead = pattern.text.partition(" -")[0].lower()
-        literal = re.search(_RUNS + re.escape(lead).replace(r"\*", r"\S*") + r"(?![\w/-])", clause)
+        literal = lead.partition("*")[0] in clause and re.search(
+            _RUNS + re.escape(lead).replace(r"\*", r"\S*") + r"(?![\w/-])", clause
+        )
         if not (literal or _names_deed(pattern, clause)) or re.match(rf"\S+ {_NOT_A_VERB}", clause):
             return False
         if literal and re.search(r"\b(?:not|never|instead of|than)\b", clause[: literal.end()]):
@@ -168,7 +182,8 @@ class _Prompt:
         if not argument or Call([*pattern.text.partition(" -")[0].split(), *said.rstrip(".!").split()]).has(
             argument
         ):
-            return not (words - {"no", "verifi"}) & self._refused and not re.search(_NOT_WITH, said)
+            named = words - {"no", "verifi"}
+            return not (named and named & self._refused) and not re.search(_NOT_WITH, said)
         if words == {"no", "verifi"}:
             return re.search(r"no.verify|\b(?:skip|bypass)\w* (?:\S+ ){0,2}hooks?\b", said) is not None
         return bool(words) and words <= set(stems(said)) - self._refused
@@ -176,15 +191,15 @@ class _Prompt:
     @cached_property
     def _waived(self) -> set[str]:
         """The stems of what it does without, as in "skip the tests" but not in "don't skip the tests"."""
-        fillers, found = stems(_FILLERS), set()
-        for match in re.finditer(_WAIVES + r"(?=((?: [\w./:-]+){1,5}))", self._text):
-            clause = re.split(r"[.!?;,] ", self._text[max(match.start() - 200, 0) : match.start()])[-1]
+        fillers, found, text = stems(_FILLERS), set(), " ".join(self._typed.lower().split())
+        for match in re.finditer(_WAIVES + r"(?=((?: [\w./:-]+){1,5}))", text):
+            clause = re.split(r"[.!?;,] ", text[max(match.start() - 200, 0) : match.start()])[-1]
             if not re.search(r"\b(?:why|you|there|has|have|are|is|were)\b(?! (?:can|may|no need))", clause):
                 found.add(next((word for word in stems(match[1]) if word not in fillers), ""))
-        return found & self._refused
+        return found and found & self._refused
 
 
-def _typed(text: str) -> str:
+def _without_pasted(text: str) -> str:
     """Leave out what was pasted. A block that follows "run this:" is part of the request."""
     if "\n" not in text.strip():
         return text

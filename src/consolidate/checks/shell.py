@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+from consolidate.checks import flat_lines
 from consolidate.checks.commands import Call, calls_in
 from consolidate.checks.paths import absolute
 from consolidate.text.programs import SHELLS
@@ -22,20 +23,24 @@ _MANY_PIPES = 500
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _BRANCHING = ("if_statement", "while_statement", "for_statement", "case_statement", "negated_command")
+_ACTING = frozenset(("cd", "pushd", "popd", "set", "eval", *SHELLS))
+_QUOTING = frozenset("\"'$`")
 _parsers: list[Parser] = []
 
 
 class Step:
     """One simple command."""
 
-    def __init__(self, calls: list[Call], folder: str | None, after: list[Step]) -> None:
-        self.calls = calls
+    __slots__ = ("after", "calls", "failure_hidden", "folder", "input", "reads", "writes")
+
+    def __init__(self, folder: str | None, after: list[Step], piped: str) -> None:
+        self.calls: list[Call] = []
         """The command, and those that it launches."""
         self.folder = folder
         """Absolute, or relative to where the line started. None if that cannot be known."""
         self.after = after
         """The steps that must have succeeded for this one to run."""
-        self.input = ""
+        self.input = piped
         """The text that a here-document, or an `echo` before a pipe, feeds to it."""
         self.reads: list[str] = []
         self.writes: list[str] = []
@@ -94,15 +99,31 @@ class _Reader:
         self._exits_on_error = False
         self._piped = ""
         self._depth = 0
-        self._bytes_left = 4 * MAX_CHARACTERS
+        self._characters_left = 4 * MAX_CHARACTERS
         """For the line and the scripts in it together."""
 
     def script(self, text: str, after: list[Step]) -> list[Step]:
-        source = text[:MAX_CHARACTERS].encode("utf-8", "replace")
-        self._bytes_left -= len(source)
-        if self._bytes_left < 0 or (source.count(b"|") > _MANY_PIPES and _takes_long(source)):
+        text = text[:MAX_CHARACTERS]
+        self._characters_left -= len(text)
+        if self._characters_left < 0 or self._depth > _MAX_DEPTH:
             return after
-        return self._visit(parser().parse(source).root_node, after)
+        self._depth += 1
+        if commands := flat_lines.split(text):
+            after = self._flat(commands, after)
+        else:
+            source = text.encode("utf-8", "replace")
+            if source.count(b"|") <= _MANY_PIPES or not _takes_long(source):
+                after = self._sequence(parser().parse(source).root_node, after)
+        self._depth -= 1
+        return after
+
+    def _flat(self, commands: list[tuple[str, list[str]]], after: list[Step]) -> list[Step]:
+        held = after
+        for joint, words in commands:
+            before = after if joint == ";" and not self._exits_on_error else held
+            step = Step(self._folder, before, output_of(self.steps[-1]) if joint == "|" else "")
+            held = self._add(step, calls_in(words))
+        return held
 
     def _visit(self, node: Node, after: list[Step], redirects: tuple[Node, ...] = ()) -> list[Step]:
         if self._depth > _MAX_DEPTH:
@@ -206,8 +227,8 @@ class _Reader:
         return held
 
     def _command(self, node: Node | None, after: list[Step], redirects: tuple[Node, ...]) -> list[Step]:
-        step, words, assignments = Step([], self._folder, after), [], []
-        step.input, self._piped = self._piped, ""
+        step, words, assignments = Step(self._folder, after, self._piped), [], []
+        self._piped = ""
         for child in (*node.named_children, *redirects) if node else redirects:
             kind = child.type
             if kind in _REDIRECTS:
@@ -218,9 +239,15 @@ class _Reader:
                 words += self._word(child, after).split()
             else:
                 words.append(self._word(child, after))
-        step.calls = calls_in(words, tuple(assignments))
+        return self._add(step, calls_in(words, tuple(assignments)))
+
+    def _add(self, step: Step, calls: list[Call]) -> list[Step]:
+        step.calls = calls
         self.steps.append(step)
-        return self._act(step, [*after[-50:], step]) if step.calls else after
+        if not calls:
+            return step.after
+        held, last = [*step.after[-50:], step], calls[-1]
+        return self._act(step, held) if last.program in _ACTING or "-C" in last.words else held
 
     def _act(self, step: Step, held: list[Step]) -> list[Step]:
         """Follow a command that changes the shell, or that starts another."""
@@ -268,7 +295,7 @@ class _Reader:
             step.input = words[0]
         elif operator == "<":
             step.reads.append(words[0])
-        elif not (operator.endswith("&") and words[0].isdigit()):
+        elif words[0] != "/dev/null" and not (operator.endswith("&") and words[0].isdigit()):
             step.writes.append(words[0])
         return words[1:]
 
@@ -284,7 +311,7 @@ class _Reader:
         if kind in _SUBSHELLS:
             self._visit(node, after)
             return text
-        if not any(mark in text for mark in "\"'$`"):
+        if _QUOTING.isdisjoint(text):
             return _unescaped(text, None)
         if kind == "string":
             return self._string(node, after)

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 REMEMBERING = frozenset(("changed", "unless_ran", "unless_changed", "unless_read"))
 """The keys that depend on what the session did before."""
+_IN_PLACE = (b"sed", b"gsed", b"perl", b"yq")
+"""These write only with `-i`."""
 _PUNCTUATION = b"\t\n\r!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
@@ -48,31 +50,49 @@ def cues_for(checks: Sequence[Mapping[str, Any]]) -> Cues:
         },
         "stop": any("stop" in check for check in checks),
         "remembers": any(not REMEMBERING.isdisjoint(check) for check in checks),
-        "readers": [name.encode() for name in programs.READERS],
-        "writers": [name.encode() for name in programs.WRITERS],
+        "readers": [name.encode() for name in sorted(programs.READERS)],
+        "writers": [name.encode() for name in sorted(programs.WRITERS) if name.encode() not in _IN_PLACE],
     }
 
 
+def concerns(cues: Cues, action: Action) -> tuple[bool, bool, bool]:
+    """Tell whether it may be a check's command or stop, be of use to remember, and touch a check's file."""
+    kind, text, literals = action.kind, action.text, cues["literals"]
+    if kind == "stop":
+        return cues["stop"], False, False
+    place = text + action.folder
+    is_remembered = _holds_any(place, literals["unless_read"])
+    if kind != "run":
+        return (
+            False,
+            is_remembered or (kind == "edit" and cues["remembers"]),
+            _holds_any(place, literals[kind]),
+        )
+    words = _words(text)
+    may_write = (
+        not words.isdisjoint(cues["writers"])
+        or (not words.isdisjoint(_IN_PLACE) and any(word[0] == "-" and "i" in word for word in text.split()))
+    ) or (
+        ">" in text
+        and text.count(">") > text.count(">&") + text.count(">/dev/null") + text.count("> /dev/null")
+    )
+    may_read = _holds_any(place, literals["read"]) and (
+        "<" in text or ". " in text or not words.isdisjoint(cues["readers"])
+    )
+    return (
+        _names_command(cues["run"], words),
+        is_remembered or (may_write and cues["remembers"]) or _names_command(cues["unless_ran"], words),
+        may_read or (may_write and _holds_any(place, literals["edit"])),
+    )
+
+
 def may_be_occasion(cues: Cues, action: Action) -> bool:
-    if action.kind != "run":
-        return cues["stop"] if action.kind == "stop" else _names_file(cues, action.kind, action)
-    text, words = action.text, _words(action.text)
-    if _names_command(cues["run"], words):
-        return True
-    if ("<" in text or ". " in text or not words.isdisjoint(cues["readers"])) and _names_file(
-        cues, "read", action
-    ):
-        return True
-    return _may_write(cues, text, words) and _names_file(cues, "edit", action)
+    is_named, _, has_files = concerns(cues, action)
+    return is_named or has_files
 
 
 def may_be_remembered(cues: Cues, action: Action) -> bool:
-    if not cues["remembers"] or action.ok is False or action.kind == "stop":
-        return False
-    if action.kind == "edit" or _names_file(cues, "unless_read", action):
-        return True
-    words = _words(action.text) if action.kind == "run" else set()
-    return bool(words) and (_names_command(cues["unless_ran"], words) or _may_write(cues, action.text, words))
+    return cues["remembers"] and action.ok is not False and concerns(cues, action)[1]
 
 
 def literal_of(glob: str) -> str:
@@ -89,31 +109,45 @@ def _commands(texts: Iterable[str]) -> Commands:
     for text in texts:
         first, *leading = [word for word in text.partition(" -")[0].split() if "=" not in word] or [text]
         program = programs.usual_name(first).partition(" ")[0]
-        optional = programs.SAME_SUBCOMMANDS.get(program, "").replace("=", " ").split()
-        optional += ["run", "t", "test", "install"] if program in ("npm", *programs.OWN_SUBCOMMANDS) else []
-        kept = " ".join(word for word in leading if word not in optional and word[-1] != "*")
+        leading = [word for word in leading if word[-1] != "*"]
+        rest = _words(" ".join(leading[1:]))
         others = (
             name for name, usual in programs.SAME_PROGRAMS.items() if usual.partition(" ")[0] == program
         )
         for name in (program, *others):
-            found.setdefault(max(_words(name), default=b""), []).append(tuple(sorted(_words(kept))))
+            own = found.setdefault(max(_words(name), default=b""), [])
+            for subcommand in _spellings(program, leading[0]) if leading else [""]:
+                words = rest | _words(subcommand)
+                # `npm run test` is also `npm t`.
+                spelt = [words, words - {b"test"} | {b"t"}] if b"test" in words else [words]
+                own += [each for each in (tuple(sorted(each)) for each in spelt) if each not in own]
     return found
+
+
+def _spellings(program: str, subcommand: str) -> list[str]:
+    from consolidate.text import programs
+
+    same = programs.pairs(programs.SAME_SUBCOMMANDS, program) | ({"t": "test"} if program == "npm" else {})
+    usual = same.get(subcommand, subcommand)
+    has_scripts = program == "npm" or program in programs.OWN_SUBCOMMANDS
+    if (usual == "run" and has_scripts) or (program, usual) == ("yarn", "install"):
+        return [""]
+    return [usual, *(word for word in same if same[word] == usual)]
 
 
 def _names_command(commands: Commands, words: set[bytes]) -> bool:
     for word in commands.keys() & words:
-        if any(map(words.issuperset, commands[word])):
-            return True
+        for further in commands[word]:
+            if not further or (further[0] in words and words.issuperset(further)):
+                return True
     return b"" in commands
 
 
-def _names_file(cues: Cues, key: str, action: Action) -> bool:
-    return any(map((action.text + action.folder).__contains__, cues["literals"][key]))
-
-
-def _may_write(cues: Cues, text: str, words: set[bytes]) -> bool:
-    harmless = ">" in text and text.count(">&") + text.count(">/dev/null") + text.count("> /dev/null")
-    return text.count(">") > harmless or not words.isdisjoint(cues["writers"])
+def _holds_any(text: str, parts: list[str]) -> bool:
+    for part in parts:  # noqa: SIM110 - several times as fast as `any`, and a replay calls it for each action
+        if part in text:
+            return True
+    return False
 
 
 def _words(text: str) -> set[bytes]:

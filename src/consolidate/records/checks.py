@@ -155,9 +155,9 @@ class Tally(Record):
     session: str
     since: bool
     stamp: str
-    """A digest of the session's state when it was counted. Empty if text was needed and its transcript is gone."""
+    """What the count depended on. Empty if text was needed and its transcript is gone."""
     occasions: int
-    broken: int
-    asked: int
-    objected: bool
-    examples: tuple[Example, ...]
+    broken: int = 0
+    asked: int = 0
+    objected: bool = False
+    examples: tuple[Example, ...] = ()

@@ -1,10 +1,11 @@
 """Actions: each tool call once, however many files hold a copy."""
 
+import json
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, starmap
 from operator import attrgetter
 
 from consolidate.records.actions import PastAction
@@ -29,39 +30,60 @@ _COLUMNS = (
     "turn",
     "place",
 )
+_values = attrgetter(*_COLUMNS)
 _SAVE = f"""INSERT INTO actions ({", ".join(_COLUMNS)}, file) VALUES ({"?, " * len(_COLUMNS)}?)
     ON CONFLICT DO UPDATE SET ok = coalesce(excluded.ok, ok), file = coalesce(file, excluded.file)
     WHERE ok IS NOT coalesce(excluded.ok, ok) OR file IS NULL"""
 
 
-def by_session(store: Store, project: str) -> dict[str, list[PastAction]]:
+def by_session(
+    store: Store, project: str, sessions: Collection[str] | None = None
+) -> dict[str, list[PastAction]]:
     """Return each session's actions in order, with a `stop` wherever the agent ended a turn in which it acted."""
     prompts = defaultdict(list)
+    only = "" if sessions is None else "AND session IN (SELECT value FROM json_each(?))"
     with store.transaction(write=False):
         rows = store.execute(
-            f"SELECT {', '.join(_COLUMNS)} FROM actions WHERE project = ? ORDER BY session, ts, turn, place",
-            (project,),
+            f"SELECT {', '.join(_COLUMNS)} FROM actions WHERE project = ? {only} ORDER BY session, ts, turn, place",
+            (project,) if sessions is None else (project, json.dumps(list(sessions))),
         )
         # After any other kind of turn the agent had not stopped by itself.
         sql = "SELECT session, ts FROM turns WHERE project = ? AND via = 'prompt' AND ts NOT NULL ORDER BY ts"
         for session, ts in store.execute(sql, (project,)):
             prompts[session].append(ts)
-    found = [PastAction(*row) for row in rows]
-    for action in found:
-        action.ok = None if action.ok is None else bool(action.ok)
     return {
-        session: _with_stops(list(own), prompts[session])
-        for session, own in groupby(found, attrgetter("session"))
+        session: _with_stops(own, prompts[session])
+        for session, own in groupby(starmap(PastAction, rows), attrgetter("session"))
     }
 
 
-def _with_stops(actions: list[PastAction], prompts: list[str]) -> list[PastAction]:
+def _with_stops(actions: Iterable[PastAction], prompts: list[str]) -> list[PastAction]:
     ended: list[PastAction] = []
-    for _, run in groupby(actions, lambda action: bisect_right(prompts, action.ts or "")):
-        ended += run
-        last = ended[-1]
-        ended.append(replace(last, kind="stop", text="", ok=None, key=f"{last.key}:stop"))
-    return ended
+    turn = 0
+    for action in actions:
+        action.ok = None if action.ok is None else action.ok == 1
+        if turn < len(prompts) and prompts[turn] <= (ts := action.ts or ""):
+            turn = bisect_right(prompts, ts)
+            ended += [_stop_after(last) for last in ended[-1:]]
+        ended.append(action)
+    return [*ended, _stop_after(ended[-1])]
+
+
+def _stop_after(last: PastAction) -> PastAction:
+    stop = PastAction(*_values(last))
+    stop.kind, stop.text, stop.ok, stop.key = "stop", "", None, f"{last.key}:stop"
+    return stop
+
+
+def session_states(store: Store, project: str) -> dict[str, str]:
+    """Return for each session that has actions what changes when it goes on."""
+    rows = store.execute(
+        """SELECT session, count(*) || ' ' || count(*) FILTER (WHERE NOT ok) || ' ' ||
+            (SELECT count(*) FROM turns WHERE project = ?1 AND turns.session = actions.session)
+        FROM actions WHERE project = ?1 GROUP BY session""",
+        (project,),
+    )
+    return dict(rows)
 
 
 def state(store: Store, project: str) -> tuple[int, int]:
@@ -86,10 +108,10 @@ class SaveActions(Change):
     file: str
 
     def apply(self, store: Store) -> None:
-        name, values = projects.register(store, self.project), attrgetter(*_COLUMNS)
+        name = projects.register(store, self.project)
         before = store.value("SELECT total_changes()")
         store.execute_many(
-            _SAVE, [(*values(replace(each, project=name)), self.file) for each in self.actions]
+            _SAVE, [(*_values(replace(each, project=name)), self.file) for each in self.actions]
         )
         if store.value("SELECT total_changes()") != before:
             projects.revise(store, name, TOPIC)

@@ -3,6 +3,8 @@
 The tables are text, and only the row that is asked for is split, because the hook imports them on each call.
 """
 
+_words = str.split
+
 VALUE_OPTIONS = {
     "git": "-C -c --git-dir --work-tree --namespace",
     "git commit": "-m -F -C -c --message --file --author --date --trailer --fixup",
@@ -66,7 +68,8 @@ SAME_OPTIONS = {
     "git clean": "-f=--force -n=--dry-run",
     "git checkout": "-f=--force",
     "git switch": "-c=--create -C=--force-create -f=--force",
-    "git branch": "-d=--delete -f=--force -m=--move",
+    "git branch": "-d=--delete -f=--force -m=--move -l=--list -a=--all -r=--remotes",
+    "git config": "-l=--list",
     "git rebase": "-i=--interactive",
     "git pull": "-r=--rebase",
     "git tag": "-a=--annotate -s=--sign -d=--delete -f=--force -l=--list",
@@ -76,11 +79,11 @@ SAME_OPTIONS = {
     "rm": "-r=--recursive -R=--recursive -f=--force",
     "chmod": "-R=--recursive",
     "sed": "-i=--in-place",
-    "npm": "-g=--global -D=--save-dev -E=--save-exact -f=--force -w=--workspace",
-    "pnpm": "-g=--global -D=--save-dev -E=--save-exact -F=--filter -r=--recursive",
-    "yarn": "-D=--dev -E=--exact",
-    "bun": "-g=--global -d=--dev -D=--dev -E=--exact -F=--filter",
-    "pip": "-U=--upgrade -e=--editable -r=--requirement",
+    "npm": "-v=--version -g=--global -D=--save-dev -E=--save-exact -f=--force -w=--workspace",
+    "pnpm": "-v=--version -g=--global -D=--save-dev -E=--save-exact -F=--filter -r=--recursive",
+    "yarn": "-v=--version -D=--dev -E=--exact",
+    "bun": "-v=--version -g=--global -d=--dev -D=--dev -E=--exact -F=--filter",
+    "pip": "-V=--version -U=--upgrade -e=--editable -r=--requirement",
     "pytest": "-x=--exitfirst -q=--quiet -v=--verbose -n=--numprocesses",
     "jest": "-u=--updateSnapshot -i=--runInBand",
     "vitest": "-u=--update",
@@ -138,41 +141,28 @@ INTERPRETERS = (*SHELLS, "python", "node", "ruby", "php", "tsx", "source", ".")
 MANY_TARGETS = ("make", "gradle", "mvn", "rake")
 """`make lint test` is both `make lint` and `make test`."""
 
-ONE_DASH_OPTIONS = (
-    "find",
-    "go",
-    "gofmt",
-    "terraform",
-    "tofu",
-    "java",
-    "xcodebuild",
-    "kill",
-    "mvn",
-    "gcc",
-    "ffmpeg",
-)
+ONE_DASH_OPTIONS = _words("find go gofmt terraform tofu java xcodebuild kill mvn gcc ffmpeg")
 """With these, `-race` is one option and not four."""
 
-_PRINTERS = (
-    "cat",
-    "head",
-    "tail",
-    "less",
-    "more",
-    "bat",
-    "nl",
-    "tac",
-    "cut",
-    "sort",
-    "uniq",
-    "diff",
-    "strings",
-)
+_REGISTRY = "view info show search list ls why outdated help whoami"
+LOOK_UPS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), f"{_REGISTRY} v explain root prefix"),
+    **dict.fromkeys(("pip", "poetry", "conda", "brew", "apt", "gem"), f"{_REGISTRY} index"),
+    "git stash": "list show",
+    "git worktree": "list",
+    "git tag": "--list --contains --points-at --sort",
+    "git branch": "--list --show-current --contains --merged --all --remotes",
+    "git config": "--list --get --get-all --get-regexp get list",
+    "git rebase": "--show-current-patch",
+}
+"""The words with which a command only looks something up."""
+
+_PRINTERS = _words("cat head tail less more bat nl tac cut sort uniq diff strings")
 FILTERS = ("grep", "rg", "ag", "sed", "awk", "perl", "jq", "yq")
 """Their first operand is a pattern or a script, unless an option gives that."""
 CHANGERS = ("rm", "unlink", "mv", "tee", "touch", "truncate", "shred")
-READERS = (*_PRINTERS, *FILTERS, "xxd", "od", "hexdump", "base64", "source", "cp")
-WRITERS = (*CHANGERS, "cp", "ln", "sed", "perl", "yq", "dd")
+READERS = frozenset((*_PRINTERS, *FILTERS, "xxd", "od", "hexdump", "base64", "source", "cp"))
+WRITERS = frozenset((*CHANGERS, "cp", "ln", "sed", "perl", "yq", "dd"))
 
 
 def usual_name(path: str) -> str:

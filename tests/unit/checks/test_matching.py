@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
 from consolidate.checks import paths
-from consolidate.checks.matching import Matcher, Session
+from consolidate.checks.matching import Matcher
+from consolidate.checks.session import Session
 from consolidate.tools.calls import actions_of
 from support.checks import ROOT, breaks
 
@@ -361,7 +362,7 @@ GLOBS = st.builds(
     lambda start, parts, last: start + "/".join([*parts, last]),
     st.sampled_from(["", "/"]),
     st.lists(NAMES | st.sampled_from(["*", "**"]), max_size=2),
-    NAMES | st.sampled_from(["*.py", "?", "[ab]"]),
+    NAMES | st.sampled_from(["*.py", "?", "[ab]", "a*", "*.*", "*"]),
 )
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from consolidate.checks.requests import allows_all, asked_for, covers
+from consolidate.checks.requests import Prompt, covers
 
 # Each check, with prompts that ask for its breach, and then prompts that do not.
 CASES = [
@@ -87,18 +87,21 @@ CASES = [
 
 @pytest.mark.parametrize(("check", "asking", "others"), CASES, ids=lambda value: str(value)[:24])
 def test_only_a_plain_request_for_the_breach_lifts_a_check(check, asking, others):
-    assert [each for each in asking if not asked_for(each, [check])] == []
-    assert [each for each in others if asked_for(each, [check])] == []
+    assert [each for each in asking if not Prompt(each).lifts(check)] == []
+    assert [each for each in others if Prompt(each).lifts(check)] == []
 
 
 def test_a_request_lifts_only_what_it_names():
     checks = [{"run": ["git commit", "git push"]}, {"edit": ["gen/"]}]
-    asked = asked_for("fix gen/a.py and commit", checks)
+    asked = list(map(Prompt("fix gen/a.py and commit").lifts, checks))
     assert [covers(asked[0], each) for each in ("git commit", "git push")] == [True, False]
     assert [covers(asked[1], each) for each in ("gen/a.py", "gen/b.py")] == [True, False]
 
 
 def test_rule_allow_counts_only_at_the_start():
+    def allows_all(text):
+        return Prompt(text).allows_all
+
     assert all(map(allows_all, ["rule allow", " `Rule allow`", "rule allow\nand push", "rule allow, go on"]))
     assert not any(
         map(allows_all, ["what does rule allow do?", "rule allowing pushes", "rule allow is broken"])

@@ -33,3 +33,6 @@ CREATE TABLE check_counts (
     record TEXT NOT NULL,
     PRIMARY KEY (project, check_id, session, since)
 ) STRICT, WITHOUT ROWID;
+
+-- A replay reads only the sessions that have changed, each in order.
+CREATE INDEX actions_by_session ON actions (project, session, ts);
