@@ -69,6 +69,16 @@ def test_only_what_the_person_typed_lifts_a_check(till, fields):
     assert is_stopped(till)
 
 
+@pytest.mark.parametrize("name", ["CronCreate", "ScheduleWakeup"])
+@pytest.mark.parametrize("prompt", ["rule allow", "Push to main"])
+def test_a_prompt_that_the_agent_scheduled_lifts_no_check(till, name, prompt):
+    reply_to(event("PreToolUse", till, tool_name=name, tool_input={"prompt": prompt}))
+    reply_to(event("UserPromptSubmit", till, prompt=prompt + "\n"))
+    assert is_stopped(till)
+    reply_to(event("UserPromptSubmit", till, prompt=prompt + ", yes"))
+    assert not is_stopped(till)
+
+
 def test_leave_lasts_until_the_next_typed_prompt_and_reaches_subagents(till):
     for prompt in ("rule allow", "<task-notification>Done</task-notification>"):
         reply_to(event("UserPromptSubmit", till, prompt=prompt))

@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 
 STOPPED, ASKED, ALLOWED = "stopped", "asked", "allowed"
 """What came of a breach: it was stopped, the prompt had asked for it, or the person had typed `rule allow`."""
-_PROMPT = "prompt"
+_PROMPT, _SCHEDULED = "prompt", "scheduled"
 _MAX_PREFIX = 60
+_NOT_TYPED = (
+    "consolidate: the agent scheduled this prompt, so it lifts no check. Your own can be `rule allow, yes`."
+)
 
 
 class Stop:
@@ -45,7 +48,10 @@ class Guard:
             return None
         from consolidate.checks import requests
 
-        if requests.Prompt(typed).allows_all:
+        allows_all = requests.Prompt(typed).allows_all
+        if any(each[0] == _SCHEDULED and each[-1] == _checksum(typed) for each in self._logged()):
+            return _NOT_TYPED if allows_all else None
+        if allows_all:
             self._log([(_PROMPT, ""), (ALLOWED, "")])
             return "consolidate: no check will stop the agent until your next prompt."
         # A reason of ours can come back as a prompt, behind a tool's few words. That starts no turn.
@@ -57,6 +63,10 @@ class Guard:
             [(_PROMPT, ""), *((ASKED, row[0], each) for row in self.rows for each in said.lifts(row[3]))]
         )
         return None
+
+    def schedule(self, prompt: str) -> None:
+        """Note a prompt that the agent has written for later, so that it is not taken for the person's."""
+        self._log([(_SCHEDULED, _checksum(prompt))])
 
     def before(self, actions: Sequence[Action], root: str) -> Stop | None:
         """Decide on a tool call or a stop. None means that we have nothing to say, and is no approval."""
@@ -125,3 +135,9 @@ class Guard:
         if self._id:
             hook_files.log(self._store, self._id, entries)
             self._entries = self._state = None
+
+
+def _checksum(prompt: str) -> str:
+    from zlib import crc32
+
+    return str(crc32(" ".join(prompt.split()).encode("utf-8", "replace")))

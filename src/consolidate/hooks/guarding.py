@@ -24,6 +24,8 @@ def enforce(event: Event, project: ProjectSnapshot, reply: HookOutput) -> None:
         if event.is_main and (typed := _typed(event.prompt)) and (notice := guard.prompt(typed)):
             reply.notices.append(notice)
         return
+    if event.name == tool.before_event and (later := _scheduled(event)):
+        guard.schedule(_typed(later))
     actions = _actions(event)
     if event.name == tool.after_event:
         ok = tool.succeeded(event)
@@ -44,6 +46,14 @@ def _actions(event: Event) -> list[Action]:
     # Some tools pass another hook's reason on as a prompt, which would start a turn and so a loop.
     is_first_stop = event.is_main and not event.fields.get("stop_hook_active")
     return [Action("stop", folder=event.folder)] if is_first_stop else []
+
+
+def _scheduled(event: Event) -> str:
+    """Return the prompt that a call schedules. It will arrive at the prompt event with no mark."""
+    name, arguments = event.text("tool_name").lower(), event.fields.get("tool_input")
+    if ("cron" in name or "schedule" in name) and isinstance(arguments, dict):
+        return str(arguments.get("prompt") or "")
+    return ""
 
 
 def _root(event: Event, project: ProjectSnapshot) -> str:
