@@ -211,13 +211,14 @@ class Conduct:
 
 def example_line(example: Example) -> str:
     """Show the part of a long command line that broke the check."""
-    pattern, action = Pattern(example.target), example.action
-    calls = (call for step in steps_of(action) for call in step.calls if pattern.matches(call))
+    action = example.action
     if example.target == STOP:
         action = "(ended its turn)"
     elif action.endswith("/" + example.target):
         action = example.target
-    elif (len(action) > _WIDTH or "\n" in action) and (call := next(calls, None)):
-        action = " ".join("…" if "\n" in word else word for word in call.words)
+    elif len(action) > _WIDTH or "\n" in action:
+        calls = (call for step in steps_of(action) for call in step.calls)
+        if call := next(filter(Pattern(example.target).matches, calls), None):
+            action = " ".join("…" if "\n" in word else word for word in call.words)
     note = " (you asked)" if example.asked else " (you objected)" if example.objected else ""
     return f"{(example.ts or 'undated')[:10]:10}  {shorten(action, _WIDTH)}{note}"

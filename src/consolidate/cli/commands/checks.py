@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from consolidate.checks import auditing, editing
-from consolidate.cli.asking import Quit, choose
+from consolidate.checks import auditing
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Everywhere
 from consolidate.cli.printing.conduct import print_checks, print_lines
@@ -34,6 +33,7 @@ def enforce(
     ] = None,
 ) -> None:
     """Hold the agent to a lesson, after showing what that would have stopped."""
+    from consolidate.checks import editing
     from consolidate.checks.questions import describe, outcome
 
     if off and (yes or once):
@@ -54,7 +54,7 @@ def enforce(
             echo(lesson.text, bold=True)
             print_lines(describe([] if off else found.conduct))
         is_asked = mode is None and is_interactive() and not invocation.json
-        if is_asked and (mode := _ask(found)) is None:
+        if is_asked and (mode := _ask(found.is_advice)) is None:
             echo("Nothing was changed.")
             return
         chosen = mode or (CheckMode.WATCH if found.is_new else None)
@@ -72,13 +72,11 @@ def enforce(
             )
 
 
-def _ask(found: editing.Offer) -> CheckMode | None:
-    strongest = CheckMode.ONCE if found.is_advice else CheckMode.BLOCK
-    modes = {
-        "yes": strongest,
-        **({} if found.is_advice else {"once": CheckMode.ONCE}),
-        "watch": CheckMode.WATCH,
-    }
+def _ask(is_advice: bool) -> CheckMode | None:
+    from consolidate.cli.asking import Quit, choose
+
+    modes = {"yes": CheckMode.ONCE} if is_advice else {"yes": CheckMode.BLOCK, "once": CheckMode.ONCE}
+    modes["watch"] = CheckMode.WATCH
     with suppress(Quit):
         return modes.get(choose("Switch it on?", *modes, "no"))
     return None
@@ -102,6 +100,7 @@ group = commands.group("checks", "List the checks, with how often the agent brok
 @group.command("add")
 def add(invocation: Invocation, lesson_id: LessonId) -> None:
     """Give a lesson a check, read as JSON from stdin. It is only watched until you enforce it."""
+    from consolidate.checks import editing
     from consolidate.checks.questions import describe
 
     if sys.stdin.isatty():
@@ -125,6 +124,8 @@ def remove(
     check_id: Annotated[str, typer.Argument(metavar="ID", help="The check's id, or its first letters.")],
 ) -> None:
     """Remove a check. Its lesson stays."""
+    from consolidate.checks import editing
+
     with invocation.workspace() as context:
         removed = editing.find_check(context, check_id)
         files = editing.remove(context, [removed])

@@ -34,5 +34,5 @@ CREATE TABLE check_counts (
     PRIMARY KEY (project, check_id, session, since)
 ) STRICT, WITHOUT ROWID;
 
--- A replay reads only the sessions that have changed, each in order.
-CREATE INDEX actions_by_session ON actions (project, session, ts);
+-- A replay reads only the sessions that have changed, each in order. This index alone tells which have.
+CREATE INDEX actions_by_session ON actions (project, session, ts, turn, place, ok);
