@@ -28,6 +28,8 @@ class _Syntax:
         self._spellings = {
             a: b for each in keys for a, b in programs.pairs(programs.SAME_OPTIONS, each).items()
         }
+        if words[0] in programs.SHORT_HELP:
+            self._spellings |= {"-h": "--help", "-help": "--help"}
         options = (option for each in keys for option in programs.VALUE_OPTIONS.get(each, "").split())
         self.value_options = frozenset(self._spellings.get(option, option) for option in options)
         self._has_one_dash = words[0] in programs.ONE_DASH_OPTIONS
@@ -58,8 +60,8 @@ class Call:
 
     __slots__ = (
         "_assignments",
-        "_key",
         "_syntax",
+        "lead",
         "operands",
         "path",
         "places",
@@ -78,7 +80,8 @@ class Call:
         """Each option in its usual spelling, with the values that it was given."""
         self.places: list[int] = []
         """Where each operand stands in `words`."""
-        self.subcommand = self._key = self.program
+        self.subcommand = self.lead = self.program
+        """The program with its first operand, and with its first two."""
         self._syntax = _syntaxes.get(self.program) or _syntax(self.program)
         for word in implied:
             self._add_leading(word, 0)
@@ -153,7 +156,7 @@ class Call:
                 word = _SCRIPT_SHORTHANDS.get(word, word)
         self.operands.append(word)
         self.places.append(at)
-        self._key = key = f"{self._key} {word}"
+        self.lead = key = f"{self.lead} {word}"
         if key in _WITH_SYNTAX:
             self._syntax = _syntaxes.get(key) or _syntax(key)
 
@@ -181,6 +184,8 @@ class Pattern:
         if ours == theirs[: len(ours)]:
             fits = True
         elif self.program in programs.MANY_TARGETS:
+            # Gradle's `:app:test` is the task `test` of one project.
+            theirs = [*theirs, *(each.rpartition(":")[2] for each in theirs if each[:1] == ":")]
             fits = all(any(_fits(one, other) for other in theirs) for one in ours)
         else:
             fits = len(theirs) >= len(ours) and all(map(_fits, ours, theirs))
@@ -224,7 +229,7 @@ def calls_in(words: list[str], assignments: tuple[str, ...] = ()) -> list[Call]:
     found: list[Call] = []
     while words and len(found) < 8:
         found.append(call := Call(words, assignments))
-        if call.program not in _LAUNCHING and call.subcommand not in _LAUNCHING:
+        if _LAUNCHING.isdisjoint((call.program, call.subcommand, call.lead)):
             break
         more, words = split_assignments(_launched(call))
         assignments += more
@@ -243,10 +248,11 @@ def _launched(call: Call) -> list[str]:
     if program == "find":
         start = next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), len(words))
         return [word for word in words[start:] if word not in (";", "+", "{}")]
-    if program in programs.LAUNCHERS:
-        skipped = int(program == "timeout")
-    elif call.subcommand in programs.LAUNCHERS:
-        skipped = 1
+    launcher = next(
+        (each for each in (call.lead, call.subcommand, program) if each in programs.LAUNCHERS), ""
+    )
+    if launcher:
+        skipped = launcher.count(" ") + (launcher in programs.TAKES_AN_OPERAND)
     elif program in programs.INTERPRETERS and not _has_code(call):
         skipped = 0
     else:
@@ -254,9 +260,9 @@ def _launched(call: Call) -> list[str]:
     if len(call.places) <= skipped or (program == "command" and words[1] in ("-v", "-V")):
         return []
     start = call.places[skipped]
-    if program in ("doppler", "op", "mise", "infisical", "dotenvx") and "--" in words:
+    if program in programs.ENDS_AT_DASHES and "--" in words:
         start = words.index("--") + 1
-    return words[start:]
+    return [program, *words[start:]] if launcher == "yarn workspace" else words[start:]
 
 
 def _has_code(call: Call) -> bool:

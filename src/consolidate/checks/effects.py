@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from consolidate.checks.shell import output_of
-from consolidate.text.programs import CHANGERS, FILTERS, READERS, WRITERS
+from consolidate.text.programs import CHANGERS, COPIERS, FILTERS, READERS, WRITERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,8 @@ def files_read(step: Step) -> list[str]:
             found += call.operands[:1]
         elif call.program in READERS and not _is_in_place(call):
             found += call.operands[:-1] if call.program == "cp" else _files(call)
-    return found
+    # `.env*` takes in `.env`.
+    return [*found, *(each[:-1] for each in found if each[-1:] == "*" and each[-2:-1].isalnum())]
 
 
 def may_edit(step: Step) -> bool:
@@ -37,8 +38,9 @@ def may_edit(step: Step) -> bool:
 def files_edited(step: Step) -> list[str]:
     found = list(step.writes)
     for call in step.calls:
-        if call.program in ("cp", "ln", "mv") and len(call.operands) > 1:
-            *sources, target = call.operands
+        named = [*call.operands, *(f"{each}/" for each in call.values.get("-t", ()))]
+        if call.program in COPIERS and len(named) > 1:
+            *sources, target = named
             is_folder = len(sources) > 1 or target.endswith(("/", "."))
             found += [f"{target}/{each.rpartition('/')[2]}" for each in sources] if is_folder else [target]
             found += sources if call.program == "mv" else []
@@ -87,6 +89,8 @@ def branches_acted_on(call: Call, current: str | None) -> list[str | None]:
     if call.subcommand != "git push":
         return [current]
     targets = [each.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for each in call.operands[2:]]
+    if call.has("--all") or call.has("--mirror"):
+        return [current, "main", "master"]
     if not targets:
         return [] if call.has("--tags") else [current]
     return [current if each in ("HEAD", "@") or "show-current" in each else each for each in targets]

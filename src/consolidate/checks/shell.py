@@ -7,7 +7,7 @@ import sys
 from consolidate.checks import flat_lines
 from consolidate.checks.commands import Call, calls_in
 from consolidate.checks.paths import absolute
-from consolidate.text.programs import SHELLS
+from consolidate.text.programs import SCRIPT_OPTIONS, SHELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _MANY_PIPES = 500
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _BRANCHING = ("if_statement", "while_statement", "for_statement", "case_statement", "negated_command")
-_ACTING = frozenset(("cd", "pushd", "popd", "set", "eval", *SHELLS))
+_ACTING = frozenset(("cd", "pushd", "popd", "set", "eval", *SHELLS, *SCRIPT_OPTIONS))
 _QUOTING = frozenset("\"'$`")
 _parsers: list[Parser] = []
 
@@ -266,10 +266,10 @@ class _Reader:
                 step.folder = absolute(step.folder, value) if option == "-C" else step.folder
         elif program == "eval":
             return self.script(" ".join(call.words[1:]), step.after)
-        elif program in SHELLS and not call.has("-n"):
+        elif script := _script_of(call, step):
             folder, exits = self._folder, self._exits_on_error
-            self._exits_on_error = call.has("-e")
-            held = self.script(operands[0] if operands and call.has("-c") else step.input, step.after)
+            self._exits_on_error = program in SHELLS and call.has("-e")
+            held = self.script(script, step.after)
             self._folder, self._exits_on_error = folder, exits
         return held
 
@@ -330,6 +330,15 @@ class _Reader:
                 at = child.end_byte - node.start_byte
         self._depth -= 1
         return "".join([*parts, _unescaped(source[at:-1].decode(errors="replace"), '"\\$`')])
+
+
+def _script_of(call: Call, step: Step) -> str:
+    """Return the command line that a call hands to another shell."""
+    if call.program in SHELLS and not call.has("-n"):
+        return call.operands[0] if call.operands and call.has("-c") else step.input
+    options = SCRIPT_OPTIONS.get(call.program, "").split()
+    start = next((at + 1 for at, word in enumerate(call.words) if word.lower() in options), len(call.words))
+    return " ".join(call.words[start:])
 
 
 def output_of(step: Step) -> str:

@@ -50,7 +50,7 @@ def cues_for(checks: Sequence[Mapping[str, Any]]) -> Cues:
         },
         "stop": any("stop" in check for check in checks),
         "remembers": any(not REMEMBERING.isdisjoint(check) for check in checks),
-        "readers": [name.encode() for name in sorted(programs.READERS)],
+        "readers": [max(_words(name)) for name in sorted(programs.READERS)],
         "writers": [name.encode() for name in sorted(programs.WRITERS) if name.encode() not in _IN_PLACE],
     }
 

@@ -18,15 +18,19 @@ VALUE_OPTIONS = {
     "gh": "-R --repo",
     "gh pr": "-t -b -B -H -F -l -a -q --title --body --base --head --body-file --label --assignee --jq",
     "gh issue": "-t -b -F -l -a -q --title --body --body-file --label --assignee --jq",
-    "npm": "-w -C --workspace --prefix --registry",
+    "npm": "-w -C --workspace --prefix --registry --loglevel",
     "pnpm": "-F -C --filter --dir",
     "yarn": "--cwd",
     "bun": "-F --filter --cwd --env-file",
     "npx": "-p --package",
-    "uv": "-p --python --directory --project --with --group --extra --package --env-file --from",
+    "uv": """-p --python --directory --project --with --with-requirements --group --extra --package --env-file
+        --from""",
+    "pip": "-i --index-url --python --proxy --cache-dir",
+    "pixi": "-e --environment",
+    "gradle": "-p -x --project-dir --exclude-task",
     "uvx": "-p --python --from --with",
     "poetry": "-C -P --directory --project",
-    "conda": "-n -p --name --prefix",
+    **dict.fromkeys(("conda", "mamba", "micromamba"), "-n -p --name --prefix"),
     "python": "-c -W -X",
     "cargo": "-p -Z --package --manifest-path --config --color",
     "go": "-C",
@@ -34,7 +38,7 @@ VALUE_OPTIONS = {
     "just": "-f -d --justfile --working-directory",
     "docker": "-H --host --context --config",
     "docker compose": "-f -p --file --project-name --profile --env-file --project-directory",
-    "kubectl": "-n --namespace --context --kubeconfig --cluster",
+    "kubectl": "-n --namespace --context --kubeconfig --cluster -s --server --as --user",
     "helm": "-n --namespace --kube-context",
     "aws": "--profile --region --output --endpoint-url",
     "gcloud": "--project --account",
@@ -42,6 +46,8 @@ VALUE_OPTIONS = {
     "sudo": "-u -g -h -p -C -D --user --group",
     "env": "-u -C --unset --chdir",
     "nice": "-n",
+    "ionice": "-c -n",
+    "flock": "-w",
     "timeout": "-s -k --signal --kill-after",
     "watch": "-n --interval",
     "xargs": "-I -n -P -L -d -a -s",
@@ -88,12 +94,17 @@ SAME_OPTIONS = {
     "jest": "-u=--updateSnapshot -i=--runInBand",
     "vitest": "-u=--update",
     "cargo": "-p=--package -r=--release --all=--workspace",
+    "cargo publish": "-n=--dry-run",
+    "make": "-n=--dry-run",
     "docker compose down": "-v=--volumes",
     "docker compose up": "-d=--detach",
     "docker run": "-d=--detach",
     "kubectl": "-n=--namespace -A=--all-namespaces",
     "kill": "-KILL=-9 -SIGKILL=-9",
 }
+
+SHORT_HELP = _words("git gh npm pnpm yarn bun pip uv poetry pytest cargo go make kubectl helm terraform tofu")
+"""With these, `-h` is `--help`, and no host."""
 
 SAME_SUBCOMMANDS = {
     "npm": "i=install add=install rm=uninstall remove=uninstall un=uninstall up=update run-script=run x=exec",
@@ -108,6 +119,9 @@ SAME_PROGRAMS = {
     "py": "python",
     "pip3": "pip",
     "gmake": "make",
+    "gtimeout": "timeout",
+    "py.test": "pytest",
+    "powershell": "pwsh",
     "gsed": "sed",
     "egrep": "grep",
     "gawk": "awk",
@@ -129,12 +143,19 @@ _LAUNCHERS = (
     "sudo, doas, env, time, nice, nohup, timeout, command, builtin, exec, stdbuf, watch, xargs, caffeinate, setsid, "
     "npx, bunx, pnpx, uvx, cross-env, dotenv, corepack, npm exec, pnpm exec, pnpm dlx, pnpm run, yarn dlx, yarn exec, "
     "yarn run, bun x, bun run, uv run, poetry run, pipenv run, pipx run, pdm run, hatch run, rye run, pixi run, "
-    "conda run, bundle exec, doppler run, op run, mise exec, infisical run, dotenvx run"
+    "conda run, bundle exec, doppler run, op run, mise exec, infisical run, dotenvx run, mise x, mamba run, "
+    "micromamba run, coverage run, uv tool run, devbox run, asdf exec, aws-vault exec, direnv exec, nix develop, "
+    "git submodule foreach, yarn workspace, rtk, rtk proxy, flock, ionice, xvfb-run, unbuffer, arch, wsl, parallel"
 )
 LAUNCHERS = frozenset(_LAUNCHERS.split(", "))
 """Commands that run the rest of their words as another."""
+TAKES_AN_OPERAND = ("timeout", "flock", "direnv exec", "aws-vault exec", "yarn workspace")
+"""These launchers have one of their own before the command."""
+ENDS_AT_DASHES = ("doppler", "op", "mise", "infisical", "dotenvx", "aws-vault")
 
-SHELLS = ("bash", "sh", "zsh", "dash", "ksh")
+SHELLS = ("bash", "sh", "zsh", "dash", "ksh", "fish")
+SCRIPT_OPTIONS = {"pwsh": "-command -c", "cmd": "/c", "su": "-c", "nix-shell": "--run --command"}
+"""After these, the rest is a command line."""
 INTERPRETERS = (*SHELLS, "python", "node", "ruby", "php", "tsx", "source", ".")
 """Their first argument is a script, which counts as run."""
 
@@ -160,13 +181,15 @@ LOOK_UPS = {
 _PRINTERS = _words("cat head tail less more bat nl tac cut sort uniq diff strings")
 FILTERS = ("grep", "rg", "ag", "sed", "awk", "perl", "jq", "yq")
 """Their first operand is a pattern or a script, unless an option gives that."""
-CHANGERS = ("rm", "unlink", "mv", "tee", "touch", "truncate", "shred")
-READERS = frozenset((*_PRINTERS, *FILTERS, "xxd", "od", "hexdump", "base64", "source", "cp"))
-WRITERS = frozenset((*CHANGERS, "cp", "ln", "sed", "perl", "yq", "dd"))
+CHANGERS = ("rm", "unlink", "mv", "tee", "touch", "truncate", "shred", "sponge")
+COPIERS = ("cp", "ln", "mv", "rsync")
+READERS = frozenset((*_PRINTERS, *FILTERS, "xxd", "od", "hexdump", "base64", "source", "cp", "Get-Content"))
+WRITERS = frozenset((*CHANGERS, *COPIERS, "sed", "perl", "yq", "dd"))
 
 
 def usual_name(path: str) -> str:
-    name = path.rpartition("/")[2].removesuffix(".exe")
+    name = path.rpartition("/")[2].rpartition("\\")[2]
+    name = name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
     name = name.rpartition("@")[0] or name
     name = name.partition(".")[0] if name.startswith(("python3.", "pip3.")) else name
     return SAME_PROGRAMS.get(name, name)
