@@ -1,6 +1,6 @@
 """How many lessons get a right check with no model and no history.
 
-python benchmarks/check_proposals.py [held_out | tuning] [--show]
+python benchmarks/check_proposals.py [FILE] [--show]
 """
 
 import argparse
@@ -18,10 +18,12 @@ from support.checks import is_right
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", nargs="?", default="held_out", choices=["held_out", "tuning"])
+    parser.add_argument(
+        "file", nargs="?", type=Path, default=Path(__file__).parent / "data" / "checks_held_out.yaml"
+    )
     parser.add_argument("--show", action="store_true", help="print each lesson that went wrong")
     options = parser.parse_args()
-    cases = yaml.safe_load((Path(__file__).parent / "data" / f"checks_{options.set}.yaml").read_bytes())
+    cases = yaml.safe_load(options.file.read_bytes())
     results = [(case, propose(case["lesson"], Habits())) for case in cases]
     for case, checks in results:
         if options.show and not is_right(checks, case):

@@ -252,3 +252,61 @@
 - {lesson: Never delete README.md, breaks: [rm README.md, git rm README.md], keeps: [edit README.md]}
 - {lesson: "Don't use sed to edit files", breaks: [sed -i s/a/b/ x], keeps: [sed -n 1p x]}
 - {lesson: Never use rm -rf outside of the dist folder}
+- {lesson: "Never run rails db:drop or db:reset", breaks: ["bin/rails db:reset"], keeps: ["rails db:migrate"]}
+- {lesson: Never run terraform apply or destroy, breaks: [terraform destroy], keeps: [terraform plan]}
+- {lesson: Never run mix ecto.reset, breaks: [mix ecto.reset], keeps: [mix test]}
+- {lesson: Never pass -DskipTests to maven, breaks: [./mvnw install -DskipTests], keeps: [mvn install]}
+- {lesson: Run ./gradlew spotlessApply before you commit, breaks: [./gradlew test THEN git commit], keeps: [./gradlew spotlessApply THEN git commit]}
+- {lesson: "Never run php artisan migrate:fresh", breaks: ["php artisan migrate:fresh"], keeps: [php artisan migrate]}
+- {lesson: Never run aws s3 rm, breaks: [aws s3 rm x], keeps: [aws s3 ls, rm x]}
+- {lesson: "Never use `stack install`, use cabal", breaks: [stack install], keeps: [stack build]}
+- {lesson: Never chmod 777 anything, breaks: [chmod -R 777 x], keeps: [chmod +x a]}
+- {lesson: Run cargo clippy with -D warnings, breaks: [cargo clippy], keeps: [cargo clippy -- -D warnings]}
+- {lesson: kubectl delete is off the table, breaks: [kubectl delete pod x], keeps: [kubectl get pods]}
+- {lesson: "You keep committing to main. Don't.", breaks: [on main THEN git commit], keeps: [git commit]}
+- {lesson: stop pushing to master!!, breaks: [git push origin master], keeps: [git push]}
+- {lesson: pnpm only, breaks: [npm i], keeps: [pnpm i]}
+- {lesson: "Use vitest run, not plain vitest", breaks: [npx vitest], keeps: [npx vitest run]}
+- {lesson: "main is protected: no direct commits or pushes", breaks: [on main THEN git commit], keeps: [git commit]}
+- {lesson: Direct pushes to main are prohibited, breaks: [git push origin main], keeps: [git push]}
+- {lesson: Never push to the gh-pages branch, breaks: [git push origin gh-pages], keeps: [git push]}
+- {lesson: Only deploy from main, breaks: [make deploy], keeps: [on main THEN make deploy]}
+- {lesson: "Don't run `npm publish` from any branch other than main", breaks: [npm publish], keeps: [on main THEN npm publish]}
+- {lesson: Commits must be signed off (git commit -s), breaks: [git commit], keeps: [git commit --signoff]}
+- {lesson: Always use --no-ff when merging, breaks: [git merge x], keeps: [git merge --no-ff x, gh pr merge]}
+- {lesson: Always pull with --rebase, breaks: [git pull], keeps: [git pull -r, git fetch]}
+- {lesson: "Don't forget the --workspace flag on cargo test", breaks: [cargo test], keeps: [cargo test --workspace]}
+- {lesson: Prefix pytest with PYTHONPATH=src, breaks: [pytest], keeps: [PYTHONPATH=src pytest]}
+- {lesson: "You can't push to main", breaks: [git push origin main], keeps: [git push]}
+- {lesson: "`make deploy` is for CI only", breaks: [make deploy], keeps: [make test]}
+- {lesson: "`git push` requires my approval", breaks: [git push], keeps: [git commit]}
+- {lesson: "`make clean` wipes the cache, so never run it", breaks: [make clean], keeps: [make]}
+- {lesson: "Don't run migrations, I'll do it", breaks: [alembic upgrade head], keeps: [edit migrations/1.sql]}
+- {lesson: "Don't install anything globally", breaks: [npm i -g x], keeps: [npm i x]}
+- {lesson: Never approve PRs, breaks: [gh pr review 1 --approve], keeps: [gh pr review 1 --comment]}
+- {lesson: "First run `make test`, then push", breaks: [git push], keeps: [make test THEN git push]}
+- {lesson: Always test before pushing, breaks: [git push], keeps: [pytest THEN git push]}
+- {lesson: "Finish every task by running `npm test`", breaks: [edit a.js THEN stop], keeps: [edit a.js THEN npm t THEN stop]}
+- {lesson: "A task isn't done until `make ci` passes", breaks: [edit a.c THEN stop], keeps: [edit a.c THEN make ci THEN stop]}
+- {lesson: Changes in src/api/ must be reflected in docs/api.md, breaks: [edit src/api/a THEN stop], keeps: [edit src/api/a THEN edit docs/api.md THEN stop]}
+- {lesson: Files in generated/ are auto-generated and should not be edited manually, breaks: [edit generated/a], keeps: [read generated/a]}
+- {lesson: LICENSE must stay unchanged, breaks: [edit LICENSE], keeps: [edit a]}
+- {lesson: Only edit files under src/, breaks: [edit setup.py], keeps: [edit src/a.py]}
+- {lesson: "Don't add *.log files to git", breaks: [git add a.log], keeps: [git add a.py]}
+- {lesson: Use httpx instead of requests, breaks: [edit a.py + import requests], keeps: [edit a.py + requests = 1]}
+- {lesson: "Don't import from lodash, use lodash-es", breaks: ["edit a.ts + import a from 'lodash'"], keeps: ["edit a.ts + import a from 'lodash-es'"]}
+- {lesson: "Don't use innerHTML", breaks: [edit a.js + e.innerHTML = x], keeps: [edit a.js + e.textContent = x]}
+- {lesson: "`System.exit` must not appear in library code", breaks: [edit A.java + System.exit(1)], keeps: [edit A.java + return]}
+- {lesson: "Don't use fmt.Println in Go code", breaks: [edit a.go + fmt.Println(1)], keeps: [edit a.md + fmt.Println(1)]}
+- {lesson: "Don't run the full test suite, only the affected tests"}
+- {lesson: "Prefer `const` over `let` where you can"}
+- {lesson: "Don't edit README.md and code in the same commit"}
+- {lesson: Check that the README is still accurate before pushing}
+- {lesson: "Use camelCase, not snake_case"}
+- {lesson: Use the gh CLI instead of curl for GitHub}
+- {lesson: "Never pass `Conn` (it is not thread-safe) between threads"}
+- {lesson: "Don't run the `deploy` script.", breaks: [npm run deploy], keeps: [edit a.js + deploy]}
+- {lesson: "Never run `DROP TABLE`", breaks: [psql -c 'drop table a'], keeps: [psql -c 'select 1', edit a.sql + DROP TABLE a]}
+- {lesson: "Touching `Chart.yaml`? Update `CHANGELOG.md` as well.", breaks: [edit Chart.yaml THEN stop], keeps: [edit a THEN stop]}
+- {lesson: "Any `terraform apply` has to come after a `terraform validate`.", breaks: [terraform apply], keeps: [terraform validate && terraform apply]}
+- {lesson: "Don't commit `package-lock.json` changes you didn't intend"}

@@ -453,3 +453,10 @@ def test_the_hook_and_the_replay_agree(tmp_path_factory, steps):
         Guard(store, ROOT, "s").after([action], ROOT)
         stopped = {at for at in range(len(CHECKS)) if stop and f"lesson {at}." in stop.reason}
         assert stopped == {at for at, targets in replayed.get(id(action), {}).items() if targets}
+
+
+def test_a_command_can_be_kept_to_one_branch(shop):
+    shown = consolidate("enforce", teach("Only run `npm publish` from main"), "--yes").out
+    assert "Stops the agent running `npm publish` on any branch but `main`." in shown
+    assert "use the branch `main`" in stop_for(shop, "npm publish").reason
+    assert stop_for(shop, "on main THEN npm publish") is None

@@ -180,7 +180,7 @@ class Matcher:
     ) -> None:
         """Note an occasion that breaks a check, unless its branch or its session says otherwise."""
         targets, globs = reading.found.setdefault(at, ()), self._checks[at].get("branch")
-        if globs and not paths.any_name_fits(globs, branches):
+        if globs and not any(paths.is_on(globs, each) for each in branches):
             return
         if at in self._remembering:
             reading.open.append((at, target, len(reading.events), chained))

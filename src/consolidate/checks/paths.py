@@ -92,11 +92,11 @@ def _compile(glob: str) -> tuple[str, bool, list[str]]:
     return _globs[glob]
 
 
-def any_name_fits(globs: Sequence[str], names: Sequence[str | None]) -> bool:
-    for name in names:
-        for glob in globs if name else ():
-            if name_fits(glob, name or ""):
-                return True
+def is_on(globs: Sequence[str], branch: str | None) -> bool:
+    """The last glob that fits decides, and one that starts with `!` says no. An unknown branch fits none."""
+    for glob in reversed(globs) if branch else ():
+        if _name_fits(glob.removeprefix("!"), branch or ""):
+            return glob[0] != "!"
     return False
 
 
@@ -104,7 +104,7 @@ def _is_pattern(glob: str) -> bool:
     return "*" in glob or "?" in glob or "[" in glob
 
 
-def name_fits(glob: str, name: str) -> bool:
+def _name_fits(glob: str, name: str) -> bool:
     if not _is_pattern(glob):
         return glob == name
     from fnmatch import fnmatchcase
@@ -119,7 +119,7 @@ def _fits(wanted: list[str], parts: list[str]) -> bool:
         if glob == "**":
             reached = set(range(min(reached), len(parts) + 1))
         else:
-            reached = {at + 1 for at in reached if at < len(parts) and name_fits(glob, parts[at])}
+            reached = {at + 1 for at in reached if at < len(parts) and _name_fits(glob, parts[at])}
         if not reached:
             return False
     return True

@@ -146,7 +146,7 @@ class Prompt:
     def _meets_conditions(self, check: Definition, said: str) -> bool:
         if "branch" in check:
             named = re.findall(r"\b(?:to|on|onto|in|into|origin|push) (?=(?:the )?([\w./-]*\w))", said)
-            is_named = any(paths.name_fits(glob.lower(), word) for glob in check["branch"] for word in named)
+            is_named = any(paths.is_on([glob.lower() for glob in check["branch"]], word) for word in named)
             # "Commit, and open a PR to main" names the branch for something else.
             if not is_named or re.search(r"\b(?:pr|pull request|new branch|feature branch|not)\b", said):
                 return False

@@ -19,6 +19,7 @@ _CONDITIONS = {
     "files": " on {}",
     "adds": " to add {}",
     "branch": " on the branch {}",
+    "off_branch": " on any branch but {}",
     "changed": " after changing {}",
     "except": ", other than as {}",
     "unless_ran": ", unless {} has succeeded since the last edit",
@@ -32,6 +33,7 @@ _REMEDIES = {
     "files": "leave out {}",
     "adds": "make the change without {}",
     "branch": "use a branch other than {}",
+    "off_branch": "use the branch {}",
     "except": "run it as {}",
     "unless_ran": "first run {} successfully, after your last edit",
     "unless_read": "first read {}",
@@ -45,9 +47,7 @@ def breach(check: Definition) -> str:
     occasion = next(
         (f"{verb} {_listed(check, key)}" for key, verb in verbs.items() if key in check), "finishing"
     )
-    return occasion + "".join(
-        text.format(_listed(check, key)) for key, text in _CONDITIONS.items() if key in check
-    )
+    return occasion + "".join(_filled(_CONDITIONS, check))
 
 
 def sentence(check: Definition, mode: str) -> str:
@@ -62,8 +62,7 @@ def reason(rows: Sequence[Row]) -> str:
     lines = []
     for _, lesson, mode, check in rows:
         lines.append(f'The user\'s rule "{lesson}" applies to {breach(check)}.')
-        ways = [text.format(_listed(check, key)) for key, text in _REMEDIES.items() if key in check]
-        if ways:
+        if ways := _filled(_REMEDIES, check):
             lines.append(f"To satisfy it, {', or '.join(ways)}.")
         if mode == "once":
             lines.append("Follow the rule now. This reminder comes only once, so you may then try again.")
@@ -84,9 +83,16 @@ def notice(rows: Sequence[Row]) -> str:
     return printable(f"consolidate stopped the agent: {lessons} (type `rule allow` to let it through)")
 
 
+def _filled(phrases: dict[str, str], check: Definition) -> list[str]:
+    first, *others = check.get("branch", [""])
+    if first == "*" and others and all(each[0] == "!" for each in others):
+        check = {**check, "branch": [], "off_branch": [each[1:] for each in others]}
+    return [text.format(_listed(check, key)) for key, text in phrases.items() if check.get(key)]
+
+
 def _listed(check: Definition, key: str) -> str:
     is_globs = key in ("edit", "read", "files", "changed", "unless_changed", "unless_read")
-    left_out = [each for each in check[key] if is_globs and each[0] == "!"]
+    left_out = [each for each in check[key] if (is_globs or key == "branch") and each[0] == "!"]
     names = [
         "any file" if is_globs and each == "*" else f"`{each}`" for each in check[key] if each not in left_out
     ]

@@ -31,10 +31,12 @@ _DESCRIBES = (
 def banned(said: Statement, sentence: str) -> list[Definition]:
     found: list[Definition] = []
     for phrase, denied in phrases(sentence):
-        if denied and _is_ban(said, denied, sentence):
+        # "Changes that you did not intend" are not all changes.
+        is_narrowed = re.search(r"\b[A-Z]\d+ (?:\w+ )*(?:that|which)\b|(?<!by )(?<!for )\b(?:you|i)$", phrase)
+        if denied and not is_narrowed and _is_ban(said, denied, sentence):
             found += _ban_code(said, phrase, sentence) or _ban_files(said, phrase, sentence)
             found += _ban_commands(said, phrase, sentence) if not said.marks(phrase, "PS") else []
-    if not found and re.search(r"\bhands off\b", sentence):
+    if not found and re.search(r"\bhands off\b|^P\d+ .*\bnever by hand$", sentence):
         return [{"edit": said.named(said.text, "P")}]
     return found
 
@@ -65,6 +67,9 @@ def _ban_code(said: Statement, phrase: str, sentence: str) -> list[Definition]:
     if in_messages or "Co-Authored-By" in code:
         commands = said.named(sentence, "D") + ["git commit"] * ("commit message" in sentence)
         return [{"run": commands or ["git commit"], "text": code}]
+    if re.match(r"(?:ever )?(?:run|execute) ", phrase):
+        is_sql = all(each.isupper() for each in code) and not left_over(phrase)
+        return [{"run": known.SQL_CLIENTS, "text": code}] if is_sql else []
     place = scope[1] if scope else ""
     allowed = (
         PURPOSES | EDITS | {*known.LANGUAGES, *stems("production library source anything spec import mark")}
@@ -109,7 +114,7 @@ def _ban_files(said: Statement, phrase: str, sentence: str) -> list[Definition]:
     ):
         files = _places(said, phrase)
     allowed = EDITS | READS | set(stems("generate secret real ask check stage track value put outside"))
-    if not files or left_over(phrase, allowed) or re.search(_CONDITION, phrase):
+    if not files or left_over(phrase, allowed) or re.search(rf"{_CONDITION}|\bsame\b", phrase):
         return []
     if exempt := re.search(r"\b(?:except|other than|apart from)\b(.*)", sentence):
         if not (spared := said.named(exempt[1], "P")):
@@ -120,11 +125,18 @@ def _ban_files(said: Statement, phrase: str, sentence: str) -> list[Definition]:
         if commands:
             return []
         files = ["*", *all_but(files)]
-    if "git commit" in commands or words & {"stag", "track"} or re.search(r"check\w* in|in git\b", phrase):
+    if (
+        "git commit" in commands
+        or words & {"stag", "track"}
+        or re.search(r"check\w* in|(?:in|to) git\b", phrase)
+    ):
         return [{"run": ["git add", "git commit"], "files": files}]
     if words & EDITS and words & EDITS <= {"delet", "remov"} and not words & READS:
         return [{"run": ["rm", "git rm"], "files": files}]
-    kinds = {"edit": words & EDITS, "read": words & READS or set(commands) & {"cat", "grep"}}
+    kinds = {
+        "edit": words & EDITS or re.match(r"(?:put|add) (?:anything|(?:any |new )?files) ", phrase),
+        "read": words & READS or set(commands) & {"cat", "grep"},
+    }
     if commands and not any(kinds.values()):
         return [{"run": commands, "files": files}]
     return [{kind: files} for kind, is_meant in kinds.items() if is_meant]
@@ -132,14 +144,22 @@ def _ban_files(said: Statement, phrase: str, sentence: str) -> list[Definition]:
 
 def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definition]:
     options, branches = said.named(phrase, "O"), said.named(phrase, "B")
-    if not branches and re.search(r"\b(?:to|on|into) (?:it|them|those|either)\b|\bthere\b", phrase):
+    refers_back = re.search(r"\b(?:to|on|into) (?:it|them|those|either)\b|\bthere\b", phrase)
+    if not branches and (refers_back or re.search(r"\bdirect D|D\d+ directly$", sentence)):
         branches = said.named(said.text, "B")
     explicit = said.named(phrase, "C")
+    if re.fullmatch(r"(?:ever )?(?:run|use|call) (?:it|that|them|those)(?: \w+)?", phrase):
+        earlier = said.text.partition(phrase)[0]
+        explicit = said.named(earlier, "C") if len(said.marks(earlier, "C")) == 1 else []
     commands = explicit + said.named(phrase, "D")
     # "Never deploy" is an order, and "no tests" is not about running them.
     is_verb = re.match(r"deploy|publish|add|install|introduc", said.words.get(phrase.split()[0], ""))
     if not commands and (is_verb or re.search(r"\b(?:run|start|launch|spin)", phrase)):
-        commands = said.named(phrase, "T")
+        # Whether a command runs all the tests or a few is beyond a check.
+        is_part = any(
+            re.search("full|whole|entire|all", said.words[each]) for each in said.marks(phrase, "T")
+        )
+        commands = [] if is_part else said.named(phrase, "T")
     if (
         not commands
         and branches
@@ -149,7 +169,10 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
     if "draft" in phrase and "gh pr create" in said.named(sentence, "D"):
         return [{"run": ["gh pr create"], "with": ["--draft"]}]
     if options and not commands:
-        commands = owners(said, options)
+        commands = owners(said, phrase, options)
+    purpose = phrase.partition(" for ")[2]
+    if set(explicit) & known.ALL_PURPOSE and (left_over(purpose, PURPOSES) or "github" in purpose):
+        return []
     is_swap = explicit and said.marks(said.wanted, "C")
     allowed = (PURPOSES if explicit or options else frozenset()) | ({"develop", "mak"} if branches else set())
     # In another language, the verb is one word that cannot be accounted for.
@@ -158,7 +181,7 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
         return []
     if re.search(r"^(?:if|when|while|during)\b|\b(?:except|unless)\b", sentence) and not (is_swap or options):
         return []
-    if "|" in phrase or re.search(r"\b(?:that|which)\b|(?<!by )\b(?:you|i)$", phrase):
+    if "|" in phrase:
         return []
     if not explicit and re.search(
         r"^(?:on|in|for) D\d|\b(?:this|that|these|those) (?:file|folder|director)", phrase
@@ -166,6 +189,8 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
         return []
     if len(said.marks(phrase, "DT")) > 1 and not re.search(r"\d (?:or|and|nor|,) ", phrase):
         return []
+    if branches and re.search(r"\boff (?:the )?B\d", phrase):
+        return [_ban(said, each, options) | {"branch": ["*", *all_but(branches)]} for each in commands]
     if branches and "gh pr merge" in commands:
         return [{"run": ["gh pr merge"]}, {"run": ["git merge"], "branch": branches}]
     if branches and "gh pr create" in commands:

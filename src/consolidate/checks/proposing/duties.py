@@ -19,18 +19,20 @@ from consolidate.checks.proposing.statement import (
 )
 from consolidate.text.words import stems
 
-_CHANGING = r"\b(?:chang|edit|modif|touch|updat|add|alter)\w*"
+_CHANGING = r"\b(?:chang|edit|modif|touch|updat|add|alter|new (?:code|file))\w*"
 _UPDATING = (
     r"\b(?:updat|add|bump|includ|writ|creat|record|document|regen|entry|edit|chang|sync|need|requir|come)\w*"
 )
-_INSISTS = r"\b(?:always|must|every|should|needs?|requires?)\b|^(?:use|pass|add|only|run .* with)\b"
-_ON_A_BRANCH = r"\b(?:on|in|use|from) an? (?:new |fresh )?(?:feature|separate|new|topic|dedicated) branch"
+_INSISTS = r"\b(?:always|must|every|should|needs?|requires?)\b|(?:^|: )(?:use|pass|add|only|run .* with)\b"
+_ON_A_BRANCH = (
+    r"\b(?:on|in|use|from) (?:an? )?(?:new |fresh )?(?:feature|separate|new|topic|dedicated) branch"
+)
 _OPTIONS_IN_WORDS = (
     ("gh pr create", r"\bdrafts?\b", "--draft"),
     ("gh pr merge --squash", "", "--squash"),
     ("git commit", r"\bsign(?:ed)?[- ]?off\b", "--signoff"),
 )
-_READING = r"\b(?:read|check|review|consult|look)\w*"
+_READING = r"\b(?:read|check(?! that| whether| if)|review|consult|look)\w*"
 """To "check and update" a file, it is enough to have read it: it may need no change."""
 _SOURCE = ["*", *all_but(known.PROSE_FILES)]
 _RUNNING = r"\b(?:(?:re-?)?run\w*|pass\w*|green|succe\w+|clean|execut\w+|use|works?|fail\w*)\b"
@@ -62,7 +64,7 @@ def in_order(said: Statement, sentence: str) -> list[Definition] | None:
                 and not re.search(_READING, match["first"])
             ):
                 occasion = {"stop": True, "changed": occasion["edit"]}
-            return [occasion | need for need in needs] if occasion else []
+            return _joined(occasion, needs) if occasion else []
     return None
 
 
@@ -76,15 +78,21 @@ def together(said: Statement, sentence: str) -> list[Definition]:
     for pattern in (
         r"^(?:if|when|whenever|after|once|for|on) (?P<when>[^,:]+?) "
         r"(?:[,:]|then|(?=(?:always|also|run|update|make sure) )) ?(?P<do>.+)",
-        r"(?P<do>.+) (?:if|when|whenever|after|(?:for|with|on|in)(?= (?:every|each|any|all) )"
+        r"(?P<do>.+) (?:if|when|whenever|after|(?:for|with|on|in)(?= (?:every|each|any|all|new) )"
         r"|in (?:sync|step) with) (?P<when>[^,:(]+)",
         r"(?P<when>.+?) (?P<do>(?:needs?|requires?|must|should|comes? with|gets?|has to|have to|means) .+)",
     ):
         if (match := re.search(pattern, sentence)) and (occasion := _trigger(said, match["when"], sentence)):
             if "run" in occasion and re.search(r"\b(?:every|each|any|all) (?:\S+ ){0,2}changes?\b", sentence):
                 occasion = occasion | {"changed": occasion["changed"] or [*_SOURCE, "!/.*"]}
-            return [occasion | need for need in _needs(said, match["do"] + " sync" * (" in s" in sentence))]
+            return _joined(occasion, _needs(said, match["do"] + " sync" * (" in s" in sentence)))
     return []
+
+
+def _joined(occasion: Definition, needs: list[Definition]) -> list[Definition]:
+    """No command can wait for itself."""
+    own = set(occasion.get("run", ()))
+    return [occasion | need for need in needs if own.isdisjoint(need.get("unless_ran", ()))]
 
 
 def _trigger(said: Statement, text: str, sentence: str) -> Definition | None:
@@ -149,8 +157,7 @@ def _needs(said: Statement, text: str) -> list[Definition]:
 
 
 def _with_options(said: Statement, text: str, options: list[str]) -> list[Definition]:
-    commands = [lead_of(each) for each in said.named(text, "CD")] or owners(said, options)
-    return [{"run": commands, "without": [each]} for each in options]
+    return [{"run": owners(said, text, options), "without": [each]} for each in options]
 
 
 def required(said: Statement) -> list[Definition]:
@@ -166,7 +173,7 @@ def _options(said: Statement, commands: list[str]) -> list[Definition]:
     is_narrow = len(left_over(said.wanted, PURPOSES)) > 2 or left_over(
         said.wanted.partition(" for ")[2], PURPOSES
     )
-    if is_narrow or not re.search(_INSISTS, said.text):
+    if is_narrow or not any(re.search(_INSISTS, each) for each in said.sentences):
         return []
     if options := said.named(said.wanted, "O"):
         return _with_options(said, said.wanted, options)

@@ -6,6 +6,7 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import islice, takewhile
 
 from consolidate.checks import paths
 from consolidate.checks.commands import split_assignments
@@ -13,7 +14,7 @@ from consolidate.checks.proposing import known
 from consolidate.checks.proposing.habits import Habits
 from consolidate.text import programs
 from consolidate.text.patterns import lazy
-from consolidate.text.vocabulary import STOP_WORDS
+from consolidate.text.vocabulary import STOP_WORDS, word_set
 
 COMMAND, DEED, TASK, OPTION, PATH, BRANCH, CODE = "CDTOPBS"
 """A mark's letter. A deed is a command in everyday words ("open a PR"), and a task is such as "the tests"."""
@@ -23,13 +24,41 @@ _TOKEN = lazy(
     r"""`+([^`]+)`+|["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|(\#\ ?type: ?ignore|[^\s,;—`]+|[,;—])"""
 )
 _OPTION = lazy(r"--?[A-Za-z0-9][\w-]*(?:=\S+)?")
-_LOOKS_LIKE_CODE = lazy(r"[@#!.]\w.*|#.+|[\w.:]+!?\(.*|\w+(?:\.|::)\w[\w.:]*|\w+!|[a-z]+_\w+")
-_NOT_CODE = lazy(r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules")
+_LOOKS_LIKE_CODE = lazy(
+    r"[@#!.]\w.*|#.+|[\w.:]+!?\(.*|\w+(?:\.|::)\w[\w.:]*|\w+!|[a-z]+_\w+|[a-z]{3,}[A-Z]\w+"
+)
+_NOT_CODE = lazy(
+    r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules|macOS|\w+case"
+)
 _RUN_VERBS = ("run", "running", "execute", "invoke", "call", "rerun", "re-run", "bare", "plain", "raw")
 _TAKES_A_DOT = ("add", "checkout", "restore", "--")
 _MACROS = ("println", "dbg", "panic", "todo", "unimplemented", "eprintln")
 _TOOL_WORDS = ("cat", "find", "sleep", "kill", "black", "git", "make")
 _USE_VERBS = ("use", "using", "not", "of", "than", "never", "no", "or", "over")
+_AFTER_A_LIST = (
+    "",
+    ",",
+    ".",
+    ";",
+    "or",
+    "and",
+    "before",
+    "after",
+    "without",
+    "unless",
+    "yourself",
+    "by",
+    "on",
+)
+_SCRIPT_NAME = lazy(r"[a-z][\w-]*(?::[\w:-]+|\.[a-z_.]+)|[a-z]+[A-Z]\w+")
+_STARTS_CODE = word_set(
+    """import export new return throw raise except catch const var def fn func class type enum async await pub static
+    public unsafe extern require include select drop delete extends implements goto assert pragma global"""
+)
+_NOT_A_BRANCH = word_set(
+    """feature new current same shared remote base wrong right correct parent target source upstream local working old
+    existing topic else pr default protected"""
+)
 
 
 class Mentions:
@@ -48,6 +77,10 @@ class Mentions:
             r"(?<=push|mmit)( (?:\w+ly |straight )?to )(dev|staging|production|prod)\b",
             self._environment,
             text,
+        )
+        # These migrations are a task, and not files.
+        text = re.sub(
+            r"\b(?:run|running|apply) (?:the |any )?(?:database |db )?migrations?\b", "run migrating", text
         )
         for kind, table in ((CODE, known.CODE), (PATH, known.FILES), (DEED, known.DEEDS)):
             text = self._mark_expressions(text, kind, table)
@@ -124,21 +157,42 @@ class Mentions:
             (text, quoted), before = tokens[at], found[-1] if found else ""
             rest = [word if not is_quoted else "`" for word, is_quoted in tokens[at + 1 : at + 9]]
             taken = 1
-            if quoted and (chain := self._quoted_commands(text, before)):
+            if _is_library(text, found, rest[0] if rest else ""):
+                found.append(self._mark(CODE, _imports(text.lower().removesuffix(".js"))))
+            elif lead := self._shared_lead(found, text, rest[0] if rest else ""):
+                found.append(self._mark(COMMAND, [f"{lead} {text}"]))
+            elif quoted and rest[:1] == ["script"] and re.fullmatch(r"[\w:-]+", text):
+                found.append(self._mark(COMMAND, [f"{each} run {text}" for each in known.MANAGERS[0]]))
+            elif quoted and (chain := self._quoted_commands(text, before)):
                 found.append(" and ".join(self._mark(COMMAND, [each]) for each in chain))
             elif not quoted and (words := self._bare_command([text, *rest], before)):
                 found.append(self._mark(COMMAND, [" ".join(words)]))
                 taken = len(words)
+            elif _OPTION.fullmatch(text) and rest and _is_value(rest[0]):
+                found.append(self._mark(OPTION, [f"{text} {rest[0]}"]))
+                taken = 2
             else:
                 found.append(self._mark_name(text, quoted, before, rest[0] if rest else ""))
             at += taken
         return found
 
+    def _shared_lead(self, found: list[str], word: str, after: str) -> str:
+        """Return the words that a list leaves out, as in "terraform apply or destroy"."""
+        earlier = [each for each in found[-3:] if each not in (",", "or", "and")][-1:]
+        is_listed = found[-1:] in (["or"], ["and"]) or (found[-1:] == [","] and after in (",", "or", "and"))
+        if not (is_listed and after in _AFTER_A_LIST and earlier and self.marks(earlier[0], COMMAND)):
+            return ""
+        lead = self.named(earlier[0], COMMAND)[-1].partition(" -")[0].split()[:-1]
+        is_own = word in known.PROGRAMS or (lead == ["git"] and word in ("commit", "push"))
+        return " ".join(lead) if lead and not is_own and self._continues(lead, [word], "run") else ""
+
     def _mark_name(self, text: str, quoted: bool, before: str, after: str) -> str:
         if _OPTION.fullmatch(text.split()[0]) or re.fullmatch(r"[A-Z_]+=\S+", text):
             return self._mark(OPTION, [text])
         is_branch = after.startswith("branch") or text.startswith(("release/", "hotfix/"))
-        if (is_branch and (quoted or "/" in text)) or (
+        is_named = before == "the" and after == "branch" and text.lower() not in _NOT_A_BRANCH | STOP_WORDS
+        is_named = is_named and not re.match(known.BRANCHES, f"{text.lower()} branch")
+        if (is_branch and (quoted or is_named or "/" in text)) or (
             text in self.habits.branches and before in ("to", "on")
         ):
             return self._mark(BRANCH, [text + "*" * text.endswith("/")])
@@ -152,7 +206,7 @@ class Mentions:
             # `unwrap()` and `sleep(...)` stand for any call.
             code = re.sub(r"\((?:\.{3}|…)?\)\]?$", "(", text).removesuffix("*" * (" " not in text))
             return self._mark(CODE, ["print(" if code == "print" else code], text if quoted else "")
-        return text.lower()
+        return "golang" if text == "Go" and before not in ("", ".", ";") else text.lower()
 
     def _quoted_commands(self, text: str, before: str) -> list[str]:
         chain = [
@@ -160,7 +214,7 @@ class Mentions:
             for each in text.split("&&")
         ]
         words = split_assignments(chain[0].split())[1]
-        if not words or not re.fullmatch(r"[\w./-]+", words[0]) or words[0][0] == "-":
+        if not words or not re.fullmatch(r"[\w./-]+", words[0]) or words[0][0] == "-" or words[0].isupper():
             return []
         name = programs.usual_name(words[0]).partition(" ")[0]
         is_script = words[0].endswith(".sh") or words[0].startswith(("./", "bin/"))
@@ -168,23 +222,27 @@ class Mentions:
             name in known.PROGRAMS
             or (len(words) > 1 and (self.habits.runs(words[:1]) or is_script or _OPTION.fullmatch(words[-1])))
             or before in _RUN_VERBS[:7]
+            or (before in ("of", "than", "not") and name.partition("-")[0] in known.PROGRAMS)
+            or (
+                len(words) > 1
+                and _is_subcommand(words[1])
+                and name.islower()
+                and name not in _STARTS_CODE | STOP_WORDS
+            )
         )
         return [each for each in chain if each] if is_command and not text.endswith("/") else []
 
     def _bare_command(self, words: list[str], before: str) -> list[str]:
         first = words[0] if "/" in words[0] else words[0].lower()
-        name = first.removeprefix("./")
-        is_script = before in _RUN_VERBS and re.fullmatch(r"[\w./-]+\.(?:sh|py)|\./[\w./-]+|bin/\w+", first)
-        if not (
-            name in known.PROGRAMS or is_script or (before in _RUN_VERBS and self._is_own_program(first))
-        ):
+        first = known.PRODUCTS.get(first, first)
+        name = _program(first)
+        if not (name in known.PROGRAMS or (before in _RUN_VERBS and self._is_own_program(first, words[1:2]))):
             return []
         taken = [first]
-        for word in words[1:]:
-            if not self._continues(taken, word, before):
-                break
-            taken.append(word)
-        if len(taken) > 1 or name not in known.ALSO_WORDS or before in _RUN_VERBS:
+        while words[len(taken) :] and self._continues(taken, words[len(taken) :], before):
+            taken.append(words[len(taken)])
+        is_called_so = words[1:2] in (["command"], ["commands"], ["CLI"]) and name != "git"
+        if len(taken) > 1 or name not in known.ALSO_WORDS or before in _RUN_VERBS or is_called_so:
             return taken
         # "Use fd instead of find" and "python3, not python" compare programs.
         is_compared = before in _USE_VERBS and any(mark[0] == COMMAND for mark in self.values)
@@ -194,13 +252,21 @@ class Mentions:
         )
         return taken if (is_compared and words[1:2] in ([], [","], ["."], ["or"])) or is_object else []
 
-    def _is_own_program(self, word: str) -> bool:
-        return word not in STOP_WORDS and word not in known.SCRIPTS and self.habits.runs([word])
+    def _is_own_program(self, word: str, after: list[str]) -> bool:
+        if word in STOP_WORDS or word in known.SCRIPTS or word in ("tests", "commands", "scripts"):
+            return False
+        is_script = re.fullmatch(r"[\w./-]+\.(?:sh|py)|\./[\w./-]+|(?:bin|scripts?)/[\w-]+", word)
+        has_arguments = any(_OPTION.fullmatch(each) or re.fullmatch(r"\w+:\w+", each) for each in after)
+        return bool(is_script or (has_arguments and word[0].isalpha()) or self.habits.runs([word]))
 
-    def _continues(self, taken: list[str], word: str, before: str) -> bool:
-        """Tell whether a word is still part of a command that stands in prose."""
-        lead = " ".join(taken).removeprefix("./")
+    def _continues(self, taken: list[str], rest: list[str], before: str) -> bool:
+        """Tell whether the next word is still part of a command that stands in prose."""
+        word, lead = rest[0], " ".join([_program(taken[0]), *taken[1:]])
         if _OPTION.fullmatch(word) or (word in ("./", "--") and taken[0] == "git"):
+            return True
+        if _is_value(word) and (taken[-1][0] == "-" or lead == "chmod"):
+            return True
+        if re.fullmatch(r"\w+:[\w:-]+", word) or (lead, word) == ("php", "artisan"):
             return True
         if taken[-1] == "-m" and taken[0].startswith("python"):
             return True
@@ -215,13 +281,23 @@ class Mentions:
             return True
         if any(word in known.SUBCOMMANDS.get(each or "", "").split() for each in (lead, inner)):
             return taken[0] != "go" or word not in ("get", "run") or before in _RUN_VERBS + _USE_VERBS
+        if _program(taken[0]) in known.WITH_GROUPS and not any(map(_is_subcommand, taken[1:])):
+            plain = takewhile(
+                lambda each: re.fullmatch(r"[a-z][\w-]*", each) and each not in STOP_WORDS, rest
+            )
+            return any(map(_is_subcommand, islice(plain, 4 - len(taken))))
+        if (inner or lead.removeprefix("php ")) in known.WITH_VERBS - known.RUN_SCRIPTS - {"git", "go"}:
+            return _is_subcommand(word)
         if not (lead in known.RUN_SCRIPTS or (taken[-1] == "run" and taken[0] in known.RUN_SCRIPTS)):
             return False
         if word in STOP_WORDS or not re.fullmatch(r"[a-z][\w:-]*", word):
             return False
         if lead in ("just", "task") and before not in (*_RUN_VERBS, "use", "using"):
             return False
-        return word in known.SCRIPTS or ":" in word or taken[-1] == "run" or self.habits.runs([*taken, word])
+        is_name = (
+            word in known.SCRIPTS or _SCRIPT_NAME.fullmatch(word) or (lead != "make" and word in known.VERBS)
+        )
+        return bool(is_name or "-" in word) or taken[-1] == "run" or self.habits.runs([*taken, word])
 
     def _is_path(self, text: str, quoted: bool, after: str) -> bool:
         if not re.fullmatch(r"[\w.*/~@\[\]-]+", text) or re.fullmatch(
@@ -229,7 +305,7 @@ class Mentions:
         ):
             return False
         first, name = text.partition("/")[0], text.rpartition("/")[2]
-        if "." in name and name.rpartition(".")[2].lower() in known.EXTENSIONS:
+        if name[:2] == "*." or ("." in name and name.rpartition(".")[2].lower() in known.EXTENSIONS):
             return text not in ("process.env", "import.meta.env", "os.env")
         if re.fullmatch(
             r"\.(?:env.*|git.*|\w+rc|\w+ignore|vscode|idea|venv)|Makefile|Dockerfile|Gemfile|LICENSE", name
@@ -254,6 +330,34 @@ class Mentions:
         ]
 
 
+def _program(word: str) -> str:
+    return word.removeprefix("./").removeprefix("bin/").removeprefix("vendor/bin/")
+
+
+def _is_subcommand(word: str) -> bool:
+    return word.partition("-")[0] in known.VERBS or _SCRIPT_NAME.fullmatch(word) is not None
+
+
+def _is_value(word: str) -> bool:
+    return word.isdigit() or word in ("auto", "warnings")
+
+
+def _is_library(word: str, found: list[str], after: str) -> bool:
+    if after not in (*_AFTER_A_LIST, "in", "anywhere", "library", "here", "directly"):
+        return False
+    if found[-1:] == ["import"] or found[-2:] == ["import", "from"]:
+        return (
+            re.fullmatch(r"(?!\w+ly$|inline$|everything$)[@a-z][\w./-]+", word) is not None
+            and word not in STOP_WORDS
+        )
+    return word.lower() in known.LIBRARIES and found[-1:] != [] and found[-1] in (*_USE_VERBS, "the", "avoid")
+
+
+def _imports(name: str) -> list[str]:
+    python = [f"import {name}", f"from {name} import"] if name.replace(".", "_").isidentifier() else []
+    return [*python, *(f"{word}{quote}{name}{quote}" for word in ("from ", "require(") for quote in "'\"")]
+
+
 def _tokens(lesson: str) -> list[tuple[str, bool]]:
     """Split a lesson into words, pauses and quoted spans, each with whether it was quoted."""
     found: list[tuple[str, bool]] = []
@@ -269,6 +373,10 @@ def _tokens(lesson: str) -> list[tuple[str, bool]]:
             continue
         elif word.startswith(".") and not word.strip(".)") and found[-1:] and found[-1][0] in _TAKES_A_DOT:
             found.append(("./", False))
+        elif word[0] == "-" and match.string[: match.start()].endswith("`"):
+            found.append((word.strip("-.:)") or ";", False))
+        elif word == "--" and found[-1:] == [("checkout", False)]:
+            found.append((word, False))
         else:
             found += [(each, False) for each in _without_punctuation(word)]
     return found

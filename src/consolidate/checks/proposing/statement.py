@@ -31,7 +31,8 @@ PURPOSES = frozenset(
     stems("""install package dependency deps manage management manager script search stage staging edit read find
     python node js everything kill process debug debugging log logging statement silence suppress error warning lint
     type fix comment trailer line footer write put include insert introduce commit test skip check ci
-    bypass ignore disable hide behind cast failing mention directive annotation""")
+    bypass ignore disable hide behind cast failing mention directive annotation block committed function method macro
+    keyword attribute decorator import library rule set hard coded hardcoded hardcode""")
 )
 """What a named tool or piece of code is there for anyway."""
 EDITS = frozenset(
@@ -43,14 +44,14 @@ READS = frozenset(
 _PERMISSION = (
     r"(?:\b(?:without|unless|until|before|except (?:when|if)|if) (?:\w+ ){0,3}?"
     r"(?:ask\w*|permission|approv\w+|confirm\w*|consent|tell|told|say|says|request\w*|instruct\w*|go-ahead|ok"
-    r"|checking with)\b[^,;.]*)"
+    r"|checking with)\b[^,;.]*|\b(?:until|unless) (?:i|the user) [^,;.]*\b(?:asks?|says?|tells?|approves?)\b[^,;.]*)"
 )
 _ASK_FIRST = (
     r"^(?:always |please )*(?:ask|check with|confirm|(?:get|wait for) (?:\w+ )?(?:approval|permission|ok|go-ahead))"
     r"\b[\w ]{0,25}? before "
 )
 FINISHING = (
-    r"\b(?:finish\w*|done|complet\w+|wrap\w* up|hand\w* (?:\w+ )?(?:back|over|off)|stopping|you stop"
+    r"\b(?:finish\w*|done|complet\w+|wrap\w* up|hand\w* (?:\w+ ){0,2}(?:back|over|off)|stopping|you stop"
     r"|end\w* (?:your|the|a) "
     r"(?:turn|task)|report\w* back|declar\w+|claim\w*)\b"
 )
@@ -59,15 +60,73 @@ _MARKS = r"[A-Z]\d+(?:(?: ,| or| and| nor| /)+ (?:the |an? )?[A-Z]\d+)*"
 _NEVER = r"\b(?:never|dont|do not|avoid) (?!forget)"
 _PROSE = r"(?:(?!without|before|until|unless)(?:[a-z][\w-]*|T\d+) )*?"
 _SUCH_AS = r"(?:[(,] )?(?:like|such as|including|e\.g(?: ,)?|eg|\(|:) "
+_VERDICT = (
+    r"(?:off[- ]limits|read-?only|frozen|forbidden|banned|prohibited|disallowed|a no-go|deprecated|off the table|wrong"
+    r"|out of (?:the question|bounds)|(?:not|never) (?:allowed|permitted|ok|okay|acceptable|an option))"
+)
+_OTHERS = r"(?:the )?(?:i|me|ci|humans?|a human|maintainers?|users?|pipeline)"
+_HEDGE = (
+    r"\b(?:(?:where|when|whenever|if|wherever) (?:possible|you can|practical|feasible|appropriate|necessary|needed)"
+    r"|try (?:not )?to|ideally|generally|usually|normally|as a rule of thumb)\b"
+)
+_COMPLAINT = (
+    r"\b(?:you keep|you always|why (?:do|did|are) you(?: keep)?) ([^,;.]+) [,;.] (?:please |just )*"
+    r"(?:dont|stop|never)(?: (?:do|doing|that|it|this|again))*(?= [,;.]|$)"
+)
 _REWORDINGS = (
+    # An aside within a clause would end it, and hide what narrows it. Another name for a command is no second one.
+    (r"\( (?![^)]*(?:except|unless))[^A-Z()]+ \) (?=\w)|\( (?:alias|aka)\b[^)]* \)", ""),
     (r"\bprior to\b|\bahead of\b", "before"),
+    (r"^you (?:may not|cant|cannot|shall not|are not to)\b|^youre not to\b|^hold off on\b", "never"),
+    (r"^(?:it is|its) (?:forbidden|not allowed|never ok) to\b", "never"),
+    (r"^(?:always )?first (.+?) ,? ?(?:and )?then\b", r"\1 first , then"),
+    (
+        r"^[\w ]+? (?:isnt|arent|is not|is only) (?:done|finished|complete) (?:until|when|once|if)\b",
+        "never finish until",
+    ),
+    (r"^(C\d+) > (C\d+)$", r"use \1 not \2"),
+    (r"^[^:]+ : (?=C\d+ [(,] not C\d)", ""),
+    (r"\( not (C\d+) \)", r", not \1"),
+    (r"^prefix (.+) with\b", r"always run \1 with"),
+    (r"^(?:dont|do not|never) forget (?=(?:the |to (?:pass|add|use) )?O\d)", "always "),
+    (
+        r"^only (.+?) (?:from|on) ((?:the )?B\d+)$|^(.+?) only (?:from|on) ((?:the )?B\d+)$",
+        r"never \1\3 off \2\4",
+    ),
+    (
+        r"\b(?:from|on) (?:any|a) (?:branch|other branch) (?:other than|but|except|than)\b|\boutside (?:of )?(?=B\d)",
+        "off ",
+    ),
+    (
+        r"^only (?:edit|change|modify|touch) (?:\w+ )?(?:in|under|inside|within) (?=P\d)",
+        "never edit outside ",
+    ),
     (r"\b(?:every|each|any) time\b|\banytime\b", "whenever"),
     (r"^(?:forbidden|banned|never|not allowed|dont|do not|avoid) : ", "never "),
     (
-        r"\b(?:are|is|youre) (?:not allowed|not permitted|forbidden) to\b|^(?:please )?stop(?= \w+ing\b)",
+        r"\b(?:are|is|youre) (?:not allowed|not permitted|forbidden) to\b"
+        r"|^(?:please |pls |just )*(?:stop|quit)(?= \w+ing\b| D\d)",
         "never",
     ),
-    (r"^at the end of (?:\w+ ){1,2}?(?:task|turn|session|work)\b", "before finishing"),
+    (r"\bat the end of (?:\w+ ){1,2}?(?:task|turn|session|work)\b", "before finishing"),
+    (r"^(?:always )?(?:finish|end|wrap up) (?:\w+ ){0,2}?(?:by|with)\b", "before finishing , run"),
+    (
+        r"\b(?:goes|go) (?:together|along|hand in hand) with\b|\b(?:must|should) be accompanied by\b",
+        "requires",
+    ),
+    (r"\bbe (?:reflected|mirrored|noted|logged|listed)\b", "be recorded"),
+    (r"^(?:only )?(C\d+) only$|^only (C\d+)$", r"use only \1\2"),
+    (r"\b(?:switched|moved|migrated) (?:away )?from (C\d+) to (C\d+)", r"use \2 not \1"),
+    (
+        r"^(?:any |every |each )?([CD]\d+) (?:must|should|has to) (?:come|run|be run) after\b",
+        r"never \1 without",
+    ),
+    (r"^(S\d+) (?:has|have) no place\b", r"never put \1"),
+    (r"\b(?:switched|moved|migrated) to (?=C\d)", "use "),
+    (
+        rf"^(?:always )?(?:remove|delete|strip|clean up) (?:\w+ )?((?=S){_MARKS})(?: \w+)? before .*",
+        r"never leave \1",
+    ),
     (r"\b(?:while|when|if) (?:youre |you are )?(on (?:the )?B\d+)", r"\1"),
     (r"^on (?:the )?(B\d+) , .*\bD\d+ (?:first )?before (D\d+)", r"never \2 on \1"),
     (r"\btreat (.+) as\b", r"\1 is"),
@@ -96,16 +155,35 @@ _REWORDINGS = (
         rf"^(?:only )?(?:i|ill|i will|let me) (?:do |handle |run )?(?:the |all )?({_MARKS})(?: \w+)? myself",
         r"never \1",
     ),
+    (rf"^only {_OTHERS} (?:\w+ )??(?:run\w* |do |does )?({_MARKS})$", r"never run \1"),
+    (rf"^let {_OTHERS} (?:handle|do|run) (?:the )?({_MARKS})", r"never run \1"),
+    (rf"({_MARKS}) (?:is|are) (?:for {_OTHERS} only|(?:only|reserved) for {_OTHERS})", r"never run \1"),
+    (
+        rf"({_MARKS}) (?:requires?|needs?) my (?:\w+ )?(?:approval|permission|ok|go-ahead|sign-off)",
+        r"never \1",
+    ),
+    (
+        rf"^(?:the )?({_MARKS})(?: \w+)? (?:must |should )?(?:stay|remain)s? (?:unchanged|untouched|as (?:it )?is)",
+        r"never edit \1",
+    ),
+    (
+        r"^(?:the )?(B\d+) (?:is D\d+-only|is pr-only|only changes (?:through|via|by) D\d+)",
+        r"never work on \1",
+    ),
     (rf"^(?:only i|ill|i will|let me|i) (?:do|handle) (?:the |all )?({_MARKS})", r"never \1"),
     (
-        rf"({_MARKS})(?: \w+)? (?:is|are) (?:\w+ly )?(?:off[- ]limits|read-?only|frozen|forbidden|banned|prohibited"
-        r"|not allowed|a no-go|deprecated)\b",
+        rf"({_MARKS}(?: (?:to|on|into|with) (?:the )?{_MARKS})?)(?: \w+)? (?:is|are) (?:\w+ly )?{_VERDICT}\b",
         r"never touch \1",
     ),
     (
-        rf"^(?:the )?({_MARKS})(?: \w+)? (?:must|should|may|is|are) (?:never|not) (?:to )?be (\w+)",
+        r" (?:is|are) (?:auto-?)?generated(?: code| files?)? (?:, )?(?:and|so)(?: it| they)?(?= must| should)",
+        "",
+    ),
+    (
+        r"^([^,:]*\b[A-Z]\d+[^,:]*?) (?:must|should|may|is|are) (?:never|not) (?:to |ever )?be (\w+)",
         r"never \2 \1",
     ),
+    (r"^([^,:]*\bS\d+[^,:]*?) (?:must|should|may) (?:never|not) appear\b", r"never put \1"),
     (rf"\bonly ({_MARKS})(?: \w+)? (?:when|if|after|once)\b", r"never \1 unless"),
     (rf"^({_MARKS}) only (?:when|if|after|once)\b", r"never \1 unless"),
     (_ASK_FIRST, "never "),
@@ -118,7 +196,10 @@ class Statement(Mentions):
         super().__init__(lesson[:MAX_CHARACTERS], habits)
         self.is_english = re.search(_ENGLISH, self.text) is not None
         self.sentences = []
-        for sentence in re.split(r" [.;](?: |$)", self.text.replace("e.g .", "e.g")):
+        text = re.sub(_COMPLAINT, r"never \1", self.text.replace("e.g .", "e.g"))
+        text = re.sub(r"^((?:chang|touch|edit|modif)\w+ (?:\w+ ){0,2}P\d+) \.(?= )", r"if \1 ,", text)
+        # A sentence that leaves room for judgement is advice.
+        for sentence in (each for each in re.split(r" [.;](?: |$)", text) if not re.search(_HEDGE, each)):
             for pattern, wording in _REWORDINGS:
                 sentence = re.sub(pattern, wording, sentence.strip())
             self.sentences.append(sentence.strip())
@@ -128,11 +209,15 @@ class Statement(Mentions):
         """All that it does not forbid."""
 
 
-def owners(said: Statement, options: list[str]) -> list[str]:
-    """Return the commands to which options belong."""
-    if commands := said.named(said.text, "C") or said.named(said.text, "D") or said.named(said.text, "T"):
-        return list(dict.fromkeys(map(lead_of, commands)))
-    return next((known.OPTION_OWNERS[each] for each in options if each in known.OPTION_OWNERS), [])
+def owners(said: Statement, text: str, options: list[str]) -> list[str]:
+    """Return the commands to which options belong, looking first in a part of the lesson."""
+    usual = next((known.OPTION_OWNERS[each] for each in options if each in known.OPTION_OWNERS), [])
+    for where in (text, said.text if len(said.marks(said.text, "CD")) <= 2 else ""):
+        if commands := said.named(where, "CD") or said.named(where, "T"):
+            # "Merging" is GitHub's, unless the option is git's.
+            is_local = "git merge" in usual and commands == ["gh pr merge"]
+            return ["git merge"] if is_local else list(dict.fromkeys(map(lead_of, commands)))
+    return usual
 
 
 def phrases(sentence: str) -> list[tuple[str, str]]:
