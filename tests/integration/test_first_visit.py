@@ -10,9 +10,10 @@ import pytest
 
 from consolidate.cli.app import MODULES
 from support.actions import claude_session
-from support.command import EXECUTABLE, ask, at_terminal, consolidate
+from support.command import EXECUTABLE, ask, at_terminal, consolidate, finish, start
 from support.drafting import install_tool
 from support.keyboard import Terminal
+from support.wheel import install_wheel
 from support.world import RULE, git, repository
 
 RAW = Path(__file__).parents[3] / "shared/corpus/raw/code-insights"
@@ -74,8 +75,19 @@ def test_with_no_history_it_says_where_it_looked():
     assert "Looked in" in at_terminal(answers=[])
 
 
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    return install_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+def test_the_wheel_holds_all_that_the_demo_needs(installed):
+    assert finish(start("demo", "--json", command=installed)).json["stopped"] == [
+        "sudo pip3 install requests"
+    ]
+
+
 @pytest.mark.skipif(not RAW.exists(), reason="needs the corpus")
-def test_a_real_history_gets_to_five_rules_and_a_check_in_twenty_keys(home, monkeypatch):
+def test_a_real_history_gets_to_five_rules_and_a_check_in_twenty_keys(home, monkeypatch, installed):
     project = repository(home / "code-insights")
     monkeypatch.chdir(project)
     (folder := home / ".claude/projects/code-insights").mkdir(parents=True)
@@ -92,7 +104,7 @@ def test_a_real_history_gets_to_five_rules_and_a_check_in_twenty_keys(home, monk
         "Add them": "n",
         "[m]ore": "q",
     }
-    with Terminal() as terminal:
+    with Terminal(command=installed) as terminal:
         pressed = terminal.answer_until("Type `consolidate` again", keys, otherwise="y")
     assert pressed <= 20
     committed = git(project, "grep", "-h", "id:", "HEAD", "--", "*.md")

@@ -39,10 +39,10 @@ def ask(*arguments, **options):
     return consolidate(*arguments, "--json", **options).json
 
 
-def start(*arguments, **options):
+def start(*arguments, command=EXECUTABLE, **options):
     """Start the installed command as a process of its own."""
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([EXECUTABLE, *map(str, arguments)], text=True, **(streams | options))
+    return subprocess.Popen([command, *map(str, arguments)], text=True, **(streams | options))
 
 
 def finish(process, code=0):

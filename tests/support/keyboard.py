@@ -4,16 +4,20 @@ import os
 import pty
 import re
 import select
+import termios
 import time
 
-from support.command import start
+from support.command import EXECUTABLE, start
 
 
 class Terminal:
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, command=EXECUTABLE, columns=0):
         self._ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (24 if columns else 0, columns))
         env = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-        self._process = start(*arguments, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+        self._process = start(
+            *arguments, command=command, stdin=theirs, stdout=theirs, stderr=theirs, env=env
+        )
         os.close(theirs)
         self._unread = b""
 
@@ -21,7 +25,8 @@ class Terminal:
         while text.encode() not in self._unread:
             assert select.select([self._ours], [], [], 60)[0], self._unread.decode()
             self._unread += os.read(self._ours, 65536)
-        self._unread = self._unread.split(text.encode(), 1)[1]
+        before, self._unread = self._unread.split(text.encode(), 1)
+        return before.decode()
 
     def press(self, after, keys):
         """Type once this text has shown. With no text, leave the gap that parts two keystrokes."""
