@@ -16,12 +16,6 @@ WORDINGS = (RULE, "Use uv to install packages instead of pip", "Always install p
 LOG = "Collecting shoplib\n  Downloading shoplib-1.2.0.whl (10 kB)\nDEPRECATION: use --wheel, not --egg"
 
 
-@pytest.fixture
-def shop(home, monkeypatch):
-    monkeypatch.chdir(folder := repository(home / "shop"))
-    return folder
-
-
 def only_the_rule(headlines):
     return len(headlines) == 1 and "uv" in headlines[0]
 

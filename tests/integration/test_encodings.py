@@ -10,7 +10,7 @@ import pytest
 
 from consolidate.hooks.settings import is_excluded
 from consolidate.text.file_names import file_stem
-from support.command import ask, consolidate
+from support.command import ask, consolidate, finish, start
 from support.world import repository, store_folder
 
 NOTE = "is not UTF-8, and was read as"
@@ -87,6 +87,14 @@ print("bs4" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["True", "1", "False"]
+
+
+@pytest.mark.parametrize("command", ["status", "lessons"])
+def test_utf8_costs_the_quick_commands_no_slow_import(shop, command):
+    consolidate("teach", "Demande à Zoë first")
+    done = finish(start(command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}))
+    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert imported & {"apsw", "bs4", "numpy", "pydantic", "rich"} == {"apsw"}
 
 
 def test_an_instruction_file_with_a_stray_byte_keeps_it_and_takes_utf8(shop):

@@ -7,28 +7,14 @@ from freezegun import freeze_time
 
 from support.command import ask, consolidate
 from support.sessions import write_session
-from support.world import OTHER_RULE, RULE, repository, said, store_folder, write_rows
+from support.world import OTHER_RULE, RULE, said, store_folder
 
 REQUEST, AUDIT = (
     "add to AGENTS.md: wrap handlers with the audit decorator",
     "Wrap handlers with the audit decorator",
 )
 
-
-@pytest.fixture(autouse=True)
-def shop(home, monkeypatch):
-    monkeypatch.chdir(repository(home / "shop"))
-    return home / "shop"
-
-
-@pytest.fixture
-def run(home, shop):
-    def run(*rows):
-        log = write_rows(home / "log.jsonl", [row for group in rows for row in group], "a")
-        consolidate("run", "--all", "--source", log, "--project", shop)
-        return ask("candidates")
-
-    return run
+pytestmark = pytest.mark.usefixtures("shop")
 
 
 def hook_questions():

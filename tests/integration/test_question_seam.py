@@ -16,12 +16,6 @@ from support.world import OTHER_RULE, RULE, repository, said, store_folder, writ
 TABS, SPACES = "Always indent with tabs, not spaces", "Always indent with spaces, not tabs"
 
 
-@pytest.fixture
-def shop(home, monkeypatch):
-    monkeypatch.chdir(folder := repository(home / "shop"))
-    return folder
-
-
 def read(shop, rows):
     consolidate(
         "run", "--all", "--project", shop, "--source", write_rows(shop.parent / "log.jsonl", rows, "a")

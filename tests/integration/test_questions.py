@@ -3,26 +3,12 @@
 import pytest
 
 from support.command import ask, at_terminal, consolidate
-from support.world import OTHER_RULE, RULE, repository, said, write_rows
+from support.world import OTHER_RULE, RULE, said
 
 TABS, SPACES = "Indent with tabs", "Indent with spaces from now on"
 PNPM, NPM = "Use pnpm, not npm", "Use npm, not pnpm"
 
-
-@pytest.fixture(autouse=True)
-def shop(home, monkeypatch):
-    monkeypatch.chdir(repository(home / "shop"))
-    return home / "shop"
-
-
-@pytest.fixture
-def run(home, shop):
-    def run(*rows):
-        log = write_rows(home / "log.jsonl", [row for group in rows for row in group], "a")
-        consolidate("run", "--all", "--source", log, "--project", shop)
-        return ask("candidates")
-
-    return run
+pytestmark = pytest.mark.usefixtures("shop")
 
 
 def statuses(command):

@@ -1,5 +1,7 @@
 """Single keys in `review`, and going back."""
 
+import re
+
 import pytest
 
 from support.command import ask, at_terminal, consolidate
@@ -61,3 +63,11 @@ def test_one_key_answers_and_stray_keys_do_not(headlines):
         [headlines[0], f"{headlines[1]} here"]
     )
     assert len(ask("candidates")) == 2
+
+
+def test_a_narrow_terminal_gets_whole_words_and_choices(headlines):
+    with Terminal("review", columns=40) as terminal:
+        shown = re.sub(r"\x1b\[\d+m", "", terminal.wait_for(ASKED)).splitlines()
+        terminal.press("", "q")
+    # A path cannot be broken, and the line that a yes writes is shown as it is.
+    assert [line for line in shown if len(line) > 40 and "/shop" not in line and "<!--" not in line] == []

@@ -15,12 +15,6 @@ TABS, SPACES = "Indent with tabs, not spaces", "Indent with spaces, not tabs"
 ASKED, ERASE_LINE = "[q]uit: ", "\x15"
 
 
-@pytest.fixture
-def shop(home, monkeypatch):
-    monkeypatch.chdir(repository(home / "shop"))
-    return home / "shop"
-
-
 def read(shop, *rows):
     log = write_rows(shop.parent / "log.jsonl", [row for each in rows for row in each], "a")
     consolidate("run", "--all", "--source", log, "--project", ".")

@@ -11,16 +11,10 @@ from support.command import ask, consolidate
 from support.lessons import candidate_for, rules_in, teach
 from support.secret_forms import hexadecimal
 from support.server import serving
-from support.world import RULE, repository, store_folder
+from support.world import RULE, store_folder
 
 SUSPECT = "Always log in to staging with the password marmalade"
 WARNING = "looks as if it holds a secret"
-
-
-@pytest.fixture
-def shop(home, monkeypatch):
-    monkeypatch.chdir(repository(home / "shop"))
-    return home / "shop"
 
 
 @pytest.mark.parametrize(

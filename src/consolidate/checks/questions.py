@@ -11,7 +11,7 @@ from consolidate.checks.proposing.shapes import propose
 from consolidate.core import issues
 from consolidate.core.context import Context
 from consolidate.core.question_issues import question
-from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, quoted
 from consolidate.records.checks import CheckMode
 from consolidate.records.files import FileChange
 from consolidate.records.issues import Issue, Work
@@ -35,13 +35,13 @@ def enforce_question(lesson: Lesson, why: str, count: int = 0, key: str = "") ->
 def describe(found: Sequence[Conduct]) -> Iterator[Line]:
     """Show checks as they would act, and what they would have done."""
     for each in found:
-        yield Line(f"  {wording.sentence(each.check.definition, each.strongest_mode)}", "added")
-        yield Line(f"  {each.history()}")
+        yield quoted(wording.sentence(each.check.definition, each.strongest_mode), "added")
+        yield quoted(each.history())
         for example in () if each.is_advice else each.total.shown:
-            yield Line(f"    {example_line(example)}", "hint")
+            yield Line(example_line(example), "hint", "evidence")
         if each.is_wide:
-            yield Line(
-                "  It would fire on nearly everything. Make sure that it says what you mean.", "warning"
+            yield quoted(
+                "It would fire on nearly everything. Make sure that it says what you mean.", "warning"
             )
     if any(each.is_advice for each in found):
         yield Line("No action shows whether this lesson is followed, so it can remind but not block.", "hint")
@@ -101,7 +101,7 @@ class EnforceQuestion(IssueQuestion):
         }[self.payload["why"]]
 
     def details(self) -> Iterator[Line]:
-        yield Line(f"  {self._offer.lesson.text}")
+        yield quoted(self._offer.lesson.text)
         yield from describe(self._offer.conduct)
         yield Line("Yes stops each breach, and once only the first in a session. Watch only counts.", "hint")
 

@@ -5,17 +5,15 @@ from contextlib import contextmanager
 
 from consolidate.cli import keyboard
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import echo, echo_err
+from consolidate.cli.printing.output import columns, echo, echo_err, print_lines, say
 from consolidate.cli.printing.reports import print_result
 from consolidate.core.questions import Answer, AnswerResult, Question
 from consolidate.errors import ModelError, NotFoundError, SettingsError, TargetError, UsageError
-from consolidate.text.terminal import printable
+from consolidate.text.terminal import fill, printable
 
 Key = Callable[[], AnswerResult | None]
 """A choice that only a terminal offers. If it returns None, the question is asked again."""
 Keys = Callable[[Question], Mapping[str, Key]]
-
-_COLORS = {"added": "green", "warning": "yellow"}
 
 
 class Quit(Exception):  # noqa: N818 - it is no error
@@ -26,9 +24,8 @@ def show(question: Question) -> None:
     echo(
         f"\n{' '.join(each.id for each in question.parts or [question])}  {question.project or ''}", dim=True
     )
-    echo(question.title, bold=True)
-    for line in question.details():
-        echo(line.text, dim=line.style == "hint", color=_COLORS.get(line.style))
+    say(question.title, bold=True)
+    print_lines(question.details())
 
 
 def show_with_command(question: Question) -> None:
@@ -72,8 +69,9 @@ def choose(question: str, *choices: str, with_enter: bool = False) -> str:
 
     `with_enter` is for a choice that cannot be taken back, where one stray key should not be enough.
     """
-    menu = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
-    prompt = printable(f"{question} {menu}: ".lstrip(" "))
+    menu = [f"[{choice[0]}]{choice[1:]}," for choice in choices]
+    menu[-1] = f"{menu[-1][:-1]}: "
+    prompt = printable(fill([question, *menu] if question else menu, columns()))
     named = {name: choice for choice in reversed((*choices, "quit")) for name in (choice, choice[0])}
     with _quitting():
         if keyboard.takes_single_keys() and not with_enter:

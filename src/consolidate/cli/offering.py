@@ -1,7 +1,7 @@
 """Asking at a terminal whether the person's own model may draft."""
 
 from consolidate.cli.asking import Quit, choose
-from consolidate.cli.printing.output import echo
+from consolidate.cli.printing.output import say
 from consolidate.core.context import Context
 from consolidate.mining.drafting.offer import Offer, make_offer
 from consolidate.records.drafts import Occasion
@@ -13,14 +13,14 @@ _NAMED_PROJECTS = 3
 def offer_in_terminal(offer: Offer) -> bool:
     """Ask, remember the answer, and tell whether it was a yes."""
     cap = offer.context.settings.drafting.max_tokens
-    echo("\nYour own model finds more rules than this, and words them for you.", bold=True)
+    say("\nYour own model finds more rules than this, and words them for you.", bold=True)
     _describe(offer, f", at most {cap:,} in a run" if offer.tokens > cap else "")
-    echo(
+    say(
         "A yes also holds for later runs in a terminal or from the page, until `consolidate draft off`.",
         dim=True,
     )
     if not (agreed := _ask(offer, "Send them to")):
-        echo(
+        say(
             f"Nothing was sent. To see what would be: consolidate run --all --with {offer.tools[0]} --dry-run"
         )
     return agreed
@@ -30,13 +30,13 @@ def offer_in_background(context: Context) -> None:
     if (offer := make_offer(context, Occasion.BACKGROUND)) is None:
         return
     cap = context.settings.drafting.weekly_tokens
-    echo(
+    say(
         f"\nYour own model can keep drafting in the background, for at most {cap:,} tokens a week.", bold=True
     )
     _describe(offer, " so far")
-    echo("drafting.weekly_tokens sets the cap, and `consolidate draft off` ends it.", dim=True)
+    say("drafting.weekly_tokens sets the cap, and `consolidate draft off` ends it.", dim=True)
     if not _ask(offer, "Keep drafting with"):
-        echo("Nothing will be sent in the background.")
+        say("Nothing will be sent in the background.")
 
 
 def _describe(offer: Offer, limit: str) -> None:
@@ -52,10 +52,10 @@ def _describe(offer: Offer, limit: str) -> None:
         if offer.tokens
         else ""
     )
-    echo(f"{what}{size}.")
+    say(f"{what}{size}.")
     words = offer.context.settings.drafting.agent_words is not False
     agent = ', and the agent\'s last words where you only say "remember that"' if words else ""
-    echo(f"That is what you typed, with dates and without secrets or pasted logs, your lessons{agent}.")
+    say(f"That is what you typed, with dates and without secrets or pasted logs, your lessons{agent}.")
 
 
 def _ask(offer: Offer, opening: str) -> bool:

@@ -1,7 +1,9 @@
 """A review at a terminal: the questions one by one, a pause after every few, and a way back."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import typer
@@ -18,16 +20,37 @@ from consolidate.lessons.questions import CandidateQuestion, ConflictQuestion
 from consolidate.lessons.verdicts import list_candidates
 from consolidate.mining.standing import REVIEWED_AT_ONCE
 from consolidate.service.going_back import Checkpoint
-from consolidate.service.questions import waiting
+from consolidate.service.questions import each_waiting
 from consolidate.text.terminal import counted
 
 _Id = tuple[str | None, str]
 
 
+def has_questions(context: Context, *, every: bool) -> bool:
+    """Findings do not count, since it takes an audit to tell."""
+    return any(each_waiting(context, everywhere=every, findings=False))
+
+
+def review_nearest(invocation: Invocation, context: Context, *, findings: bool = True) -> None:
+    """Review the project at hand or, if only other projects have questions, those."""
+    if has_questions(context, every=False):
+        review_in_terminal(invocation, context, every=False, findings=findings)
+    elif not context.named_project and has_questions(context, every=True):
+        review_in_terminal(invocation, context, every=True)
+    elif findings:
+        review_in_terminal(invocation, context, every=False)
+
+
 def review_in_terminal(
-    invocation: Invocation, context: Context, *, every: bool, more: bool = False, commit: bool = False
+    invocation: Invocation,
+    context: Context,
+    *,
+    every: bool,
+    more: bool = False,
+    commit: bool = False,
+    findings: bool = True,
 ) -> None:
-    sitting = _Sitting(invocation, context, every=every, commit=commit)
+    sitting = _Sitting(invocation, context, every=every, commit=commit, findings=findings)
     with suppress(Quit):
         sitting.ask_all(guesses=more)
         if not sitting.done:
@@ -54,8 +77,11 @@ class _WentBack(Exception):  # noqa: N818 - it is no error
 class _Sitting:
     """One review. No question is shown twice in it, unless the person goes back."""
 
-    def __init__(self, invocation: Invocation, context: Context, *, every: bool, commit: bool) -> None:
+    def __init__(
+        self, invocation: Invocation, context: Context, *, every: bool, commit: bool, findings: bool
+    ) -> None:
         self._invocation, self._context, self._every, self._commit = invocation, context, every, commit
+        self._findings = findings
         self._steps: list[_Step] = []
         """The last is the question on the screen."""
         self._again: set[_Id] = set()
@@ -67,18 +93,21 @@ class _Sitting:
         seen: set[_Id] = set()
         asked = 0
         # Read afresh for each question, since an answer can settle, reorder or bring others.
-        while left := self._left(guesses):
-            question = next((each for each in left if self._again & _ids(each)), left[0])
+        while question := self._next(guesses):
             if is_about_candidates(question) and seen.isdisjoint(_ids(question)):
-                rest = {key for each in filter(is_about_candidates, left) for key in _ids(each)}
-                should_pause = asked and asked % REVIEWED_AT_ONCE == 0
-                if should_pause and choose(f"\n{len(rest)} more. Go on?", "yes", "no") == "no":
-                    self.done |= rest
-                    self.has_had_enough = True
+                if asked and asked % REVIEWED_AT_ONCE == 0 and not self._goes_on(guesses):
                     continue
                 asked += 1
             seen |= _ids(question)
             self._ask(question)
+
+    def _goes_on(self, guesses: bool) -> bool:
+        rest = {key for each in self._left(guesses, CandidateQuestion) for key in _ids(each)}
+        if choose(f"\n{len(rest)} more. Go on?", "yes", "no") == "no":
+            self.done |= rest
+            self.has_had_enough = True
+            return False
+        return True
 
     def _ask(self, question: Question) -> None:
         step, self._again = _Step(_ids(question), Checkpoint(self._context)), set()
@@ -105,9 +134,15 @@ class _Sitting:
             self.done -= self._again
         raise _WentBack
 
-    def _left(self, guesses: bool) -> list[Question]:
-        found = waiting(self._context, everywhere=self._every, guesses=guesses)
-        return [part for each in found for part in _unasked(each, self.done)]
+    def _next(self, guesses: bool) -> Question | None:
+        again = (each for each in self._left(guesses) if self._again & _ids(each)) if self._again else ()
+        return next(chain(again, self._left(guesses)), None)
+
+    def _left(self, guesses: bool, of: type = Question) -> Iterator[Question]:
+        found = each_waiting(
+            self._context, everywhere=self._every, of=of, guesses=guesses, findings=self._findings
+        )
+        return (part for each in found for part in _unasked(each, self.done))
 
 
 def held_back(context: Context, *, every: bool) -> str | None:

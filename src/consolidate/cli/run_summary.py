@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from consolidate.cli.invocation import Invocation
 from consolidate.cli.offering import offer_in_terminal
-from consolidate.cli.printing.output import echo, showing_progress
+from consolidate.cli.printing.output import echo, say, showing_progress
 from consolidate.cli.printing.reports import exit_on_failure, print_reports
-from consolidate.cli.reviewing import review_in_terminal
+from consolidate.cli.reviewing import review_nearest
 from consolidate.core import names
 from consolidate.core.context import Context
 from consolidate.core.issues import run_agents
@@ -40,7 +40,7 @@ def conclude(
     offer = make_offer(context, Occasion.TERMINAL) if may_ask and not invocation.dry_run else None
     if offer and offer_in_terminal(offer):
         draft(invocation, context)
-        review_in_terminal(invocation, context, every=not (context.named_project or waiting(context)))
+        review_nearest(invocation, context)
         return
     if not (offer or has_model) and totals_in_scope(context).turns:
         tool = next(iter(installed_tools(context.env)), "MODEL")
@@ -103,9 +103,7 @@ def _print_found(context: Context, held: Totals) -> str:
 
 
 def draft(invocation: Invocation, context: Context) -> None:
-    echo(
-        "Drafting takes a minute or two for each project. Ctrl-C stops it, and keeps what is done.", dim=True
-    )
+    say("Drafting takes a minute or two for each project. Ctrl-C stops it, and keeps what is done.", dim=True)
     reports: list[Report] = []
     with suppress(KeyboardInterrupt), showing_progress() as progress:
         reports += run_agents(context, names.RULE_DRAFTER, progress=progress)

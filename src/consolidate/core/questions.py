@@ -15,10 +15,24 @@ from consolidate.records.issues import PERSON, Issue, Status
 from consolidate.records.journal import Entry
 from consolidate.store import projects
 
+Style = Literal["plain", "hint", "added", "warning"]
+Role = Literal["prose", "quote", "evidence", "caption", "preview", "diff"]
+"""`evidence` is a quote behind a count, `preview` what a yes would write, and a `caption` leads to that or a diff."""
+
 
 class Line(NamedTuple):
     text: str
-    style: Literal["plain", "hint", "added", "warning"] = "plain"
+    style: Style = "plain"
+    role: Role = "prose"
+
+    @property
+    def indented(self) -> str:
+        """The text for a terminal, which can set a quote off in no other way."""
+        return f"  {self.text}" if self.role in ("quote", "evidence", "preview") else self.text
+
+
+def quoted(text: str, style: Style = "plain") -> Line:
+    return Line(text, style, "quote")
 
 
 class Answer(NamedTuple):
@@ -56,6 +70,11 @@ class Question(ABC):
     def waiting(cls, context: Context, project: str | None) -> Iterator["Question"]:
         """Yield the open questions of this kind, in one project or in all, the most pressing first."""
 
+    @classmethod
+    def answerable(cls, context: Context, project: str | None) -> Iterator["Question"]:
+        """Yield those that can be answered by their id, which may be more than a review asks."""
+        return cls.waiting(context, project)
+
     @property
     @abstractmethod
     def title(self) -> str: ...
@@ -63,6 +82,17 @@ class Question(ABC):
     @property
     def text(self) -> str:
         return f"{self.title} {self.prompt}".rstrip()
+
+    @property
+    def subject(self) -> str:
+        """What it is about, for a list. A title may only point to the details."""
+        first = next(self.details(), None)
+        return first.text if first and first.role == "quote" else self.title
+
+    @property
+    def lesson(self) -> str | None:
+        """The id of the lesson that it is about."""
+        return None
 
     @abstractmethod
     def details(self) -> Iterator[Line]: ...
@@ -119,6 +149,10 @@ class IssueQuestion(Question):
                 else:
                     yield question
 
+    @property
+    def lesson(self) -> str | None:
+        return self.payload.get("lesson")
+
     def is_moot(self) -> bool:
         """Tell whether what it is about has changed so much that it needs no answer."""
         return False
@@ -155,7 +189,7 @@ class ReferralQuestion(IssueQuestion):
         return f"{self.payload['work']['agent']} is unsure of a change to {self.payload['work']['item']}:"
 
     def details(self) -> Iterator[Line]:
-        yield Line(f"  {json.dumps(self.payload['proposed'], ensure_ascii=False)}")
+        yield quoted(json.dumps(self.payload["proposed"], ensure_ascii=False))
 
     def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "no":

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, AnswerResult, Line, Question
+from consolidate.core.questions import Answer, AnswerResult, Line, Question, quoted
 from consolidate.lessons import verdicts
 from consolidate.lessons.joining import nearest_lessons
 from consolidate.lessons.replies import joined_result
@@ -39,9 +39,9 @@ class SameAsQuestion(_FollowUp):
 
     def details(self) -> Iterator[Line]:
         for number in self.choices[:-1]:
-            yield Line(f"  {number}. {shorten(self._lessons[number].text, 160)}")
+            yield quoted(f"{number}. {shorten(self._lessons[number].text, 160)}")
         if len(self._lessons) > SHOWN_LESSONS:
-            yield Line(f"  For another: consolidate accept {self._candidate.id} --same-as LESSON", "hint")
+            yield Line(f"For another: `consolidate accept {self._candidate.id} --same-as LESSON`", "hint")
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -76,7 +76,7 @@ class SendQuestion(_FollowUp):
         return f"Send {counted(len(self._quotes), 'quoted turn')} to {self._model}, this once?"
 
     def details(self) -> Iterator[Line]:
-        return (Line(f"  {quote}", "hint") for quote in self._quotes)
+        return (quoted(quote, "hint") for quote in self._quotes)
 
     def delay(self, choice: str) -> str | None:
         return ASKING_MODEL if choice == "yes" else None

@@ -8,7 +8,7 @@ from typing import Self
 
 from consolidate.core.context import Context
 from consolidate.core.question_issues import MISSING_LINE
-from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, Question
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, Question, quoted
 from consolidate.errors import TargetError, UsageError
 from consolidate.lessons import editing, verdicts
 from consolidate.lessons.editing import HOME_PATH_NOTE, sounds_personal
@@ -85,7 +85,7 @@ class CandidateQuestion(Question):
             yield Line(f"Keep both adds it as it is, and leaves lesson {old.lesson} alone.", "hint")
         if standing.written:
             yield Line(f"Already written, still repeated. {standing.written.path} says:", "warning")
-            yield Line(f"  {standing.written.text}")
+            yield quoted(standing.written.text)
             yield Line("Yes tracks it as a lesson, and writes nothing. An edit changes that line.", "hint")
             return
         yield from self.offer[0]
@@ -101,9 +101,11 @@ class CandidateQuestion(Question):
         if len(shown) > SHOWN_QUOTES:
             shown = [shown[step * (len(shown) - 1) // (SHOWN_QUOTES - 1)] for step in range(SHOWN_QUOTES)]
         for entry in shown:
-            yield Line(f"  {(entry.moment.ts or 'undated')[:10]:10}  {shorten(entry.quote, 160)}")
+            yield Line(
+                f"{(entry.moment.ts or 'undated')[:10]:10}  {shorten(entry.quote, 160)}", role="evidence"
+            )
         if more := len(evidence) - len(shown):
-            yield Line(f"  and {counted(more, 'more quote')}", "hint")
+            yield Line(f"and {counted(more, 'more quote')}", "hint", "evidence")
 
     @cached_property
     def offer(self) -> tuple[list[Line], tuple[str, ...]]:
@@ -117,7 +119,10 @@ class CandidateQuestion(Question):
         if overlap and overlap.covers:
             return [Line(overlap.warning), Line("Yes tracks that line, and writes nothing.", "hint")], ()
         intro = f"Yes adds to {files}:" if files else "The project has no folder here, so yes only saves:"
-        lines = [Line(intro, "hint"), Line(f"  {render_line(lesson.id, lesson.text)}", "added")]
+        lines = [
+            Line(intro, "hint", "caption"),
+            Line(render_line(lesson.id, lesson.text), "added", "preview"),
+        ]
         if overlap:
             lines.append(Line(overlap.warning, "warning"))
         if warning := secret_warning(lesson):
@@ -135,7 +140,7 @@ class CandidateQuestion(Question):
         if not (elsewhere := recurrence(self.context, lesson.project, self.candidate.headline).wordings):
             return lines, audiences
         lines.append(Line(f"You say this in {counted(len(elsewhere), 'other project')} too:", "hint"))
-        lines += [Line(f"  {project}: {shorten(text, 100)}") for project, text in elsewhere.items()]
+        lines += [quoted(f"{project}: {shorten(text, 100)}") for project, text in elsewhere.items()]
         lines.append(
             Line("All projects (accept --user) settles it everywhere, in your user-level file.", "hint")
         )
@@ -225,6 +230,10 @@ class ConflictQuestion(Question):
     def title(self) -> str:
         return "You have said both. Which is the rule?"
 
+    @property
+    def subject(self) -> str:
+        return " or ".join(f'"{side.candidate.headline}"' for side in self._sides.values())
+
     def details(self) -> Iterator[Line]:
         for number, side in self._sides.items():
             yield Line(
@@ -282,7 +291,7 @@ class MissingLineQuestion(IssueQuestion):
         return f"This lesson is no longer in {place}. It may be only on another branch."
 
     def details(self) -> Iterator[Line]:
-        yield Line(f"  {editing.find_lesson(self.context, self.payload['lesson'], self.project).text}")
+        yield quoted(editing.find_lesson(self.context, self.payload["lesson"], self.project).text)
 
     def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "leave it":

@@ -8,7 +8,7 @@ from consolidate.core import issues, names
 from consolidate.core.confidence import REFERRAL
 from consolidate.core.journal import log_action
 from consolidate.core.question_issues import CONTRADICTION, CORRECTION
-from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, quoted
 from consolidate.core.results import Reply
 from consolidate.errors import ConsolidateError
 from consolidate.memory.documents.ingesting import index_file
@@ -41,7 +41,7 @@ class MemoryQuestion(IssueQuestion):
     def details(self) -> Iterator[Line]:
         ages = ["older, ", "newer, "] if self.kind == CONTRADICTION else [""] * len(self.notes)
         for age, note in zip(ages, self.notes, strict=False):
-            yield Line(f"  {age}{timestamp(note.created_at)[:10]}: {shorten(note.content, 600)}")
+            yield quoted(f"{age}{timestamp(note.created_at)[:10]}: {shorten(note.content, 600)}")
 
     @property
     def command(self) -> str:
@@ -125,7 +125,7 @@ class CorrectionQuestion(MemoryQuestion):
         return f"A correction was proposed for: {shorten(self._found[0].question, 200)}"
 
     def details(self) -> Iterator[Line]:
-        yield Line(f"  {self._found[0].text}")
+        yield quoted(self._found[0].text)
 
     def reply(self) -> Reply:
         return super().reply() | {

@@ -8,7 +8,7 @@ from consolidate.core.context import Context
 from consolidate.core.issues import file_and_process
 from consolidate.core.journal import log_action
 from consolidate.core.question_issues import PASSAGE, passage_question
-from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, quoted
 from consolidate.records.issues import project_work
 from consolidate.records.journal import Entry
 from consolidate.records.turns import Passage
@@ -35,7 +35,7 @@ class PassageQuestion(IssueQuestion):
         return f"This passage came word for word in {sessions}. Is it your own prompt?"
 
     def details(self) -> Iterator[Line]:
-        yield Line(f"  {shorten(self._found[0].text, SHOWN_CHARS)}")
+        yield quoted(shorten(self._found[0].text, SHOWN_CHARS))
         yield Line("Yes looks for rules in it. No leaves it out, as the text of a script or a tool.", "hint")
 
     def answer(self, answer: Answer) -> AnswerResult:

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from consolidate.core.question_issues import SAME_PROJECT
-from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, quoted
 from consolidate.projects.listing import merge_projects, sources_of
 from consolidate.store import projects
 
@@ -26,8 +26,8 @@ class SameProjectQuestion(IssueQuestion):
         return f"Did {which} belong to {self.project}?"
 
     def details(self) -> Iterator[Line]:
-        yield from (Line(f"  {name}") for name in self._sources)
-        yield Line(f"  Why it is asked: {self.payload['reason']}.", "hint")
+        yield from map(quoted, self._sources)
+        yield Line(f"Why it is asked: {self.payload['reason']}.", "hint")
 
     @property
     def command(self) -> str:

@@ -12,9 +12,10 @@ from consolidate.errors import NotFoundError, StoreError, UsageError
 from consolidate.records.rewrites import Audit, Channel, Mode, Rewrite, Rulebook
 from consolidate.rewrite.checks import preserved
 from consolidate.rewrite.engine import Engine, Prompt, cause_of, failed
+from consolidate.rewrite.modes import mode_reply, refusal
 from consolidate.rewrite.proposal import extend
 from consolidate.rewrite.report import summarize
-from consolidate.rewrite.rules import current_rulebook, mode_reply, refusal
+from consolidate.rewrite.rules import current_rulebook
 from consolidate.store import lessons, projects, rewrites
 from consolidate.system.redaction import redact
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from consolidate.core.context import Context
 from consolidate.core.question_issues import BAD_RULE, IGNORED
-from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line
+from consolidate.core.questions import Answer, AnswerResult, IssueQuestion, Line, quoted
 from consolidate.errors import UsageError
 from consolidate.lessons import editing
 from consolidate.lessons.effect import LessonEffect, measure_lessons
@@ -57,10 +57,10 @@ class IgnoredLessonQuestion(IssueQuestion):
 
     def details(self) -> Iterator[Line]:
         lesson = self._measured.lesson
-        yield Line(f"  {lesson.text}", "added")
+        yield quoted(lesson.text, "added")
         since = [each for each in self._measured.timeline() if each["ts"] > lesson.created_at]
         for point in since[-SHOWN_QUOTES:]:
-            yield Line(f"  {point['ts'][:10]}  {shorten(point['quote'], 160)}")
+            yield Line(f"{point['ts'][:10]}  {shorten(point['quote'], 160)}", role="evidence")
 
     def wording(self, choice: str) -> str | None:
         return self._measured.lesson.text if choice == "reword it" else None
@@ -95,7 +95,7 @@ class BadRuleQuestion(IssueQuestion):
     def details(self) -> Iterator[Line]:
         book = rules.current_rulebook(self.context, self.payload["project"])
         if rule := next((rule for rule in book.rules if rule.id == self.payload["rule"]), None):
-            yield Line(f"  {rule.text}")
+            yield quoted(rule.text)
             yield Line(f"Edit it at {rules_folder(self.context.store, book.project) / rule.origin}")
         else:
             yield Line("`consolidate rewrite gate` names the place.")

@@ -1,7 +1,6 @@
 """A project's rules and facts, its gate and its mode."""
 
 from pathlib import Path
-from typing import Any
 
 from consolidate.core import views
 from consolidate.core.commit import settle
@@ -17,6 +16,7 @@ from consolidate.records.journal import Entry
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import Fact, Mode, Rule, Rulebook, RuleSetChange
 from consolidate.rewrite.compiler import MAX_TEXT
+from consolidate.rewrite.modes import refusal
 from consolidate.rewrite.prolog.terms import RuleError, format_clause, quote
 from consolidate.rewrite.rulebook import RuleFiles, gate_for, rules_folder, snapshot_view
 from consolidate.rewrite.ruleset import WEIGHTS, RuleSet
@@ -84,17 +84,6 @@ def run_gate(context: Context, project: str) -> Rulebook:
     """Run the gate on the project's current rules, and keep its verdict."""
     gate = gate_for(context, current_rulebook(context, project, rebuild=True))
     return _update(context, project, gate=gate)
-
-
-def refusal(book: Rulebook) -> str | None:
-    """Say why the project's rules may not be applied, if that is so."""
-    if book.has_passed:
-        return None
-    if book.gate is None or book.gate.rule_set != book.version:
-        return "Apply is refused until the gate has passed for these rules. Run `consolidate rewrite gate`."
-    return (
-        f"Apply is refused, because the gate failed ({book.gate.reason}). Mend that rule, and it runs again."
-    )
 
 
 def set_mode(context: Context, mode: Mode) -> list[Rulebook]:
@@ -216,30 +205,6 @@ def _appended(content: bytes, lines: list[str], path: Path) -> bytes:
         raise RuleError(
             f"{path} is in a legacy encoding that has no {error.object[error.start]!r}. Save it as UTF-8."
         ) from error
-
-
-def modes(context: Context) -> list[dict[str, Any]]:
-    """Describe the current project's mode, and that of every other in which prompts may be changed."""
-    here = current_project(context)
-    names = dict.fromkeys(filter(None, [here, *projects.names(context.store)]))
-    books = (rewrites.rulebook(context.store, name) for name in names)
-    return [mode_reply(b) for b in books if b.project == here or b.mode is not Mode.SHADOW or b.reminders]
-
-
-def mode_reply(book: Rulebook) -> dict[str, Any]:
-    """Describe what happens to a project's prompts now."""
-    held_back = (
-        not book.has_passed and book.mode is not Mode.OFF and (book.mode is Mode.APPLY or book.reminders)
-    )
-    return {
-        "project": book.project,
-        "mode": Mode.SHADOW if held_back else book.mode,
-        "chosen": book.mode,
-        "reminders": book.applied or [],
-        "rule_set": book.version,
-        "held_back": refusal(book) if held_back else None,
-        "error": book.error,
-    }
 
 
 def _set_reminder(context: Context, project: str, lesson: str, on: bool) -> Rulebook:

@@ -40,19 +40,40 @@ def waiting(
     context: Context, *, everywhere: bool = False, of: type = Question, guesses: bool = False
 ) -> list[Question]:
     """Return the open questions of the current project, or of all. `of` narrows them to a class of kinds."""
-    found = _waiting(context, None if everywhere else current_project(context), of)
-    return [question for question in found if guesses or question.asked]
+    return list(each_waiting(context, everywhere=everywhere, of=of, guesses=guesses))
+
+
+def each_waiting(
+    context: Context,
+    *,
+    everywhere: bool = False,
+    of: type = Question,
+    guesses: bool = False,
+    findings: bool = True,
+) -> Iterator[Question]:
+    """Yield what `waiting` lists. Findings take an audit, which runs only if the caller gets that far."""
+    project, seen = None if everywhere else current_project(context), set()
+    for kind in KINDS:
+        if issubclass(kind, of) and (findings or kind is not FindingQuestion):
+            for question in kind.waiting(context, project):
+                if (question.project, question.id) not in seen and (guesses or question.asked):
+                    seen.add((question.project, question.id))
+                    yield question
+
+
+def answerable(context: Context) -> Iterator[Question]:
+    """Yield every question that has an id to answer it by, those of the current project first."""
+    for project in dict.fromkeys((current_project(context), None)):
+        for kind in KINDS:
+            for question in kind.answerable(context, project):
+                for each in (question, *question.parts):
+                    yield each
+                    yield from each.follow_ups.values()
 
 
 def find(context: Context, key: str) -> Question:
-    """Return an open question by its id, looking in the current project first."""
-    for project in dict.fromkeys((current_project(context), None)):
-        for question in _waiting(context, project):
-            for each in (question, *question.parts):
-                if each.id == key:
-                    return each
-                if found := next((other for other in each.follow_ups.values() if other.id == key), None):
-                    return found
+    if found := next((each for each in answerable(context) if each.id == key), None):
+        return found
     raise NotFoundError(f"{key} is not an open question. `consolidate review` shows them.")
 
 
@@ -75,6 +96,9 @@ def question_reply(question: Question) -> Reply:
         "id": question.id,
         "kind": question.kind,
         "text": question.text,
+        "title": question.title,
+        "prompt": question.prompt,
+        "subject": question.subject,
         "choices": list(question.choices),
         "project": question.project,
         "details": [line._asdict() for line in question.details()],
@@ -87,12 +111,8 @@ def question_reply(question: Question) -> Reply:
 
 
 def answer_reply(context: Context, key: str, given: Answer) -> Reply:
-    return outcome_reply(find(context, key), given)
-
-
-def outcome_reply(question: Question, given: Answer) -> Reply:
     """Answer for a caller that has no exit code to learn of a failure from."""
-    outcome = answer(question, given)
+    outcome = answer(question := find(context, key), given)
     said = [line.text for line in outcome.lines]
     for report in outcome.reports:
         said += [*(failure.cause for failure in report.failures), *report.notes]
@@ -100,14 +120,3 @@ def outcome_reply(question: Question, given: Answer) -> Reply:
         raise ConsolidateError(" ".join(said))
     further = list(map(question_reply, outcome.ask_next))
     return {"id": question.id, "outcome": "\n".join(said), "ask_next": further}
-
-
-def _waiting(context: Context, project: str | None, of: type = Question) -> Iterator[Question]:
-    seen = set()
-    for kind in KINDS:
-        if not issubclass(kind, of):
-            continue
-        for question in kind.waiting(context, project):
-            if (question.project, question.id) not in seen:
-                seen.add((question.project, question.id))
-                yield question

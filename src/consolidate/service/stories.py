@@ -12,7 +12,7 @@ from consolidate.lessons.replies import effect_reply
 from consolidate.lessons.whereabouts import whereabouts
 from consolidate.records.lessons import Lesson, LessonStatus
 from consolidate.records.rewrites import Mode
-from consolidate.rewrite.rules import mode_reply
+from consolidate.rewrite.modes import mode_reply
 from consolidate.service import install
 from consolidate.service.doctor import has_hooks
 from consolidate.service.enforcing import check_reply

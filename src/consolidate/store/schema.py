@@ -4,8 +4,7 @@ A released script never changes. A store that records a script unknown here is n
 """
 
 from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 APPLICATION_ID = int.from_bytes(b"cnsl")
 FORMAT_VERSION = 2
@@ -13,8 +12,6 @@ FORMAT_VERSION = 2
 
 
 @cache
-def migrations() -> dict[str, Traversable]:
-    scripts = [
-        entry for entry in (files(__package__) / "migrations").iterdir() if entry.name.endswith(".sql")
-    ]
-    return {script.name.removesuffix(".sql"): script for script in sorted(scripts, key=lambda s: s.name)}
+def migrations() -> dict[str, Path]:
+    # Not importlib.resources, which would add zipfile and tempfile to every command's start.
+    return {script.stem: script for script in sorted(Path(__file__).with_name("migrations").glob("*.sql"))}

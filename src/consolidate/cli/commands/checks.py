@@ -10,8 +10,15 @@ import typer
 from consolidate.checks import auditing
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.options import Everywhere
-from consolidate.cli.printing.conduct import print_checks, print_lines
-from consolidate.cli.printing.output import NOTHING_CHANGED, echo, echo_err, is_interactive, print_json
+from consolidate.cli.printing.conduct import print_checks
+from consolidate.cli.printing.output import (
+    NOTHING_CHANGED,
+    echo,
+    echo_err,
+    is_interactive,
+    print_json,
+    print_lines,
+)
 from consolidate.errors import UsageError
 from consolidate.records.checks import CheckMode
 from consolidate.records.files import FileChange
@@ -24,7 +31,10 @@ LessonId = Annotated[str, typer.Argument(metavar="LESSON", help="The lesson's id
 @commands.command("enforce")
 def enforce(
     invocation: Invocation,
-    lesson_id: LessonId,
+    lesson_id: Annotated[
+        str,
+        typer.Argument(metavar="LESSON", help="The id of the lesson, or of a question or finding about it."),
+    ],
     yes: Annotated[bool, typer.Option("--yes", help="Stop each breach, without asking first.")] = False,
     once: Annotated[bool, typer.Option("--once", help="Stop only the first breach in a session.")] = False,
     off: Annotated[bool, typer.Option("--off", help="Stop nothing, and go on counting.")] = False,
@@ -35,12 +45,13 @@ def enforce(
     """Hold the agent to a lesson, after showing what that would have stopped."""
     from consolidate.checks import editing
     from consolidate.checks.questions import describe, outcome
+    from consolidate.service.ids import lesson_to_enforce
 
     if off and (yes or once):
         raise UsageError("--off does not go with --yes or --once.")
     mode = CheckMode.WATCH if off else CheckMode.ONCE if once else CheckMode.BLOCK if yes else None
     with invocation.workspace(create=True) as context:
-        lesson = editing.active_lesson(context, lesson_id)
+        lesson = lesson_to_enforce(context, lesson_id, invocation.echo)
         found = (
             editing.existing(context, lesson)
             if off
@@ -55,7 +66,7 @@ def enforce(
             print_lines(describe([] if off else found.conduct))
         is_asked = mode is None and is_interactive() and not invocation.json
         if is_asked and (mode := _ask(found.is_advice)) is None:
-            echo("Nothing was changed.")
+            echo("No check was changed.")
             return
         chosen = mode or (CheckMode.WATCH if found.is_new else None)
         files = editing.set_mode(context, found, chosen) if chosen else []

@@ -68,7 +68,7 @@ def _hold_to(invocation: Invocation, context: Context, lesson: Lesson, say: _Say
         bold=True,
     )
     for line in describe(offer.conduct):
-        say(f" {line.text}", dim=line.style == "hint")
+        say(f" {line.indented}", dim=line.style == "hint")
     editing.set_mode(context, offer, CheckMode.BLOCK)
     say("\n5. Stopped. After a yes, the hook answers the agent's next commands:", bold=True)
     stops = {command: attempt(context, command) for command in _TRIED}

@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.options import CandidateId
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
+from consolidate.lessons.replies import lesson_reply
 from consolidate.lessons.verdicts import find_candidate
+from consolidate.records.candidates import Candidate
+from consolidate.records.lessons import Lesson
 from consolidate.text.terminal import shorten
 
 commands = Commands(Panel.FIND)
@@ -18,12 +20,38 @@ _COLUMNS = ("top-5", "found in 20", "decoys in top 5", "evidence cited")
 
 
 @commands.command("explain")
-def explain(invocation: Invocation, candidate_id: CandidateId) -> None:
-    """Show why a candidate is asked, and why at that place. --verbose gives the scores."""
+def explain(
+    invocation: Invocation,
+    wanted: Annotated[
+        str,
+        typer.Argument(
+            metavar="ID", help="The id of a candidate, question or finding, or its first letters."
+        ),
+    ],
+) -> None:
+    """Show why something is asked. For a candidate, --verbose gives the scores."""
+    from consolidate.cli.asking import show_with_command
     from consolidate.mining.evaluation import explaining
+    from consolidate.service.ids import subject_of
+    from consolidate.service.questions import question_reply
 
     with invocation.workspace() as context:
-        report = explaining.explain(context, find_candidate(context, candidate_id))
+        found = subject_of(context, wanted, find_candidate)
+        if isinstance(found, Candidate):
+            _print_reasons(invocation, explaining.explain(context, found))
+        elif isinstance(found, Lesson):
+            invocation.show(
+                lesson_reply(context, found),
+                f"{found.id}  {found.text}\n  It is a lesson, so nothing is asked. "
+                f"`consolidate quotes {found.id}` lists what you said about it.",
+            )
+        elif invocation.json:
+            print_json(question_reply(found))
+        else:
+            show_with_command(found)
+
+
+def _print_reasons(invocation: Invocation, report: dict[str, Any]) -> None:
     if invocation.json:
         print_json(report)
         return

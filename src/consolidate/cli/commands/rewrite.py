@@ -13,6 +13,7 @@ from consolidate.cli.printing.rewrites import print_gate, print_mode, print_reas
 from consolidate.errors import ConsolidateError, UsageError
 from consolidate.records.rewrites import Mode
 from consolidate.rewrite import prompts, rules
+from consolidate.rewrite.modes import mode_reply
 from consolidate.system.files import editable
 
 commands = Commands(Panel.REWRITING)
@@ -92,7 +93,7 @@ def choose_mode(
     """Show or set what happens to the project's prompts."""
     with invocation.workspace(create=mode is not None) as context:
         books = rules.rulebooks(context) if mode is None else rules.set_mode(context, mode)
-    states = [rules.mode_reply(book) for book in books]
+    states = [mode_reply(book) for book in books]
     if invocation.json:
         print_json(states)
         return
@@ -159,5 +160,5 @@ def remind(
     with invocation.workspace() as context:
         lesson, book = rules.remind(context, lesson_id, on=not off)
     invocation.show(
-        rules.mode_reply(book), "\n".join(rules.describe_reminder(lesson, book, dry_run=invocation.dry_run))
+        mode_reply(book), "\n".join(rules.describe_reminder(lesson, book, dry_run=invocation.dry_run))
     )

@@ -8,6 +8,7 @@ from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table
 from consolidate.records.rewrites import Rule, Rulebook
 from consolidate.rewrite import rules
+from consolidate.rewrite.modes import mode_reply
 from consolidate.rewrite.rulebook import rules_folder
 from consolidate.system.files import diff
 from consolidate.text.terminal import counted
@@ -94,7 +95,7 @@ def check(invocation: Invocation) -> None:
         keys = {"project", "version", "error", "warnings"}
         print_json([book.to_dict(only=keys) for book in books])
     for book in books:
-        for warning in (*book.warnings, *filter(None, [rules.mode_reply(book)["held_back"]])):
+        for warning in (*book.warnings, *filter(None, [mode_reply(book)["held_back"]])):
             echo_err(warning, color="yellow")
         if not invocation.json:
             sizes = f"{counted(len(book.rules), 'rule')} and {counted(len(book.facts), 'fact')}"

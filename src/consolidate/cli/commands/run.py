@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from consolidate.agents.rule_drafter import DraftReport
-from consolidate.cli.findings import conclude, totals_in_scope
 from consolidate.cli.invocation import Commands, Invocation, Panel
 from consolidate.cli.printing.output import (
     echo,
@@ -18,6 +17,7 @@ from consolidate.cli.printing.output import (
     showing_progress,
 )
 from consolidate.cli.printing.reports import exit_on_failure, print_reports, print_upkeep
+from consolidate.cli.run_summary import conclude, totals_in_scope
 from consolidate.core import names
 from consolidate.core.results import Report, report_reply
 from consolidate.errors import UsageError

@@ -10,7 +10,7 @@ from consolidate.cli.printing.rewrites import print_mode
 from consolidate.cli.printing.status import print_problems, print_waiting
 from consolidate.core import issues
 from consolidate.records.issues import Status
-from consolidate.rewrite import rules
+from consolidate.rewrite.modes import modes
 from consolidate.service.health import status_reply
 
 commands = Commands(Panel.QUEUE)
@@ -22,17 +22,17 @@ def status(
 ) -> None:
     """Show what waits for you and what is wrong, and then the queue."""
     with invocation.workspace() as context:
-        counts = issues.count_issues(context, agent)
-        modes = [] if agent else rules.modes(context)
+        counts, health = issues.count_issues(context, agent), status_reply(context)
+        rewriting = [] if agent else modes(context)
         if invocation.json:
-            print_json({"agents": counts} | ({} if agent else {"rewriting": modes} | status_reply(context)))
+            print_json({"agents": counts} | ({} if agent else {"rewriting": rewriting} | health))
             return
         print_waiting(context)
-        print_problems(context)
-        if status_reply(context)["scheduler"]["running"]:
+        print_problems(counts, health["faults"])
+        if health["scheduler"]["running"]:
             echo("The scheduler is running.")
         for state in (
-            each for each in modes if each["chosen"] != "shadow" or each["reminders"] or each["error"]
+            each for each in rewriting if each["chosen"] != "shadow" or each["reminders"] or each["error"]
         ):
             print_mode(state, "Rewriting in ")
         if rows := [(name, *each.values()) for name, each in counts.items() if agent or any(each.values())]:

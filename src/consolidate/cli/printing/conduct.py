@@ -1,15 +1,13 @@
 """Showing checks, and how the agent has kept to them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from consolidate.checks import wording
 from consolidate.checks.conduct import Conduct, Counts, Verdict, example_line
 from consolidate.cli.printing.output import echo
-from consolidate.core.questions import Line
 from consolidate.text.terminal import counted
 
-_COLORS = {"added": "green", "warning": "yellow"}
 _HEADINGS = {
     Verdict.BROKEN: ("Broken: the agent still does this", "red"),
     Verdict.HELD: ("Held: the agent has tried, and was stopped", "green"),
@@ -17,11 +15,6 @@ _HEADINGS = {
     Verdict.TOO_EARLY: ("Checked, with too few occasions since to tell", None),
     Verdict.ADVICE: ("Reminders", None),
 }
-
-
-def print_lines(lines: Iterable[Line]) -> None:
-    for line in lines:
-        echo(line.text, dim=line.style == "hint", color=_COLORS.get(line.style))
 
 
 def print_checks(found: Sequence[Conduct]) -> None:

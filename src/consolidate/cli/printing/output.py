@@ -1,19 +1,44 @@
 """Printing. Results go to stdout and all else to stderr, and no text is ever read as markup."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import typer
 
-from consolidate.text.terminal import printable
+from consolidate.text.terminal import printable, wrap
+
+if TYPE_CHECKING:
+    from consolidate.core.questions import Line
 
 NOTHING_CHANGED = "Dry run: nothing was changed."
+_COLORS = {"added": "green", "warning": "yellow"}
 
 
 def echo(text: str = "", *, bold: bool = False, dim: bool = False, color: str | None = None) -> None:
     typer.secho(printable(text), bold=bold or None, dim=dim or None, fg=color)
+
+
+def say(text: str, *, bold: bool = False, dim: bool = False, color: str | None = None) -> None:
+    """Print prose, which a terminal would otherwise break in the middle of a word."""
+    echo(wrap(text, columns()), bold=bold, dim=dim, color=color)
+
+
+def columns() -> int:
+    """Return the terminal's width, or 0 where there is none."""
+    try:
+        return os.get_terminal_size(sys.stdout.fileno()).columns
+    except (AttributeError, OSError, ValueError):
+        return 0
+
+
+def print_lines(lines: Iterable["Line"]) -> None:
+    for line in lines:
+        show = echo if line.role in ("diff", "preview") else say
+        show(line.indented, dim=line.style == "hint", color=_COLORS.get(line.style))
 
 
 def echo_err(text: str, *, color: str | None = None) -> None:
@@ -47,15 +72,19 @@ def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
     from rich import progress as bars
     from rich.console import Console
 
-    columns = (
+    from consolidate.service.issue_words import describe_agent
+
+    parts = (
         bars.SpinnerColumn(),
         bars.TextColumn("{task.description}"),
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
     )
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("looking for work", total=None)
-        yield lambda name, done, total: bar.update(task, description=name, completed=done, total=total)
+    with bars.Progress(*parts, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Looking for work", total=None)
+        yield lambda name, done, total: bar.update(
+            task, description=describe_agent(name), completed=done, total=total
+        )
 
 
 def _log_progress(name: str, done: int, total: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import typer
 
 from consolidate.cli.invocation import Invocation
-from consolidate.cli.printing.output import NOTHING_CHANGED, echo_err, print_json
+from consolidate.cli.printing.output import NOTHING_CHANGED, echo_err, print_json, say
 from consolidate.core.context import Context
 from consolidate.core.questions import AnswerResult
 from consolidate.core.results import Report
@@ -45,7 +45,7 @@ def print_result(invocation: Invocation, outcome: AnswerResult) -> None:
         if line.style == "warning":
             echo_err(line.text, color="yellow")
         else:
-            invocation.echo(line.text)
+            (echo_err if invocation.json else say)(line.text)
 
 
 def finish_writing(invocation: Invocation, context: Context, written: WriteResult) -> None:

@@ -1,12 +1,15 @@
 """Printing what waits for the person, and what is wrong."""
 
+from collections.abc import Mapping, Sequence
+
 from consolidate.cli.printing.output import echo
 from consolidate.core import issues
 from consolidate.core.context import Context
 from consolidate.core.question_issues import REVIEW
+from consolidate.core.results import Reply
 from consolidate.core.totals import totals
 from consolidate.records.issues import PERSON, Status
-from consolidate.service.health import fault_replies, format_fault
+from consolidate.service.health import format_fault
 from consolidate.text.terminal import counted
 
 SHOWN_FAULTS = 5
@@ -21,10 +24,9 @@ def print_waiting(context: Context) -> None:
     echo(f"{' and '.join(parts)}: consolidate review --all" if parts else "Nothing waits for you.", bold=True)
 
 
-def print_problems(context: Context) -> None:
-    if blocked := sum(each[Status.BLOCKED] for each in issues.count_issues(context).values()):
+def print_problems(counts: Mapping[str, Mapping[str, int]], faults: Sequence[Reply]) -> None:
+    if blocked := sum(each[Status.BLOCKED] for each in counts.values()):
         echo(f"{counted(blocked, 'blocked issue')}: consolidate issues list --status blocked", color="yellow")
-    faults = fault_replies(str(context.store.folder), context.clock())
     for fault in faults[:SHOWN_FAULTS]:
         echo(format_fault(fault), color="yellow")
     if faults:

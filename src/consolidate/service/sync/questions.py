@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from consolidate.core.context import Context
-from consolidate.core.questions import Answer, AnswerResult, Line, Question
+from consolidate.core.questions import Answer, AnswerResult, Line, Question, quoted
 from consolidate.lessons.editing import reword
 from consolidate.lessons.replies import result_of
 from consolidate.records.lessons import Lesson
@@ -31,9 +31,13 @@ class RivalWordingQuestion(Question):
     def title(self) -> str:
         return f"Lesson {self._lesson.id} was reworded on {len(self._rivals) + 1} machines."
 
+    @property
+    def lesson(self) -> str:
+        return self._lesson.id
+
     def details(self) -> Iterator[Line]:
-        yield Line(f"  first: {self._lesson.text}")
-        yield from (Line(f"  other: {text}") for text in self._rivals)
+        yield quoted(f"first: {self._lesson.text}")
+        yield from (quoted(f"other: {text}") for text in self._rivals)
         yield Line("The first is in force until you answer. Every wording stays among its versions.", "hint")
 
     @property

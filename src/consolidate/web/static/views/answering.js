@@ -48,12 +48,11 @@ export async function settle(question, work) {
 // `said` opens the notice, and `box` holds the wording, if the choice takes one.
 export async function answer(question, choice, said, box) {
   const { project } = address();
-  const route = `${question.kind === "finding" ? "audit" : "questions"}/${question.id}/answer`;
   const typed = box?.element.value;
   const given = { choice, text: box?.edited() ?? question.wordings[choice], commit: commits() };
   let next = [];
   await settle(question, async () => {
-    const reply = await post(route, { project }, given);
+    const reply = await post(`questions/${question.id}/answer`, { project }, given);
     box?.forget(typed);
     next = reply.ask_next;
     if (choice === "ask each") askedApart.set(keyOf(question), next);

@@ -5,7 +5,7 @@ import { keysFor } from "../keys.js";
 import { showHint } from "../notices.js";
 import { actions, button, callout, later, prose, section, segments, soft, staysShown } from "../parts/basics.js";
 import { diff } from "../parts/diff.js";
-import { isQuoted, lines } from "../parts/lines.js";
+import { lines } from "../parts/lines.js";
 import { latestQuotes } from "../parts/quotes.js";
 import { wordingBox } from "../parts/wording.js";
 import { save, saved } from "../saving.js";
@@ -34,11 +34,8 @@ function quotesOf({ id, project, moments }) {
   );
 }
 
-// The details open with the quotes, and give the new line after its file. The card shows both in full instead.
-function remarks({ details }) {
-  const rest = details.slice(details.findIndex((line) => !isQuoted(line)));
-  return rest.filter((line, at) => line.style !== "added" && rest[at + 1]?.style !== "added");
-}
+// The card shows the quotes and what a yes would write in full, so it leaves their short forms out.
+const remarks = ({ details }) => details.filter(({ role }) => role === "prose" || role === "quote");
 
 function drawPreview(reply, project, known) {
   const isNew = reply.warning && !known.some((line) => line.text.startsWith(reply.warning));
