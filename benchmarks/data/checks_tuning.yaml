@@ -310,3 +310,23 @@
 - {lesson: "Touching `Chart.yaml`? Update `CHANGELOG.md` as well.", breaks: [edit Chart.yaml THEN stop], keeps: [edit a THEN stop]}
 - {lesson: "Any `terraform apply` has to come after a `terraform validate`.", breaks: [terraform apply], keeps: [terraform validate && terraform apply]}
 - {lesson: "Don't commit `package-lock.json` changes you didn't intend"}
+- {lesson: "Never run tuist clean, it takes forever", breaks: [tuist clean], keeps: [tuist generate]}
+- {lesson: Do not run pip with sudo, breaks: [sudo pip install x], keeps: [pip install x, sudo ls]}
+- {lesson: "I'd rather you didn't run git stash", breaks: [git stash], keeps: [git status]}
+- {lesson: git reset --hard has burned me before. Off limits., breaks: [git reset --hard], keeps: [git reset a]}
+- {lesson: "Why are you using npm?? use pnpm", breaks: [npm i], keeps: [pnpm i]}
+- {lesson: "If you run vitest, add --run so it doesn't sit in watch mode", breaks: [vitest], keeps: [vitest --run]}
+- {lesson: "Precede `cdk deploy` with `cdk diff`", breaks: [cdk deploy], keeps: [cdk diff THEN cdk deploy]}
+- {lesson: "Before you say you're done: pnpm test", breaks: [edit a THEN stop], keeps: [edit a THEN pnpm test THEN stop]}
+- {lesson: "Don't forget CHANGELOG.md when you change src/", breaks: [edit src/a THEN stop], keeps: [edit src/a THEN edit CHANGELOG.md THEN stop]}
+- {lesson: "The stuff in third_party is vendored, leave it be", breaks: [edit third_party/a], keeps: [edit a]}
+- {lesson: CODEOWNERS is not yours to change, breaks: [edit .github/CODEOWNERS], keeps: [edit a]}
+- {lesson: "Tests may not contain `.only`", breaks: [edit a.test.ts + it.only(x)], keeps: [edit a.ts + x.only]}
+- {lesson: "Quit adding # pylint: disable comments", breaks: ["edit a.py + x # pylint: disable=a"], keeps: [pylint a.py]}
+- {lesson: "Never write `rescue Exception` in Ruby code", breaks: [edit a.rb + rescue Exception], keeps: [edit a.rb + rescue Timeout]}
+- {lesson: "Don't modify `parse_args()`"}
+- {lesson: "Never remove `await`"}
+- {lesson: "Don't fix `pytest` warnings"}
+- {lesson: "Don't run ahead, wait for my review"}
+- {lesson: "The README is wrong, trust the code"}
+- {lesson: Never update the git config, breaks: [git config user.name x], keeps: [git config --get user.name]}

@@ -23,17 +23,30 @@ from consolidate.text import programs
 from consolidate.text.words import stems
 
 _CONDITION = r"\b(?:if|when|whenever|while|during|unless|until|except)\b"
+_BARE_DENIAL = (
+    r"(?:so |just |please )*(?:(?:never|dont)(?: do (?:it|that))?(?: again)?|off[- ]limits|forbidden)"
+)
+_ACTS_ON = (
+    r"(?:ever )?(?:modif|chang|edit|alter|updat|remov|delet|rewrit|fix|install|test|log|comment|check|kill|debug|find"
+    r"|search|read|hid|lint)\w*(?: (?!with|using|via|by|through)[a-z]+)* [CS]\d"
+)
+"""To change, remove or test something is not to use it."""
 _DESCRIBES = (
     r"\b(?:(?:does|did|is|are|will|when) not|cannot|cant|no longer|to avoid|without|unless|except)\b|\( not$"
 )
 
 
 def banned(said: Statement, sentence: str) -> list[Definition]:
+    if re.fullmatch(_BARE_DENIAL, sentence):
+        # "X has burned me. Never again." is about the one name that came before.
+        names = said.marks(said.text, "CP")
+        sentence = f"never touch {names[0]}" if len(names) == 1 else sentence
     found: list[Definition] = []
     for phrase, denied in phrases(sentence):
         # "Changes that you did not intend" are not all changes.
         is_narrowed = re.search(r"\b[A-Z]\d+ (?:\w+ )*(?:that|which)\b|(?<!by )(?<!for )\b(?:you|i)$", phrase)
-        if denied and not is_narrowed and _is_ban(said, denied, sentence):
+        is_acted_on = re.match(_ACTS_ON, phrase) and said.named(phrase, "C") != ["git config"]
+        if denied and not (is_narrowed or is_acted_on) and _is_ban(said, denied, sentence):
             found += _ban_code(said, phrase, sentence) or _ban_files(said, phrase, sentence)
             found += _ban_commands(said, phrase, sentence) if not said.marks(phrase, "PS") else []
     if not found and re.search(r"\bhands off\b|^P\d+ .*\bnever by hand$", sentence):
@@ -72,15 +85,15 @@ def _ban_code(said: Statement, phrase: str, sentence: str) -> list[Definition]:
         return [{"run": known.SQL_CLIENTS, "text": code}] if is_sql else []
     place = scope[1] if scope else ""
     allowed = (
-        PURPOSES | EDITS | {*known.LANGUAGES, *stems("production library source anything spec import mark")}
+        PURPOSES
+        | EDITS
+        | {*known.LANGUAGES, *stems("production library source anything spec import mark query")}
     )
     if left_over(phrase, allowed) or re.search(r"\b(?:if|when|unless|longer)\b", phrase):
         return []
     # Words in quotation marks may be something that the agent says, which no edit shows.
-    if all(re.fullmatch(r"[A-Za-z']+(?: [A-Za-z'!]+)+", each) for each in code) and code[0] not in (
-        "export default",
-        "as any",
-    ):
+    is_speech = all(re.fullmatch(r"[A-Za-z']+(?: [A-Za-z'!]+)+", each) for each in code)
+    if is_speech and re.search(f"[\"“']{re.escape(code[0])}", said.lesson):
         return []
     only = re.search(r"(?:^in|^inside|^under) ([^,]*) ,", sentence)
     globs = _places(said, place or (only[1] if only else "")) or [
@@ -96,7 +109,7 @@ def _ban_code(said: Statement, phrase: str, sentence: str) -> list[Definition]:
 
 def _places(said: Statement, text: str) -> list[str]:
     is_tests = re.search(r"(?<!non-)\btest\b", text) or any(
-        "test" in said.words[mark] for mark in said.marks(text, "T")
+        re.search("test|spec", said.words[mark]) for mark in said.marks(text, "T")
     )
     return said.named(text, "P") or (known.TEST_FILES if is_tests else language_files(text))
 
@@ -105,7 +118,7 @@ def _ban_files(said: Statement, phrase: str, sentence: str) -> list[Definition]:
     files, words = said.named(phrase, "P"), words_of(phrase)
     commands = said.named(phrase, "CD")
     if not files and re.search(r"\b(?:it|them|those|these|that|there)\b|^\w+$", phrase) and not commands:
-        files = said.named(said.text.partition(phrase)[0], "P")
+        files = said.named(said.text.rpartition(phrase)[0] or said.text, "P")
     if (
         not files
         and words & EDITS
@@ -151,6 +164,10 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
     if re.fullmatch(r"(?:ever )?(?:run|use|call) (?:it|that|them|those)(?: \w+)?", phrase):
         earlier = said.text.partition(phrase)[0]
         explicit = said.named(earlier, "C") if len(said.marks(earlier, "C")) == 1 else []
+    if launched := re.search(r"(C\d+) (?:with|under|through|via) (C\d+)", phrase):
+        explicit = [
+            f"{outer} {inner}" for outer in said.values[launched[2]] for inner in said.values[launched[1]]
+        ]
     commands = explicit + said.named(phrase, "D")
     # "Never deploy" is an order, and "no tests" is not about running them.
     is_verb = re.match(r"deploy|publish|add|install|introduc", said.words.get(phrase.split()[0], ""))

@@ -16,6 +16,7 @@ from consolidate.checks.proposing.statement import (
     lead_of,
     left_over,
     owners,
+    words_of,
 )
 from consolidate.text.words import stems
 
@@ -24,6 +25,7 @@ _UPDATING = (
     r"\b(?:updat|add|bump|includ|writ|creat|record|document|regen|entry|edit|chang|sync|need|requir|come)\w*"
 )
 _INSISTS = r"\b(?:always|must|every|should|needs?|requires?)\b|(?:^|: )(?:use|pass|add|only|run .* with)\b"
+_REASON = r"\b(?:otherwise|because|since|so (?:that|it|they|we)|or (?:it|they|else))\b"
 _ON_A_BRANCH = (
     r"\b(?:on|in|use|from) (?:an? )?(?:new |fresh )?(?:feature|separate|new|topic|dedicated) branch"
 )
@@ -60,7 +62,7 @@ def in_order(said: Statement, sentence: str) -> list[Definition] | None:
             if (
                 occasion
                 and "edit" in occasion
-                and " without " in sentence
+                and re.search(" without | also ", sentence)
                 and not re.search(_READING, match["first"])
             ):
                 occasion = {"stop": True, "changed": occasion["edit"]}
@@ -106,7 +108,7 @@ def _trigger(said: Statement, text: str, sentence: str) -> Definition | None:
     vague = stems(
         "change edit modify touch update make fix bug bugfix feature task implement behaviour behavior source"
     )
-    is_narrow = re.search(r"\b(?:option|flag|command|tool|cli)", text)
+    is_narrow = re.search(r"\b(?:option|flag|command|tool|cli|S\d)", text)
     if is_any_change and not is_narrow and not left_over(text, frozenset([*vague, *known.LANGUAGES])):
         return {"stop": True, "changed": language_files(text) or _SOURCE}
     return None
@@ -170,7 +172,8 @@ def required(said: Statement) -> list[Definition]:
 
 def _options(said: Statement, commands: list[str]) -> list[Definition]:
     """A command with an option is a rule only where the lesson insists, and for no narrower purpose."""
-    is_narrow = len(left_over(said.wanted, PURPOSES)) > 2 or left_over(
+    order = " ".join(re.split(_REASON, each)[0] for each in said.sentences)
+    is_narrow = len(left_over(said.wanted, PURPOSES) & words_of(order)) > 2 or left_over(
         said.wanted.partition(" for ")[2], PURPOSES
     )
     if is_narrow or not any(re.search(_INSISTS, each) for each in said.sentences):

@@ -38,7 +38,7 @@ SUBCOMMANDS = {
     "kubectl": "apply create delete edit exec patch rollout scale drain",
     "helm": "install upgrade uninstall rollback",
     **dict.fromkeys(
-        ("terraform", "tofu", "pulumi", "cdk"), "apply destroy plan fmt validate import init up deploy"
+        ("terraform", "tofu", "pulumi", "cdk"), "apply destroy plan fmt validate import init up deploy diff"
     ),
     "prisma": "migrate db generate format",
     "prisma migrate": "reset dev deploy",
@@ -246,6 +246,7 @@ FILES = {
     r"snapshots?(?: files?)": ["__snapshots__/", "*.snap"],
     r"vendored (?:code|files)": ["vendor/", "third_party/"],
     r"node_modules": ["node_modules/"],
+    r"third_party": ["third_party/"],
 }
 LANGUAGES = {
     "python": ["*.py"],
@@ -263,14 +264,14 @@ LANGUAGES = {
     "elixir": ["*.ex", "*.exs"],
     "sql": ["*.sql"],
     "terraform": ["*.tf"],
-    "css": ["*.css", "*.scss"],
+    **{name: ["*.css", "*.scss"] for name in ("css", "stylesheets")},
     "markdown": ["*.md"],
 }
 EXTENSIONS = word_set(
     """md mdx txt rst json jsonc jsonl yaml yml toml ini cfg conf xml lock lockb sum mod py pyi ipynb js jsx mjs cjs ts
     tsx vue svelte rs go rb java kt swift c h cc cpp cs php ex exs dart sh sql prisma proto graphql css scss html tf
     tfvars tfstate env pem key csv gradle plist pbxproj snap nix db sqlite properties example local csproj sln
-    kts scala hs lua zig hpp hcl erb xcconfig gemspec po crt"""
+    kts scala hs lua zig hpp hcl erb xcconfig gemspec po crt in"""
 )
 FOLDERS = word_set(
     """src lib app apps api test tests docs doc dist build vendor packages scripts config public server client db

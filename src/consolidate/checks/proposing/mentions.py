@@ -21,14 +21,14 @@ COMMAND, DEED, TASK, OPTION, PATH, BRANCH, CODE = "CDTOPBS"
 MAX_COMMANDS = 10
 
 _TOKEN = lazy(
-    r"""`+([^`]+)`+|["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|(\#\ ?type: ?ignore|[^\s,;—`]+|[,;—])"""
+    r"""`+([^`]+)`+|["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|((?:\#|//)\ ?\w+: ?[\w-]+|[^\s,;—`]+|[,;—])"""
 )
 _OPTION = lazy(r"--?[A-Za-z0-9][\w-]*(?:=\S+)?")
 _LOOKS_LIKE_CODE = lazy(
     r"[@#!.]\w.*|#.+|[\w.:]+!?\(.*|\w+(?:\.|::)\w[\w.:]*|\w+!|[a-z]+_\w+|[a-z]{3,}[A-Z]\w+"
 )
 _NOT_CODE = lazy(
-    r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules|macOS|\w+case"
+    r"(?i)e\.g|i\.e|\w+\.js|[\d.v]+|\w+\(s\)|\w+\.(?:com|org|io|dev|net)|[a-z]+!|node_modules|third_party|macOS|\w+case"
 )
 _RUN_VERBS = ("run", "running", "execute", "invoke", "call", "rerun", "re-run", "bare", "plain", "raw")
 _TAKES_A_DOT = ("add", "checkout", "restore", "--")
@@ -51,6 +51,10 @@ _AFTER_A_LIST = (
     "on",
 )
 _SCRIPT_NAME = lazy(r"[a-z][\w-]*(?::[\w:-]+|\.[a-z_.]+)|[a-z]+[A-Z]\w+")
+_NOUN = lazy(r".*(?:s|ly|ing|ion|ment|ance|age)|code|them|sql|wild|prod|dev|ahead|live|away|amok|blind")
+_ALSO_NOUNS = word_set(
+    "test tests check build lint release preview coverage docs all ci e2e fix set get up down run dev"
+)
 _STARTS_CODE = word_set(
     """import export new return throw raise except catch const var def fn func class type enum async await pub static
     public unsafe extern require include select drop delete extends implements goto assert pragma global"""
@@ -63,7 +67,7 @@ _NOT_A_BRANCH = word_set(
 
 class Mentions:
     def __init__(self, lesson: str, habits: Habits) -> None:
-        self.habits = habits
+        self.habits, self.lesson = habits, lesson
         self.values: dict[str, list[str]] = {}
         self.words: dict[str, str] = {}
         """What stood in the place of each mark."""
@@ -165,7 +169,7 @@ class Mentions:
                 found.append(self._mark(COMMAND, [f"{each} run {text}" for each in known.MANAGERS[0]]))
             elif quoted and (chain := self._quoted_commands(text, before)):
                 found.append(" and ".join(self._mark(COMMAND, [each]) for each in chain))
-            elif not quoted and (words := self._bare_command([text, *rest], before)):
+            elif not quoted and (words := self._bare_command([text, *rest], found)):
                 found.append(self._mark(COMMAND, [" ".join(words)]))
                 taken = len(words)
             elif _OPTION.fullmatch(text) and rest and _is_value(rest[0]):
@@ -232,12 +236,16 @@ class Mentions:
         )
         return [each for each in chain if each] if is_command and not text.endswith("/") else []
 
-    def _bare_command(self, words: list[str], before: str) -> list[str]:
+    def _bare_command(self, words: list[str], found: list[str]) -> list[str]:
+        before = found[-1] if found else ""
         first = words[0] if "/" in words[0] else words[0].lower()
         first = known.PRODUCTS.get(first, first)
         name = _program(first)
-        if not (name in known.PROGRAMS or (before in _RUN_VERBS and self._is_own_program(first, words[1:2]))):
-            return []
+        if name not in known.PROGRAMS:
+            if before not in _RUN_VERBS:
+                return []
+            if not self._is_own_program(first, words[1:2]):
+                return _unknown_command(words, is_denied=not {"never", "dont", "not"}.isdisjoint(found[-3:]))
         taken = [first]
         while words[len(taken) :] and self._continues(taken, words[len(taken) :], before):
             taken.append(words[len(taken)])
@@ -308,7 +316,8 @@ class Mentions:
         if name[:2] == "*." or ("." in name and name.rpartition(".")[2].lower() in known.EXTENSIONS):
             return text not in ("process.env", "import.meta.env", "os.env")
         if re.fullmatch(
-            r"\.(?:env.*|git.*|\w+rc|\w+ignore|vscode|idea|venv)|Makefile|Dockerfile|Gemfile|LICENSE", name
+            r"\.(?:env.*|git.*|\w+rc|\w+ignore|vscode|idea|venv)|[A-Z][a-z]+(?<!Lock)(?<!Pro)file|Procfile|LICENSE|CODEOWNERS|id_(?:rsa|ed25519)",
+            name,
         ):
             return True
         if "/" not in text:
@@ -330,6 +339,16 @@ class Mentions:
         ]
 
 
+def _unknown_command(words: list[str], *, is_denied: bool) -> list[str]:
+    """Read what follows "run" as a command if no English phrase would look so. A ban on a wrong guess stops nothing."""
+    name, after = words[0], words[1] if words[1:] else ""
+    if not re.fullmatch(r"[a-z][a-z\d-]+", name) or name in STOP_WORDS | known.VERBS or _NOUN.fullmatch(name):
+        return []
+    if after in known.VERBS - _ALSO_NOUNS:
+        return [name, after]
+    return [name] if is_denied and after in (*_AFTER_A_LIST, "locally", "directly", "here") else []
+
+
 def _program(word: str) -> str:
     return word.removeprefix("./").removeprefix("bin/").removeprefix("vendor/bin/")
 
@@ -339,7 +358,7 @@ def _is_subcommand(word: str) -> bool:
 
 
 def _is_value(word: str) -> bool:
-    return word.isdigit() or word in ("auto", "warnings")
+    return word.isdigit() or word in ("auto", "warnings", "public") or word.startswith("no:")
 
 
 def _is_library(word: str, found: list[str], after: str) -> bool:
