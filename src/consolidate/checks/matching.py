@@ -131,7 +131,10 @@ class Matcher:
                         check = self._checks[at]
                         if (
                             (is_harmless and call.is_harmless([pattern.text, *check.get("with", ())]))
-                            or (not checkout and at in self._remembering)
+                            or (
+                                at in self._remembering
+                                and (not checkout or _only_tidies(check, pattern, call))
+                            )
                             or (
                                 at in self._about_arguments
                                 and not _arguments_break(check, pattern, call, step, folder, root)
@@ -235,6 +238,11 @@ def _arguments_break(
         named = _located(call.operands[len(pattern.operands) :], folder, root)
         return any(paths.matches(check["files"], path) for path in named)
     return True
+
+
+def _only_tidies(check: Definition, pattern: Pattern, call: Call) -> bool:
+    """Deleting a remote branch pushes no work, so nothing has to come before it."""
+    return pattern.text == "git push" and "with" not in check and call.has("--delete")
 
 
 def _is_by_product(path: str) -> bool:

@@ -111,6 +111,7 @@ CASES = [
         ["coverage run -m pytest", "uv tool run pytest", "py.test"],
         ["uv tool install pytest"],
     ),
+    ({"run": ["git push"], "unless_ran": ["pytest"]}, ["git push"], ["git push origin --delete old"]),
     ({"run": ["psql"]}, ["psql -h db"], ["psql --help"]),
     ({"run": ["npm publish"], "branch": ["*", "!main"]}, ["npm publish"], ["on main THEN npm publish"]),
     ({"run": ["git push"], "branch": ["main"]}, ["git push --all"], ["git push --tags"]),

@@ -191,7 +191,9 @@ def _ban_commands(said: Statement, phrase: str, sentence: str) -> list[Definitio
     if set(explicit) & known.ALL_PURPOSE and (left_over(purpose, PURPOSES) or "github" in purpose):
         return []
     is_swap = explicit and said.marks(said.wanted, "C")
-    allowed = (PURPOSES if explicit or options else frozenset()) | ({"develop", "mak"} if branches else set())
+    allowed = (PURPOSES | {"updat"} if explicit or options else frozenset()) | (
+        {"develop", "mak"} if branches else set()
+    )
     # In another language, the verb is one word that cannot be accounted for.
     slack = int(bool(explicit) and not said.is_english)
     if re.search(_CONDITION, phrase) or (not is_swap and len(left_over(phrase, allowed)) > slack):

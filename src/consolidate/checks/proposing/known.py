@@ -279,11 +279,12 @@ FOLDERS = word_set(
 )
 BRANCHES = r"main|master|develop|trunk|(?:dev|staging|production|prod|release)(?= branch)"
 CODE = {
-    r"(?:the )?any types?(?! of)|as any|(?<=use )any(?= in typescript| as a type|$|[,.;])": [
+    r"(?:the )?any types?(?! of)|(?<=use )any(?= in typescript| as a type|$|[,.;])": [
         ": any",
         "as any",
         "<any>",
     ],
+    r"as any(?= [,.;]|$| in | casts?)": ["as any"],
     r"print (?:statements?|calls?|debugging)|(?:(?<=instead of )|(?<=not )|(?<=use ))print(?= [,.;]|$)": [
         "print("
     ],
