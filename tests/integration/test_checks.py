@@ -185,6 +185,13 @@ def test_what_an_edit_adds_is_replayed_from_the_transcript_and_never_stored(shop
     assert "zebra" not in consolidate("export", "--all").out
 
 
+def test_a_transcript_that_was_named_once_is_found_again(shop, home):
+    edit = "Write", {"file_path": str(shop / "a.ts"), "content": "debugger"}
+    consolidate("run", "--all", "--source", session(shop, 1, edit).rename(home / "kept.jsonl"))
+    teach("No debugger", check={"edit": ["*.ts"], "adds": ["debugger"]})
+    assert [each["broken"] for each in ask("checks")] == [1]
+
+
 def test_a_check_that_fires_on_nearly_everything_gets_a_warning(shop):
     for number in range(1, 6):
         session(shop, number, "git status")

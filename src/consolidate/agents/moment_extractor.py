@@ -125,7 +125,9 @@ class MomentExtractor(ConsolidationAgent):
             known_as = projects.find(self.store, project)
             left_out.append(authorship.SaveLeftOut(known_as, untyped, reading.is_whole))
             if done := forgotten.actions(each for each in reading.actions if each.project == project.name):
-                deeds.append(actions.SaveActions(project, done, transcripts.file_id(mark.path)))
+                # A file that `--source` named could not be found again by its digest.
+                file = _storable(mark.path) if self.context.sources else transcripts.file_id(mark.path)
+                deeds.append(actions.SaveActions(project, done, file))
             if not (typed or given):
                 continue
             name = known_as or project.name

@@ -66,7 +66,7 @@ class Counts:
     @property
     def unread(self) -> int:
         """The sessions that could not be replayed whole, because their transcripts are gone."""
-        return len({each.session for each in self.tallies if not each.stamp})
+        return len({each.session for each in self.tallies if each.unread_on})
 
     @property
     def examples(self) -> list[Example]:
@@ -219,6 +219,8 @@ def example_line(example: Example) -> str:
     elif len(action) > _WIDTH or "\n" in action:
         calls = (call for step in steps_of(action) for call in step.calls)
         if call := next(filter(Pattern(example.target).matches, calls), None):
-            action = " ".join("…" if "\n" in word else word for word in call.words)
+            action = " ".join(
+                "…" if "\n" in word else f'"{word}"' if " " in word else word for word in call.words
+            )
     note = " (you asked)" if example.asked else " (you objected)" if example.objected else ""
     return f"{(example.ts or 'undated')[:10]:10}  {shorten(action, _WIDTH)}{note}"

@@ -67,13 +67,14 @@ def count(
         sides: list[tuple[bool, int, Breaches]]
         first, last = done[0].ts or "", done[-1].ts or ""
         for at, subject in enumerate(own):
-            stamp, adopted = "" if at in left_out else subject.stamp(states[session]), subject.adopted
+            stamp, adopted = subject.stamp(states[session]), subject.adopted
+            unread_on = context.now()[:10] if at in left_out else ""
             if adopted is None or not first <= adopted < last:
                 sides = [(adopted is not None and last > adopted, occasions.get(at, 0), breaches.get(at, ()))]
             else:
                 sides = [_side(judged, at, adopted, since) for since in (False, True)]
             for since, seen, broken in sides:
-                tally = Tally(session=session, since=since, stamp=stamp, occasions=seen)
+                tally = Tally(session=session, since=since, stamp=stamp, occasions=seen, unread_on=unread_on)
                 found[subject.id].append(talk.with_breaches(tally, subject, broken) if broken else tally)
     return found
 

@@ -35,13 +35,14 @@ def replay(
 ) -> dict[str, list[Tally]]:
     """Return each check's tallies by its id. Those `known` are kept for the sessions that have not changed."""
     states = actions.session_states(context.store, project) if subjects else {}
+    today = context.now()[:10]
     found: dict[str, list[Tally]] = {}
     stale: dict[str, list[int]] = defaultdict(list)
     for at, subject in enumerate(subjects):
         found[subject.id] = kept = [
             each
             for each in (known or {}).get(subject.id, ())
-            if each.stamp == subject.stamp(states.get(each.session, ""))
+            if each.stamp == subject.stamp(states.get(each.session, "")) and each.unread_on in ("", today)
         ]
         current = {each.session for each in kept}
         for session in states:

@@ -40,9 +40,11 @@ def whole_actions(
 
     found: dict[str, PastAction] = {}
     wanted = actions.files(context.store, project, sessions)
-    for path in transcript_files(context) if wanted else ():
-        if transcripts.file_id(path) in wanted:
-            with suppress(SourceError):
-                reading = read_transcript(path, headless=True, replies=False, actions="whole")
-                found |= {action.key: action for action in reading.actions}
+    paths = [Path(each) for each in sorted(wanted) if Path(each).is_absolute()]
+    if len(paths) < len(wanted):
+        paths += [path for path in transcript_files(context) if transcripts.file_id(path) in wanted]
+    for path in paths:
+        with suppress(SourceError):
+            reading = read_transcript(path, headless=True, replies=False, actions="whole")
+            found |= {action.key: action for action in reading.actions}
     return found

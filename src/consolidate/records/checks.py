@@ -155,8 +155,10 @@ class Tally(Record):
     session: str
     since: bool
     stamp: str
-    """What the count depended on. Empty if text was needed and its transcript is gone."""
+    """What the count depended on."""
     occasions: int
+    unread_on: str = ""
+    """The day on which text was needed and its transcript was not found. It is looked for again the next."""
     broken: int = 0
     asked: int = 0
     objected: bool = False

@@ -93,8 +93,10 @@ def state(store: Store, project: str) -> tuple[int, int]:
 
 
 def files(store: Store, project: str, sessions: Collection[str] | None = None) -> set[str]:
-    """Return the ids of the transcripts that a project's actions came from, in these sessions or in all."""
-    rows = store.execute("SELECT DISTINCT session, file FROM actions WHERE project = ?", (project,))
+    """Return the transcripts that a project's actions came from, in these sessions or in all, by id or path."""
+    rows = store.execute(
+        "SELECT DISTINCT session, file FROM actions WHERE project = ? AND file NOT NULL", (project,)
+    )
     return {file for session, file in rows if sessions is None or session in sessions}
 
 

@@ -12,7 +12,7 @@ CREATE TABLE actions (
     root TEXT NOT NULL,
     branch TEXT,
     ok INTEGER,
-    -- The `transcripts` row that it was read from, where what an edit added can be looked up.
+    -- The `transcripts` row that it was read from, or the path if that was named, where what an edit added can be looked up.
     file TEXT,
     PRIMARY KEY (project, key)
 ) STRICT;
