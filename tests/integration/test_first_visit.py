@@ -64,11 +64,19 @@ def test_a_first_visit_and_the_next(home, monkeypatch):
     answers = [("[q]uit: ", "y"), ("Enforce it?", "y"), ("Commit", "y"), ("Add them", "y")]
     seen = at_terminal(answers=answers)
     assert "3 of your 3 sessions" in seen
-    assert "tokens a session" in seen
+    # What the agent did before the yes is no fault of the new line.
+    assert "tokens a session. The audit finds no fault." in seen
     assert [check["mode"] for check in ask("checks")] == ["block"]
     assert git(shop, "status", "--porcelain") == "?? notes.txt\n"
     assert "consolidate-hook" in (home / ".claude/settings.json").read_text()
     assert "Nothing to ask" in at_terminal(answers=[])
+
+
+def test_a_first_visit_names_the_findings_and_asks_about_one(shop):
+    (shop / "CLAUDE.md").write_text("- Keep the shelf sorted by name.\n- Sweep the yard every day.\n" * 2)
+    seen = at_terminal(answers=[("[q]uit: ", "y")])
+    assert "duplicate at CLAUDE.md:4: Sweep the yard every day." in seen
+    assert [each["text"] for each in ask("audit")["findings"]] == ["Sweep the yard every day."]
 
 
 def test_with_no_history_it_says_where_it_looked():

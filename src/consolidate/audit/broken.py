@@ -42,13 +42,15 @@ def broken_findings(survey: Survey) -> Iterator[Finding]:
         unasked = [each for each in tallies[str(at)] if each.broken > each.asked]
         if line in reported or len(unasked) < _LEAST_SESSIONS:
             continue
-        since = written_since(line)
+        lesson = lesson_at(context, project, line)
+        # Git cannot date a line that is not committed yet, as after a yes a moment ago.
+        since = written_since(line) or (lesson.created_at if lesson and not lesson.origin else "")
         counts = Counts([each for each in unasked if any((e.ts or since) >= since for e in each.examples)])
         if counts.sessions < _LEAST_SESSIONS:
             continue
         reported.add(line)
         why = f"The agent broke it in {counted(counts.sessions, 'session')}. A breach is {wording.breach(definition)}."
-        if lesson := lesson_at(context, project, line):
+        if lesson:
             why += f" `consolidate enforce {lesson.id}` can stop that."
         fixes = [] if lesson else [Fix("Adopt it as a lesson, which can be enforced.", adopts=True)]
         yield Finding("broken", line, why, evidence=list(map(example_line, counts.shown)), fixes=fixes)

@@ -54,7 +54,7 @@ class FindingQuestion(Question):
 
     @property
     def title(self) -> str:
-        return f"{self._finding.kind.capitalize()} at {self._survey.place(self._finding.line)}. {self._finding.why}"
+        return f"{self._finding.kind.capitalize()} at {self._survey.place(self._finding.line)}:"
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -80,10 +80,12 @@ class FindingQuestion(Question):
         finding = self._finding
         lines = [line for line in (finding.line, finding.other) if line]
         yield from (quoted(shorten(redact(line.text), 300)) for line in lines)
+        yield Line(finding.why)
         yield from (Line(each, "hint", "evidence") for each in finding.evidence)
         for number, fix in enumerate(finding.fixes, 1):
             if finding.fixes[1:]:
-                yield Line(f"{number} keeps {self._survey.place(lines[number - 1])}:", role="caption")
+                which, place = ("first", "second")[number - 1], self._survey.place(lines[number - 1])
+                yield Line(f"{number}. The {which} stays, at {place}:", role="caption")
             else:
                 yield Line(fix.summary)
             yield from self._diff(fix)

@@ -36,7 +36,7 @@ def describe(found: Sequence[Conduct]) -> Iterator[Line]:
     """Show checks as they would act, and what they would have done."""
     for each in found:
         yield quoted(wording.sentence(each.check.definition, each.strongest_mode), "added")
-        yield quoted(each.history())
+        yield Line(each.history())
         for example in () if each.is_advice else each.total.shown:
             yield Line(example_line(example), "hint", "evidence")
         if each.is_wide:
@@ -61,7 +61,7 @@ def outcome(
     }[mode]
     lines = [Line(f"Lesson {found.lesson.id} {'would be' if context.dry_run else 'is now'} {said}")]
     if mode in (CheckMode.BLOCK, CheckMode.ONCE):
-        lines.append(Line("This needs the hooks: `consolidate install`.", "hint"))
+        lines.append(Line("It works through the hooks of `consolidate install`.", "hint"))
     verb = "would change" if context.dry_run else "has changed. Commit it to share that with your team"
     return lines + [Line(f"{each.path} {verb}.", "hint") for each in files]
 
@@ -103,7 +103,7 @@ class EnforceQuestion(IssueQuestion):
     def details(self) -> Iterator[Line]:
         yield quoted(self._offer.lesson.text)
         yield from describe(self._offer.conduct)
-        yield Line("Yes stops each breach, and once only the first in a session. Watch only counts.", "hint")
+        yield Line("Yes stops each breach. Once stops the first in a session. Watch only counts.", "hint")
 
     @property
     def choices(self) -> tuple[str, ...]:

@@ -25,7 +25,8 @@ from consolidate.mining.drafting.offer import make_offer
 from consolidate.records.drafts import Occasion
 from consolidate.service import runs, visits
 from consolidate.service.health import status_reply
-from consolidate.text.terminal import counted
+from consolidate.system.redaction import redact
+from consolidate.text.terminal import counted, shorten
 
 
 def visit(invocation: Invocation) -> None:
@@ -94,7 +95,9 @@ def _show_audit(invocation: Invocation, context: Context, project: str) -> None:
             f"\nYour instruction files cost about {tokens:,} tokens a session. {found or 'The audit finds no fault'}."
         )
     for finding in done.findings[:PREVIEWED]:
-        say(f"  {done.survey.place(finding.line)}: {finding.why}")
+        say(
+            f"  {finding.kind} at {done.survey.place(finding.line)}: {shorten(redact(finding.line.text), 70)}"
+        )
     # An answer can change the other findings, so those are left for `review`. A line that the agent breaks
     # matters most: once adopted, it can be enforced.
     broken = replace(done, findings=[each for each in done.findings if each.kind == "broken"])

@@ -24,19 +24,23 @@ from consolidate.text.timestamps import timestamp
 
 class MemoryQuestion(IssueQuestion):
     @property
-    def _subject(self) -> dict[str, Any]:
+    def _about(self) -> dict[str, Any]:
         return self.payload
 
     @cached_property
     def notes(self) -> list[Memory]:
         """Oldest first."""
         found = memories.current(
-            self.context.store, self._subject["project"], self._subject.get("memory_ids", ())
+            self.context.store, self._about["project"], self._about.get("memory_ids", ())
         )
         return [memory for memory in found if memory.live]
 
     def is_moot(self) -> bool:
         return len(self.notes) < 2
+
+    @property
+    def subject(self) -> str:
+        return self.notes[0].content if self.notes else super().subject
 
     def details(self) -> Iterator[Line]:
         ages = ["older, ", "newer, "] if self.kind == CONTRADICTION else [""] * len(self.notes)
@@ -85,15 +89,13 @@ class MergeQuestion(MemoryQuestion):
         return REFERRAL in issue.labels and issue.payload.get("work", {}).get("agent") == names.SEMANTIC_MERGE
 
     @property
-    def _subject(self) -> dict[str, Any]:
+    def _about(self) -> dict[str, Any]:
         return dict(self.payload["work"]["payload"])
 
     def close(self, reason: str) -> None:
         with self.context.store.transaction():
             super().close(reason)
-            self.context.store.apply(
-                upkeep.SettleMerge(self._subject["project"], self.payload["work"]["item"])
-            )
+            self.context.store.apply(upkeep.SettleMerge(self._about["project"], self.payload["work"]["item"]))
 
     def answer(self, answer: Answer) -> AnswerResult:
         if answer.choice == "no":

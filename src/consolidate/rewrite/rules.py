@@ -126,7 +126,7 @@ def describe_reminder(lesson: Lesson, book: Rulebook, *, dry_run: bool) -> list[
     if lesson.id in book.reminders:
         return [
             f"{'Would be' if dry_run else 'Now'} added to the prompts that it concerns: {lesson.text}",
-            f"This needs the hook (`consolidate install`). To stop: consolidate remind {lesson.id} --off",
+            f"It works through the hook of `consolidate install`. To stop: consolidate remind {lesson.id} --off",
         ]
     if book.mode is Mode.APPLY:
         return [

@@ -6,6 +6,8 @@ from consolidate.text.patterns import lazy
 
 # Control characters but tab and newline, the overrides that reorder text, and lone surrogates.
 _UNSAFE = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# An indent, with a short column such as a date after it. Further lines start below what follows.
+_LEAD = lazy(r"^(?: +(?:\S{1,10}  +)?)?")
 _SENTENCE_END = lazy(r"(?<=[.?!]) (?=[A-Z`])")
 # A command in backticks is one word, so that it can be copied.
 _WORD = lazy(r"(?:`[^`]*`|[^ ])+(?: (?= ))*")
@@ -27,12 +29,13 @@ def wrap(text: str, width: int) -> str:
 
 
 def _wrap_line(line: str, width: int) -> str:
-    indent = " " * (len(line) - len(line.lstrip(" ")))
+    lead = _LEAD.findall(line)[0]
+    indent = " " * len(lead)
     room = max(width - len(indent), 1)
     pieces: list[str] = []
-    for sentence in _SENTENCE_END.split(line.lstrip(" ")):
+    for sentence in _SENTENCE_END.split(line.removeprefix(lead)):
         pieces += [sentence] if len(sentence) <= room else _WORD.findall(sentence)
-    return indent + fill(pieces, room).replace("\n", f"\n{indent}")
+    return lead + fill(pieces, room).replace("\n", f"\n{indent}")
 
 
 def fill(pieces: Iterable[str], width: int) -> str:

@@ -7,7 +7,7 @@ import typer
 from consolidate.checks import editing
 from consolidate.checks.questions import describe
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.printing.output import echo, print_json
+from consolidate.cli.printing import output
 from consolidate.cli.printing.reports import exit_on_failure, print_reports
 from consolidate.core.context import Context
 from consolidate.core.results import Reply
@@ -29,7 +29,7 @@ _TRIED = ("uv add requests", "sudo pip3 install requests")
 @commands.command("demo")
 def demo(invocation: Invocation) -> None:
     """See the whole loop on invented transcripts, in a scratch folder."""
-    say: _Say = (lambda *_, **__: None) if invocation.json else echo
+    say: _Say = (lambda *_, **__: None) if invocation.json else output.say
     with demo_workspace() as context:
         _run(invocation, context)
         turns, sessions, *_ = totals(context)
@@ -51,7 +51,7 @@ def demo(invocation: Invocation) -> None:
         [lesson] = [each.lesson for each in written if "pip" in each.lesson.text]
         held = _hold_to(invocation, context, lesson, say)
     if invocation.json:
-        print_json({"candidates": list(map(candidate_reply, found)), "agents_md": content} | held)
+        output.print_json({"candidates": list(map(candidate_reply, found)), "agents_md": content} | held)
     say("\nThe scratch folder is gone again. For your own transcripts, type: consolidate", bold=True)
 
 
@@ -59,16 +59,16 @@ def _hold_to(invocation: Invocation, context: Context, lesson: Lesson, say: _Say
     later = let_the_agent_work(context)
     _run(invocation, context)
     say(
-        f"\n3. Broken. The agent works for {counted(later, 'more session')}, and does not always obey.",
+        f"\n3. Broken. The agent works for {counted(later, 'more session')}, and does not always obey:\n",
         bold=True,
     )
     offer = editing.offer(context, lesson, model="")
-    say(
-        "\n4. Replayed. `consolidate enforce` proposes a check, and shows what it would have stopped:\n",
-        bold=True,
-    )
-    for line in describe(offer.conduct):
-        say(f" {line.indented}", dim=line.style == "hint")
+    lines = list(describe(offer.conduct))
+    for line in (each for each in lines if each.role == "evidence"):
+        say(f"   {line.text}", dim=True)
+    say("\n4. Replayed. `consolidate enforce` proposes a check, and tries it on those sessions:\n", bold=True)
+    for line in (each for each in lines if each.role != "evidence"):
+        say(f"   {line.text}")
     editing.set_mode(context, offer, CheckMode.BLOCK)
     say("\n5. Stopped. After a yes, the hook answers the agent's next commands:", bold=True)
     stops = {command: attempt(context, command) for command in _TRIED}

@@ -9,7 +9,7 @@ const KINDS = {
   breach: "The agent broke it",
   stopped: "The agent was stopped",
   complaint: "You corrected the agent",
-  request: "You asked for it",
+  request: "You said it",
 };
 
 const dot = (kind, attributes, ...title) => svg("circle", { class: kind, r: 4, ...attributes }, title);

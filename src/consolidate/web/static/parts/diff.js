@@ -7,7 +7,8 @@ const TAGS = { "+": "ins", "-": "del" };
 
 function line(text, index) {
   if (text.startsWith("@@ ")) return index > 0 && html("span", {}, "⋯");
-  return !text.startsWith("\\") && html(TAGS[text[0]] ?? "span", {}, text);
+  const sign = html("span", { class: "sign" }, text.charAt(0));
+  return !text.startsWith("\\") && html(TAGS[text[0]] ?? "span", {}, sign, text.slice(1));
 }
 
 export function diff(text, project) {

@@ -9,12 +9,15 @@ const SHOWN = 5;
 
 export const quote = (about, ...text) => html("blockquote", {}, soft(about), html("div", { class: "text" }, text));
 
+// Its own line breaks would let it take more room than the quote.
+const around = (text) => html("span", { class: "around" }, text);
+
 const inContext = (entry) =>
   quote(
     [day(entry.ts), entry.agent_said && ` · after the agent said: ${head(entry.agent_said, AGENT_WORDS)}`],
-    tail(entry.before, AROUND),
+    around(tail(entry.before, AROUND)),
     html("mark", {}, entry.quote),
-    head(entry.after, AROUND),
+    around(head(entry.after, AROUND)),
   );
 
 export function latestQuotes({ id, evidence }) {

@@ -2,7 +2,7 @@
 import { go, note } from "../address.js";
 import { html } from "../dom.js";
 import { holdAnswers } from "../saving.js";
-import { button } from "./basics.js";
+import { button, prose } from "./basics.js";
 
 let last = {};
 let movedTo;
@@ -16,7 +16,7 @@ function select(id) {
 
 function row(item, isCurrent) {
   const attributes = { id: `item-${item.id}`, "aria-current": isCurrent && "true" };
-  const label = [html("span", { class: "title" }, item.title), html("span", { class: "soft" }, item.note)];
+  const label = [html("span", { class: "title" }, prose(item.title)), html("span", { class: "soft" }, item.note)];
   return html(
     "li",
     {},

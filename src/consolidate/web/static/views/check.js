@@ -10,9 +10,10 @@ const MODES = [
   { value: "once", label: "Stop it once a session", key: "o" },
   { value: "block", label: "Block", key: "b" },
 ];
+const ADVICE_MODES = [MODES[0], { ...MODES[1], label: "Remind once a session" }];
 const SHOWN = 3;
 
-export const breachLines = (shown) => lines(shown.map((text) => ({ text: `  ${text}`, style: "hint" })));
+export const breachLines = (shown) => lines(shown.map((text) => ({ text, style: "hint", role: "evidence" })));
 
 function replay({ switched_on, replay: history, shown, advice, wide }, proposed) {
   return [
@@ -49,7 +50,7 @@ export function checkPanel({ id, project, text }, { checks, proposed }) {
     html(
       "div",
       { class: "labelled" },
-      segments("At a breach", isAdvice ? MODES.slice(0, 2) : MODES, mode, choose),
+      segments("At a breach", isAdvice ? ADVICE_MODES : MODES, mode, choose),
       !proposed && button("Remove the check", () => choose(null), { class: "quiet" }),
     ),
   ];

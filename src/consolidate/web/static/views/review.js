@@ -12,6 +12,8 @@ import { failureNote } from "./queue.js";
 
 const KINDS = {
   conflict: "two opposite rules",
+  contradiction: "two notes that disagree",
+  merge: "two notes that agree",
   passage: "a recurring passage",
   enforce: "a check",
   finding: "from the audit",
