@@ -29,7 +29,7 @@ def wrap(text: str, width: int) -> str:
 
 
 def _wrap_line(line: str, width: int) -> str:
-    lead = _LEAD.findall(line)[0]
+    lead: str = _LEAD.findall(line)[0]
     indent = " " * len(lead)
     room = max(width - len(indent), 1)
     pieces: list[str] = []
