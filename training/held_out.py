@@ -70,7 +70,7 @@ def row(name: str, trials: Sequence[Trial]) -> str:
         (tally.hits_in_top, tally.top_slots),
         (tally.found, tally.findable),
         (sum(verdict == "duplicate" for _, verdict in judged), len(judged)),
-        (asked.count("hit") + asked.count("duplicate"), len(asked)),
+        (asked.count("hit"), len(asked)),
     )
     return " | ".join(["| " + name, *(f"{part}/{whole}" for part, whole in shares)]) + " |"
 

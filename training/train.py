@@ -27,6 +27,7 @@ from consolidate.text.headline import headline_of
 SCORER_C, RANKER_C = 1.0, 0.02
 SAMPLES, SAMPLE_SHARE = 4, 0.6
 USUAL_GROUPS = 150
+HIT_SHARE = 0.75
 
 embed = StaticEmbedder().embed
 
@@ -78,7 +79,7 @@ def fit_scorers(projects: Sequence[Project]) -> dict[str | None, np.ndarray]:
 
 
 def rated_groups(project: Project, scorer: np.ndarray) -> Iterator[RatedGroup]:
-    """Yield each group that linkage proposes. Its target is the mean of whether it hits and how pure it is."""
+    """Yield each group that linkage proposes. Its target is mostly whether it hits, and partly how pure it is."""
     labelled, miner = project.labelled, Miner(Weights(scorer, defaultdict(float)))
     moments = find_moments(labelled.turns, miner)
     vectors = embed([miner.readable(moment.headline) for moment in moments])
@@ -95,7 +96,12 @@ def rated_groups(project: Project, scorer: np.ndarray) -> Iterator[RatedGroup]:
             hit = judge([cited], sample.rules)[0].verdict == "hit"
             purity = max((len(cited & evidence) / len(cited) for evidence in rules), default=0)
             # A large project has many groups, but is still one person's way of talking.
-            yield RatedGroup(project.family, signals, (hit + purity) / 2, (USUAL_GROUPS / len(groups)) ** 0.5)
+            yield RatedGroup(
+                project.family,
+                signals,
+                HIT_SHARE * hit + (1 - HIT_SHARE) * purity,
+                (USUAL_GROUPS / len(groups)) ** 0.5,
+            )
 
 
 def fit_ranker(groups: Sequence[RatedGroup]) -> dict[str, float]:

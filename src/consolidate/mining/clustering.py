@@ -1,6 +1,7 @@
 """Grouping the moments that state the same rule."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Literal
 
@@ -17,6 +18,7 @@ from consolidate.mining.similarity import (
     OPPOSED,
     Matrix,
     centre_of,
+    nearness_to_sessions,
     separate_opposites,
     similarities,
     unit_rows,
@@ -81,13 +83,17 @@ def blocks_of(
     trace = [
         f"{assist}: {line}" for assist, line in _MEASURES.items() if miner.uses(assist) and not threshold
     ]
+    topics = nearness_to_sessions(wordings, unit) if centre is None else None
     for rows in blocks(unit):
         some = [texts[row] for row in rows]
         pairs = unit[rows] @ unit[rows].T if threshold else similarities(some, unit[rows], miner)
         np.fill_diagonal(pairs, 1)
         if miner.uses("opposites"):
             separate_opposites(some, pairs)
-        yield Block(Wordings([wordings[row] for row in rows], pairs, miner), levels, trace)
+        own = Wordings(
+            [wordings[row] for row in rows], pairs, miner, None if topics is None else topics[rows]
+        )
+        yield Block(own, levels, trace)
 
 
 def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
@@ -105,11 +111,11 @@ def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
             yield from _held_back(members, doubt)
         elif count_sessions(members) < RECURRING_SESSIONS:
             yield _cluster(block, group, ())
-        elif (leader := leaders.twin_of(group)) is None:
-            leaders.add(group)
+        elif (found := leaders.resemblance(group)).twin is None:
+            leaders.add(replace(group, echo=found.echo))
             twins.append([])
         elif is_likely(wordings, group):
-            twins[leader] += group.rows
+            twins[found.twin] += group.rows
         else:
             yield from _held_back(members, "twins")
     for group, rows in zip(leaders.groups, twins, strict=True):
@@ -129,12 +135,14 @@ def _cluster(block: Block, group: Group, twins: Sequence[int]) -> Cluster:
         trace.append(f"opposites: kept apart from {counted(opposites, 'wording')}")
     if twins:
         trace.append(f"twins: a yes or no also answers {counted(len(twins), 'other wording')}")
+    if group.echo:
+        trace.append("twins: resembles a better group, which halves its chance")
     by_weight = sorted(effects(group.signals, wordings.miner).items(), key=lambda item: -abs(item[1]))
     trace += [f"{name}: {group.signals[name]:.2f} adds {effect:+.2f}" for name, effect in by_weight]
     return Cluster(
         headline=_headline(wordings, group.rows),
         moment_ids=tuple(m.id for m in sorted(wordings.members(group.rows), key=lambda m: m.order)),
-        rank=round(group.chance, 4),
+        rank=round(group.chance / 2 if group.echo else group.chance, 4),
         trace=tuple(trace),
         likely=is_likely(wordings, group),
         twin_ids=tuple(moment.id for moment in wordings.members(twins)),

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from consolidate.mining.linkage import RESTATES, Group
-from consolidate.mining.ranking import ROUTINE, Wordings, shared_stems
+from consolidate.mining.ranking import ROUTINE, Wordings
 from consolidate.records.moments import Moment
 from consolidate.text.stems import GENERIC, content_stems, is_content, subject_stems, words
 
@@ -15,11 +16,14 @@ _SURE, _PROBABLE, _LIKELY, _POSSIBLE = 0.7, 0.6, 0.3, 0.26
 _FAINT = 0.15
 _CLOSE, _SAME_WORDS = 0.45, 0.5
 _ROUTINE_CHANCE = 0.5
-_TWINS, _RELATED, _SAME_TURNS, _KEYED = 0.28, 0.18, 0.3, 0.2
+_TWINS, _RELATED, _ECHO, _PLAIN_ECHO = 0.28, 0.18, 0.2, 0.35
+_SAME_TURNS, _KEY_WORD, _KEYED = 0.5, 0.05, 0.2
 
 
 def is_likely(wordings: Wordings, group: Group) -> bool:
-    return bool(group.signals) and (group.chance >= LIKELY_CHANCE or _is_plain(wordings, group))
+    if group.echo or not group.signals:
+        return False
+    return group.chance >= LIKELY_CHANCE or _is_plain(wordings, group)
 
 
 def doubt_about(wordings: Wordings, group: Group) -> str | None:
@@ -39,6 +43,13 @@ def doubt_about(wordings: Wordings, group: Group) -> str | None:
     return next((assist for assist, holds in doubts.items() if holds and wordings.miner.uses(assist)), None)
 
 
+class Resemblance(NamedTuple):
+    twin: int | None = None
+    """The place of the first leader that says the same."""
+    echo: bool = False
+    """It may say what a leader says, but that is too unsure to drop it."""
+
+
 class Leaders:
     """The groups that are kept so far, best first, for finding the one that a further group would ask again."""
 
@@ -49,38 +60,38 @@ class Leaders:
 
     def add(self, group: Group) -> None:
         self.groups.append(group)
-        turns = {moment.turn_key for moment in self._wordings.members(group.rows)}
-        self._traits.append((self._shared(group), turns))
+        self._traits.append((self._wordings.shared(group.rows), self._turns(group)))
 
-    def twin_of(self, group: Group) -> int | None:
-        """Return the place of its first twin. The less likely the group is, the less that takes."""
-        wordings, members = self._wordings, self._wordings.members(group.rows)
-        if not wordings.miner.uses("twins") or any(map(_faces_only_the_gate, members)):
-            return None
-        around, ours, plain = (
-            wordings.around(group.rows).tolist(),
-            self._shared(group),
-            _is_plain(wordings, group),
-        )
-        for place, (leader, (theirs, turns)) in enumerate(zip(self.groups, self._traits, strict=True)):
+    def resemblance(self, group: Group) -> Resemblance:
+        """Compare it with each leader. The less likely the group is, the less it takes to be a twin."""
+        wordings = self._wordings
+        if not wordings.miner.uses("twins") or any(map(_faces_only_the_gate, wordings.members(group.rows))):
+            return Resemblance()
+        around, ours = wordings.around(group.rows).tolist(), wordings.shared(group.rows)
+        plain, turns, echo = _is_plain(wordings, group), self._turns(group), False
+        for place, (leader, (theirs, their_turns)) in enumerate(zip(self.groups, self._traits, strict=True)):
             if (nearness := fmean([around[row] for row in leader.rows])) < 0:
                 continue
             keys = ours & theirs - ROUTINE - GENERIC
+            likeness = nearness + _KEY_WORD * bool(keys) + _SAME_TURNS * len(turns & their_turns) / len(turns)
             if plain:
                 # Two words that outlast every rewording are the rule. In one fixed sentence they may be its topic.
                 reworded = len(group.rows) > 2 or ours <= theirs or theirs <= ours
                 alike = bool(keys) and nearness >= (_RELATED if reworded and len(keys) > 1 else RESTATES)
+                # People state several plain rules in one breath, so the same turns tell nothing here.
+                echo |= nearness >= _PLAIN_ECHO
             elif group.chance >= LIKELY_CHANCE:
                 alike = nearness + _KEYED * bool(keys) >= _TWINS
+                echo |= likeness >= _TWINS
             else:
-                beside = fmean([moment.turn_key in turns for moment in members])
-                alike = nearness + _KEYED * bool(keys) + _SAME_TURNS * beside >= _RELATED
+                alike = likeness >= _TWINS
+                echo |= likeness >= _ECHO
             if alike:
-                return place
-        return None
+                return Resemblance(twin=place)
+        return Resemblance(echo=echo)
 
-    def _shared(self, group: Group) -> frozenset[str]:
-        return shared_stems([self._wordings.texts[row] for row in group.rows])
+    def _turns(self, group: Group) -> set[str | None]:
+        return {moment.turn_key for moment in self._wordings.members(group.rows)}
 
 
 def _is_plain(wordings: Wordings, group: Group) -> bool:

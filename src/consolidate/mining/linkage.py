@@ -30,6 +30,8 @@ class Group:
     signals: dict[str, float]
     chance: float = 0.0
     trace: list[str] = field(default_factory=list)
+    echo: bool = False
+    """It may say what a better group says."""
 
 
 @dataclass
@@ -39,26 +41,29 @@ class Block:
     trace: Sequence[str] = ()
     """A line for each assist that shaped all the similarities."""
 
-    def describe(self, rows: Sequence[int]) -> Group:
-        found = self.wordings.signals(rows)
-        return Group(list(rows), found, chance(found, self.wordings.miner))
+    def describe(self, groups: Sequence[list[int]]) -> list[Group]:
+        return [
+            Group(rows, found, chance(found, self.wordings.miner))
+            for rows, found in zip(groups, self.wordings.signals(groups), strict=True)
+        ]
 
     def cut(self, level: float) -> list[list[int]]:
         return dendrogram.cut(self._tree, len(self.wordings.texts), 1 - level + 1e-6)
 
-    def proposals(self) -> Iterator[Group]:
-        """Yield each group of enough sessions that some level gives."""
+    def proposals(self) -> list[Group]:
+        """Return each group of enough sessions that some level gives."""
         highest = {tuple(rows): level for level in sorted(self.levels) for rows in self.cut(level)}
-        for rows, level in highest.items():
-            if len(members := self.wordings.members(rows)) < RECURRING_SESSIONS:
-                continue
-            # No doubt can hold back a moment log's moments later, so they get no benefit of the doubt here.
-            loose = level < min(THRESHOLD, max(self.levels)) and any(m.turn_key is None for m in members)
-            if count_sessions(members) >= RECURRING_SESSIONS and not loose:
-                group = self.describe(list(rows))
-                if len(self.levels) > 1:
-                    group.trace.append(f"levels: holds together at {level:.2f}")
-                yield group
+        groups = self.describe([list(rows) for rows, level in highest.items() if self._recurs(rows, level)])
+        for group in groups if len(self.levels) > 1 else ():
+            group.trace.append(f"levels: holds together at {highest[tuple(group.rows)]:.2f}")
+        return groups
+
+    def _recurs(self, rows: Sequence[int], level: float) -> bool:
+        if len(members := self.wordings.members(rows)) < RECURRING_SESSIONS:
+            return False
+        # No doubt can hold back a moment log's moments later, so they get no benefit of the doubt here.
+        loose = level < min(THRESHOLD, max(self.levels)) and any(m.turn_key is None for m in members)
+        return count_sessions(members) >= RECURRING_SESSIONS and not loose
 
     @cached_property
     def _tree(self) -> list[dendrogram.Merge]:
@@ -75,13 +80,14 @@ def choose_groups(block: Block, level: float) -> list[Group]:
             chosen.append(group)
     if block.wordings.miner.uses("strays"):
         taken |= _gather_strays(block, chosen, taken)
+    several = []
     for rows in block.cut(level):
         left = [row for row in rows if row not in taken]
         if len(block.wordings.members(left)) == 1:
             chosen.append(Group(left, {}))
         elif left:
-            chosen.append(block.describe(left))
-    return chosen
+            several.append(left)
+    return chosen + block.describe(several)
 
 
 def _around_requests(block: Block, level: float) -> Iterator[Group]:
@@ -97,7 +103,7 @@ def _around_requests(block: Block, level: float) -> Iterator[Group]:
                 if other == row or same_subject(wordings.texts[row], wordings.texts[other])
             ]
             free[rows] = False
-            group = block.describe(rows)
+            [group] = block.describe([rows])
             group.chance = max(group.chance, _REQUESTED)
             group.trace.append("outright: you asked to have it remembered")
             yield group

@@ -52,10 +52,13 @@ _AFTERWARDS = lazy(
 _ENDS_FROM_NOW = lazy(r".{0,120}\bfrom now on$", re.IGNORECASE)
 _REFERS_BACK = lazy(r"(?:it|that|this|these|those|they)\b(?! repo| project| codebase)", re.IGNORECASE)
 _NAMED_FILE = lazy(rf"[^:：]{{0,30}}?{_FILE}[^:：]{{0,20}}[:：]\s*", re.IGNORECASE)
-_MAY_ASK = lazy(
-    rf"\.md|rule|memory|down|remember|instructions|{_FROM_NOW}|{_FUTURE}|recuerda|lembre|merke|retiens|[^\x00-\u03ff]",
-    re.IGNORECASE,
+# Every request in a Latin script holds one of these. Looking for each is many times faster than one pattern.
+_CUES = (
+    *(".md", "rule", "memory", "down", "remember", "instructions", "now on", "here on", "forward"),
+    *("henceforth", "future", "next time", "ahora", "agora", "recuerda", "lembre", "ab jetzt", "ab sofort"),
+    *("nun an", "zukunft", "merke", "désormais", "dorénavant", "maintenant", "retiens"),
 )
+_OTHER_SCRIPT = lazy(r"[^\x00-\u03ff]")
 _LONGEST = 400
 _MOST_ITEMS = 10
 
@@ -70,12 +73,12 @@ class Request(NamedTuple):
 
 
 def requests_in(text: str) -> Iterator[Request]:
-    if not _MAY_ASK.search(text):
+    if not _may_ask(text):
         return
     sentences = [span for span in split_clauses(text, joints=False) if span[1] - span[0] <= _LONGEST]
     for index, (start, end) in enumerate(sentences):
         typed = text[start:end]
-        if not _MAY_ASK.search(typed):
+        if not _may_ask(typed):
             continue
         said = _without_opener(typed)
         if lead := _CERTAIN.match(said) or _foreign_lead(said):
@@ -97,6 +100,12 @@ def requests_in(text: str) -> Iterator[Request]:
             yield Request(start, end, _rule(lead.string[lead.end() :]), certain=False)
         elif _ENDS_FROM_NOW.match(said):
             yield Request(start, end, _rule(said), certain=False)
+
+
+def _may_ask(text: str) -> bool:
+    return any(map(text.lower().__contains__, _CUES)) or (
+        not text.isascii() and bool(_OTHER_SCRIPT.search(text))
+    )
 
 
 def _without_opener(sentence: str) -> str:

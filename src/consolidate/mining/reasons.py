@@ -21,6 +21,9 @@ _MEANINGS = {
     "afterthought": ("you add it at the end of other requests", None),
     "fragments": (None, "the quotes lean on their context"),
     "terse": (None, "the quotes are very short"),
+    "names": (None, "the quotes name particular files or symbols"),
+    "topic": ("it has little to do with each session's task", "it is what those sessions were about"),
+    "crowd": (None, "among so many remarks, a few are alike by chance"),
     "own-word": ("its key word comes up in little else", "its words are common in this project"),
     "neighbours": ("you say other rules like it", "what you say like it is mostly no rule"),
 }
@@ -38,6 +41,8 @@ def reasons(candidate: Candidate, min_sessions: int) -> Iterator[str]:
         yield from _signals(candidate)
     if not candidate.asked:
         yield 'It is too unlikely to be asked, so it waits behind "more guesses".'
+    if any(line.startswith("twins: resembles") for line in candidate.trace):
+        yield "It may repeat a better candidate, so it comes later."
     if standing.written:
         yield f"It is already written in {standing.written.path} and you still say it, so it is asked first."
     if standing.contradicts:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from consolidate.mining.miner import Miner
 from consolidate.mining.scorer import FEATURES, Indices, distinct, spelling
+from consolidate.records.moments import Moment
 from consolidate.text.polarity import opposed
 from consolidate.text.stems import words
 
@@ -17,6 +18,7 @@ OPPOSED = -1e7
 """So low that no average over a block can make up for it, which keeps opposites in separate clusters."""
 
 _PRIOR_WORDINGS = 50
+_PRIOR_LENGTH = 0.5
 MOST_GAIN, _MOST_LOSS = 0.15, 0.4
 _RARE = 16
 _MAY_OPPOSE = 0.3
@@ -31,6 +33,21 @@ def unit_rows(vectors: Matrix) -> Matrix:
 def centre_of(unit: Matrix) -> Matrix:
     """Return what a project's wordings share. It shrinks in a small project, where that may be the rule itself."""
     return np.asarray(unit.sum(axis=0) / (len(unit) + _PRIOR_WORDINGS), dtype=np.float32)
+
+
+def nearness_to_sessions(wordings: Sequence[Sequence[Moment]], unit: Matrix) -> Matrix:
+    """Return how near each wording is to the rest of its sessions. A task is their topic, and a rule is an aside."""
+    sessions: dict[str, list[int]] = {}
+    for row, same in enumerate(wordings):
+        for session in dict.fromkeys(moment.session for moment in same):
+            sessions.setdefault(session, []).append(row)
+    total, times = np.zeros((2, len(unit)), dtype=np.float32)
+    for rows in sessions.values():
+        own = unit[rows]
+        rest = own.sum(axis=0) - own
+        total[rows] += np.einsum("ij,ij->i", own, rest) / (np.linalg.norm(rest, axis=1) + _PRIOR_LENGTH)
+        times[rows] += 1
+    return np.asarray(total / times)
 
 
 def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:

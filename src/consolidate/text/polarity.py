@@ -25,6 +25,7 @@ _REWRITES = {
     # An exception or a reason is no part of the rule.
     r"\b(?:unless|until|except|because|since)\b.*": "",
 }
+_COMPILED_REWRITES = [(lazy(pattern), replacement) for pattern, replacement in _REWRITES.items()]
 _REMOVES = lazy(r"\b(?:remov|delet|strip|clean|prun|get rid)", re.IGNORECASE)
 _REMOVAL = lazy(r"^((?:\S+ |do not )?)(?:remove|delete|strip)\b(?!.* without)")
 _READER = Reader(refusals="drop stop quit")
@@ -50,8 +51,8 @@ def _polarity(text: str, *, removal_bans: bool) -> _Polarity:
     """Sort a clause's content words into what it asks for and what it rules out."""
     english, unknown = gloss(text)
     plain = name_tools(f"{english} {unknown}".lower()[:600].strip(" .!"))
-    for pattern, replacement in _REWRITES.items():
-        plain = re.sub(pattern, replacement, plain)
+    for pattern, replacement in _COMPILED_REWRITES:
+        plain = pattern.sub(replacement, plain)
     if removal_bans:
         plain = _REMOVAL.sub(r"\1skip", plain)
     wanted, refused = _READER.sides(plain, lambda word: stem(word) if is_content(word) else "")
@@ -64,13 +65,18 @@ def _polarity(text: str, *, removal_bans: bool) -> _Polarity:
 def opposed(one: str, other: str) -> bool:
     """Tell whether two clauses are about the same thing and cannot both be followed."""
     # "Remove X" rules X out, but beside another wording of removing it is simply what both speak of.
-    removal_bans = not (_REMOVES.search(one) and _REMOVES.search(other))
+    removal_bans = not (_removes(one) and _removes(other))
     a, b = _polarity(one, removal_bans=removal_bans), _polarity(other, removal_bans=removal_bans)
     return (
         (not a.banned.isdisjoint(b.wanted) and _forbids(a, b))
         or (not b.banned.isdisjoint(a.wanted) and _forbids(b, a))
         or (bool(a.options and b.options) and _chooses_otherwise(a, b))
     )
+
+
+@lru_cache(maxsize=20_000)
+def _removes(text: str) -> bool:
+    return bool(_REMOVES.search(text))
 
 
 def _forbids(a: _Polarity, b: _Polarity) -> bool:

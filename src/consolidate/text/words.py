@@ -1,6 +1,7 @@
 """Words and their stems. Compiled rules hold these stems, so a change here changes a stored format."""
 
 import re
+from functools import lru_cache
 
 from consolidate.text.patterns import lazy
 from consolidate.text.vocabulary import STOP_WORDS
@@ -36,6 +37,7 @@ def words(text: str) -> list[tuple[str, int]]:
     return found
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Cut a lower-case word so that its forms agree: commit, commits, committed."""
     if not word.isascii():

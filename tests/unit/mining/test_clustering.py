@@ -40,7 +40,7 @@ def logged(*headlines):
     ]
 
 
-SIGNALS = Wordings([logged("use uv")], np.ones((1, 1), dtype="f"), Miner()).signals([0])
+SIGNALS = Wordings([logged("use uv")], np.ones((1, 1), dtype="f"), Miner(), np.zeros(1)).signals([[0]])[0]
 
 
 def groups(moments, vectors, **options):
@@ -195,7 +195,7 @@ def test_a_stray_joins_a_near_group_but_not_its_opposite(far_pair, joined):
 def test_each_signal_pulls_the_way_that_its_note_says_and_can_be_switched_off(assist):
     found = SIGNALS
     change = effects(found | {assist: found[assist] + 1}, Miner())[assist] - effects(found, Miner())[assist]
-    assert (change > 0) == (assist not in ("routine", "fragments", "terse"))
+    assert (change > 0) == (assist not in ("routine", "fragments", "terse", "names", "topic", "crowd"))
     assert set(effects(found, Miner(off=frozenset({assist})))) == set(found) - {assist}
 
 
