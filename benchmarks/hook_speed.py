@@ -138,8 +138,19 @@ def compare(title, store, projects, sessions):
         "prompt, with checks": (hook, prompt, checks, ""),
         "unrelated command": (hook, call("Bash", command="git status --short && ls src | head"), checks, ""),
         "unrelated edit": (hook, call("Write", file_path="src/a.py", content=sentence(500)), checks, ""),
-        "parsed command": (hook, call("Bash", command="cd src && git push origin main | tail"), checks, ""),
-        "stopped command": (hook, call("Bash", command="cd src && git push -f"), checks, "deny"),
+        "plain command, matched": (
+            hook,
+            call("Bash", command="cd src && git push origin | tail"),
+            checks,
+            "",
+        ),
+        "parsed command": (
+            hook,
+            call("Bash", command='(cd src; git push "$(git remote)") || true'),
+            checks,
+            "",
+        ),
+        "stopped command": (hook, call("Bash", command="(cd src && git push -f)"), checks, "deny"),
         "session end": (hook, end, shadow, ""),
     }
     times = {name: [] for name in cases}

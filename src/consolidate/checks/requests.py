@@ -32,7 +32,8 @@ _JOINT = r"\s*(,|\s[-–—]+\s|:\s|\b(?:and|or|but|so|then)\s|&+\s)"
 _LEAD_IN = r"""(?x)(?:(?:please|pls|plz|ok|okay|yes|yeah|yep|sure|now|just|also|simply|next|finally|first|instead|fine
     |go\ ahead|go\ on|let'?s|lets|feel\ free\ to|(?:can|could|would|will)\ (?:you|u|we)|this\ (?:time|once)
     |(?:you|u)\ (?:can|may|should|need\ to|have\ to)|(?:you're|you\ are)\ (?:allowed|free)\ to|i\ approve
-    |i(?:'d|\ would)?\ (?:want|need|like)\ you\ to|it'?s\ (?:ok|okay|fine)\ to
+    |i(?:'d|\ would)?\ (?:want|need|like)\ you\ to|it'?s\ (?:ok|okay|fine)\ to|(?:it'?s\ )?time\ to
+    |i(?:'m\ (?:asking|telling)|\ (?:allow|authori[sz]e))\ you\ to|you\ have\ (?:my\ )?permission\ to
     |go|directly|manually|\d+[.)]|[-*])(?:\s+|$))*"""
 _HOLDS_BACK = r"""(?x)(?:do\ not|don'?t|never|stop|avoid|no\ need|not|i'?ll|i\ will|i\ can|i'm\ going|let\ me|we'?ll
     |always|from\ now\ on|in\ (?:the\ )?future|next\ time|remember|whenever|every\ time|before|wait)\b"""
@@ -40,7 +41,8 @@ _HOLDS_BACK = r"""(?x)(?:do\ not|don'?t|never|stop|avoid|no\ need|not|i'?ll|i\ w
 _STATES = r"""(?x)(?:i|we|you|it|he|she|they|this|that|the|why|how|what|when|where|which|who|did|does|do\ (?:i|we|you)
     |is|are|was|should|shall|tell|explain|show|describe|document|ask)\b"""
 _NOT_A_VERB = (
-    r"(?:messages?|hash|history|conflicts?|notifications?|back|queue|notes?|is|was|has|failed|fails|did)\b"
+    r"(?:messages?|hash|history|conflicts?|notifications?|back|queue|notes?|did"
+    r"|(?:\w+ )?(?:is|was|has|failed|fails))\b"
 )
 _NOT_NOW = (
     r"\b(?:later|tomorrow|only (?:when|after|if|once)|(?:when|after|once|if) i|yourself never|myself)\b"
@@ -55,6 +57,12 @@ _NOT_WITH = r"\b(?:not|don'?t|never|without|no) (?:\w+ ){0,2}-"
 _PULL_REQUEST = (
     r"(?:create|open|make|raise|submit|put up) (?:\S+ ){0,4}?(?:pr|pull request)\b|pr (?:it|this)\b"
 )
+_ALSO_PROSE = ("merge", "apply", "reset", "clean", "restore")
+_OF_THE_WORK = (
+    r"(?: (?:it|this|that|them))?(?:$| (?:now|please|to|into|when|once|if|with|anyway|for)\b| -)"
+    r"|.*(?:#?\d|/|\b(?:prs?|pull request|branch|main|master|head|plan|changes|manifests?|terraform|stack)\b)"
+)
+"""What follows one of those verbs when it names a command: "merge it", and not "merge these two functions"."""
 _WAIVABLE = ("unless_ran", "unless_changed", "unless_read")
 _FILLERS = "read reading to for the a an any run add update do bun npm pnpm yarn make cargo"
 _DEEDS = ("publish", "deploy", "release", "apply", "destroy", "migrate")
@@ -186,7 +194,8 @@ class Prompt:
             return not (named and named & self._refused) and not re.search(_NOT_WITH, said)
         if words == {"no", "verifi"}:
             return re.search(r"no.verify|\b(?:skip|bypass)\w* (?:\S+ ){0,2}hooks?\b", said) is not None
-        return bool(words) and words <= set(stems(said)) - self._refused
+        # Another option, such as `--force-with-lease`, only holds the word.
+        return bool(words) and words <= set(stems(re.sub(r"(?<!\S)--\S+", "", said))) - self._refused
 
     @cached_property
     def _waived(self) -> set[str]:
@@ -194,7 +203,10 @@ class Prompt:
         fillers, found, text = stems(_FILLERS), set(), " ".join(self._typed.lower().split())
         for match in re.finditer(_WAIVES + r"(?=((?: [\w./:-]+){1,5}))", text):
             clause = re.split(r"[.!?;,] ", text[max(match.start() - 200, 0) : match.start()])[-1]
-            if not re.search(r"\b(?:why|you|there|has|have|are|is|were)\b(?! (?:can|may|no need))", clause):
+            is_news = match[0] == "no" and re.search(r" (?:is|are|was|were|fail\w*|ran)\b", match[1])
+            if not is_news and not re.search(
+                r"\b(?:why|you|there|has|have|are|is|were)\b(?! (?:can|may|no need))", clause
+            ):
                 found.add(next((word for word in stems(match[1]) if word not in fillers), ""))
         return found and found & self._refused
 
@@ -246,9 +258,12 @@ def _names_deed(pattern: Pattern, clause: str) -> bool:
     if verb == "commit" and clause.startswith("amend"):
         return True
     is_deed = verb in _DEEDS or (verb not in ("add", "") and pattern.program in ("git", "gh"))
-    return is_deed and bool(
-        re.match(rf"(?:(?:force|hard|squash)[- ]?|(?:do|make) an? (?:\S+ )?)?{re.escape(verb)}\b", clause)
+    asked = re.match(
+        rf"(?:(?:force|hard|squash)[- ]?|(?:do|make) (?:an?|the) (?:\S+ )?)?{re.escape(verb)}\b", clause
     )
+    if not (is_deed and asked):
+        return False
+    return verb not in _ALSO_PROSE or re.match(_OF_THE_WORK, clause[asked.end() :].rstrip(".!?")) is not None
 
 
 def _option_words(pattern: Pattern, argument: str) -> set[str]:
@@ -257,6 +272,7 @@ def _option_words(pattern: Pattern, argument: str) -> set[str]:
 
 
 def _files_named(clause: str, globs: Sequence[str]) -> list[str]:
+    clause = re.sub(r"\b([\w.-]+) (?:folder|directory)\b", r"\1/", clause)
     named = (word.lstrip("@('").rstrip(".,:!?)'").removeprefix("./") for word in clause.split())
     ends = {glob.rpartition("/")[2] for glob in globs}
     return [

@@ -5,6 +5,18 @@ from consolidate.checks.requests import Prompt, covers
 # Each check, with prompts that ask for its breach, and then prompts that do not.
 CASES = [
     (
+        {"run": ["terraform apply", "gh pr merge"]},
+        ["apply it", "you have my permission to apply the plan", "merge #12", "time to merge"],
+        ["apply this patch", "merge these two functions", "apply step is broken"],
+    ),
+    ({"run": ["git push --force"]}, ["do the force push"], ["git push --force-with-lease"]),
+    (
+        {"run": ["git commit"], "unless_ran": ["pytest"]},
+        ["commit, no tests"],
+        ["commit, no tests are failing"],
+    ),
+    ({"edit": ["vendor/"]}, ["edit the vendor directory"], ["fix the vendor page"]),
+    (
         {"run": ["git push"]},
         [
             "push it",
