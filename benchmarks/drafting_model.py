@@ -27,9 +27,9 @@ from consolidate.mining.drafting.packets import LARGE_BYTES
 
 JUDGING = """\
 A tool proposes the lines below for a repository's AGENTS.md, the file of standing instructions for coding agents. \
-Each was drafted from what the repository's developer typed, and is followed by some of those quotes. Judge only the \
+Each was drafted from what the repository's developer typed, and is followed by up to six of those messages. Judge only the \
 wording. A line is fit to commit if the developer, supposing that they want this rule, would commit it without an \
-edit: it is one clear instruction, it can be followed without the quotes, it says what the quotes ask for and nothing \
+edit: it is one clear instruction, it can be followed without the messages, it says what they ask for and nothing \
 that they do not, and it holds nothing that belongs to a single task. Be strict.
 
 {lines}
@@ -95,6 +95,17 @@ class Trial:
         return Counter(labelled=len(labelled), found=len(found), right=len(labelled & found))
 
 
+def with_messages(candidates: list[dict], log: Path) -> list[dict]:
+    """A quote is one clause, and the judge stands for a developer who knows what they typed around it."""
+    rows = map(json.loads, log.read_bytes().splitlines())
+    typed = {(row["session"], row["turn"]): row["text"] for row in rows if row["role"] == "user"}
+    for each in (each for candidate in candidates for each in candidate["evidence"]):
+        text = typed[each["session"], each["turn"]]
+        start = max(0, text.find(each["quote"][:40]) - 150)
+        each["message"] = " ".join(text[start : start + 450].split())
+    return candidates
+
+
 def judge_wordings(candidates: list[dict], exchange: Path) -> list[Path]:
     if (answer := exchange / "wordings.json").exists():
         verdicts = json.loads(answer.read_text(encoding="utf-8"))
@@ -103,7 +114,7 @@ def judge_wordings(candidates: list[dict], exchange: Path) -> list[Path]:
         return []
     lines = []
     for n, candidate in enumerate(candidates, 1):
-        quotes = list(dict.fromkeys(" ".join(each["quote"].split())[:200] for each in candidate["evidence"]))
+        quotes = list(dict.fromkeys(each["message"] for each in candidate["evidence"]))
         lines += [f"[{n}] {candidate['rule']}", *(f"    > {q}" for q in quotes[:: -(-len(quotes) // 6)])]
     (exchange / "wordings.txt").write_text(JUDGING.format(lines="\n".join(lines)), "utf-8")
     return [exchange / "wordings.txt"]
@@ -149,7 +160,7 @@ def main() -> None:
             if kind == "find":
                 # As in score.py, a rule that was asked for outright is not scored.
                 found = [each for each in trial.call("candidates", "--all") if each["sessions"] >= 3]
-                counts, asked = score["tally"](found, labels[project]), [*asked, *found[:20]]
+                counts, asked = score["tally"](found, labels[project]), asked + with_messages(found[:20], log)
             else:
                 counts = trial.sessions_gained(rules)
             total.update(counts)

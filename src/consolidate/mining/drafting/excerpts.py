@@ -12,7 +12,7 @@ from consolidate.text.spans import Span
 from consolidate.text.vocabulary import word_set
 
 MAX_EXCERPT = 420
-MAX_CLAUSE = 200
+MAX_CLAUSE = 300
 MAX_AGENT_WORDS = 200
 GAP = "[…]"
 

@@ -18,9 +18,11 @@ MAX_INSTRUCTION_BYTES = 3_600
 """All of a prompt but its messages and known rules, with the fault of a last reply."""
 
 _WORDING = """\
-Write a rule as it should stand in AGENTS.md: one imperative sentence of at most 200 characters, in the \
-developer's language, that an agent can follow without having seen any message. Keep their \
-names for tools, commands and files, leave out what belongs to one task, and add nothing that they did not ask for."""
+Write a rule as it should stand in AGENTS.md: one plain imperative sentence, seldom over 120 characters, in the \
+developer's language, that an agent can follow without having seen any message. Say what its messages have in \
+common and no more: no detail that only one of them gives, and no condition, exception, step or reason of your \
+own. Be concrete, so that anyone can tell whether it was followed. Keep their names for tools, commands and files, \
+and call the developer "the user"."""
 
 _TASK = f"""\
 Below are messages that one developer typed to a coding agent in one project. Find the standing rules in them: \
@@ -29,13 +31,15 @@ spare them from saying it again if it stood in AGENTS.md.
 
 - People seldom say "always" or "never". They correct, complain, ask a pointed question, or add the same \
 request to task after task. A rule is often one clause of a long message, and a message can hold several.
-- The developer answers a question for each rule, so give one broad rule rather than several narrow ones: its \
-special cases, and the steps of one practice, belong in it. A preference may show only in instances that differ.
-- Leave out steps of the task in hand, bug reports, decisions about one feature, and commands that only start \
-routine work (commit, push, open a PR, rebase, fix CI), unless they show how it must always be done.
-- Unrelated rules, and rules that contradict each other, are separate entries.
-- Sessions are counted from your evidence, so go through the messages again for each rule. Cite every one that \
-states it, asks for it on one occasion or complains that it was broken, and no other.
+- The developer says yes or no to each rule, so a rule makes one demand. Join the differing instances of one \
+preference, but keep apart demands that could be accepted separately.
+- Leave out steps of the task in hand, bug reports and decisions about one feature. Leave out commands that only \
+start routine work (commit, push, open a PR, rebase, fix CI), however often they recur, unless they say how it \
+must be done.
+- Sessions are counted from your evidence. Cite every message that states the rule, asks for this very thing on \
+one occasion, or complains that it was broken. Do not cite one that merely shares its subject, agrees to the \
+agent's offer or passes on a reviewer's finding.
+- Go through the messages again for each rule, above all for one that has few.
 - Include a clear rule even if only one message states it. Put first those that come up in the most sessions.
 
 {_WORDING}"""
