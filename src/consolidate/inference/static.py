@@ -31,7 +31,8 @@ class StaticEmbedder:
         for first in range(0, len(texts), _BATCH):
             # The tokenizer refuses lone surrogates, which JSON transcripts can hold.
             batch = [text.lower().encode(errors="replace").decode() for text in texts[first : first + _BATCH]]
-            for row, encoding in enumerate(tokenizer.encode_batch(batch, add_special_tokens=False), first):
+            encodings = tokenizer.encode_batch_fast(batch, add_special_tokens=False)
+            for row, encoding in enumerate(encodings, first):
                 vectors[row] = table[encoding.ids].sum(axis=0, dtype=np.float32)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return vectors

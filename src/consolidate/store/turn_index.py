@@ -79,16 +79,14 @@ def size(store: Store) -> int:
 
 
 def latest(store: Store, scope: Collection[str], limit: int) -> list[int]:
-    newest = [
-        row
-        for project in scope
-        for row in store.execute(
-            """SELECT ts, number FROM turns CROSS JOIN turn_numbers AS own
-            ON own.project = turns.project AND turn_key = key WHERE turns.project = ? ORDER BY ts DESC LIMIT ?""",
-            (project, limit),
-        )
-    ]
-    return [number for _, number in sorted(newest, key=lambda row: (row[0] or "", row[1]))[-limit:]]
+    # The inner query reads only the index of times, and stops early in each project.
+    return store.column(
+        f"""SELECT number FROM (
+            SELECT rowid AS id FROM turns WHERE {_IN_SCOPE} ORDER BY ts DESC LIMIT :limit
+        ) CROSS JOIN turns ON turns.rowid = id
+        CROSS JOIN turn_numbers AS own ON own.project = turns.project AND turn_key = key""",
+        {"scope": json.dumps(list(scope)), "limit": limit},
+    )
 
 
 def by_number(store: Store, numbers: Collection[int]) -> dict[int, Turn]:

@@ -76,7 +76,7 @@ def excerpt(text: str, query: str, width: int) -> str:
     """Return the text on one line, from the place at which `width` characters hold most of the query's words."""
     line, wanted = " ".join(text.split()), query_terms(query)
     starts = [0, *(gap.end() for gap in re.finditer("[.:|。] ", line[: max(0, len(line) - width // 2)]))]
-    start = max(starts, key=lambda at: sum(term in fold(line[at : at + width]) for term in wanted))
+    start = max(starts, key=lambda at: sum(map(fold(line[at : at + width]).__contains__, wanted)))
     return f"…{line[start:]}" if start else line
 
 

@@ -110,12 +110,17 @@ def _nearest(
     from consolidate.inference.static import StaticEmbedder
 
     # Always the embedder that ships with the package: a search sends no turn to a server.
-    texts = [terms.excerpt(turn.typed_text, query, _COMPARED_CHARACTERS) for turn in found.values()]
-    vectors = StaticEmbedder().embed([query, *(text[:_COMPARED_CHARACTERS] for text in texts)])
+    vectors = StaticEmbedder().embed([query, *(_compared(turn.typed_text, query) for turn in found.values())])
     cosines = dict(zip(found, (vectors[1:] @ vectors[0]).tolist(), strict=True))
     shares = _shares(store, wanted, found)
     scores = {n: cosines[n] + shares[n] / 2 for n in found if cosines[n] >= MIN_COSINE or shares[n] >= 1 / 2}
     return [found[number] for number in sorted(scores, key=lambda n: (-scores[n], -n))]
+
+
+def _compared(text: str, query: str) -> str:
+    if len(text) <= _COMPARED_CHARACTERS:
+        return " ".join(text.split())
+    return terms.excerpt(text, query, _COMPARED_CHARACTERS)[:_COMPARED_CHARACTERS]
 
 
 def _shares(store: Store, wanted: Sequence[str], found: dict[int, Turn]) -> dict[int, float]:
