@@ -27,10 +27,10 @@ from consolidate.mining.drafting.packets import LARGE_BYTES
 
 JUDGING = """\
 A tool proposes the lines below for a repository's AGENTS.md, the file of standing instructions for coding agents. \
-Each was drafted from what the repository's developer typed, and is followed by up to six of those messages. Judge only the \
-wording. A line is fit to commit if the developer, supposing that they want this rule, would commit it without an \
-edit: it is one clear instruction, it can be followed without the messages, it says what they ask for and nothing \
-that they do not, and it holds nothing that belongs to a single task. Be strict.
+Each was drafted from what the repository's developer typed, and is followed by up to six of those messages. Judge \
+only the wording. A line is fit to commit if the developer, supposing that they want this rule, would commit it \
+without an edit: it is one clear instruction, it can be followed without the messages, it says what they ask for and \
+nothing that they do not, and it holds nothing that belongs to a single task. Be strict.
 
 {lines}
 
