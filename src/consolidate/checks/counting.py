@@ -40,13 +40,13 @@ def count(
     states: Mapping[str, str],
 ) -> dict[str, list[Tally]]:
     """Return tallies by check. `wanted` has, for each session, the places of the subjects to count in it."""
-    store = context.store
+    store, today = context.store, context.now()[:10]
     # What an edit adds, and a here-document, are not stored. They are read again from the transcript.
     need_text = {each.id for each in subjects if "adds" in each.definition or "text" in each.definition}
     unread = {session for session, own in wanted.items() if any(subjects[at].id in need_text for at in own)}
     whole = whole_actions(context, project, unread) if unread else {}
     typed = defaultdict(list)
-    for turn in turns.of_project(store, project):
+    for turn in turns.of_sessions(store, project, wanted):
         typed[turn.session].append(turn)
     corrections = cache(
         lambda: {each.turn_key for each in moments.rulings(store, project) if each.kind is Kind.CORRECTION}
@@ -68,7 +68,7 @@ def count(
         first, last = done[0].ts or "", done[-1].ts or ""
         for at, subject in enumerate(own):
             stamp, adopted = subject.stamp(states[session]), subject.adopted
-            unread_on = context.now()[:10] if at in left_out else ""
+            unread_on = today if at in left_out else ""
             if adopted is None or not first <= adopted < last:
                 sides = [(adopted is not None and last > adopted, occasions.get(at, 0), breaches.get(at, ()))]
             else:

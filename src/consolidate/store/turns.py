@@ -1,7 +1,8 @@
 """Turns: each utterance once, however many files hold a copy."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +34,12 @@ def of_project(store: Store, project: str, where: str = "1", *values: object) ->
             f"{_SELECT} typed_turns WHERE project = ?1 AND {where} {_IN_ORDER}", (project, *values)
         )
     return [_turn(row, parts.get(row["key"], ())) for row in rows]
+
+
+def of_sessions(store: Store, project: str, sessions: Collection[str]) -> list[Turn]:
+    return of_project(
+        store, project, "session IN (SELECT value FROM json_each(?2))", json.dumps(list(sessions))
+    )
 
 
 def as_stored(store: Store, project: str) -> list[Turn]:
