@@ -6,6 +6,7 @@ import pytest
 from freezegun import freeze_time
 
 from support.command import ask, consolidate
+from support.drafting import draft
 from support.sessions import write_session
 from support.world import OTHER_RULE, RULE, said, store_folder
 
@@ -99,6 +100,25 @@ def test_a_count_opens_to_its_quotes_and_a_struck_one_stays_out(run):
     consolidate("undo")
     run()
     assert [each["quote"] for each in ask("quotes", lesson)].count(wrong) == 2
+
+
+def test_a_model_that_finds_the_rule_overrules_matches_in_the_turns_that_it_read(run):
+    lesson, wrong = ask("teach", RULE)["id"], "uv installs the packages slowly today"
+    run(said("install it with uv, never pip", 2), said(wrong, 1, first=3))
+    draft((RULE, "never pip"))
+    run(said("install it with uv, not pip", 1, first=4))
+    assert [(each["found_by"], each["ts"][:10]) for each in ask("quotes", lesson)] == [
+        ("model", "2026-01-01"),
+        ("model", "2026-01-02"),
+        ("wording", "2026-01-04"),
+    ]
+
+
+def test_matches_stay_where_a_model_found_nothing(run):
+    lesson = ask("teach", RULE)["id"]
+    run(said("install it with uv, never pip", 2))
+    draft()
+    assert [each["found_by"] for each in ask("quotes", lesson)] == ["wording"] * 2
 
 
 def test_matching_learns_from_same_as(run):

@@ -108,7 +108,7 @@ class DraftedRules:
             and not any(_replaces(rule, evidence[rule.id], guess) for rule in replacing)
             and self._stays_open(guess, too_rare, gate)
         ]
-        added = {key: tuple(answer.added) for key, answer in answers.items() if answer.added}
+        added = {key: found for key, answer in answers.items() if (found := answer.upheld(self.read))}
         return [*drafted.values(), *kept], added
 
     def evidence(self, rule: DraftedRule) -> tuple[Evidence, ...]:
@@ -220,6 +220,11 @@ class _Answer:
         mine = self.moments()
         turns = {moment.turn_key for moment in mine}
         return 2 * _overlapping(_moments(evidence), mine) > min(len(evidence), max(len(turns), 2))
+
+    def upheld(self, read: Collection[str]) -> tuple[Evidence, ...]:
+        """Return what to attach. A match of words is mostly wrong where a model that found the rule passed it over."""
+        passed_over = read if self.spoken_for else ()
+        return tuple(e for e in self.added if not (e.moment.matched and e.moment.turn_key in passed_over))
 
     def moments(self) -> list[Moment]:
         return [*self.owned, *_moments(self.added)]
