@@ -22,8 +22,6 @@ from consolidate.inference.chat import ChatModel, Completion
 from consolidate.lessons.files.statements import read_statements
 from consolidate.service.opening import open_workspace
 
-TUNING = ("ars-ui", "cc-backend", "chkit", "cipher-box", "entire-cli", "forge", "lock-code-manager")
-
 
 class Recorded(ChatModel):
     name = "recorded"
@@ -92,19 +90,17 @@ def main(corpus, data):
     (data / "replies").mkdir(exist_ok=True)
     counts, unlabelled = defaultdict(Counter), {}
     for source in sorted(corpus.glob("*.json")):
-        name, part = source.stem, "tuning" if source.stem in TUNING else "held-out"
+        name = source.stem
         lay_out(folder := Path.home() / name, json.loads(source.read_text(encoding="utf-8")))
         for mode, done in findings(folder, data / "replies" / name):
             for each in done.findings:
                 places = [done.survey.place(line) for line in (each.line, each.other) if line]
                 key = " ".join([name, each.kind, *places])
-                counts[part, mode].update(
-                    findings=1, right=labels.get(key, False), unlabelled=key not in labels
-                )
-                counts[part, mode].update({each.kind: 1, f"right {each.kind}": labels.get(key, False)})
+                counts[mode].update(findings=1, right=bool(labels.get(key)), unlabelled=key not in labels)
+                counts[mode].update({each.kind: 1, f"right {each.kind}": bool(labels.get(key))})
                 shown = [line.text for line in (each.line, each.other) if line]
                 unlabelled |= {} if key in labels else {key: [each.why, *shown]}
-        own = [row for row in planted if (row["repo"], row["set"]) == (name, part)]
+        own = [row for row in planted if row["repo"] == name]
         wanted = plant(folder / own[0]["path"], own)
         for mode, done in findings(folder, data / "replies" / f"{name}-planted"):
             found = {
@@ -114,21 +110,23 @@ def main(corpus, data):
             }
             for kind, original, text in wanted:
                 if kind == "neither":
-                    counts[part, mode].update(harmless=1, flagged=any(text in pair for pair in found))
+                    counts[mode].update(harmless=1, flagged=any(text in pair for pair in found))
                 else:
                     given = found.get(frozenset((original, text)))
-                    counts[part, mode].update(
-                        planted=1, found=given == kind, misnamed=given not in (kind, None)
-                    )
+                    counts[mode].update(planted=1, found=given == kind, misnamed=given not in (kind, None))
     text = "".join(json.dumps({"key": key, "shown": shown}) + "\n" for key, shown in unlabelled.items())
     (data / "unlabelled.jsonl").write_text(text, encoding="utf-8")
-    for (part, mode), count in sorted(counts.items()):
-        print(f"{part}, {mode}: {dict(sorted(count.items()))}")
+    for mode, count in sorted(counts.items()):
+        print(f"{mode}: {dict(sorted(count.items()))}")
 
 
-if __name__ == "__main__":
+def in_scratch_home(run):
     with tempfile.TemporaryDirectory() as home:
         kept = {"PATH": os.environ["PATH"], "HOME": str(Path(home).resolve())}
         os.environ.clear()
         os.environ.update(kept)
-        main(*(Path(each).resolve() for each in sys.argv[1:]))
+        run(*(Path(each).resolve() for each in sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    in_scratch_home(main)

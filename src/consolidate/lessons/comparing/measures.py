@@ -2,199 +2,176 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import combinations, product
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from consolidate.inference.static import StaticEmbedder
-from consolidate.lessons.comparing.terms import Terms, joined, sentences_of
-from consolidate.lessons.files.statements import Statement
+from consolidate.lessons.comparing.alignment import Alignment, vector
+from consolidate.lessons.comparing.lines import SHORT
+from consolidate.lessons.comparing.terms import LONGEST
 from consolidate.text.patterns import lazy
+from consolidate.text.polarity import opposed
 from consolidate.text.vocabulary import OPPOSITES, RIVALS, Choices
 from consolidate.text.words import stem
 
-NEAREST = 3
-_MOST_HOLDERS = 12
-"""A word in more lines than this leads to none of them, which keeps the work linear."""
-_MOST_SENTENCES = 8
-_SHORT = 10
 _LABELLED = lazy(r"\||\W*`[^`]+`\W*[:：–—-] |\*\*[^*]{1,60}(?::\*\*|\*\*[:：]|\*\* [-–—(])")
 _ENTRY = lazy(r"^\||^\W*`[^`]+`\W* [-–—] |[:：]\W*$")
-_UNRELATED, _SYNONYMOUS = 0.3, 0.7
-CHOICES = Choices(
-    stem, RIVALS, OPPOSITES, "true false, optional required/mandatory, same/fixed unique/random"
+_CHOICES = Choices(
+    stem,
+    RIVALS,
+    OPPOSITES,
+    """true false, optional required/mandatory, single/one multiple/several/many, first last, minimum maximum,
+    same/fixed/identical/shared/together unique/random/separate/own/different, now/immediately later/afterwards,
+    manually/hand automatically/generated, client/browser server, local/locally cloud/remote, parallel serial,
+    mock/stub/fake real/live, stdout stderr, memory disk, utc local, named default, json xml yaml toml,
+    postgres/postgresql mysql sqlite mongodb, react vue svelte angular, webpack vite rollup esbuild,
+    express fastify hono nestjs fastapi django flask, eslint biome, black ruff""",
 )
 _VERBS = """use run prefer keep avoid add write put make check ask follow call set read create update test leave
     start begin mark wrap store give include return handle pass remove delete move place treat build commit push
     name document register implement import install look load send report validate verify ensure format stick"""
-DIRECTIVE = lazy(
+_DIRECTIVE = lazy(
     r"\b(?:must|should|always|never|don['’]?t|do not|only|ha(?:s|ve) to|needs?|instead|rather)\b"
     rf"|(?:^\W*|[.:;,—*] |\*\*)(?:{'|'.join(_VERBS.split())}) |必須|必须|不要|禁止|一律|請|请"
     # A first word that is followed as only a verb is.
     r"|^\W*[a-z]+(?<!s)(?<!ed)(?<!ing)(?<!^for)(?<!^in)(?<!^on)(?<!^if)(?<!^when) (?:the|an?|all|each|with|your) ",
     re.IGNORECASE,
 )
+_NEGATOR = lazy(r"\b(?:not|never|no|without|avoid|skip|nor)\b|n['’]t", re.IGNORECASE)
+_LENIENT = lazy(
+    r"\b(?:fine|acceptable|optional|enough|feel free|freely|no need|needn['’]t|need not|not needed|whatever|wherever"
+    r"|even|don['’]t (?:bother|worry|need|matter)|may(?! not)|can(?!['’]))\b",
+    re.IGNORECASE,
+)
+_PROPER = lazy(r"(?<=[a-z,:*+] )[A-Z]\w+")
 
 
 class Measures(NamedTuple):
-    less_covered: float
-    more_covered: float
-    """Of the two closest sentences, the share of each that the other has too."""
+    """First whether two lines are about the same, then what form they have, then whether they agree."""
+
     shorter_covered: float
-    """The same for the whole of the shorter line."""
+    """The share of the shorter line that the other has too."""
+    less_covered: float
+    """Of the two closest sentences, the lower such share."""
+    opening_covered: float
+    """That of the longer line's first sentence. The rest mostly explains."""
+    subjects_covered: float
+    """That of the first words of those sentences, which mostly say what they are about."""
     shared: float
-    """How much those sentences share."""
-    length: float
-    """Of the shorter line. Long lines share words by chance."""
+    likeness: float
+    likeness_of_rest: float
+    """Of the words that are left over: alike in a paraphrase, and not in another rule on the same subject."""
     margin: float
     """How much closer they are than either is to any third line."""
-    same_name: float
-    other_names: float
-    """Whether each names something that the other does not."""
+    runner_up: float
+    """How close the shorter is to a third line."""
+
+    size: float
+    excess: float
+    """Both of the shorter line. Long lines share words by chance."""
     directive: float
     """Whether they tell the agent what to do. Descriptions overlap by design."""
     both_describe: float
     entry: float
     """Whether one is an entry of an index, or only introduces what follows it."""
+    shorter_is_sentence: float
     no_sentence: float
     """Whether neither is a plain sentence, but a label with its value, a fragment or a row."""
-    denied_by_one: float
-    name_denied: float
-    denied_by_both: float
-    one_denies: float
-    denials: float
+    one_section: float
+    same_frame: float
+    parallel: float
+    """Whether one frame is filled with different things, as in "run the tests first" and "run the linter first"."""
+
+    shorter_names_more: float
+    longer_names_more: float
+    other_fact: float
+    """Whether both describe, and the shorter has a name that the other lacks."""
+    same_number: float
     other_numbers: float
     other_choices: float
+    wanted_by_both: float
+    denied_by_both: float
+    denied_by_one: float
+    """The share of what one rules out that the other asks for."""
+    denied_by_each: float
+    ban_explained: float
+    """The same where the shorter is the ban, and the longer gives no order: it may just say why."""
+    name_denied: float
+    one_negates: float
+    one_is_lenient: float
+    opposed: float
+    no_difference: float
+    """Whether there is nothing to point at: no number, choice, denial or name."""
 
 
-class Lines:
-    """Lines that are loaded together. A word weighs more, the fewer of them have it."""
-
-    def __init__(self, statements: Sequence[Statement]) -> None:
-        self.statements = statements
-        self._sentences = [sentences_of(each)[:_MOST_SENTENCES] for each in statements]
-        self.whole = [joined(each) for each in self._sentences]
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for index, terms in enumerate(self.whole):
-            for key in terms.forms:
-                self._holders[key].append(index)
-        self._weights = {key: math.log(1 + 40 / len(held)) for key, held in self._holders.items()}
-        self._leads = [list(self._leads_of(terms)) for terms in self.whole]
-        self._led_to: dict[tuple[str, ...], list[int]] = defaultdict(list)
-        for index, leads in enumerate(self._leads):
-            for lead in leads:
-                self._led_to[lead].append(index)
-        self._nearest: dict[int, list[tuple[int, float]]] = {}
-
-    def nearest(self, index: int) -> list[tuple[int, float]]:
-        """Return the few lines that share most with one, each with its closeness."""
-        if index not in self._nearest:
-            own, held = self.whole[index].forms.keys(), (self._led_to[lead] for lead in self._leads[index])
-            others = {other for each in held if len(each) <= _MOST_HOLDERS for other in each} - {index}
-            close = [
-                (
-                    other,
-                    self._weight(own & self.whole[other].forms)
-                    / (self._sizes[index] * self._sizes[other]) ** 0.4,
-                )
-                for other in others
-            ]
-            self._nearest[index] = sorted(close, key=lambda each: (-each[1], each[0]))[:NEAREST]
-        return self._nearest[index]
-
-    def measure(self, one: int, other: int) -> Measures:
-        overlaps = [
-            (self._weight(near) ** 3 / self._weight(a.forms) / self._weight(b.forms), a, b, near)
-            for a, b in product(self._units(one), self._units(other))
-            if (near := a.forms.keys() & b.forms)
-        ]
-        _, a, b, near = max(overlaps, key=lambda each: each[0])
-        of_a, of_b = self.covered(a, b), self.covered(b, a)
-        first, second = self.whole[one], self.whole[other]
-        shorter, longer = (first, second) if self._sizes[one] <= self._sizes[other] else (second, first)
-        common = first.forms.keys() & second.forms
-        flipped = (a.denied & second.wanted) | (b.denied & first.wanted)
-        texts = [self.statements[index].text for index in (one, other)]
+def measure(pair: Alignment) -> Measures:
+    short, long, lines = pair.short, pair.long, pair.lines
+    first, second, a, b = short.whole, long.whole, pair.short_part, pair.long_part
+    texts = [side.statement.text[:LONGEST] for side in (short, long)]
+    of_a, of_b = pair.shares()
+    covered, closeness = short.covered(first.forms, second.forms), lines.closeness(short.index, long.index)
+    runners_up = lines.runner_up(short.index, long.index), lines.runner_up(long.index, short.index)
+    directive = sum(map(is_directive, texts)) / 2
+    frame = SequenceMatcher(None, *(text.lower().split()[:60] for text in texts)).ratio()
+    chosen = _CHOICES.clashing(first.wanted - second.wanted, second.wanted - first.wanted)
+    own = [mine.forms.keys() - theirs.forms - chosen for mine, theirs in ((first, second), (second, first))]
+    both_have_own = all(any(not key[0].isdigit() for key in each) for each in own)
+    is_named = any(name.lower() not in texts[1].lower() for name in _PROPER.findall(texts[0]))
+    denied = short.covered(a.denied, second.wanted), long.covered(b.denied, first.wanted)
+    numbers = _are_rivals(a.numbers - second.numbers, b.numbers - first.numbers)
+    places = {(side.statement.path, side.statement.headings) for side in (short, long)}
+    return Measures(
+        shorter_covered=covered,
+        less_covered=min(of_a, of_b),
+        opening_covered=long.covered(long.sentences[0].forms, first.forms),
+        subjects_covered=(
+            short.covered([*a.forms][:1], second.forms) + long.covered([*b.forms][:1], first.forms)
+        )
+        / 2,
+        shared=math.log(len(first.forms.keys() & second.forms)),
+        likeness=float(vector(texts[0]) @ vector(texts[1])),
+        likeness_of_rest=pair.likeness_of_rest(),
+        margin=sum(closeness / (closeness + each) for each in runners_up) / 2,
+        runner_up=runners_up[0],
+        size=math.log(len(first.forms)),
+        excess=math.log(max(len(first.forms), SHORT) / SHORT),
+        directive=directive,
+        both_describe=not directive,
+        entry=sum(bool(_ENTRY.search(text)) for text in texts) / 2,
+        shorter_is_sentence=_is_sentence(texts[0]),
+        no_sentence=not any(map(_is_sentence, texts)),
+        one_section=len(places) == 1,
+        same_frame=frame,
+        parallel=both_have_own and min(of_a, of_b) < 0.95 and frame >= 0.6,
+        shorter_names_more=bool(first.names - second.names),
+        longer_names_more=bool(b.names - first.names),
+        other_fact=not directive and (is_named or bool(first.names - second.names)),
+        same_number=bool(first.numbers & second.numbers),
         # A difference tells only between sentences that are otherwise alike.
-        alike = (of_a * of_b) ** 0.5
-        return Measures(
-            less_covered=min(of_a, of_b),
-            more_covered=max(of_a, of_b),
-            shorter_covered=self.covered(shorter, longer),
-            shared=math.log1p(self._weight(near)),
-            length=math.log(max(len(shorter.forms), _SHORT) / _SHORT),
-            margin=(self._margin(one, other) + self._margin(other, one)) / 2,
-            same_name=bool(a.names & b.names),
-            other_names=bool(a.names - second.names and b.names - first.names),
-            directive=sum(bool(DIRECTIVE.search(text)) for text in texts) / 2,
-            both_describe=not any(map(DIRECTIVE.search, texts)),
-            entry=sum(bool(_ENTRY.search(text)) for text in texts) / 2,
-            no_sentence=not any(map(_is_sentence, texts)),
-            denied_by_one=self._weight(flipped) / self._weight(near | flipped),
-            name_denied=bool(
-                first.denied_names & (second.names - second.denied_names)
-                or second.denied_names & (first.names - first.denied_names)
-            ),
-            denied_by_both=bool(common & first.denied & second.denied),
-            one_denies=bool(a.denied) != bool(b.denied),
-            denials=bool(first.denied or second.denied),
-            other_numbers=alike * _are_rivals(a.numbers - second.numbers, b.numbers - first.numbers),
-            other_choices=alike * bool(CHOICES.clashing(a.wanted - second.wanted, b.wanted - first.wanted)),
-        )
+        other_numbers=of_a * numbers,
+        other_choices=bool(chosen),
+        wanted_by_both=min(short.covered(a.wanted, second.wanted), long.covered(b.wanted, first.wanted)),
+        denied_by_both=max(short.covered(a.denied, second.denied), long.covered(b.denied, first.denied)),
+        denied_by_one=max(denied),
+        denied_by_each=min(denied),
+        ban_explained=denied[0] * (is_directive(texts[0]) and not is_directive(texts[1])),
+        name_denied=bool(
+            first.denied_names & (second.names - second.denied_names)
+            or second.denied_names & (first.names - first.denied_names)
+        ),
+        one_negates=of_a * (sum(bool(_NEGATOR.search(text)) for text in texts) == 1),
+        one_is_lenient=of_a * (sum(bool(_LENIENT.search(text)) for text in texts) == 1),
+        opposed=len(second.forms) <= SHORT and opposed(*texts),
+        no_difference=not (numbers or chosen or max(denied) > 0.3 or is_named or first.names - second.names),
+    )
 
-    def covered(self, terms: Terms, by: Terms) -> float:
-        """Return the share of some words that others have too. A word of similar meaning counts in part."""
-        missing = [key for key in terms.forms if key not in by.forms]
-        if not missing:
-            return 1.0
-        rows, vectors = self._vectors
-        alike = (vectors[[rows[key] for key in missing]] @ vectors[[rows[key] for key in by.forms]].T).max(
-            axis=1
-        )
-        credit = ((alike - _UNRELATED) / (_SYNONYMOUS - _UNRELATED)).clip(0, 1)
-        lost = sum(
-            self._weights[key] * (1 - share) for key, share in zip(missing, credit.tolist(), strict=True)
-        )
-        return float(1 - lost / self._weight(terms.forms))
 
-    @cached_property
-    def _vectors(self) -> tuple[dict[str, int], NDArray[np.float32]]:
-        forms = {key: word for terms in self.whole for key, word in terms.forms.items()}
-        return {key: row for row, key in enumerate(forms)}, StaticEmbedder().embed(list(forms.values()))
-
-    @cached_property
-    def _sizes(self) -> list[float]:
-        return [self._weight(terms.forms) for terms in self.whole]
-
-    def _leads_of(self, terms: Terms) -> Iterator[tuple[str, ...]]:
-        """Yield the words by which a line is looked up. In a short line, two common words count as a rare one."""
-        common = sorted(key for key in terms.forms if len(self._holders[key]) > _MOST_HOLDERS)
-        yield from ((key,) for key in terms.forms.keys() - common)
-        yield from combinations(common, 2) if len(terms.forms) <= _SHORT else ()
-        yield from [tuple(common)] if len(common) > 2 else ()
-
-    def _units(self, index: int) -> Iterator[Terms]:
-        yield from self._sentences[index]
-        if len(self._sentences[index]) > 1:
-            yield self.whole[index]
-
-    def _weight(self, keys: Iterable[str]) -> float:
-        return math.fsum(self._weights[key] for key in keys)
-
-    def _margin(self, index: int, other: int) -> float:
-        close = dict(self.nearest(index))
-        own = close.pop(other, 0)
-        return own / (own + max(close.values(), default=0) or 1)
+def is_directive(text: str) -> bool:
+    return bool(_DIRECTIVE.search(text))
 
 
 def _is_sentence(text: str) -> bool:
     is_finished = text.rstrip("*")[-1:] in ".!。"
-    return not _LABELLED.match(text) and bool(is_finished or DIRECTIVE.search(text.replace("only", "")))
+    return not _LABELLED.match(text) and (is_finished or is_directive(text.replace("only", "")))
 
 
 def _are_rivals(ours: frozenset[str], theirs: frozenset[str]) -> bool:

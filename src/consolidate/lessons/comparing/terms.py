@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from consolidate.lessons.files.statements import Statement
 from consolidate.text.clauses import split_clauses
@@ -14,8 +14,11 @@ from consolidate.text.words import stem, words
 
 SUBJECT = "~"
 """Starts a stem that stands for a group of rival tools."""
-_LONGEST = 1500
-_READER = Reader(refusals="stop", ends="if when unless until while which since before after")
+LONGEST = 1500
+_READER = Reader(
+    refusals="minimize minimise exclude excludes prevent prevents preventing replaces",
+    ends="if when whenever unless until while which since before after as",
+)
 _NAME = lazy(
     r"`+([^`]+)`+|(?<![\w./-])(https?://[^\s)>]+|(?:[\w.-]+/){2,}[\w.-]*|\w[\w/-]*\.[a-z]{1,4}\b(?<!\b\w\.\w)|\w+_\w+)",
     re.ASCII,
@@ -23,6 +26,9 @@ _NAME = lazy(
 _LINK = lazy(r"\[([^][]*)\]\([^()]*\)")
 _CAMEL = lazy(r"(?<=[a-z0-9])(?=[A-Z])")
 _PAUSE = lazy(r"[.:!?](?:\s|$)|[,;()，；。：（）、]|\s[-–—→]+\s|—")
+_ITEM = r"[^\s,;:.()]+(?: +[^\s,;:.()]+){0,2} *"
+_LIST = lazy(rf"(?:[:(] *{_ITEM})?(?:, +{_ITEM}){{2,}}(?=$|[.;)]|(?:and|or) )|(?:, +{_ITEM})+,? (?=n?or )")
+_HAS_VERB = lazy(r"\b(?:is|are|gets?|must|should|always)\b")
 _NUMBER = lazy(r"(?<![\w.])v?(\d+(?:[.,]\d+)*)")
 _NUMERALS = {
     word: str(n)
@@ -47,7 +53,19 @@ _REWRITES = {
     r"\b(?:leave|keep|switch|turn)\b(.{1,60}?) (?:off|out(?: of)?|untouched|alone|unchanged)\b": r"omit\1",
     r"\b(?:has|have) no (?:place|effect)\b|\b(?:is|are) (?:deprecated|abandoned|obsolete)\b": "is banned",
     r"\b(?:exempt from|free of|away from)\b": "not",
-    r"\b(?:no need|needn['’]t)\b": "",
+    r"\b(?:no need|needn['’]t|need not|(?:don['’]t|do not) (?:worry|bother))\b": "not",
+    r"\b(prefer\w*|favou?r|prioriti[sz]es?)\b([^,.;]{1,60}?) (?:to|over)\b": r"\1\2, not",
+    r"\b(instead of|rather than|without) (?:skipping|ignoring|omitting|disabling)\b": "not skip",
+    # The subject of a ban in the passive is what is banned.
+    r"\b(?:(?:must|should|can) )?(?:stays?|remains?|be kept) out of\b": "is banned from",
+    r"\b(?:is|are) never (?=\w+ed\b|in\b)": "is banned ",
+    r"\b(?:is|are) (?:optional|switched off|turned off|dropped|all (?:banned|forbidden))\b": "is banned",
+    r"\b(?:is|are) (?:read-only|immutable|frozen)\b": "is banned from edit",
+    r"\breplace\b(.{1,60}?) with\b": r"not\1,",
+    r"\bleave\b(.{1,60}?) to (?=ci\b|the user\b)": r"omit\1, ",
+    r"\bother than\b": "except",
+    r"\bzero (?=[a-z]+s\b)": "no ",
+    r"\bnon-": "non",
     UNSPACED_NEGATOR_PATTERN: " not ",
 }
 
@@ -65,7 +83,7 @@ class Terms:
     denied_names: frozenset[str]
     numbers: frozenset[str]
 
-    @property
+    @cached_property
     def wanted(self) -> frozenset[str]:
         return frozenset(self.forms) - self.denied
 
@@ -73,7 +91,7 @@ class Terms:
 def sentences_of(statement: Statement) -> tuple[Terms, ...]:
     """Read a line with what introduces it, since a bullet under "Do not:" asks for the reverse of what it says."""
     above = (statement.lead_in, *statement.headings[-1:])
-    return _sentences(statement.text[:_LONGEST], banned=any(_BANS.search(text[-80:]) for text in above))
+    return _sentences(statement.text[:LONGEST], banned=any(_BANS.search(text[-80:]) for text in above))
 
 
 def joined(parts: tuple[Terms, ...]) -> Terms:
@@ -107,9 +125,12 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
     plain = name_tools(sentence.lower())
     for pattern, replacement in _REWRITES.items():
         plain = re.sub(pattern, replacement, plain)
+    # A denial reaches every item of a list.
+    plain = _LIST.sub(lambda found: re.sub(r"[,:(]|\band\b", " or ", found[0]), plain)
     said = [word for clause in _PAUSE.split(plain) for word, _ in (*words(clause), (",", 0))]
     phrases = _READER.phrases(said)
     # "Never push to main" under "Do not:" is no double negative.
+    banned = banned and not _HAS_VERB.search(plain)
     if banned and (phrases[0].places or not any(phrase.denied for phrase in phrases[:2])):
         phrases = _READER.phrases(said := ["never", *said])
     forms: dict[str, str] = {}
@@ -128,7 +149,10 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
     # "Use pnpm" and "use yarn" share no word, but they share a subject.
     subjects = {f"{SUBJECT}{group}": forms[key] for key in forms for group, _ in _RIVALS.places.get(key, ())}
     forms, wanted = forms | subjects, wanted | set(subjects)
-    numbers = {*_NUMBER.findall(plain), *(_NUMERALS[word] for word in said if word in _NUMERALS)}
+    numbers = {
+        *(each.removesuffix(".0") for each in _NUMBER.findall(plain)),
+        *(_NUMERALS[word] for word in said if word in _NUMERALS),
+    }
     numbers |= {name for name in named if name.isdecimal()}
     denied, denied_names = frozenset(forms) - wanted, frozenset(filter(named.get, named))
     return Terms(forms, denied, frozenset(named), denied_names, frozenset(numbers))

@@ -24,6 +24,8 @@ _KINDS: dict[str, Kind] = {"heading_open": "heading", "tr_open": "row", "fence":
 _PREFIX = lazy(r"(?:[ \t]*(?:>|(?:[-*+•]|\d{1,9}[.)])(?=\s)|\[[ xX]\](?=\s)))*\s*")
 _FINISHED = lazy(r"""[.!?:>。！？：][*_)"'”]*$""")
 _OPENS = lazy(r"\*\*|[A-Z@<•]|[^\w\x00-\x7f]")
+_INTRODUCES = lazy(r"[:：][*_]*$|^\*\*[^*]+\*\*.{0,60}(?<![.!?。*])$")
+"""It ends in a colon, or is a bold title with a remark."""
 _NARROWEST_WRAP = 60
 
 
@@ -73,9 +75,7 @@ def read_statements(content: bytes, path: Path) -> tuple[Statement, ...]:
     for index, token in enumerate(tokens):
         if token.type.endswith("list_open"):
             above = found[-1] if found and found[-1].is_prose else None
-            lead_ins.append(
-                above.text if above and (token.level or above.text.rstrip("*_")[-1:] in ":：") else ""
-            )
+            lead_ins.append(above.text if above and (token.level or _INTRODUCES.search(above.text)) else "")
         elif token.type.endswith("list_close"):
             lead_ins.pop()
         elif token.map and (token.type in _KINDS or token.type == "paragraph_open"):
