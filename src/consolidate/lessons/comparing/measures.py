@@ -39,7 +39,7 @@ _DIRECTIVE = lazy(
 _NEGATOR = lazy(r"\b(?:not|never|no|without|avoid|skip|nor)\b|n['’]t", re.IGNORECASE)
 _LENIENT = lazy(
     r"\b(?:fine|acceptable|optional|enough|feel free|freely|no need|needn['’]t|need not|not needed|whatever|wherever"
-    r"|even|don['’]t (?:bother|worry|need|matter)|may(?! not)|can(?!['’]))\b",
+    r"|don['’]t (?:bother|worry|need|matter)|may(?! not)|can(?!['’]))\b",
     re.IGNORECASE,
 )
 _PROPER = lazy(r"(?<=[a-z,:*+] )[A-Z]\w+")

@@ -110,7 +110,8 @@ def _sentences(text: str, *, banned: bool) -> tuple[Terms, ...]:
     def set_aside(found: re.Match[str]) -> str:
         # So that the "skip" of `test.skip()` denies nothing, and its full stop ends nothing.
         names.append((found[1] or found[2]).strip().removesuffix("()").strip("/") or found[0])
-        return f" xname{len(names) - 1} "
+        ends_sentence = found.string.startswith((".", ";"), found.end())
+        return f" xname{len(names) - 1}{'' if ends_sentence else ' '}"
 
     plain = _NAME.sub(set_aside, _LINK.sub(r"\1", text)).replace("*", "").replace("|", ",")
     banned = banned or text.startswith(("❌", "🚫"))
