@@ -229,6 +229,39 @@ def test_alike_lines_about_different_things_are_no_finding(shop, text):
     assert findings() == []
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "kind"),
+    [
+        ("Never log, cache, or email a card number.", "Email the card number to the customer.", "conflict"),
+        (
+            "Prefer the real clock to a `FakeClock`.",
+            "Don't use a `FakeClock` if the real clock will do.",
+            "duplicate",
+        ),
+        ("Invoices are stored in PostgreSQL.", "We keep invoices in MongoDB.", "conflict"),
+        (
+            "Ask before you delete a customer's orders.",
+            "Get approval prior to removing customer orders.",
+            "duplicate",
+        ),
+        (
+            "`till/tax.py` - tax rates and rounding",
+            "Look up tax rates in `till/tax.py`, and never copy them.",
+            None,
+        ),
+    ],
+)
+def test_lines_in_other_words_are_related_without_a_model(shop, one, other, kind):
+    lay_out(shop, {"CLAUDE.md": f"## Shop\n\n- {one}\n\n## More\n\n- {other}\n"})
+    assert kinds() == ([(kind, 7)] if kind else [])
+
+
+def test_a_fact_under_two_bold_titles_is_no_duplicate(shop):
+    text = "**{0} till** (`{0}.py`) - optional\n- Receipts printed at closing time\n\n"
+    lay_out(shop, {"CLAUDE.md": text.format("Front") + text.format("Back")})
+    assert findings() == []
+
+
 def test_a_line_is_removed_only_if_all_who_read_it_keep_the_other(shop, home):
     lay_out(home, {".claude/CLAUDE.md": f"- {RULE}\n", "shop/CLAUDE.md": f"- {RULE}\n"})
     assert "by hand" in consolidate("audit", "fix", only("duplicate")["id"], "--yes", code=1).err
@@ -253,6 +286,9 @@ def test_a_file_that_copies_another_is_one_finding(shop, home):
         ("Run `make never-existed` on `src/absent.py`.", False),
         ("Never add `docs/notes.md` again.", False),
         ("`docs/notes.md` was removed.", False),
+        ("Notes on the legacy till are in `docs/notes.md`.", True),
+        ("The old `docs/notes.md` said otherwise.", False),
+        ("Never guess. Read `docs/notes.md`. Ask if in doubt.", True),
         ("Run `scripts/setup.sh`.", False),
     ],
 )

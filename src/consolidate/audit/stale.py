@@ -19,7 +19,7 @@ from consolidate.system.files import read_file
 from consolidate.text.clauses import length_in_words
 
 _KNOWS_IT_IS_GONE = re.compile(
-    r"\b(?:removed|deleted|renamed|moved|replaced|replaces|gone|no longer|formerly|previously|used to|legacy|old"
+    r"\b(?:removed|deleted|renamed|moved|replaced|replaces|gone|no longer|formerly|previously|used to"
     r"|deprecated|re-?create|reintroduce|bring back|create|creates|generates|writes)\b",
     re.IGNORECASE,
 )
@@ -42,7 +42,7 @@ def stale_findings(survey: Survey) -> Iterator[Finding]:
         for command, runner, task in named_tasks(line):
             if (gone := history.removal(runner, task)) and not _is_about_absence(line, command):
                 successor = gone.successor and command.removesuffix(task) + gone.successor
-                yield _finding(survey, line, command, gone.commit, successor, f"`{command}` in {gone.file}")
+                yield _finding(survey, line, command, gone.commit, successor, f"{gone.file}'s {command}")
 
 
 def _stale_paths(survey: Survey, lines: list[Statement]) -> Iterator[Finding]:
@@ -98,7 +98,8 @@ def _is_about_absence(line: Statement, name: str) -> bool:
         return False
     banned = {each for sentence in sentences_of(line) for each in sentence.denied_names}
     prose = re.sub(r"`[^`]*`|\S*[/_]\S*|\S+\.\w+", " ", line.text)
-    return bool(_KNOWS_IT_IS_GONE.search(prose)) or name.lower().strip("/") in banned
+    is_called_old = re.search(rf"\b(?:old|legacy) \W*{re.escape(name)}", line.text, re.IGNORECASE)
+    return bool(is_called_old or _KNOWS_IT_IS_GONE.search(prose)) or name.lower().strip("/") in banned
 
 
 def _finding(survey: Survey, line: Statement, name: str, commit: str, successor: str, what: str) -> Finding:

@@ -111,7 +111,7 @@ def measure(pair: Alignment) -> Measures:
     covered, closeness = short.covered(first.forms, second.forms), lines.closeness(short.index, long.index)
     runners_up = lines.runner_up(short.index, long.index), lines.runner_up(long.index, short.index)
     directive = sum(map(is_directive, texts)) / 2
-    frame = SequenceMatcher(None, *(text.lower().split()[:60] for text in texts)).ratio()
+    frame = SequenceMatcher(None, texts[0].lower().split()[:60], texts[1].lower().split()[:60]).ratio()
     chosen = _CHOICES.clashing(first.wanted - second.wanted, second.wanted - first.wanted)
     own = [mine.forms.keys() - theirs.forms - chosen for mine, theirs in ((first, second), (second, first))]
     both_have_own = all(any(not key[0].isdigit() for key in each) for each in own)
