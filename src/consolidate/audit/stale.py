@@ -42,7 +42,7 @@ def stale_findings(survey: Survey) -> Iterator[Finding]:
         for command, runner, task in named_tasks(line):
             if (gone := history.removal(runner, task)) and not _is_about_absence(line, command):
                 successor = gone.successor and command.removesuffix(task) + gone.successor
-                yield _finding(survey, line, command, gone.commit, successor, f"{gone.file}'s {command}")
+                yield _finding(survey, line, command, gone.commit, successor, f"`{command}` in {gone.file}")
 
 
 def _stale_paths(survey: Survey, lines: list[Statement]) -> Iterator[Finding]:
