@@ -17,6 +17,7 @@ import numpy as np
 from audit_findings import in_scratch_home, lay_out, rows
 from sklearn.linear_model import LogisticRegression
 
+from consolidate.audit.auditing import audit
 from consolidate.audit.pairs import compared_sets
 from consolidate.audit.survey import survey
 from consolidate.lessons.comparing import chances
@@ -128,6 +129,16 @@ def outcomes(case):
         yield f"{kind} as {found.get(pair, 'neither')}"
 
 
+def print_findings(name):
+    with (
+        tempfile.TemporaryDirectory() as store,
+        open_workspace(Path(store), project=Path.home() / name) as context,
+    ):
+        done = audit(context)
+    for each in done.findings:
+        print("#", name, each.kind, *(done.survey.place(line) for line in (each.line, each.other) if line))
+
+
 def main(corpus, data):
     planted, sources = rows(data / "planted.jsonl"), sorted(corpus.glob("*.json"))
     labels = {row["key"]: row["right"] for row in rows(data / "labels.jsonl")}
@@ -149,6 +160,7 @@ def main(corpus, data):
         ):
             for case in own:
                 counts[case.source].update(outcomes(case))
+            print_findings(name)
     for source, count in counts.items():
         print(f"# {source}: {dict(sorted(count.items()))}")
     for name, value in fit([each for own in found.values() for each in own]).items():
