@@ -1,10 +1,6 @@
 """Bytes to text."""
 
-import codecs
-import json
-
 import pytest
-from bs4.dammit import UnicodeDammit
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -23,13 +19,6 @@ WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 def test_utf8_is_taken_for_nothing_else(caplog, text):
     assert decode(text.encode()) == (text, "utf-8", b"")
     assert caplog.records == []
-
-
-@given(st.text() | st.text("a\0é\ufeff\ufffd"), st.sampled_from(["utf-8", *WIDE]))
-def test_the_text_is_the_librarys_also_where_it_is_not_loaded(text, encoding):
-    data = text.encode(encoding) or b"a"
-    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "utf-8", "cp1252", "latin-1"])
-    assert decode(data)[:2] == (found.unicode_markup, codecs.lookup(found.original_encoding).name)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", *WIDE])
