@@ -99,7 +99,7 @@ def by_number(store: Store, numbers: Collection[int]) -> dict[int, Turn]:
     found: dict[int, Turn] = {}
     for project, listed in rows:
         number_of = json.loads(listed)
-        where = "(project, key) IN (SELECT ?1, each.key FROM json_each(?2) AS each)"
+        where = "key IN (SELECT each.key FROM json_each(?2) AS each)"
         found |= {number_of[turn.key]: turn for turn in turns.of_project(store, project, where, listed)}
     return found
 

@@ -30,9 +30,9 @@ def of_project(store: Store, project: str, where: str = "1", *values: object) ->
     """Return the turns of which something counts, oldest first. In `where`, the project is ?1."""
     with store.transaction(write=False):
         parts = authorship.uncounted(store, project)
-        rows = store.rows(
-            f"{_SELECT} typed_turns WHERE project = ?1 AND {where} {_IN_ORDER}", (project, *values)
-        )
+        rows = store.rows(f"{_SELECT} typed_turns WHERE project = ?1 AND {where}", (project, *values))
+    # Asked for this order, SQLite would walk the whole project by time to find a few keys.
+    rows.sort(key=lambda row: (row["ts"] or "", row["session"], row["turn"], row["key"]))
     return [_turn(row, parts.get(row["key"], ())) for row in rows]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,8 +23,8 @@ _NAMED_BRANCH = lazy(
     r"|^Merge branch '([^']+)'(?: .*into '?([^\s']+))?|^Merge remote-tracking branch '[^/]+/([^']+)'"
     r"|^Merge pull request #\d+ from [^/\s]+/(\S+)"
 )
-# A partial clone would otherwise ask its server for what it lacks.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
+# A partial clone would otherwise ask its server for what it lacks, and a pattern would depend on the locale.
+_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 _LOG = ("log", "--no-show-signature", "--no-textconv", "--no-follow", "--no-color")
 _RECENT_ENTRIES = 20_000
 _RECENT_COMMITS = 2000
@@ -258,17 +259,15 @@ def _names(root: Path, *arguments: str) -> list[str]:
 
 def _git(root: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
     try:
-        # GitPython raises ImportError when it finds no git program.
-        from git import CommandError, Git
-    except ImportError as error:
-        raise TargetError("git was not found. Install it, or put it on PATH.") from error
-    try:
-        status, output, complaint = Git(root).execute(
-            ["git", *arguments], with_extended_output=True, with_exceptions=False, env=_OFFLINE
+        done = subprocess.run(
+            ["git", "-C", root, *arguments],
+            env=os.environ | _ENVIRONMENT,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
         )
-    except CommandError as error:
+    except OSError as error:
         raise TargetError("git could not be started. Install it, or put it on PATH.") from error
-    if status not in fine:
-        said = (complaint or output).strip() or "nothing, as when a hook refuses"
-        raise TargetError(f"git failed in {root} and said: {said}")
-    return str(output)
+    if done.returncode not in fine:
+        said = (done.stderr or done.stdout).decode(errors="replace").strip()
+        raise TargetError(f"git failed in {root} and said: {said or 'nothing, as when a hook refuses'}")
+    return done.stdout.decode("utf-8", "surrogateescape").removesuffix("\n")
