@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -38,7 +39,8 @@ MODULES = {
     "rewrite": ("remind", "rewrite"),
     "rules": ("rules", "facts"),
     "memories": ("remember", "memories"),
-    "search": ("search", "history", "ask", "feedback", "ingest", "reindex", "where"),
+    "history": ("history",),
+    "search": ("search", "ask", "feedback", "ingest", "reindex", "where"),
     "status": ("status",),
     "queue": ("process", "issues"),
     "sync": ("backup", "import", "export", "sync"),
@@ -114,6 +116,9 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Reading makes millions of short-lived objects and hardly a cycle. Looking for some costs a tenth of the time.
     gc.set_threshold(50_000)
+    # The products of matrices are small, and numpy's idle threads would spin on cores that the person is using.
+    # `putenv` leaves `os.environ` as it is, so a model's command does not inherit this.
+    os.putenv("OPENBLAS_NUM_THREADS", os.environ.get("OPENBLAS_NUM_THREADS", "1"))
     try:
         build_app()(prog_name="consolidate")
     finally:

@@ -1,4 +1,4 @@
-"""`ingest`, `reindex`, `search`, `history`, `feedback`, `ask` and `where`."""
+"""`ingest`, `reindex`, `search`, `feedback`, `ask` and `where`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,13 +6,11 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.options import Everywhere
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table, showing_progress
 from consolidate.cli.printing.reports import finish
 from consolidate.errors import UsageError
 from consolidate.memory.documents import ingesting
 from consolidate.memory.search import answering, queries
-from consolidate.memory.search import history as typed
 from consolidate.memory.search.feedback import rate
 from consolidate.memory.search.lines import line_of
 from consolidate.records.memories import Memory, MemoryKind
@@ -23,7 +21,6 @@ from consolidate.text.terms import excerpt
 commands = Commands(Panel.MEMORY)
 
 _PREVIEW = 400
-_AROUND = 160
 
 
 @commands.command("ingest")
@@ -84,40 +81,6 @@ def search(
         echo(f"\nRate it: consolidate feedback {answer.id} up|down [--chunk ID]", dim=True)
     else:
         echo("Nothing found. `consolidate memories` lists what there is to find.")
-
-
-@commands.command("history")
-def history(
-    invocation: Invocation,
-    query: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help="Any text. Put -- before one that starts with -.")
-    ],
-    limit: Annotated[
-        int, typer.Option(metavar="N", help="The most results to give.")
-    ] = queries.DEFAULT_LIMIT,
-    every: Everywhere = False,
-) -> None:
-    """Search what you have typed to your agents."""
-    words = " ".join(query)
-    with invocation.workspace() as context:
-        found = typed.history(context, words, limit=limit, everywhere=every)
-    if invocation.json:
-        print_json([typed.found_reply(each) for each in found])
-        return
-    several = every or len({each.turn.project for each in found}) > 1
-    for turn, after, weak in found:
-        facts = [(turn.ts or "undated")[:10], turn.tool, turn.session, turn.project if several else ""]
-        echo("  ".join(filter(None, [*facts, "(weak match)" if weak else ""])), bold=True)
-        if turn.agent_said.strip():
-            before = " ".join(turn.agent_said.split())
-            echo(f"  agent: {'…' * (len(before) > _AROUND)}{before[-_AROUND:]}", dim=True)
-        echo(f"  you:   {shorten(excerpt(turn.typed_text, words, _PREVIEW), _PREVIEW)}")
-        if after.strip():
-            echo(f"  agent: {shorten(after, _AROUND)}", dim=True)
-        echo()
-    if not found:
-        wider = "`consolidate run --all` reads new sessions." if every else "--all searches every project."
-        echo(f"Nothing found. {wider}")
 
 
 @commands.command("feedback")
