@@ -445,6 +445,11 @@ def test_a_step_in_two_procedures_is_no_duplicate(shop, mark):
     assert findings() == []
 
 
+def test_a_rule_is_not_removed_for_a_narrower_one(shop):
+    lay_out(shop, {"CLAUDE.md": "## Git\n\n- Never force push.\n\n## More\n\n- Never force push to main.\n"})
+    assert only("duplicate")["fixes"] == []
+
+
 def test_a_dry_run_of_a_conflict_shows_both_diffs(file, shop):
     command, before = ("audit", "fix", only("conflict")["id"], "--dry-run"), tree(shop)
     shown = consolidate(*command).out

@@ -144,6 +144,9 @@ def test_f7_a_repeated_line_is_adopted(shop):
         ("Run the tests before committing", "Run the linter before committing"),
         ("Never push to main", "Never force-push to main"),
         ("Keep functions short", "Keep functions short, under 40 lines"),
+        ("Never force push to main", "Never force push"),
+        ("Do not edit generated files in docs/", "Do not edit files in docs/"),
+        ("Always run the tests before a release", "Always run the tests"),
     ],
 )
 def test_a_rule_that_says_more_or_other_than_a_line_is_written(shop, line, rule):

@@ -115,7 +115,7 @@ def _copied_file(survey: Survey, pairs: Sequence[Pair]) -> Finding:
 def _duplicate_fixes(survey: Survey, pair: Pair, lesson_files: Counter[str]) -> list[Fix]:
     """Offer to remove a line only if all who read it also read the other, which says as much."""
     options = [(pair.other, pair.one, pair.one_covers), (pair.one, pair.other, pair.other_covers)]
-    if not (pair.one_covers or pair.other_covers):
+    if not (pair.one_covers or pair.other_covers or pair.is_narrowed):
         spare, kept, _ = min(options, key=lambda option: len(option[0].text))
         options = [(spare, kept, len(split_clauses(spare.text, joints=False)) == 1)]
     for spare, kept, is_covered in sorted(options, key=lambda option: bool(option[0].line_id)):

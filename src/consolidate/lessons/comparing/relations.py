@@ -24,6 +24,7 @@ _MOSTLY, _COVERS = 0.5, 0.8
 _SHORT_LINE, _EXPLANATION = 8, 20
 """In words that carry meaning."""
 _EXCEPTION = lazy(r"\bonly (?:when|if)\b|^\W*exception\b", re.IGNORECASE)
+_LIMITS = lazy(r"\b(?:before|after|when|whenever|while|until|if|unless|except|only|first|for|in|on|under)\b")
 _LABEL = lazy(r"\*\*[^*]*:\*\*|\*\*[^*]*\*\*(?:[^.]{0,80}\):| \([^()]*\))|(?:\S+ ){0,4}\S+[:：]\W*")
 _INDEX_ENTRY = lazy(r"\W*`[^` ]*[./][^` ]*`\W* [-–—] ")
 _SUBJECT = lazy(r"\W*?`([^`]+)`")
@@ -42,6 +43,8 @@ class Pair:
     one_covers: bool = False
     other_covers: bool = False
     """Of a duplicate: whether that line says all that the other does."""
+    is_narrowed: bool = False
+    """Of a duplicate: whether one line limits what the other says without limit, so that it cannot replace it."""
 
 
 @lru_cache(maxsize=8)  # A review lists its questions again after each answer.
@@ -94,7 +97,11 @@ def relate(lines: Lines, one: int, other: int) -> Pair | None:
     is_duplicate = (all(covers) and not measures.parallel) or same >= _needed_by_duplicate(
         pair, measures, covers
     )
-    return Pair("duplicate", a, b, *covers) if is_duplicate else None
+    if not is_duplicate:
+        return None
+    if (covers[0] and _narrows(pair, ours, theirs)) or (covers[1] and _narrows(pair, theirs, ours)):
+        return Pair("duplicate", a, b, is_narrowed=True)
+    return Pair("duplicate", a, b, *covers)
 
 
 def _needed_by_duplicate(pair: Alignment, measures: Measures, covers: tuple[bool, bool]) -> float:
@@ -174,3 +181,13 @@ def _covers(one: Side, other: Side) -> bool:
         part.names <= full.names and part.numbers <= full.numbers and bool(part.denied) <= bool(full.denied)
     )
     return agrees and has_all and other.covered(part.forms, full.forms) >= _COVERS
+
+
+def _narrows(pair: Alignment, one: Side, other: Side) -> bool:
+    """ "Never push to main" has every word of "never push", and forbids less."""
+    sentence = pair.short_part if one is pair.short else pair.long_part
+    more = {key for key in sentence.forms if one.covered([key], other.whole.forms) < _MOSTLY}
+    if other.whole.denied and more & sentence.denied:
+        return True
+    ours, theirs = (set(_LIMITS.findall(side.statement.text.lower())) for side in (one, other))
+    return bool(more and ours - theirs)
