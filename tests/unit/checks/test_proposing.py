@@ -62,6 +62,11 @@ def test_advice_gets_a_reminder_at_the_moment_that_it_concerns(advice, moment):
     assert reminder(advice, Habits()) == moment | {"advice": True}
 
 
+@pytest.mark.parametrize("path", ["docs/api.md", "README.md", "src/gen/", ".github/ci.yml"])
+def test_a_path_may_be_mentioned_as_in_a_prompt(path):
+    assert propose(f"Never edit @{path}.", Habits()) == [{"edit": [path]}]
+
+
 def test_advice_that_names_no_moment_gets_no_reminder():
     assert reminder("Be concise", Habits()) is None
 

@@ -23,6 +23,10 @@ MAX_COMMANDS = 10
 _TOKEN = lazy(
     r"""`+([^`]+)`+|["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|((?:\#|//)\ ?\w+: ?[\w-]+|[^\s,;—`]+|[,;—])"""
 )
+_MENTIONED_PATH = lazy(
+    rf"(?<!\S)@(?=\.|[\w./-]+(?:/|\.(?:{'|'.join(sorted(known.EXTENSIONS))}))[.,;:)]?(?!\S))"
+)
+"""The sign with which coding tools attach a file. A package's scope and a decorator keep theirs."""
 _OPTION = lazy(r"--?[A-Za-z0-9][\w-]*(?:=\S+)?")
 _LOOKS_LIKE_CODE = lazy(
     r"[@#!.]\w.*|#.+|[\w.:]+!?\(.*|\w+(?:\.|::)\w[\w.:]*|\w+!|[a-z]+_\w+|[a-z]{3,}[A-Z]\w+"
@@ -383,6 +387,7 @@ def _tokens(lesson: str) -> list[tuple[str, bool]]:
     text = re.sub(r"\*\*(?![/*])(.+?)(?<!/)\*\*", r"\1", lesson).translate(
         str.maketrans("’，、。；", "',,;;")
     )
+    text = _MENTIONED_PATH.sub("", text)
     # Chinese has no spaces, so its bans are set apart as words.
     text = re.sub(r"(?:不要|不用|不能|禁止|别|請勿|请勿|而不是)(?!忘)", " 不要 ", text)
     for match in _TOKEN.finditer(re.sub(r"(?<=[!-~])(?=[一-鿿])|(?<=[一-鿿])(?=[!-~])", " ", text)):
