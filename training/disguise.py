@@ -1,4 +1,4 @@
-"""English disguised as a foreign language, since the labelled projects are all in English.
+"""English disguised as a foreign language, since nearly all the labelled projects are in English.
 
 A word that the glossary has becomes its Russian form, and any other is spelled in Cyrillic. What the miner then
 sees is as bare as a real gloss, though it keeps English word order.
@@ -12,6 +12,7 @@ from consolidate.text.words import stem
 
 _CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ӓбцдэфгһӥжкӆмңӧпқрҫтӱвшхыз")
 _SAME = {"not": "don't", "dont": "don't", "ensure": "make sure", "sure": "make sure", "docs": "documentation"}
+_PHRASES = {"make sure": "sure", "instead of": "instead", "I want": "want", "clean up": "clean"}
 
 
 @cache
@@ -30,8 +31,8 @@ def disguise(text: str) -> str:
 def _russian() -> dict[str, str]:
     forms = {"and": "и", "but": "но"}
     for line in files("consolidate.text").joinpath("glossary.txt").read_text("utf-8").splitlines():
-        if found := re.match(r"([\w' ]+) = ([а-яё]+)", line):
-            english = found[1].replace("'", "").split()
-            key = english[-1] if english[0] in ("make", "from", "I") else english[0]
-            forms.setdefault(stem(key.lower()), found[2])
+        found = re.match(r"([\w' ]+) = ([а-яё]+)", line)
+        # A phrase stands in only for a word that means it alone: "on" is not "from now on".
+        if found and " " not in (key := _PHRASES.get(found[1], found[1])):
+            forms.setdefault(stem(key.replace("'", "").lower()), found[2])
     return forms

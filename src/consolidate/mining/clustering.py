@@ -89,7 +89,7 @@ def blocks_of(
         pairs = unit[rows] @ unit[rows].T if threshold else similarities(some, unit[rows], miner)
         np.fill_diagonal(pairs, 1)
         if miner.uses("opposites"):
-            separate_opposites(some, pairs)
+            separate_opposites(some, [wordings[row][0].confidence for row in rows], pairs)
         own = Wordings(
             [wordings[row] for row in rows], pairs, miner, None if topics is None else topics[rows]
         )

@@ -22,6 +22,7 @@ _PRIOR_LENGTH = 0.5
 MOST_GAIN, _MOST_LOSS = 0.15, 0.4
 _RARE = 16
 _MAY_OPPOSE = 0.3
+_STATED = 0.3
 
 
 def unit_rows(vectors: Matrix) -> Matrix:
@@ -61,15 +62,21 @@ def similarities(texts: Sequence[str], unit: Matrix, miner: Miner) -> Matrix:
 
 def with_spelling(cosines: Matrix, alike: Matrix) -> Matrix:
     """Spelling may add to what the embedder sees or take from it, but cannot overrule it."""
-    return np.asarray(cosines + np.clip((alike - cosines) / 2, -_MOST_LOSS, MOST_GAIN))
+    pairs = alike - cosines
+    pairs /= 2
+    pairs.clip(-_MOST_LOSS, MOST_GAIN, out=pairs)
+    pairs += cosines
+    return pairs
 
 
-def separate_opposites(texts: Sequence[str], pairs: Matrix) -> None:
-    """Set the similarity of opposite wordings to `OPPOSED`."""
-    for one, text in enumerate(texts):
-        for other in np.flatnonzero(pairs[one, :one] >= _MAY_OPPOSE).tolist():
-            if opposed(text, texts[other]):
-                pairs[one, other] = pairs[other, one] = OPPOSED
+def separate_opposites(texts: Sequence[str], confidences: Sequence[float], pairs: Matrix) -> None:
+    """Set the similarity of opposite wordings to `OPPOSED`. The check is dear, so two faint ones go without it."""
+    stated = np.array(confidences) >= _STATED
+    ones, others = np.nonzero(pairs >= _MAY_OPPOSE)
+    checked = (others < ones) & (stated[ones] | stated[others])
+    for one, other in zip(ones[checked].tolist(), others[checked].tolist(), strict=True):
+        if opposed(texts[one], texts[other]):
+            pairs[one, other] = pairs[other, one] = OPPOSED
 
 
 def spelling_cosines(texts: Sequence[str]) -> Matrix:
@@ -91,7 +98,8 @@ def spelling_cosines(texts: Sequence[str]) -> Matrix:
         cells = holders[:, :, None] * size + holders[:, None, :]
         np.add.at(shared.reshape(-1), cells.ravel(), rarity[count] ** 2)
     lengths = np.maximum(np.sqrt(shared.diagonal()), 1e-12)
-    shared /= np.outer(lengths, lengths)
+    shared /= lengths
+    shared /= lengths[:, None]
     return shared
 
 
