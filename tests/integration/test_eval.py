@@ -76,8 +76,8 @@ def test_a_folder_that_is_no_corpus(home):
 def test_the_corpus_score_does_not_fall_and_agrees_with_the_reference_script(shared):
     # The weights were trained on these projects. docs/mining.md has the figures with each one left out.
     report = ask("eval", shared / "corpus")
-    assert report["all"]["top_5"]["hits"] >= 19
-    assert report["all"]["found_in_20"]["hits"] >= 37
+    assert report["all"]["top_5"]["hits"] >= 20
+    assert report["all"]["found_in_20"]["hits"] >= 38
     assert report["all"]["decoys_in_top_5"] <= 1
     assert report["all"]["evidence_cited"] >= 0.5
 

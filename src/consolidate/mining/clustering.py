@@ -1,7 +1,6 @@
 """Grouping the moments that state the same rule."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean
 from typing import Literal
 
@@ -107,12 +106,16 @@ def _clusters(block: Block, groups: Sequence[Group]) -> Iterator[Cluster]:
             [moment] = members
             plain = moment.confidence >= PLAIN_RULE_CONFIDENCE
             yield Cluster(headline=_shown(moment), moment_ids=(moment.id,), rank=0, likely=plain)
-        elif doubt := doubt_about(wordings, group):
+            continue
+        if doubt := doubt_about(wordings, group):
             yield from _held_back(members, doubt)
-        elif count_sessions(members) < RECURRING_SESSIONS:
+            continue
+        group.headline = _headline(wordings, group.rows)
+        if count_sessions(members) < RECURRING_SESSIONS:
             yield _cluster(block, group, ())
         elif (found := leaders.resemblance(group)).twin is None:
-            leaders.add(replace(group, echo=found.echo))
+            group.echo = found.echo
+            leaders.add(group)
             twins.append([])
         elif is_likely(wordings, group):
             twins[found.twin] += group.rows
@@ -140,7 +143,7 @@ def _cluster(block: Block, group: Group, twins: Sequence[int]) -> Cluster:
     by_weight = sorted(effects(group.signals, wordings.miner).items(), key=lambda item: -abs(item[1]))
     trace += [f"{name}: {group.signals[name]:.2f} adds {effect:+.2f}" for name, effect in by_weight]
     return Cluster(
-        headline=_headline(wordings, group.rows),
+        headline=_shown(wordings.moments[group.headline][0]),
         moment_ids=tuple(m.id for m in sorted(wordings.members(group.rows), key=lambda m: m.order)),
         rank=round(group.chance / 2 if group.echo else group.chance, 4),
         trace=tuple(trace),
@@ -149,7 +152,7 @@ def _cluster(block: Block, group: Group, twins: Sequence[int]) -> Cluster:
     )
 
 
-def _headline(wordings: Wordings, rows: Sequence[int]) -> str:
+def _headline(wordings: Wordings, rows: Sequence[int]) -> int:
     """Pick the wording that was asked for outright, or else is typical, sounds like a rule and reads well alone."""
     counts = np.sqrt([len(wordings.moments[row]) for row in rows])
     typical = np.maximum(wordings.pairs[np.ix_(rows, rows)], 0) @ counts / counts.sum()
@@ -159,7 +162,7 @@ def _headline(wordings: Wordings, rows: Sequence[int]) -> str:
         value = typical[index] * same[0].confidence ** 0.5 * readability(_shown(same[0]))
         return any(moment.outright for moment in same), round(float(value), 4)
 
-    return _shown(wordings.moments[rows[max(range(len(rows)), key=merit)]][0])
+    return rows[max(range(len(rows)), key=merit)]
 
 
 def _shown(moment: Moment) -> str:

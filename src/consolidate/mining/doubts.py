@@ -10,14 +10,15 @@ from consolidate.mining.ranking import ROUTINE, Wordings
 from consolidate.records.moments import Moment
 from consolidate.text.stems import GENERIC, content_stems, is_content, subject_stems, words
 
-LEAST_CHANCE, LIKELY_CHANCE = 0.15, 0.7
+LEAST_CHANCE, LIKELY_CHANCE = 0.15, 0.75
 
 _SURE, _PROBABLE, _LIKELY, _POSSIBLE = 0.7, 0.6, 0.3, 0.26
 _FAINT = 0.15
 _CLOSE, _SAME_WORDS = 0.45, 0.5
-_ROUTINE_CHANCE = 0.5
-_TWINS, _RELATED, _ECHO, _PLAIN_ECHO = 0.28, 0.18, 0.2, 0.35
-_SAME_TURNS, _KEY_WORD, _KEYED = 0.5, 0.05, 0.2
+_ROUTINE_CHANCE, _LEAST_ECHO_CHANCE = 0.5, 0.5
+# How alike two groups must be, and what shared turns and a shared key word add to that.
+_TWINS, _RELATED, _ECHO, _PLAIN_ECHO, _READS_ALIKE = 0.32, 0.18, 0.2, 0.35, 0.5
+_SAME_TURNS, _KEYED = 0.7, 0.2
 
 
 def is_likely(wordings: Wordings, group: Group) -> bool:
@@ -73,19 +74,23 @@ class Leaders:
             if (nearness := fmean([around[row] for row in leader.rows])) < 0:
                 continue
             keys = ours & theirs - ROUTINE - GENERIC
-            likeness = nearness + _KEY_WORD * bool(keys) + _SAME_TURNS * len(turns & their_turns) / len(turns)
+            likeness = nearness + _SAME_TURNS * len(turns & their_turns) / len(turns)
+            reads_alike = bool(wordings.pairs[group.headline, leader.headline] >= _READS_ALIKE)
             if plain:
                 # Two words that outlast every rewording are the rule. In one fixed sentence they may be its topic.
                 reworded = len(group.rows) > 2 or ours <= theirs or theirs <= ours
                 alike = bool(keys) and nearness >= (_RELATED if reworded and len(keys) > 1 else RESTATES)
                 # People state several plain rules in one breath, so the same turns tell nothing here.
-                echo |= nearness >= _PLAIN_ECHO
+                near = reads_alike or nearness >= _PLAIN_ECHO
+                echo |= near and len(group.rows) > 1 and not ours & theirs <= ROUTINE
             elif group.chance >= LIKELY_CHANCE:
+                # An answer will hold for this twin too, so its words must show it to be one.
                 alike = nearness + _KEYED * bool(keys) >= _TWINS
-                echo |= likeness >= _TWINS
+                echo |= reads_alike or likeness >= _TWINS
             else:
-                alike = likeness >= _TWINS
-                echo |= likeness >= _ECHO
+                near = reads_alike or likeness >= _ECHO
+                alike = likeness >= _TWINS or (near and group.chance < _LEAST_ECHO_CHANCE)
+                echo |= near
             if alike:
                 return Resemblance(twin=place)
         return Resemblance(echo=echo)

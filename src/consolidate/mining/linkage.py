@@ -30,6 +30,8 @@ class Group:
     signals: dict[str, float]
     chance: float = 0.0
     trace: list[str] = field(default_factory=list)
+    headline: int = 0
+    """The row of the wording that is shown. It is chosen once the group is complete."""
     echo: bool = False
     """It may say what a better group says."""
 

@@ -130,6 +130,46 @@ def test_a_rule_is_found_at_the_end_of_unlike_tasks():
     assert asked(texts, off={"joints"}) != asked(texts)
 
 
+def test_a_remark_ranks_lower_where_it_is_the_topic_of_its_sessions():
+    remark = "always round the invoice total"
+    beside = [
+        "never round an invoice line twice",
+        "keep the invoice total in cents",
+        "avoid a negative total",
+    ]
+
+    def rank(others):
+        texts = [remark] * 3 + others
+        return next(c.rank for c in mine(texts, sessions=3).clusters if c.headline == as_sentence(remark))
+
+    assert rank(beside) < rank(RULES[:2] + RULES[3:4]) - 0.02
+
+
+def two_groups(first, second, nearness, *, same_turns=False):
+    """Cluster two rules, each said in three sessions, whose vectors have the given cosine."""
+    turns = [turn(text, f"s{n % 3}", n % 3 if same_turns else n) for n, text in enumerate([*first, *second])]
+    moments = find_moments(turns)
+    vectors = np.array([[1, 0]] * 3 + [[nearness, (1 - nearness**2) ** 0.5]] * 3, dtype="f")
+    miner = Miner(off=frozenset({"centring", "spelling", "levels", "strays"}))
+    return cluster_moments(moments, vectors, miner=miner)
+
+
+MASKING = ["always mask card numbers", "always mask the card numbers", "always mask all card numbers"]
+STORING = ["never store a card on disk", "never store any card on disk", "never store the card on disk"]
+
+
+def test_a_possible_twin_is_listed_later_and_not_asked():
+    apart, near = two_groups(MASKING, STORING, 0.1), two_groups(MASKING, STORING, 0.36)
+    assert [[cluster.likely for cluster in found] for found in (apart, near)] == [[True, True], [True, False]]
+    assert near[1].rank < 0.6 * apart[1].rank
+
+
+def test_plain_rules_are_both_asked_if_said_in_one_breath_or_always_in_the_same_words():
+    together = two_groups(MASKING, STORING, 0.1, same_turns=True)
+    verbatim = two_groups(MASKING[:1] * 3, STORING[:1] * 3, 0.36)
+    assert [cluster.likely for cluster in (*together, *verbatim)] == [True] * 4
+
+
 def test_the_result_does_not_depend_on_the_order_of_the_input():
     texts = [*REDIRECTS, *RULES * 3]
     moments = find_moments([turn(text, f"s{n % 7}", n) for n, text in enumerate(texts)])

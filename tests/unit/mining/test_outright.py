@@ -40,6 +40,16 @@ def test_a_request_gives_its_rule_without_the_lead_in(lead_in, rule, rest):
     assert requested(lead_in + rule + rest) == [rule]
 
 
+@pytest.mark.parametrize(
+    "lead_in",
+    """From now onwards|From here on|Moving forward|Henceforth|De agora em diante|Ab jetzt|Ab sofort|Von nun an
+    |Désormais|Dorénavant|À partir de maintenant|Впредь|In the future|For future reference|Next time|In Zukunft
+    |New rule|Write this down|Add to your instructions|Recuerda|Lembre-se|Merke dir|Retiens""".split("|"),
+)
+def test_no_lead_in_is_lost_to_the_quick_look_for_cues(lead_in):
+    assert [request.rule for request in requests_in(f"{lead_in.strip()}: never use pip")] == ["never use pip"]
+
+
 def test_a_list_after_the_lead_in_ends_at_an_empty_line():
     text = "add to AGENTS.md:\n- use uv\n- never push to main\n\nThen fix the header"
     assert requested(text) == ["use uv", "never push to main"]
