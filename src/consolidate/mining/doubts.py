@@ -82,7 +82,8 @@ class Leaders:
                 alike = bool(keys) and nearness >= (_RELATED if reworded and len(keys) > 1 else RESTATES)
                 # People state several plain rules in one breath, so the same turns tell nothing here.
                 near = reads_alike or nearness >= _PLAIN_ECHO
-                echo |= near and len(group.rows) > 1 and not ours & theirs <= ROUTINE
+                common = ours & theirs
+                echo |= near and len(group.rows) > 1 and (len(common) > 1 or not common <= ROUTINE)
             elif group.chance >= LIKELY_CHANCE:
                 # An answer will hold for this twin too, so its words must show it to be one.
                 alike = nearness + _KEYED * bool(keys) >= _TWINS
