@@ -38,7 +38,11 @@ _PLAIN_RULE = lazy(
 )
 _ONE_OFF = {
     "report": lazy(
-        r"no (?:\w+ ){1,3}(?:came|got|ran|(?:was|were|is|are) (?!allowed|needed)|(?!needed|allowed|required)\w+ed\b)",
+        r"no (?:\w+ ){1,3}(?:came|got|ran|(?:was|were|is|are) (?!allowed|needed)|(?!needed|allowed|required)\w+ed\b)"
+        # "The build fails" names what a rule would name. With a condition or a demand it may be one.
+        r"|(?=.* fail)(?!.*\b(?:if|when|whenever|unless|until|before|first|sure|ensure|should|must|always|never"
+        r"|don['’]?t|not)\b).+ (?:fails|failed|(?:is|are|still|keeps?) failing)"
+        r"(?: (?:again|now|with|in|on|for|because)\b|\W*$)",
         re.IGNORECASE,
     ),
     "this-once": lazy(r".*\b(?:this time|(?:just )?this once|for this one)\b", re.IGNORECASE),

@@ -59,12 +59,18 @@ def test_a_moment_knows_its_place_and_does_not_depend_on_the_batch():
     assert find_moments([one, other]) == find_moments([one]) + find_moments([other])
 
 
+@pytest.mark.parametrize("clause", ["don't commit if the build fails", "make sure the new test fails"])
+def test_a_rule_about_a_failure_is_no_report(clause):
+    assert score_clause(clause, Miner()) == score_clause(clause, Miner(off=frozenset({"report"})))
+
+
 @pytest.mark.parametrize(
     ("assist", "clause", "raises"),
     [
         ("stock-reply", "Continue.", False),
         ("plain-rule", "Decision: cache the index", True),
         ("report", "no emojis appeared", False),
+        ("report", "running the linter fails again", False),
         ("this-once", "skip the linter this time", False),
         ("gloss", "переиспользуй готовые функции", True),
     ],
