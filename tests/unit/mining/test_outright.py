@@ -42,12 +42,34 @@ def test_a_request_gives_its_rule_without_the_lead_in(lead_in, rule, rest):
 
 @pytest.mark.parametrize(
     "lead_in",
-    """From now onwards|From here on|Moving forward|Henceforth|De agora em diante|Ab jetzt|Ab sofort|Von nun an
-    |Désormais|Dorénavant|À partir de maintenant|Впредь|In the future|For future reference|Next time|In Zukunft
-    |New rule|Write this down|Add to your instructions|Recuerda|Lembre-se|Merke dir|Retiens""".split("|"),
+    [
+        "From now onwards",
+        "From here on",
+        "Moving forward",
+        "Henceforth",
+        "De agora em diante",
+        "Ab jetzt",
+        "Ab sofort",
+        "Von nun an",
+        "Désormais",
+        "Dorénavant",
+        "À partir de maintenant",
+        "Впредь",
+        "In the future",
+        "For future reference",
+        "Next time",
+        "In Zukunft",
+        "New rule",
+        "Write this down",
+        "Add to your instructions",
+        "Recuerda",
+        "Lembre-se",
+        "Merke dir",
+        "Retiens",
+    ],
 )
 def test_no_lead_in_is_lost_to_the_quick_look_for_cues(lead_in):
-    assert [request.rule for request in requests_in(f"{lead_in.strip()}: never use pip")] == ["never use pip"]
+    assert [request.rule for request in requests_in(f"{lead_in}: never use pip")] == ["never use pip"]
 
 
 def test_a_list_after_the_lead_in_ends_at_an_empty_line():
