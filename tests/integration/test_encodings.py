@@ -90,11 +90,11 @@ print("bs4" in sys.modules)
 
 
 @pytest.mark.parametrize("command", ["status", "lessons"])
-def test_utf8_costs_the_quick_commands_no_slow_import(shop, command):
+def test_the_quick_commands_import_no_large_library(shop, command):
     consolidate("teach", "Demande à Zoë first")
     done = finish(start(command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}))
     imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
-    assert imported & {"apsw", "bs4", "numpy", "pydantic", "rich"} == {"apsw"}
+    assert imported & {"apsw", "numpy", "pydantic", "rich"} == {"apsw"}
 
 
 def test_an_instruction_file_with_a_stray_byte_keeps_it_and_takes_utf8(shop):
