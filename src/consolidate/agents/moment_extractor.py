@@ -9,11 +9,12 @@ from msgspec import convert, to_builtins
 from consolidate.agents.base import ConsolidationAgent
 from consolidate.core import names
 from consolidate.core.context import Context
-from consolidate.core.results import Result
+from consolidate.core.results import Report, Result
 from consolidate.core.transcripts import transcript_files
 from consolidate.errors import GiveUpError
 from consolidate.mining.authorship import JUDGE, judge, judging, may_hold_passages, unjudged
 from consolidate.projects.exclusion import is_left_out, remember_excluded
+from consolidate.queue.queue import Claim
 from consolidate.records.issues import Work, project_work
 from consolidate.records.turns import Project
 from consolidate.sources.admission import Tombstones
@@ -74,6 +75,11 @@ class MomentExtractor(ConsolidationAgent):
         for name in moments.mined_before(self.store, MINER_VERSION):
             yield Work(agent=self.name, item=f"rebuild:{name}", project=name, payload={"rebuild": name})
         yield from map(judging, unjudged(self.context))
+
+    def work_on(self, claim: Claim, report: Report) -> bool:
+        # What a power failure undoes is read again. Waiting for the disk after each file is an eighth of a first run.
+        with self.store.unsynced():
+            return super().work_on(claim, report)
 
     def process_item(self, work: Work) -> Result:
         if "rebuild" in work.payload:

@@ -61,7 +61,7 @@ def split_clauses(text: str, *, joints: bool = True) -> list[Span]:
 
 def length_in_words(text: str) -> int:
     """Count words, taking two characters for a word in scripts that have no spaces."""
-    return len(text.split()) + len(_WIDE.findall(text)) // 2
+    return len(text.split()) + (0 if text.isascii() else len(_WIDE.findall(text)) // 2)
 
 
 def _masked(text: str) -> str:
@@ -86,7 +86,8 @@ def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
 def _parts(text: str, start: int, end: int) -> Iterator[Span]:
     sentence = _masked(text[start:end])
     first = 0
-    for joint in _wide_joints(sentence) if _WIDE.search(sentence) else _joints(sentence):
+    is_wide = not sentence.isascii() and _WIDE.search(sentence)
+    for joint in _wide_joints(sentence) if is_wide else _joints(sentence):
         yield start + first, start + joint.start()
         first = joint.end()
     yield start + first, end
