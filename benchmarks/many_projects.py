@@ -4,7 +4,7 @@ usage: python benchmarks/many_projects.py CORPUS [--projects 50] [--sessions 300
 
 Each project is a git repository with Claude Code transcripts, which its prompt history repeats.
 Its prompts are a stretch of those in the turn logs under CORPUS, in the order in which they were typed.
-Times are CPU seconds, with those of git included.
+Times are CPU seconds, with those of git included. The last column is the ratio of elapsed times.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -99,8 +100,12 @@ def environment(home: Path) -> dict[str, str]:
     } | one_thread
 
 
-def side_by_side(machines: dict[Path, Path], *arguments: str) -> list[float]:
-    """Run Python in each home with its source, all at once, so that other load slows them alike."""
+def side_by_side(machines: dict[Path, Path], *arguments: str) -> list[tuple[float, float]]:
+    """Run Python in each home with its source, all at once, so that other load slows them alike.
+
+    Return the CPU time and the elapsed time of each.
+    """
+    began = time.perf_counter()
     processes = [
         subprocess.Popen(
             [sys.executable, *arguments],
@@ -110,10 +115,13 @@ def side_by_side(machines: dict[Path, Path], *arguments: str) -> list[float]:
         )
         for home, source in machines.items()
     ]
-    ended = [os.wait4(process.pid, 0) for process in processes]
-    if any(status for _, status, _ in ended):
-        raise SystemExit(f"{' '.join(arguments)} failed.")
-    return [usage.ru_utime + usage.ru_stime for _, _, usage in ended]
+    times = {}
+    for _ in processes:
+        pid, status, usage = os.wait3(0)
+        if status:
+            raise SystemExit(f"{' '.join(arguments)} failed.")
+        times[pid] = usage.ru_utime + usage.ru_stime, time.perf_counter() - began
+    return [times[process.pid] for process in processes]
 
 
 def main() -> None:
@@ -130,7 +138,7 @@ def main() -> None:
     print(
         f"{options.projects} projects, {options.sessions:,} sessions, {len(prompts):,} prompts to deal from"
     )
-    print(f"{'CPU seconds':22}{'release':>9}{'today':>9}{'ratio':>9}")
+    print(f"{'CPU seconds':22}{'release':>9}{'today':>9}{'ratio':>9}{'elapsed':>9}")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
         machines = {
@@ -142,8 +150,9 @@ def main() -> None:
             # An installed package comes compiled.
             compileall.compile_dir(source, quiet=1)
         for step, arguments in STEPS.items():
-            release, today = side_by_side(machines, "-m", "consolidate", *arguments)
-            print(f"{step:22}{release:9.2f}{today:9.2f}{today / release:9.2f}", flush=True)
+            (release, waited), (today, waits) = side_by_side(machines, "-m", "consolidate", *arguments)
+            ratios = f"{today / release:9.2f}{waits / waited:9.2f}"
+            print(f"{step:22}{release:9.2f}{today:9.2f}{ratios}", flush=True)
 
 
 if __name__ == "__main__":

@@ -53,8 +53,9 @@ def _turn(row: dict[str, Any], untyped: Sequence[UntypedPart] = ()) -> Turn:
 
 def has_nearer_copy(store: Store, project: str, turn: Turn) -> bool:
     """Tell whether saving this turn would only add to the aliases of one that is stored."""
-    copies = (_by_alias(store, project, alias) for alias in (turn.key, *turn.aliases))
-    return turn.distance > Distance.ORIGINAL and any(copy and copy[1] < turn.distance for copy in copies)
+    return turn.distance > Distance.ORIGINAL and any(
+        copy[1] < turn.distance for copy in _by_aliases(store, project, (turn.key, *turn.aliases))
+    )
 
 
 def count_long(store: Store, project: str, characters: int) -> int:
@@ -134,10 +135,7 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> tuple[str | No
     """
     aliases = (turn.key, *turn.aliases)
     former = turn.unmasked.keys if turn.unmasked else ()
-    copies = sorted(
-        {copy for alias in (*aliases, *former) if (copy := _by_alias(store, project, alias))},
-        key=lambda c: c[1:],
-    )
+    copies = sorted(_by_aliases(store, project, (*aliases, *former)), key=lambda c: c[1:])
     known = copies[0] if copies else _by_time(store, project, turn) or _masked_again(store, project, turn)
     key = known[0] if known else turn.key
     # This copy can show two stored turns to be one, as a fork does for its parent and its prompt history.
@@ -159,13 +157,10 @@ def _save_nearest_copy(store: Store, project: str, turn: Turn) -> tuple[str | No
     return key if is_nearer else None, known is None
 
 
-def _by_alias(store: Store, project: str, alias: str) -> tuple[str, int, str, int] | None:
-    found = store.execute(
-        """SELECT key, distance, session, turn FROM turn_aliases JOIN turns USING (project, key)
-        WHERE project = ? AND alias = ?""",
-        (project, alias),
-    )
-    return found[0] if found else None
+def _by_aliases(store: Store, project: str, aliases: Sequence[str]) -> set[tuple[str, int, str, int]]:
+    sql = f"""SELECT key, distance, session, turn FROM turn_aliases CROSS JOIN turns USING (project, key)
+        WHERE project = ? AND alias IN ({", ".join("?" * len(aliases))})"""
+    return set(store.execute(sql, (project, *aliases)))
 
 
 def _masked_again(store: Store, project: str, turn: Turn) -> tuple[str, int, str, int] | None:

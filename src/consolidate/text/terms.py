@@ -17,6 +17,7 @@ _UNSPACED = (
 _UNSPACED_LETTER = lazy(f"[{_UNSPACED}]")
 _RUN = lazy(f"[{_UNSPACED}]+|[^\\s{_UNSPACED}]+")
 _CAMEL_WORD = lazy(r"\b(?=[A-Za-z0-9]{0,80}?[a-z][A-Z])[A-Za-z0-9]+")
+_MAY_HAVE_HUMP = lazy(r"[A-Z](?<=[a-z].)")
 _HUMP = lazy(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _ASCII_WORD = lazy(r"[a-z0-9]+")
 _UNSTORABLE = lazy("[\x00\ud800-\udfff]")
@@ -47,7 +48,8 @@ def words(text: str) -> list[str]:
 
 def indexed(text: str) -> str:
     """Split text for the index: unspaced scripts letter by letter, and camelCase also in its parts."""
-    humps = [_HUMP.sub(" ", word) for word in _CAMEL_WORD.findall(text)]
+    camels = _CAMEL_WORD.findall(text) if _MAY_HAVE_HUMP.search(text) else ()
+    humps = [_HUMP.sub(" ", word) for word in camels]
     return _spaced(fold(" ".join([text, *humps])))
 
 
