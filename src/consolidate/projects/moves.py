@@ -111,7 +111,7 @@ class _Folder:
     def __init__(self, context: Context, root: str) -> None:
         self._context, self._store, self._root = context, context.store, root
         self._repository = repository_at(root)
-        self._known = checkouts.by_root(self._store)
+        self._known, self._roots = checkouts.by_root(self._store), projects.roots(self._store)
         self._seen = self._known.get(root)
         self._owner = projects.owner(self._store, root)
 
@@ -131,7 +131,7 @@ class _Folder:
         if owner and not self._is_still(owner, repository):
             return self._departure(owner)
         claimant = owner or projects.owner(self._store, repository.origin)
-        if not seen and claimant in self._gone() and self._may_replace(str(claimant), repository):
+        if not seen and self._is_gone(claimant) and self._may_replace(str(claimant), repository):
             return self._arrival(str(claimant), str(claimant))
         if not seen and claimant in (None, self._root) and (step := self._arrival_by_traces()):
             return step
@@ -155,13 +155,10 @@ class _Folder:
         )
         return not had_lines and seen.first_commit == git.first_commit(Path(self._root))
 
-    def _gone(self) -> list[str]:
-        roots = projects.roots(self._store)
-        return [
-            name
-            for name, root in roots.items()
-            if not os.path.isdir(root) or (root in self._known and not repository_at(root))
-        ]
+    def _is_gone(self, project: str | None) -> bool:
+        if (root := self._roots.get(project or "")) is None:
+            return False
+        return not os.path.isdir(root) or (root in self._known and not repository_at(root))
 
     def _may_replace(self, project: str, repository: Repository) -> bool:
         """Whether a repository can be the project's new folder. If its clone is known, the remotes must match."""
@@ -170,7 +167,8 @@ class _Folder:
 
     def _arrival_by_traces(self) -> _Step | None:
         """Find the project of a folder that was moved by copying, or before the store knew its stamp."""
-        found = [name for name in self._gone() if holds_traces(self._store, name, self._root)]
+        gone = filter(self._is_gone, self._roots)
+        found = [name for name in gone if holds_traces(self._store, name, self._root)]
         if len(found) != 1 or not self._continues(found[0]):
             return None
         [project] = found
@@ -228,7 +226,7 @@ class _Folder:
         other = projects.owner(self._store, repository.origin)
         if other is None or other == owner:
             return "seen", [saved], ""
-        source, into = (other, owner) if other in self._gone() else (owner, other)
+        source, into = (other, owner) if self._is_gone(other) else (owner, other)
         unrelated = any(differ(each.first_commit, first) for each in checkouts.of_project(self._store, other))
         if unrelated or not may_join(self._context, source, Project(name=into)):
             return "seen", [saved], ""

@@ -209,7 +209,10 @@ class Store:
     @classmethod
     def _connect(cls, folder: Path) -> Self:
         try:
-            connection = apsw.Connection(str(folder / FILE_NAME), flags=apsw.SQLITE_OPEN_READWRITE)
+            # With the usual 100, a run compiles some statements again for every item.
+            connection = apsw.Connection(
+                str(folder / FILE_NAME), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=500
+            )
         except OUT_OF_REACH as fault:
             raise _out_of_reach(folder, fault) from fault
         return cls(folder, connection, scratch=False)
