@@ -49,6 +49,7 @@ _ONE_OFF = {
 }
 _DISCOUNT = 0.1
 _BATCH = 256
+_MOST_RECENT = 20_000
 _REPORTED = lazy(r"\b(?:says|said|saying|prints|printed|shows|reads)\s*:?\s*[\"“'`]", re.IGNORECASE)
 
 
@@ -64,14 +65,30 @@ def score_clause(clause: str, miner: Miner) -> Score:
 
 def score_clauses(clauses: Sequence[str], miner: Miner) -> Iterator[Score]:
     """Score each clause by itself. Many go together only because a call to numpy costs more than its work."""
-    weights = miner.weights.scorer
+    recent = _recent_scores(miner)
     for first in range(0, len(clauses), _BATCH):
         batch = clauses[first : first + _BATCH]
-        headlines = list(map(headline_of, batch))
-        rows, columns, values = features(batch, headlines, glossed=miner.uses("gloss"))
-        odds = np.bincount(rows, weights[columns] * values, len(batch)) + weights[-1]
-        for clause, headline, each in zip(batch, headlines, odds.tolist(), strict=True):
-            yield _adjusted(clause, headline, round(logistic(each), 4), miner)
+        scores = {clause: score for clause in batch if (score := recent.get(clause))}
+        if new := [clause for clause in dict.fromkeys(batch) if clause not in scores]:
+            scores.update(zip(new, _score_afresh(new, miner), strict=True))
+        if len(recent) > _MOST_RECENT:
+            recent.clear()
+        recent.update(scores)
+        yield from (scores[clause] for clause in batch)
+
+
+@lru_cache(maxsize=1)
+def _recent_scores(_: Miner) -> dict[str, Score]:
+    """In real histories, one clause in five has been typed before."""
+    return {}
+
+
+def _score_afresh(clauses: Sequence[str], miner: Miner) -> Iterator[Score]:
+    weights, headlines = miner.weights.scorer, list(map(headline_of, clauses))
+    rows, columns, values = features(clauses, headlines, glossed=miner.uses("gloss"))
+    odds = np.bincount(rows, weights[columns] * values, len(clauses)) + weights[-1]
+    for clause, headline, each in zip(clauses, headlines, odds.tolist(), strict=True):
+        yield _adjusted(clause, headline, round(logistic(each), 4), miner)
 
 
 def _adjusted(clause: str, headline: str, confidence: float, miner: Miner) -> Score:
