@@ -59,3 +59,13 @@ def test_errors_share_one_root(home):
         pytest.raises(ConsolidateError, match="not yet written"),
     ):
         workspace.teach(RULE)
+
+
+def test_exported_records_keep_the_methods_of_pydantic_models():
+    work = consolidate.Work(agent="tidier", item="notes", labels=["weekly"], priority=1)
+    assert work.labels == ("weekly",)
+    assert work.model_dump(include={"item", "priority"}) == {"item": "notes", "priority": 1}
+    assert consolidate.Work.model_validate(work.model_dump()) == work
+    assert consolidate.Work.model_validate_json(work.model_dump_json()) == work
+    assert work.model_copy(update={"item": "facts"}).item == "facts"
+    assert consolidate.FileChange(path="a.md", before=None, after=b"x").path == Path("a.md")
