@@ -74,17 +74,20 @@ class Driver:
         before = machine.screen().count(text[-12:])
         machine.type(text)
         machine.wait_until(lambda: machine.screen().count(text[-12:]) > before, f"the echo of {text!r}")
+        self.press_until("Enter", until, f"the effect of {text!r}")
+
+    def press_until(self, key, until, what):
         due = count(time.monotonic() + 0.3, 2)
         at = next(due)
 
         def press_when_due():
             nonlocal at
             if not (done := until()) and time.monotonic() > at:
-                machine.press("Enter")
+                self.machine.press(key)
                 at = next(due)
             return done
 
-        machine.wait_until(press_when_due, f"the effect of {text!r}")
+        self.machine.wait_until(press_when_due, what)
 
     def _has_answered(self):
         return self.machine.shows(f"Reply-{len(self.model.requests)}-ends")
@@ -166,7 +169,9 @@ trust_level = "trusted"
         machine = self.machine
         machine.wait_until(lambda: machine.shows("Hooks need review") or machine.shows(self.ready), "Codex")
         if machine.shows("Hooks need review"):
-            machine.press("Down", "Enter")
+            # It drops the keys that come just as a dialog opens.
+            self.press_until("Down", lambda: machine.shows("\u203a 2. Trust all"), "the second choice")
+            self.press_until("Enter", lambda: machine.shows(self.ready), "Codex's prompt")
 
     def shell(self, command):
         return self._exec("exec_command", {"cmd": command})
