@@ -28,3 +28,7 @@ Paths = Annotated[
     typer.Option("--paths", metavar="GLOB", help="Only for these files. Repeatable.", show_default=False),
 ]
 Everywhere = Annotated[bool, typer.Option("--all", help="Every project.")]
+Query = Annotated[
+    list[str], typer.Argument(metavar="QUERY", help="Any text. Put -- before one that starts with -.")
+]
+Limit = Annotated[int, typer.Option(metavar="N", help="The most results to give.")]

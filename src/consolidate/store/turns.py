@@ -17,7 +17,6 @@ _COLUMNS = (
     *("model", "input_tokens", "output_tokens", "distance"),
 )
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM"
-_IN_ORDER = "ORDER BY ts, session, turn, key"
 _SAVE = f"""
     INSERT INTO turns ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" * len(_COLUMNS))})
     ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[2:])}
@@ -31,9 +30,7 @@ def of_project(store: Store, project: str, where: str = "1", *values: object) ->
     with store.transaction(write=False):
         parts = authorship.uncounted(store, project)
         rows = store.rows(f"{_SELECT} typed_turns WHERE project = ?1 AND {where}", (project, *values))
-    # Asked for this order, SQLite would walk the whole project by time to find a few keys.
-    rows.sort(key=lambda row: (row["ts"] or "", row["session"], row["turn"], row["key"]))
-    return [_turn(row, parts.get(row["key"], ())) for row in rows]
+    return [_turn(row, parts.get(row["key"], ())) for row in sorted(rows, key=_oldest_first)]
 
 
 def of_sessions(store: Store, project: str, sessions: Collection[str]) -> list[Turn]:
@@ -44,7 +41,13 @@ def of_sessions(store: Store, project: str, sessions: Collection[str]) -> list[T
 
 def as_stored(store: Store, project: str) -> list[Turn]:
     """Return every turn, oldest first, with no word on who typed it."""
-    return [_turn(row) for row in store.rows(f"{_SELECT} turns WHERE project = ? {_IN_ORDER}", (project,))]
+    rows = store.rows(f"{_SELECT} turns WHERE project = ?", (project,))
+    return [_turn(row) for row in sorted(rows, key=_oldest_first)]
+
+
+def _oldest_first(row: dict[str, Any]) -> tuple[str, str, int, str]:
+    """Asked for this order, SQLite would walk the whole project by time to find a few keys."""
+    return row["ts"] or "", row["session"], row["turn"], row["key"]
 
 
 def _turn(row: dict[str, Any], untyped: Sequence[UntypedPart] = ()) -> Turn:

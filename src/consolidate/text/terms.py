@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from consolidate.text.patterns import lazy
+from consolidate.text.terminal import shorten
 from consolidate.text.vocabulary import FUNCTION_WORDS, word_set
 
 STOP_WORDS = FUNCTION_WORDS | word_set("after before gets onto ours s via whenever whom whose")
@@ -80,6 +81,11 @@ def excerpt(text: str, query: str, width: int) -> str:
     starts = [0, *(gap.end() for gap in re.finditer("[.:|。] ", line[: max(0, len(line) - width // 2)]))]
     start = max(starts, key=lambda at: sum(map(fold(line[at : at + width]).__contains__, wanted)))
     return f"…{line[start:]}" if start else line
+
+
+def preview(text: str, query: str, width: int = 400) -> str:
+    """Return the excerpt, cut to its width."""
+    return shorten(excerpt(text, query, width), width)
 
 
 def _spaced(text: str) -> str:

@@ -31,6 +31,14 @@ OPPOSITES = """single double, before/first after/last/afterwards, short/brief/co
     lowercase uppercase, light dark, public private, allow/enable/accept forbid/block/deny/reject/disable,
     parallel sequential/serially, manually/manual automatically/automatic, include exclude"""
 """Everyday words, which disagree only in sentences that are otherwise alike."""
+ALTERNATIVES = """true false, optional required/mandatory, single/one multiple/several/many, first last,
+    minimum maximum,
+    same/fixed/identical/shared/together unique/random/separate/own/different, now/immediately later/afterwards,
+    manually/hand automatically/generated, client/browser server, local/locally cloud/remote, parallel serial,
+    mock/stub/fake real/live, stdout stderr, memory disk, utc local, named default, json xml yaml toml,
+    postgres/postgresql mysql sqlite mongodb, react vue svelte angular, webpack vite rollup esbuild,
+    express fastify hono nestjs fastapi django flask, eslint biome, black ruff"""
+"""Looser than either: only one sign among many that two written lines conflict."""
 
 
 class Choices:

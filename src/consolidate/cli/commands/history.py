@@ -1,32 +1,23 @@
 """`history`."""
 
-from typing import Annotated
-
-import typer
-
 from consolidate.cli.invocation import Commands, Invocation, Panel
-from consolidate.cli.options import Everywhere
+from consolidate.cli.options import Everywhere, Limit, Query
 from consolidate.cli.printing.output import echo, print_json
 from consolidate.memory.search import history as typed
 from consolidate.memory.search import queries
 from consolidate.text.terminal import shorten
-from consolidate.text.terms import excerpt
+from consolidate.text.terms import preview
 
 commands = Commands(Panel.MEMORY)
 
-_PREVIEW = 400
 _AROUND = 160
 
 
 @commands.command("history")
 def history(
     invocation: Invocation,
-    query: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help="Any text. Put -- before one that starts with -.")
-    ],
-    limit: Annotated[
-        int, typer.Option(metavar="N", help="The most results to give.")
-    ] = queries.DEFAULT_LIMIT,
+    query: Query,
+    limit: Limit = queries.DEFAULT_LIMIT,
     every: Everywhere = False,
 ) -> None:
     """Search what you have typed to your agents."""
@@ -43,7 +34,7 @@ def history(
         if turn.agent_said.strip():
             before = " ".join(turn.agent_said.split())
             echo(f"  agent: {'…' * (len(before) > _AROUND)}{before[-_AROUND:]}", dim=True)
-        echo(f"  you:   {shorten(excerpt(turn.typed_text, words, _PREVIEW), _PREVIEW)}")
+        echo(f"  you:   {preview(turn.typed_text, words)}")
         if after.strip():
             echo(f"  agent: {shorten(after, _AROUND)}", dim=True)
         echo()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from consolidate.cli.invocation import Commands, Invocation, Panel
+from consolidate.cli.options import Limit, Query
 from consolidate.cli.printing.output import echo, echo_err, print_json, print_table, showing_progress
 from consolidate.cli.printing.reports import finish
 from consolidate.errors import UsageError
@@ -15,12 +16,10 @@ from consolidate.memory.search.feedback import rate
 from consolidate.memory.search.lines import line_of
 from consolidate.records.memories import Memory, MemoryKind
 from consolidate.service.store_paths import store_paths
-from consolidate.text.terminal import counted, shorten
-from consolidate.text.terms import excerpt
+from consolidate.text.terminal import counted
+from consolidate.text.terms import preview
 
 commands = Commands(Panel.MEMORY)
-
-_PREVIEW = 400
 
 
 @commands.command("ingest")
@@ -58,12 +57,8 @@ def reindex(invocation: Invocation) -> None:
 @commands.command("search")
 def search(
     invocation: Invocation,
-    query: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help="Any text. Put -- before one that starts with -.")
-    ],
-    limit: Annotated[
-        int, typer.Option(metavar="N", help="The most results to give.")
-    ] = queries.DEFAULT_LIMIT,
+    query: Query,
+    limit: Limit = queries.DEFAULT_LIMIT,
 ) -> None:
     """Search notes, corrections and documents."""
     with invocation.workspace() as context:
@@ -76,7 +71,7 @@ def search(
     for memory, _ in answer.hits:
         weak = "  (weak match)" if memory.number in answer.weak else ""
         echo(f"{memory.id}  {_origin(memory, answer.question)}{weak}", bold=True)
-        echo(f"  {shorten(excerpt(memory.content, answer.question, _PREVIEW), _PREVIEW)}")
+        echo(f"  {preview(memory.content, answer.question)}")
     if answer.hits:
         echo(f"\nRate it: consolidate feedback {answer.id} up|down [--chunk ID]", dim=True)
     else:

@@ -10,22 +10,12 @@ from consolidate.lessons.comparing.lines import SHORT
 from consolidate.lessons.comparing.terms import LONGEST
 from consolidate.text.patterns import lazy
 from consolidate.text.polarity import opposed
-from consolidate.text.vocabulary import OPPOSITES, RIVALS, Choices
+from consolidate.text.vocabulary import ALTERNATIVES, OPPOSITES, RIVALS, Choices
 from consolidate.text.words import stem
 
 _LABELLED = lazy(r"\||\W*`[^`]+`\W*[:：–—-] |\*\*[^*]{1,60}(?::\*\*|\*\*[:：]|\*\* [-–—(])")
 _ENTRY = lazy(r"^\||^\W*`[^`]+`\W* [-–—] |[:：]\W*$")
-_CHOICES = Choices(
-    stem,
-    RIVALS,
-    OPPOSITES,
-    """true false, optional required/mandatory, single/one multiple/several/many, first last, minimum maximum,
-    same/fixed/identical/shared/together unique/random/separate/own/different, now/immediately later/afterwards,
-    manually/hand automatically/generated, client/browser server, local/locally cloud/remote, parallel serial,
-    mock/stub/fake real/live, stdout stderr, memory disk, utc local, named default, json xml yaml toml,
-    postgres/postgresql mysql sqlite mongodb, react vue svelte angular, webpack vite rollup esbuild,
-    express fastify hono nestjs fastapi django flask, eslint biome, black ruff""",
-)
+_CHOICES = Choices(stem, RIVALS, OPPOSITES, ALTERNATIVES)
 _VERBS = """use run prefer keep avoid add write put make check ask follow call set read create update test leave
     start begin mark wrap store give include return handle pass remove delete move place treat build commit push
     name document register implement import install look load send report validate verify ensure format stick"""

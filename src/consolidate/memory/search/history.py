@@ -73,7 +73,7 @@ def brief_replies(found: Sequence[Found], query: str, characters: int) -> list[R
     return [
         found_reply(each)
         | {
-            "text": shorten(terms.excerpt(each.turn.typed_text, query, room), room),
+            "text": terms.preview(each.turn.typed_text, query, room),
             "agent_before": each.turn.agent_said[-room // 2 :],
             "agent_after": shorten(each.after, room // 2),
         }
