@@ -181,6 +181,19 @@ def test_checks_travel_with_their_modes_and_actions_without_their_paths(laptop, 
     assert [each["mode"] for each in laptop.ask("checks")] == ["watch"]
 
 
+def test_a_command_that_arrives_before_its_project_has_a_folder_still_breaks_its_check(laptop, desktop):
+    key = laptop.ask("teach", RULE)["id"]
+    with laptop.used():
+        path, command = session_file("acted", laptop.project), f"cat {laptop.project}/api/.env"
+        claude_session(path, command, cwd=str(laptop.project))
+    laptop("run", "--all")
+    laptop("checks", "add", key, stdin='{"read": ["api/.env"]}')
+    laptop.sync()
+    desktop.sync(cwd=desktop.project.parent)
+    desktop("run", "--all")
+    assert [each["broken"] for each in desktop.ask("checks")] == [1]
+
+
 def test_notes_travel_with_their_uses_and_the_same_merge_on_both_makes_one_note(laptop, desktop):
     note = "The staging database is restored every night"
     for machine in (laptop, desktop):

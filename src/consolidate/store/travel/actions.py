@@ -7,7 +7,8 @@ from consolidate.store import projects
 from consolidate.store.database import Store
 from consolidate.store.travel.kind import Key, Kind, Row
 
-ROOT = "/<project>"
+ROOT = "/@project"
+"""It stays in commands that arrive before their project has a folder, so it holds no syntax of the shell."""
 
 
 class Actions(Kind):
