@@ -249,6 +249,12 @@ def test_alike_lines_about_different_things_are_no_finding(shop, text):
             "Look up tax rates in `till/tax.py`, and never copy them.",
             None,
         ),
+        ("Coupon codes are not supported at the till.", "Accept coupon codes at the till.", "conflict"),
+        (
+            "Never log a customer's card number (auditors sample weekly).",
+            "Never log a customer's card number. Receipts show the last digits.",
+            None,
+        ),
     ],
 )
 def test_lines_in_other_words_are_related_without_a_model(shop, one, other, kind):

@@ -37,7 +37,14 @@ ALTERNATIVES = """true false, optional required/mandatory, single/one multiple/s
     manually/hand automatically/generated, client/browser server, local/locally cloud/remote, parallel serial,
     mock/stub/fake real/live, stdout stderr, memory disk, utc local, named default, json xml yaml toml,
     postgres/postgresql mysql sqlite mongodb, react vue svelte angular, webpack vite rollup esbuild,
-    express fastify hono nestjs fastapi django flask, eslint biome, black ruff"""
+    express fastify hono nestjs fastapi django flask, eslint biome, black ruff,
+    past present, active passive, always/every/all only, once/single twice/each/every, top/start bottom/end,
+    eager/immediately lazy/background, inline/directly separate/through, strict/exact loose, soft hard,
+    keep/leave delete/remove/drop/strip, open close, oldest/earlier newest/latest/recent, static dynamic,
+    string integer/int float enum boolean, poll push/websocket, offline online, mutable immutable,
+    singular plural, hyphen underscore, inheritance composition, class function, left right, min max,
+    second minute hour day/daily week/weekly month/monthly, rest graphql grpc, maven gradle, esm commonjs,
+    python go rust java kotlin typescript ruby php, windows macos linux, aws azure gcp"""
 """Looser than either: only one sign among many that two written lines conflict."""
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from consolidate.inference.static import StaticEmbedder
 from consolidate.lessons.comparing.lines import Lines
-from consolidate.lessons.comparing.terms import Terms
+from consolidate.lessons.comparing.terms import LONGEST, Terms
 from consolidate.lessons.files.statements import Statement
 
 _UNRELATED, _SYNONYMOUS = 0.2, 0.7
@@ -31,6 +31,17 @@ class Side:
     matches: dict[str, list[tuple[float, str]]]
     """For each stem, those of the other line that are like it: best first, each with a credit of up to 1."""
 
+    @property
+    def text(self) -> str:
+        return self.statement.text[:LONGEST]
+
+    def credit(self, key: str) -> float:
+        return self.matches[key][0][0] if self.matches[key] else 0
+
+    def unmatched(self) -> float:
+        """Return the weight of what the other line lacks."""
+        return sum(self.weights[key] * (1 - self.credit(key)) for key in self.whole.forms)
+
     def covered(self, keys: Collection[str], by: Collection[str]) -> float:
         """Return the share of some of its stems that some of the other line's match."""
         found = sum(
@@ -47,7 +58,7 @@ class Side:
 
     def rest(self, part: Terms) -> NDArray[np.float32] | None:
         """Return the meaning of those words of a part for which the other line has no synonym."""
-        left = [key for key in part.forms if not self.matches[key] or self.matches[key][0][0] < 1]
+        left = [key for key in part.forms if self.credit(key) < 1]
         if not left:
             return None
         total = np.array([self.weights[key] for key in left]) @ [vector(part.forms[key]) for key in left]
@@ -70,11 +81,9 @@ class Alignment:
             )
         )
         self.short_part, self.long_part = max(product(self.short.parts(), self.long.parts()), key=self._fit)
-
-    def shares(self) -> tuple[float, float]:
-        """Return how much of each of those sentences the other has too."""
         ours, theirs = self.short_part.forms, self.long_part.forms
-        return self.short.covered(ours, theirs), self.long.covered(theirs, ours)
+        self.shares = self.short.covered(ours, theirs), self.long.covered(theirs, ours)
+        """How much of each of those sentences the other has too."""
 
     def likeness_of_rest(self) -> float:
         ours, theirs = self.short.rest(self.short.whole), self.long.rest(self.long_part)

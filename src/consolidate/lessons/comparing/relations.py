@@ -11,16 +11,16 @@ from typing import Literal
 from consolidate.lessons.comparing.alignment import Alignment, Side
 from consolidate.lessons.comparing.chances import chances
 from consolidate.lessons.comparing.lines import Lines
-from consolidate.lessons.comparing.measures import Measures, is_directive, measure
+from consolidate.lessons.comparing.measures import Measures, measure
 from consolidate.lessons.files.statements import Statement
 from consolidate.records.lessons import split_scope
 from consolidate.text.patterns import lazy
 
 Relation = Literal["duplicate", "conflict"]
 
-_DUPLICATE, _CONFLICT, _SURE = 0.45, 0.5, 0.7
+_DUPLICATE, _CONFLICT, _SURE = 0.6, 0.45, 0.7
 """The chance that a pair needs."""
-_MOSTLY, _COVERS = 0.5, 0.8
+_HARDLY, _MOSTLY, _COVERS = 0.3, 0.5, 0.8
 _SHORT_LINE, _EXPLANATION = 8, 20
 """In words that carry meaning."""
 _EXCEPTION = lazy(r"\bonly (?:when|if)\b|^\W*exception\b", re.IGNORECASE)
@@ -72,7 +72,7 @@ def lines_meant(remarks: Sequence[str], statements: Sequence[Statement]) -> dict
                 Alignment(lines, other, at),
                 lines.whole[at].forms.keys() & lines.whole[other].forms,
             )
-            if len(shared) > 1 and max(pair.shares()) >= _MOSTLY:
+            if len(shared) > 1 and max(pair.shares) >= _MOSTLY:
                 meant[remark] = statements[other]
     return meant
 
@@ -106,28 +106,33 @@ def relate(lines: Lines, one: int, other: int) -> Pair | None:
 
 def _needed_by_duplicate(pair: Alignment, measures: Measures, covers: tuple[bool, bool]) -> float:
     texts = [side.statement.text for side in (pair.short, pair.long)]
-    # An entry of an index, or a fragment, is there to mention what another line is about.
-    is_mention = measures.no_sentence or any(map(_INDEX_ENTRY.match, texts)) or texts[0].endswith(":")
-    are_paragraphs = min(len(pair.short.sentences), len(pair.long.sentences)) > 1
-    if (is_mention and measures.less_covered < _COVERS) or (
-        are_paragraphs and measures.shorter_covered < _COVERS
-    ):
+    # An entry of an index, or a fragment, is there to mention what another line is about, unless both
+    # describe one name.
+    is_entry = measures.no_sentence or any(map(_INDEX_ENTRY.match, texts)) or texts[0].endswith(":")
+    is_mention = (is_entry or measures.pointer) and not all(map(_SUBJECT.match, texts))
+    if (is_mention and measures.less_covered < _COVERS) or _only_overlap(pair.short, pair.long):
         return math.inf
-    if measures.one_section and not any(covers):
-        return _needed_in_section(pair)
-    return _SURE if measures.parallel else _DUPLICATE
+    return _needed_in_section(pair) if measures.one_section and not any(covers) else _DUPLICATE
+
+
+def _only_overlap(short: Side, long: Side) -> bool:
+    """Each has a part that the other lacks, so neither can go. A rewording drops sentences, but adds no clause."""
+    return any(
+        len(clause) > 1 and short.covered(clause, long.whole.forms) < _HARDLY
+        for clause in short.whole.clauses
+    ) and any(long.covered(each.forms, short.whole.forms) < _HARDLY for each in long.sentences)
 
 
 def _needed_by_conflict(pair: Alignment, measures: Measures) -> float:
     short, long = pair.short.statement.text, pair.long.statement.text
     # A paragraph that explains a ban mentions what is banned, and so does the exception to it.
-    is_long = len(pair.long.whole.forms) > _EXPLANATION or (
-        measures.ban_explained and pair.long.sentences[1:]
-    )
+    explains = len(pair.long.whole.forms) > _EXPLANATION and not measures.longer_orders
     is_exception = bool(_EXCEPTION.search(short)) != bool(_EXCEPTION.search(long))
-    if (is_long and not is_directive(long)) or is_exception or measures.parallel:
+    if explains or is_exception or measures.parallel:
         return math.inf
-    return _needed_in_section(pair) if measures.one_section and measures.less_covered < _MOSTLY else _CONFLICT
+    if measures.one_section and measures.less_covered < _COVERS:
+        return _needed_in_section(pair) if measures.less_covered < _MOSTLY else _SURE
+    return _CONFLICT
 
 
 def _needed_in_section(pair: Alignment) -> float:
@@ -162,7 +167,7 @@ def _is_contextual(pair: Alignment, measures: Measures) -> bool:
     if is_rule or (a.headings[-1:], a.lead_in) == (b.headings[-1:], b.lead_in):
         return False
     sizes = [len(side.whole.forms) for side in (pair.short, pair.long)]
-    shortest = 4 if measures.directive == 1 else _SHORT_LINE
+    shortest = 4 if measures.shorter_orders and measures.longer_orders else _SHORT_LINE
     is_step = any(each.numbered and size < shortest for each, size in zip((a, b), sizes, strict=True))
     return is_step or bool(measures.both_describe and (min(sizes) < 4 or (a.lead_in and b.lead_in)))
 

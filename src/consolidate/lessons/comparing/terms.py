@@ -1,6 +1,7 @@
 """A line as the words that it asks for and the words that it rules out."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -16,7 +17,7 @@ SUBJECT = "~"
 """Starts a stem that stands for a group of rival tools."""
 LONGEST = 1500
 _READER = Reader(
-    refusals="minimize minimise exclude excludes prevent prevents preventing replaces",
+    refusals="minimize minimise exclude excludes prevent prevents preventing replaces bypass reject",
     ends="if when whenever unless until while which since before after as",
 )
 _NAME = lazy(
@@ -38,7 +39,9 @@ _SAME = """edit modify modification change touch alter, check verify confirm val
     folder directory dir subfolder subdirectory, approval approve ask permission consent, helper utility util,
     shared common, start begin, delete remove, config configuration configure, env environment, db database,
     doc document, function func, finish complete completion, missing absent, argument arg parameter param,
-    dependency dep, message msg, live located belong"""
+    dependency dep, message msg, live located belong, store save persist, require need mandatory,
+    before prior ahead beforehand, after afterwards, reply answer respond response, manual hand, empty blank,
+    mock stub fake, short brief concise, pr pull, secret credential, error exception, raise throw"""
 _SYNONYMS = {stem(word): stem(group.split()[0]) for group in _SAME.split(",") for word in group.split()}
 _RIVALS = Choices(stem, RIVALS)
 _BANS = lazy(
@@ -46,6 +49,7 @@ _BANS = lazy(
     r"|\b(?:not|never|don['’]t|avoid)(?: to)?(?: do| use)?(?: the following| these| this)?\W*$",
     re.IGNORECASE,
 )
+_HARMS = "breaks corrupts causes crashes hides leaks deadlocks drains"
 _REWRITES = {
     r"\b(?:is|are|stays?) (?:off limits|out of bounds)": "is banned",
     r"(xname\d+) +(?:must|should|may)(?: not|n['’]t| never)\b": r", never \1",
@@ -63,7 +67,16 @@ _REWRITES = {
     r"\b(?:is|are) (?:read-only|immutable|frozen)\b": "is banned from edit",
     r"\breplace\b(.{1,60}?) with\b": r"not\1,",
     r"\bleave\b(.{1,60}?) to (?=ci\b|the user\b)": r"omit\1, ",
-    r"\bother than\b": "except",
+    r"\b(?:other than|apart from)\b": "except",
+    r"\b(?:is|are)(?: not|n['’]t) (?:used|supported|acceptable|allowed|permitted|an? \w+)\b": "is banned",
+    r"\b(do)es(?: not|n['’]t)\b|\b(is|are)n['’]t\b": r"\1\2 not",
+    r"\b(?:must|should|may|can) never be\b": "must not be",
+    r"\bas (?:skipped|disabled|ignored)\b|\b(?:starts? out|defaults? to) (?:disabled|off)\b": "is banned",
+    # What does harm is warned against.
+    rf"\b(?:{'|'.join(_HARMS.split())})\b": "is banned,",
+    r"\b(?:is|are) (?:unreliable|lost|overwritten|unsafe|too \w+)\b|\bcan (?:fail|wait)\b": "is banned,",
+    # An exception rules nothing out.
+    r"\bunless\b": "if",
     r"\bzero (?=[a-z]+s\b)": "no ",
     r"\bnon-": "non",
     UNSPACED_NEGATOR_PATTERN: " not ",
@@ -82,6 +95,9 @@ class Terms:
     """Code, paths and identifiers, whole."""
     denied_names: frozenset[str]
     numbers: frozenset[str]
+    bans: tuple[frozenset[str], ...]
+    """Each phrase that it rules out, with the words that it also asks for elsewhere."""
+    clauses: tuple[frozenset[str], ...]
 
     @cached_property
     def wanted(self) -> frozenset[str]:
@@ -100,7 +116,9 @@ def joined(parts: tuple[Terms, ...]) -> Terms:
     names = frozenset(name for part in parts for name in part.names)
     allowed = {name for part in parts for name in part.names - part.denied_names}
     numbers = frozenset(number for part in parts for number in part.numbers)
-    return Terms(forms, frozenset(forms) - wanted, names, names - allowed, numbers)
+    bans = tuple(ban for part in parts for ban in part.bans)
+    clauses = tuple(clause for part in parts for clause in part.clauses)
+    return Terms(forms, frozenset(forms) - wanted, names, names - allowed, numbers, bans, clauses)
 
 
 @lru_cache(maxsize=4096)
@@ -137,8 +155,12 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
     forms: dict[str, str] = {}
     wanted: set[str] = set()
     named: dict[str, bool] = {}
+    bans: list[frozenset[str]] = []
+    clauses: dict[int, set[str]] = defaultdict(set)
     for phrase in phrases:
-        for word in (said[at] for at in phrase.places):
+        own: set[str] = set()
+        for at in phrase.places:
+            word = said[at]
             parts = [word] if is_content(word) else []
             if word.startswith("xname") and word[5:].isdecimal() and int(word[5:]) < len(names):
                 name = names[int(word[5:])]
@@ -146,7 +168,12 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
                 parts = [part for part, _ in words(_CAMEL.sub(" ", name))] or [name]
             stems = {_meaning(part): part for part in parts}
             forms |= stems
-            wanted |= set() if phrase.denied else set(stems)
+            own |= set(stems)
+            clauses[said.index(",", at)] |= set(stems)
+        if not phrase.denied:
+            wanted |= own
+        elif own:
+            bans.append(frozenset(own))
     # "Use pnpm" and "use yarn" share no word, but they share a subject.
     subjects = {f"{SUBJECT}{group}": forms[key] for key in forms for group, _ in _RIVALS.places.get(key, ())}
     forms, wanted = forms | subjects, wanted | set(subjects)
@@ -156,7 +183,8 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
     }
     numbers |= {name for name in named if name.isdecimal()}
     denied, denied_names = frozenset(forms) - wanted, frozenset(filter(named.get, named))
-    return Terms(forms, denied, frozenset(named), denied_names, frozenset(numbers))
+    parted = tuple(map(frozenset, clauses.values()))
+    return Terms(forms, denied, frozenset(named), denied_names, frozenset(numbers), tuple(bans), parted)
 
 
 def _meaning(word: str) -> str:
