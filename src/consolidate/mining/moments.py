@@ -13,7 +13,7 @@ from consolidate.records.turns import Turn
 from consolidate.text.clauses import split_clauses
 from consolidate.text.spans import Span
 
-MINER_VERSION = 12
+MINER_VERSION = 13
 """Raise this with any change that gives other moments for the same turn: stored ones are then rebuilt."""
 LEAST_CONFIDENCE = 0.06
 """Low, because a hint that is weak alone can be strong in company. Ranking judges the company."""

@@ -23,7 +23,7 @@ _SENTENCE_END = lazy(
 _OPENS_REQUEST = (
     r"(?:please|let['’]?s|can (?:you|we)|make sure|ensure|remember|always|never|don['’]?t|do not|just|use|keep"
     r"|run|add|update|write|create|check|ask|follow|delete|remove|make|fix|tell|give|explain|open|put|verify"
-    r"|we (?:should|need|must|want|don['’]?t)|i (?:want|don['’]?t want|prefer))\b"
+    r"|you (?:can|should|must|need)|we (?:should|need|must|want|don['’]?t)|i (?:want|don['’]?t want|prefer))\b"
 ).replace(" ", r"\s")
 _OPENER = lazy(_OPENS_REQUEST, re.IGNORECASE)
 _JOINT = lazy(
@@ -34,7 +34,7 @@ _JOINT = lazy(
 # What follows one of these belongs to it: a condition's consequence, or the rest of a prohibition.
 _GOVERNS = lazy(
     r"(?:\w+[,.]?\s+){0,2}?"
-    r"(?:if|when|whenever|before|after|once|unless|instead|rather|never|always|don['’]?t|do not)\b",
+    r"(?:if|when|whenever|before|after|once|unless|instead|rather|always|(?P<ban>never|don['’]?t|do not))\b",
     re.IGNORECASE,
 )
 # Chinese strings whole sentences together with commas, and Japanese with a verb's linking form.
@@ -45,6 +45,9 @@ _WIDE_JOINT = lazy(
 )
 _WIDE_GOVERNS = lazy(r"如果|若|当|每次|不要用|别用|不要使用")
 _WIDE = lazy(r"[\u3040-\u30ff\u3400-\u9fff]")
+# A terminal indents the rest of a line that it wraps, and a prompt that is copied from there keeps the break.
+_WRAP = lazy(r"(?<=[\w,])[ \t]*\r?\n(?= {1,4}[a-z]{2})")
+_SHORTEST_WRAPPED = 60
 _SHORTEST_WIDE_PART = 4
 _SHORT_SENTENCE = 9
 _SHORTEST_PART = 3
@@ -55,13 +58,24 @@ def split_clauses(text: str, *, joints: bool = True) -> list[Span]:
 
     A clause is a sentence or, with `joints`, one of several requests that a long sentence strings together.
     """
-    sentences = [span for start, end in typed_lines(text) for span in _sentences(text, start, end)]
+    sentences = [span for start, end in _unwrapped_lines(text) for span in _sentences(text, start, end)]
     return [span for start, end in sentences for span in _parts(text, start, end)] if joints else sentences
 
 
 def length_in_words(text: str) -> int:
     """Count words, taking two characters for a word in scripts that have no spaces."""
     return len(text.split()) + (0 if text.isascii() else len(_WIDE.findall(text)) // 2)
+
+
+def _unwrapped_lines(text: str) -> list[Span]:
+    lines: list[Span] = []
+    for start, end in typed_lines(text):
+        first, last = lines[-1] if lines else (0, 0)
+        if last - first >= _SHORTEST_WRAPPED and (wrap := _WRAP.match(text, last)) and wrap.end() == start:
+            lines[-1] = first, end
+        else:
+            lines.append((start, end))
+    return lines
 
 
 def _masked(text: str) -> str:
@@ -96,18 +110,24 @@ def _parts(text: str, start: int, end: int) -> Iterator[Span]:
 def _joints(sentence: str) -> Iterator[re.Match[str]]:
     if length_in_words(sentence) <= _SHORT_SENTENCE:
         return
-    english, first = is_english(sentence), 0
+    english, first, has_alternative = is_english(sentence), 0, False
     for joint in _JOINT.finditer(sentence):
         after = sentence[joint.end() : joint.end() + 80]
         opening = after.partition(" ")[0]
         if not _OPENER.match(after if english else "don't" if opening == "no" else gloss_word(opening) or ""):
             continue
         before = sentence[first : joint.start()]
-        if _GOVERNS.match(before[:80] if english else gloss(before[:80])[0]):
-            return
+        if governor := _GOVERNS.match(before[:80] if english else gloss(before[:80])[0]):
+            if not governor["ban"]:
+                return
+            # "Don't X, do Y" is one request. After that alternative, a conjunction starts the next.
+            is_conjunction = any(map(str.isalpha, joint[0]))
+            if not (has_alternative and is_conjunction):
+                has_alternative |= not is_conjunction
+                continue
         if min(length_in_words(before), length_in_words(after)) >= _SHORTEST_PART:
             yield joint
-            first = joint.end()
+            first, has_alternative = joint.end(), False
 
 
 def _wide_joints(sentence: str) -> Iterator[re.Match[str]]:
