@@ -86,7 +86,9 @@ class Leaders:
                 echo |= near and len(group.rows) > 1 and (len(common) > 1 or not common <= ROUTINE)
             elif group.chance >= LIKELY_CHANCE:
                 # An answer will hold for this twin too, so its words must show it to be one.
-                alike = nearness + _KEYED * bool(keys) >= _TWINS
+                # "Update the changelog" shares a word with "update the docs", and has its own subject.
+                own = (ours - ROUTINE - GENERIC).difference(*(wordings.stems[row] for row in leader.rows))
+                alike = nearness + _KEYED * bool(keys and not own) >= _TWINS
                 echo |= reads_alike or likeness >= _TWINS
             else:
                 near = reads_alike or likeness >= _ECHO

@@ -145,10 +145,10 @@ def test_a_remark_ranks_lower_where_it_is_the_topic_of_its_sessions():
     assert rank(beside) < rank(RULES[:2] + RULES[3:4]) - 0.02
 
 
-def two_groups(first, second, nearness, *, same_turns=False):
+def two_groups(first, second, nearness, *, same_turns=False, **fields):
     """Cluster two rules, each said in three sessions, whose vectors have the given cosine."""
     turns = [turn(text, f"s{n % 3}", n % 3 if same_turns else n) for n, text in enumerate([*first, *second])]
-    moments = find_moments(turns)
+    moments = [moment.replace(**fields) for moment in find_moments(turns)]
     vectors = np.array([[1, 0]] * 3 + [[nearness, (1 - nearness**2) ** 0.5]] * 3, dtype="f")
     miner = Miner(off=frozenset({"centring", "spelling", "levels", "strays"}))
     return cluster_moments(moments, vectors, miner=miner)
@@ -168,6 +168,18 @@ def test_plain_rules_are_both_asked_if_said_in_one_breath_or_always_in_the_same_
     together = two_groups(MASKING, STORING, 0.1, same_turns=True)
     verbatim = two_groups(MASKING[:1] * 3, STORING[:1] * 3, 0.36)
     assert [cluster.likely for cluster in (*together, *verbatim)] == [True] * 4
+
+
+def test_a_shared_verb_does_not_make_twins_of_groups_with_different_subjects():
+    def updating(what):
+        return [
+            f"make sure to update the {what}",
+            f"update the {what} too",
+            f"also update the {what} accordingly",
+        ]
+
+    found = two_groups(updating("docs"), updating("changelog"), 0.25, confidence=0.59)
+    assert [(len(cluster.moment_ids), cluster.twin_ids) for cluster in found] == [(3, ()), (3, ())]
 
 
 def test_the_result_does_not_depend_on_the_order_of_the_input():
