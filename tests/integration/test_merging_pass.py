@@ -120,3 +120,44 @@ def test_rules_that_were_merged_into_each_other_still_have_one_successor():
     links = {"a": "b", "b": "c", "c": "b", "d": "forgotten"}
     rules = [DraftedRule(id=key, text=key, turn_keys=(), merged_into=to) for key, to in links.items()]
     assert successors(rules) == {"a": "b", "b": "b", "c": "b", "d": "d"}
+
+
+def rate(*rules):
+    """Answer the next packet. A rule is its text, a word of the messages to cite, and how sure the model is."""
+    packet = ask("draft", "next")
+    entries = [
+        {"rule": text, "evidence": [m["n"] for m in packet["messages"] if word in m["text"]], "sure": sure}
+        for text, word, sure in rules
+    ]
+    ask("draft", "submit", packet["issue"], stdin=json.dumps({"rules": entries}))
+
+
+def test_a_sure_rule_is_asked_before_a_more_frequent_one_and_keeps_its_highest_rating(home):
+    build = "Run the build before you finish"
+    read_in(
+        home, [*said("the build is broken", 6), *said("why a mock here?", 3, 10), *said("a stub?", 1, 20)]
+    )
+    rate((build, "build", 60), (MOCKS, "mock", 90), (STUBS, "stub", 10))
+    assert counts() == [(MOCKS, 3), (build, 6)]
+    merge((JOINED, [MOCKS, STUBS]))
+    read_in(home, said("hm, another mock in there", 1, 21))
+    rate((JOINED, "mock", 20))
+    assert counts() == [(JOINED, 5), (build, 6)]
+
+
+@pytest.mark.parametrize("sure", [None, "very", 0.9, 101, -1, True, {}])
+def test_a_rating_that_is_no_percentage_leaves_the_order_to_the_sessions(home, sure):
+    read_in(home, [*said("that stub proves nothing"), *said("why a mock here?", 4, 10)])
+    rate((STUBS, "stub", 90), (MOCKS, "mock", sure))
+    assert counts() == [(MOCKS, 4), (STUBS, 3)]
+
+
+def test_a_rule_that_will_be_asked_is_shown_with_early_and_late_quotes(home):
+    remarks = ["why a mock here?", "this mock proves nothing", "no mock, please"]
+    read_in(
+        home,
+        [*(row for n, text in enumerate(remarks, 1) for row in said(text, 1, n)), *said("a stub?", 1, 9)],
+    )
+    draft((MOCKS, "mock"), (STUBS, "stub"))
+    prompt = merge()["prompt"]
+    assert all(f'"{text}"' in prompt for text in remarks)

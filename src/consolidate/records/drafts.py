@@ -58,6 +58,8 @@ class Draft(Record):
     evidence: tuple[int, ...]
     known: str | None = None
     supersedes: tuple[int, ...] = ()
+    sure: int | None = None
+    """From 0 to 100: how plainly the person showed that they want it. A worker need not say."""
 
 
 class DraftedRule(Record):
@@ -72,6 +74,8 @@ class DraftedRule(Record):
     """The rule that a merging pass put in its place."""
     superseded_by: str | None = None
     """The later rule that, by a merging pass, is a change of mind."""
+    sure: int | None = None
+    """The highest that any reply gave."""
 
 
 class Occasion(StrEnum):

@@ -39,7 +39,7 @@ def cited_turns(store: Store, project: str) -> dict[str, Turn]:
 def rules(store: Store, project: str) -> list[DraftedRule]:
     """Return the project's drafted rules, merged ones too, in the order in which they were first drafted."""
     rows = store.rows(
-        """SELECT id, text, restates, merged_into, superseded_by, (
+        """SELECT id, text, restates, merged_into, superseded_by, sure, (
             SELECT json_group_array(turn_key) FROM drafted_evidence WHERE project = ?1 AND rule = id) AS turn_keys
         FROM drafted_rules WHERE project = ?1 ORDER BY rowid""",
         (project,),
@@ -128,8 +128,9 @@ class SaveMerging(Change):
 def _save(store: Store, project: str, saved: Sequence[DraftedRule], update: str) -> None:
     for rule in saved:
         store.execute(
-            f"""INSERT INTO drafted_rules SELECT project, :id, :text, :restates, :merged_into, :superseded_by
-                {_PRESENT} LIMIT 1 ON CONFLICT DO UPDATE SET {update};
+            f"""INSERT INTO drafted_rules SELECT project, :id, :text, :restates, :merged_into, :superseded_by, :sure
+                {_PRESENT} LIMIT 1
+            ON CONFLICT DO UPDATE SET {update}, sure = coalesce(max(sure, :sure), sure, :sure);
             INSERT OR IGNORE INTO drafted_evidence SELECT project, :id, key {_PRESENT}""",
             rule.to_dict() | {"project": project, "keys": json.dumps(rule.turn_keys)},
         )

@@ -27,6 +27,7 @@ MAX_QUOTE = 400
 SUPERSEDES = "supersedes: "
 """Starts the line of a candidate's trace that names an earlier rule, which is not asked while this one stands."""
 
+_SURENESS_POWER = 4
 _EvidenceByRule = Mapping[str, Sequence[Evidence]]
 
 
@@ -92,7 +93,7 @@ class DraftedRules:
                 project=moments[0].project,
                 headline=rule.text,
                 # Among rules from as many sessions, the model's own order decides.
-                rank=RANK + count_sessions(moments) + 1 / (place + 2),
+                rank=RANK + (count_sessions(moments) + 1 / (place + 2)) * _weight(rule),
                 created_at=created_at,
                 evidence=evidence[rule.id],
                 trace=tuple(
@@ -278,3 +279,8 @@ def _clause_about(words: frozenset[str], turn: Turn) -> Span | None:
     if not (typed := turn.typed_parts) or max(scored, default=(0,))[0] > 2 * shared + 1:
         return None
     return (-start, end) if shared else max(typed, key=lambda part: part[1] - part[0])
+
+
+def _weight(rule: DraftedRule) -> float:
+    """A rule that is insisted on in three sessions goes before one that is read into ten ordinary requests."""
+    return 1 if rule.sure is None else (rule.sure / 100) ** _SURENESS_POWER

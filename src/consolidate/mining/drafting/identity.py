@@ -68,6 +68,7 @@ def identify(drafts: Iterable[Draft], packet: Packet, earlier: Sequence[DraftedR
                 text=draft.text,
                 restates=None if named in now else named,
                 turn_keys=tuple(turn_keys[n] for n in draft.evidence),
+                sure=draft.sure,
             )
         )
     return rules

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from consolidate.mining.drafting.identity import current, named_in
 from consolidate.mining.drafting.wording import plain
-from consolidate.records.candidates import Evidence, count_sessions
+from consolidate.records.candidates import RECURRING_SESSIONS, Evidence, count_sessions
 from consolidate.records.drafts import Draft, DraftedRule, Message, Packet
 from consolidate.records.turns import Turn
 from consolidate.text.digests import digest
@@ -20,12 +20,16 @@ _QUOTE_WIDTH = 100
 
 
 def message_for(n: int, rule: DraftedRule, evidence: Sequence[Evidence]) -> Message:
-    """Show a rule with its dates and its latest quote, by which a model can tell a change of mind."""
+    """Show a rule with its dates and its latest quote, by which a model can tell a change of mind.
+
+    One that will be asked about has earlier quotes too, to check its wording against.
+    """
     days = sorted({entry.moment.ts[:10] for entry in evidence if entry.moment.ts})
     span = [" to ".join(dict.fromkeys((days[0], days[-1])))] if days else []
-    sessions = counted(count_sessions(entry.moment for entry in evidence), "session")
-    quote = f'"{shorten(evidence[-1].quote, _QUOTE_WIDTH)}"'
-    return Message(n=n, key=rule.id, text=rule.text, notes=(sessions, *span, quote))
+    sessions = count_sessions(entry.moment for entry in evidence)
+    places = (0, len(evidence) // 2, -1) if sessions >= RECURRING_SESSIONS else (-1,)
+    quotes = dict.fromkeys(f'"{shorten(evidence[at].quote, _QUOTE_WIDTH)}"' for at in places)
+    return Message(n=n, key=rule.id, text=rule.text, notes=(counted(sessions, "session"), *span, *quotes))
 
 
 def merged(
@@ -52,7 +56,14 @@ def merged(
         whole = [member for member in (before, *members) if member and citations[member.id] < 2]
         restates = named_in(draft, packet) or next((each.restates for each in whole if each.restates), None)
         if evidence:
-            made[key] = DraftedRule(id=key, text=draft.text, restates=restates, turn_keys=tuple(evidence))
+            rated = [each.sure for each in (before, *members) if each and each.sure is not None]
+            made[key] = DraftedRule(
+                id=key,
+                text=draft.text,
+                restates=restates,
+                turn_keys=tuple(evidence),
+                sure=max(rated, default=None),
+            )
             superseded |= {shown[n].id: key for n in draft.supersedes if n in shown}
     replaced = {old: new for old, new in replaced.items() if old not in made and new in made}
     changed = made | {old: rules[old].replace(merged_into=new) for old, new in replaced.items()}

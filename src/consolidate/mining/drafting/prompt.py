@@ -14,33 +14,38 @@ from consolidate.text.stems import content_stems
 from consolidate.text.tokens import estimate_tokens
 
 MAX_KNOWN = 200
-MAX_INSTRUCTION_BYTES = 3_600
+MAX_INSTRUCTION_BYTES = 3_900
 """All of a prompt but its messages and known rules, with the fault of a last reply."""
 
 _WORDING = """\
-Write a rule as it should stand in AGENTS.md: one plain imperative sentence, seldom over 120 characters, in the \
-developer's language, that an agent can follow without having seen any message. Say what its messages have in \
-common and no more: no detail that only one of them gives, and no condition, exception, step or reason of your \
-own. Be concrete, so that anyone can tell whether it was followed. Keep their names for tools, commands and files, \
+Write a rule as it should stand in AGENTS.md: one plain imperative sentence, seldom over 140 characters, in the \
+language that the developer types most. An agent that has seen no message must be able to tell when it applies and \
+whether it was followed, so where a term is the developer's own or could be misread, say what they mean by it. Say \
+what its messages have in common and no more: keep a limit that they share, but no detail that only one gives, and \
+add no condition, exception, step or reason of your own. Keep their names for tools, commands and lasting files, \
 and call the developer "the user"."""
 
 _TASK = f"""\
 Below are messages that one developer typed to a coding agent in one project. Find the standing rules in them: \
-how this developer wants the agent to work, which will still hold in a later, unrelated task, and which would \
-spare them from saying it again if it stood in AGENTS.md.
+how this developer wants the agent to work, or what every change to this project must respect. A rule will still \
+hold in a later, unrelated task, and would spare them from saying it again if it stood in AGENTS.md.
 
-- People seldom say "always" or "never". They correct, complain, ask a pointed question, or add the same \
-request to task after task. A rule is often one clause of a long message, and a message can hold several.
+- People seldom say "always" or "never". They correct, complain, ask a pointed question, add the same request to \
+task after task, or report the same kind of breakage after different changes. A rule is often one clause of a long \
+message, and a message can hold several.
 - The developer says yes or no to each rule, so a rule makes one demand. Join the differing instances of one \
 preference, but keep apart demands that could be accepted separately.
-- Leave out steps of the task in hand, bug reports and decisions about one feature. Leave out commands that only \
-start routine work (commit, push, open a PR, rebase, fix CI), however often they recur, unless they say how it \
-must be done.
+- Leave out steps of the task in hand, single bugs and decisions about one feature. Leave out commands that only \
+start routine work (branch, commit, push, open a PR, rebase, fix CI), however often they recur, unless they say how \
+it must be done.
 - Sessions are counted from your evidence. Cite every message that states the rule, asks for this very thing on \
 one occasion, or complains that it was broken. Do not cite one that merely shares its subject, agrees to the \
 agent's offer or passes on a reviewer's finding.
 - Go through the messages again for each rule, above all for one that has few.
 - Include a clear rule even if only one message states it. Put first those that come up in the most sessions.
+- "sure", from 0 to 100, says how plainly the messages show a preference of the developer's own: high where they \
+state it, insist on it or complain that it was broken, and low where you infer it from ordinary requests, questions \
+or reports of failures.
 
 {_WORDING}"""
 
@@ -62,17 +67,20 @@ so judge for yourself."""
 
 _ANSWER = f"""\
 Reply with JSON alone, in this form, and use no tools:
-{{"rules": [{{"rule": "the sentence", "known": "an id, or {NONE_OF_THESE}", "evidence": [message numbers]}}]}}
+{{"rules": [{{"rule": "the sentence", "known": "an id, or {NONE_OF_THESE}", "evidence": [message numbers], \
+"sure": 0 to 100}}]}}
 If the messages hold no rule, give an empty list."""
 
 _MERGING_TASK = f"""\
 Below are numbered rules that were drafted, batch by batch, from what one developer typed to a coding agent, \
-each with its dates and its latest quote. The developer will be asked about each. Give an entry only for what \
-should change: a rule that you do not cite stays as it is.
+each with its dates and some quotes. The developer will be asked about each, and wants few questions. Give an \
+entry only for what should change: a rule that you do not cite stays as it is.
 
-- Twins say the same thing, so that the developer would keep only one. Give one entry with the best wording and \
-all their numbers. Rules that merely share a subject are no twins, and opposites never are.
-- For a rule that is vague, wordy or tied to one task, give one entry with its number and a better wording.
+- Twins are one preference: they say the same, or one is a narrower case of the other, or only adds where or how \
+it is done. Give one entry with a wording that covers them, and all their numbers. Rules that ask for different \
+things are no twins, though they share a subject or were said in one breath, and opposites never are.
+- Read each rule as the developer would before committing it. For one that is vague, wordy, tied to one task or \
+wider than its quotes, give one entry with its number and a better wording.
 - For a rule that holds two separate demands, give an entry for each, both with its number.
 - Where the developer changed their mind, give the later rule, and the earlier one's number under "supersedes".
 

@@ -49,7 +49,7 @@ def reply_schema(
         rule={"type": "string", **short},
         known={"type": "string", "enum": [NONE_OF_THESE, *known_ids]},
         evidence=cited,
-        **({"supersedes": cited} if merging else {}),
+        **({"supersedes": cited} if merging else {"sure": {"type": "integer"}}),
     )
     return _object(rules={"type": "array", "items": rule, **few})
 
@@ -66,8 +66,8 @@ def validate(reply: str, numbers: Collection[int], known: Collection[str]) -> Ch
         same = entry.get("known")
         if evidence and any(map(str.isalpha, text)):
             named = same if isinstance(same, str) and same in known else None
-            older = _cited(entry.get("supersedes"), numbers)
-            drafts.append(Draft(text=text, evidence=evidence, known=named, supersedes=older))
+            older, sure = _cited(entry.get("supersedes"), numbers), _percentage(entry.get("sure"))
+            drafts.append(Draft(text=text, evidence=evidence, known=named, supersedes=older, sure=sure))
     return CheckedReply(drafts, len(entries) - len(drafts), invented=cites and not drafts)
 
 
@@ -128,6 +128,10 @@ def _cited(value: object, numbers: Collection[int]) -> tuple[int, ...]:
     listed = value if isinstance(value, list) else [value]
     matches = (_NUMBER.fullmatch(str(each)) for each in listed if isinstance(each, int | float | str))
     return tuple(sorted({n for match in matches if match and (n := int(match[1])) in numbers}))
+
+
+def _percentage(value: object) -> int | None:
+    return next(iter(_cited(value, range(101))), None)
 
 
 def _object(**properties: object) -> dict[str, object]:
