@@ -139,3 +139,11 @@ def test_a_tools_settings_are_named_and_keep_their_bytes(home):
     assert consolidate("install").err.count(f"{path} {NOTE} Windows-1252.") == 1
     consolidate("uninstall")
     assert path.read_bytes() == before
+
+
+def test_input_that_may_be_misread_utf16_is_named(shop):
+    content = "“Deploys” wait for Monday".encode("utf-16-le")
+    command = [sys.executable, "-m", "consolidate", "remember", "-"]
+    assert (
+        b"holds NUL bytes" in subprocess.run(command, input=content, capture_output=True, check=True).stderr
+    )

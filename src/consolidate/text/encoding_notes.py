@@ -7,6 +7,8 @@ from consolidate.text.encoding import decode
 
 log = logging.getLogger("consolidate.encoding")
 
+_NULS = "%s was read as %s, but holds NUL bytes, as UTF-16 does. If it comes out wrong, save it as UTF-8."
+
 
 def encoding_name(encoding: str) -> str:
     return encoding.upper().replace("CP125", "Windows-125").replace("ISO8859", "ISO-8859")
@@ -28,7 +30,10 @@ def report_encoding(name: PurePath | str, encoding: str) -> None:
 
 
 def text_of(name: PurePath | str, content: bytes) -> str:
-    """Decode a file that the person brought, and name it if it is not UTF-8."""
+    """Decode a file that the person brought, and name it if it is not UTF-8, or may not be."""
     found = decode(content)
-    report_encoding(name, found.encoding)
+    if "\0" in found.text.strip("\0"):
+        log.warning(_NULS, name, encoding_name(found.encoding), extra={"file": name})
+    else:
+        report_encoding(name, found.encoding)
     return found.text
