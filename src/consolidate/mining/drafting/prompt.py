@@ -76,9 +76,9 @@ Below are numbered rules that were drafted, batch by batch, from what one develo
 each with its dates and some quotes. The developer will be asked about each, and wants few questions. Give an \
 entry only for what should change: a rule that you do not cite stays as it is.
 
-- Twins are one preference: they say the same, or one is a narrower case of the other, or only adds where or how \
-it is done. Give one entry with a wording that covers them, and all their numbers. Rules that ask for different \
-things are no twins, though they share a subject or were said in one breath, and opposites never are.
+- Twins say the same thing, or one adds only a small detail to the very act that the other asks for. Give one entry \
+with the best wording and all their numbers. Do not make up a wider rule to cover several: if each names its own \
+file, tool or step, or the developer could well want one without the other, they are no twins. Opposites never are.
 - Read each rule as the developer would before committing it. For one that is vague, wordy, tied to one task or \
 wider than its quotes, give one entry with its number and a better wording.
 - For a rule that holds two separate demands, give an entry for each, both with its number.
