@@ -27,7 +27,7 @@ MAX_QUOTE = 400
 SUPERSEDES = "supersedes: "
 """Starts the line of a candidate's trace that names an earlier rule, which is not asked while this one stands."""
 
-_SURENESS_POWER = 4
+_SURENESS_POWER = 8
 _EvidenceByRule = Mapping[str, Sequence[Evidence]]
 
 

@@ -41,7 +41,8 @@ it must be done.
 - Sessions are counted from your evidence. Cite every message that states the rule, asks for this very thing on \
 one occasion, or complains that it was broken. Do not cite one that merely shares its subject, agrees to the \
 agent's offer or passes on a reviewer's finding.
-- Go through the messages again for each rule, above all for one that has few.
+- Go through the messages again for each rule, above all for one that has only one or two. The same wish often \
+comes back in another setting or in other words: cite those too, and word the rule so that it covers them.
 - Include a clear rule even if only one message states it. Put first those that come up in the most sessions.
 - "sure", from 0 to 100, says how plainly the messages show a preference of the developer's own: high where they \
 state it, insist on it or complain that it was broken, and low where you infer it from ordinary requests, questions \
