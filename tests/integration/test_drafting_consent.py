@@ -130,7 +130,7 @@ def test_install_offers_drafting_in_the_background_and_uninstall_ends_it(home, l
 def test_the_background_lets_turns_gather_and_keeps_to_its_weekly_cap(home, claude, clock):
     def calls_after(hours):
         clock.advance(hours * 3600)
-        settings = Settings.from_dict({"drafting": {"weekly_tokens": 1600, "packet_bytes": 1000}})
+        settings = Settings.from_dict({"drafting": {"weekly_tokens": 2000, "packet_bytes": 1000}})
         with Store.open(store_folder()) as store:
             runs.run_due(
                 context_for(store, clock=clock, settings=settings, env=dict(os.environ)), "rule-drafter"

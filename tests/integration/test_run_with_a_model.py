@@ -186,7 +186,7 @@ def test_retrying_the_blocked_packet_frees_those_held_back(home, ten_packets):
     assert drafter(run(ten_packets, worker.model)) == (8, 0, 2)
 
 
-@pytest.mark.parametrize(("cap", "value"), [("MAX_CALLS", "3"), ("MAX_TOKENS", "2700")])
+@pytest.mark.parametrize(("cap", "value"), [("MAX_CALLS", "3"), ("MAX_TOKENS", "3100")])
 def test_work_past_a_cap_waits_for_the_next_run(ten_packets, good, monkeypatch, cap, value):
     with monkeypatch.context() as patch:
         patch.setenv(f"CONSOLIDATE_DRAFTING_{cap}", value)

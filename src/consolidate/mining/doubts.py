@@ -86,9 +86,9 @@ class Leaders:
                 echo |= near and len(group.rows) > 1 and (len(common) > 1 or not common <= ROUTINE)
             elif group.chance >= LIKELY_CHANCE:
                 # An answer will hold for this twin too, so its words must show it to be one.
-                # "Update the changelog" shares a word with "update the docs", and has its own subject.
+                # "Update the changelog" shares one word with "update the docs", but has its own subject.
                 own = (ours - ROUTINE - GENERIC).difference(*(wordings.stems[row] for row in leader.rows))
-                alike = nearness + _KEYED * bool(keys and not own) >= _TWINS
+                alike = nearness + _KEYED * (len(keys) > (1 if own else 0)) >= _TWINS
                 echo |= reads_alike or likeness >= _TWINS
             else:
                 near = reads_alike or likeness >= _ECHO
