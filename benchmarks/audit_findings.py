@@ -97,6 +97,7 @@ def main(corpus, data):
                 places = [done.survey.place(line) for line in (each.line, each.other) if line]
                 key = " ".join([name, each.kind, *places])
                 counts[mode].update(findings=1, right=bool(labels.get(key)), unlabelled=key not in labels)
+                counts[mode].update(sure=each.is_sure, sure_and_right=each.is_sure and bool(labels.get(key)))
                 counts[mode].update({each.kind: 1, f"right {each.kind}": bool(labels.get(key))})
                 shown = [line.text for line in (each.line, each.other) if line]
                 unlabelled |= {} if key in labels else {key: [each.why, *shown]}

@@ -473,3 +473,29 @@ def test_a_line_that_is_broken_and_repeated_is_one_finding(shop):
     ask("run", "--all")
     [found] = findings()
     assert (found["kind"], "had to say it" in found["why"]) == ("broken", True)
+
+
+def two_sections(shop, one, other):
+    lay_out(shop, {"CLAUDE.md": f"# Code\n\n- {one}\n\n# More\n\n- {other}\n"})
+
+
+def test_an_unsure_pair_is_listed_but_fails_no_check_and_is_not_asked_about(shop):
+    two_sections(shop, "Indent with tabs.", "Indent with spaces.")
+    assert [each["sure"] for each in findings("--check", code=1)] == [True]
+    assert "audit fix" in consolidate("review").out
+    two_sections(
+        shop,
+        "Keep fixtures small, and never load them from the network.",
+        "Fixtures for the importer come from the network share.",
+    )
+    assert [(each["kind"], each["sure"]) for each in findings("--check")] == [("conflict", False)]
+    assert "conflict?" in consolidate("audit").out
+    assert "audit fix" not in consolidate("review").out
+
+
+def test_lines_in_a_script_that_the_embedder_cannot_read_match_by_their_words_alone(shop):
+    tests_first = "اكتب الاختبارات قبل تعديل الكود في هذا المشروع."
+    two_sections(shop, tests_first, "لا تنشر كلمات المرور في هذا المشروع أبدا.")
+    assert kinds() == []
+    two_sections(shop, tests_first, tests_first)
+    assert kinds() == [("duplicate", 7)]

@@ -38,7 +38,7 @@ from consolidate.text.tokens import estimate_tokens
 class Audit:
     survey: Survey
     findings: list[Finding]
-    """The most pressing kinds first."""
+    """The sure ones first, and of those the most pressing kinds."""
     failure: str | None = None
     """Why the model's findings are missing or incomplete."""
 
@@ -158,7 +158,8 @@ def _registered(context: Context, seen: Survey) -> str:
 def _numbered(seen: Survey, found: Sequence[Finding]) -> Iterator[Finding]:
     """Give each an id that depends on its words and not on its line numbers, which every fix shifts."""
     earlier, generated = Counter[str](), set(filter(is_generated, seen.by_path))
-    for each in sorted(found, key=lambda f: (get_args(Kind).index(f.kind), f.line.path, f.line.start)):
+    kinds = get_args(Kind)
+    for each in sorted(found, key=lambda f: (not f.is_sure, kinds.index(f.kind), f.line.path, f.line.start)):
         lines = [line for line in (each.line, each.other) if line]
         key = digest(each.kind, *(f"{seen.shown(line.path)} {line.text}" for line in lines))
         earlier[key] += 1
@@ -176,6 +177,7 @@ def _finding_reply(finding: Finding) -> Reply:
         "kind": finding.kind,
         **_line_reply(finding.line),
         "why": finding.why,
+        "sure": finding.is_sure,
         "other": finding.other and _line_reply(finding.other),
         "evidence": list(finding.evidence),
         "fixes": [fix.summary for fix in finding.fixes],

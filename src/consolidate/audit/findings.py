@@ -32,6 +32,8 @@ class Finding:
     evidence: Sequence[str] = ()
     fixes: Sequence[Fix] = ()
     """A conflict has two: the first keeps `line`, and the second `other`."""
+    is_sure: bool = True
+    """If not, it is only listed: it fails no check, and `review` does not ask about it."""
     id: str = ""
 
 

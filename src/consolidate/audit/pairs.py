@@ -56,7 +56,7 @@ def pair_findings(survey: Survey, pairs: Iterable[Pair], copies: Iterable[Pair])
     single = [pair for found in by_files.values() for pair in found if _stands_alone(pair.one)]
     seen = set()
     lesson_files = Counter(line.line_id for lines in survey.lines.values() for line in lines if line.line_id)
-    for pair in [*pairs, *single]:
+    for pair in sorted([*pairs, *single], key=lambda pair: not pair.is_sure):
         one, other, is_duplicate = pair.one, pair.other, pair.kind == "duplicate"
         # Three lines that say the same are two findings.
         key = other if is_duplicate else (one, other)
@@ -68,13 +68,14 @@ def pair_findings(survey: Survey, pairs: Iterable[Pair], copies: Iterable[Pair])
         ):
             continue
         seen.add(key)
+        says = f"{survey.place(one)} {'says' if pair.is_sure else 'may say'}"
         if is_duplicate:
             fixes = _duplicate_fixes(survey, pair, lesson_files)
-            yield Finding("duplicate", other, f"{survey.place(one)} says the same.", one, fixes=fixes)
+            yield Finding("duplicate", other, f"{says} the same.", one, fixes=fixes, is_sure=pair.is_sure)
         # A file for some paths may overrule the general one on purpose.
         elif survey.by_path[one.path].always and survey.by_path[other.path].always:
             fixes = [removing(line, survey.place(line)) for line in (one, other)]
-            yield Finding("conflict", other, f"{survey.place(one)} says otherwise.", one, fixes=fixes)
+            yield Finding("conflict", other, f"{says} otherwise.", one, fixes=fixes, is_sure=pair.is_sure)
 
 
 def _meet(survey: Survey, one: Statement, other: Statement) -> bool:

@@ -33,7 +33,8 @@ def audit(
         ),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="For CI: go by the repository alone, and exit 1 on a finding.")
+        bool,
+        typer.Option("--check", help="For CI: go by the repository alone, and exit 1 on a sure finding."),
     ] = False,
 ) -> None:
     if check and model:
@@ -50,7 +51,7 @@ def audit(
         _print_findings(done)
     if done.failure:
         echo_err(f"Error: {done.failure}", color="red")
-    if done.failure or (check and done.findings):
+    if done.failure or (check and any(each.is_sure for each in done.findings)):
         raise typer.Exit(1)
 
 
@@ -154,11 +155,16 @@ def _print_files(done: Audit) -> None:
 
 def _print_findings(done: Audit) -> None:
     for finding in done.findings:
-        echo(f"\n{finding.id}  {finding.kind}  {done.survey.place(finding.line)}", bold=True)
+        echo(
+            f"\n{finding.id}  {finding.kind}{'' if finding.is_sure else '?'}  {done.survey.place(finding.line)}",
+            bold=True,
+        )
         echo(f"  {shorten(redact(finding.line.text), 200)}")
         echo(f"  {finding.why}", color="yellow")
         for text in [redact(finding.other.text)] if finding.other else finding.evidence:
             echo(f"  {shorten(text, 200)}")
     mendable = sum(bool(each.fixes) for each in done.findings)
     hint = f" `consolidate audit fix FINDING` can mend {mendable}." if mendable else ""
+    if not all(each.is_sure for each in done.findings):
+        hint += " Those marked ? go by words alone, and are often wrong. `--with MODEL` checks them."
     echo(f"\n{counted(len(done.findings), 'finding')}.{hint}" if done.findings else "\nNo findings.")

@@ -12,7 +12,10 @@ from consolidate.inference.static import StaticEmbedder
 from consolidate.lessons.comparing.lines import Lines
 from consolidate.lessons.comparing.terms import LONGEST, Terms
 from consolidate.lessons.files.statements import Statement
+from consolidate.text.patterns import lazy
 
+_UNKNOWN_SCRIPT = lazy(r"[\u0370-\u03ff\u0530-\u1dff\uac00-\ud7af]{2}")
+"""Such as Greek, Arabic, Hindi and Korean. The embedder has only their letters, so all words seem alike."""
 _UNRELATED, _SYNONYMOUS = 0.2, 0.7
 """Cosines of two words."""
 _NOTHING_LEFT = 0.4
@@ -74,6 +77,9 @@ class Alignment:
         ours, theirs = (lines.whole[at].forms for at in order)
         cosines = np.array([*map(vector, ours.values())]) @ np.array([*map(vector, theirs.values())]).T
         credits = ((cosines - _UNRELATED) / (_SYNONYMOUS - _UNRELATED)).clip(0, 1)
+        self.is_understood = not any(_UNKNOWN_SCRIPT.search(lines.statements[at].text) for at in order)
+        """If not, only the same words match."""
+        credits *= self.is_understood
         self.short, self.long = (
             Side(at, lines.statements[at], lines.whole[at], lines.sentences[at], lines.weights, matches)
             for at, matches in zip(

@@ -18,8 +18,10 @@ from consolidate.text.patterns import lazy
 
 Relation = Literal["duplicate", "conflict"]
 
-_DUPLICATE, _CONFLICT, _SURE = 0.6, 0.45, 0.7
+_DUPLICATE, _CONFLICT, _CLEAR = 0.6, 0.45, 0.7
 """The chance that a pair needs."""
+_SURE = {"duplicate": 0.85, "conflict": 0.72}
+"""Real files hold so few true pairs that, below these, most are false."""
 _HARDLY, _MOSTLY, _COVERS = 0.3, 0.5, 0.8
 _SHORT_LINE, _EXPLANATION = 8, 20
 """In words that carry meaning."""
@@ -45,6 +47,7 @@ class Pair:
     """Of a duplicate: whether that line says all that the other does."""
     is_narrowed: bool = False
     """Of a duplicate: whether one line limits what the other says without limit, so that it cannot replace it."""
+    is_sure: bool = True
 
 
 @lru_cache(maxsize=8)  # A review lists its questions again after each answer.
@@ -89,19 +92,20 @@ def relate(lines: Lines, one: int, other: int) -> Pair | None:
     if not (compared := compare(lines, one, other)):
         return None
     (pair, measures), a, b = compared, lines.statements[one], lines.statements[other]
-    same, reverse = chances(measures)
-    if _swaps_order(a.text, b.text) or reverse >= _needed_by_conflict(pair, measures):
+    same, reverse = chances(measures) if pair.is_understood else (0, 0)
+    if _swaps_order(a.text, b.text):
         return Pair("conflict", a, b)
+    if reverse >= _needed_by_conflict(pair, measures):
+        return Pair("conflict", a, b, is_sure=reverse >= _SURE["conflict"])
     ours, theirs = sorted((pair.short, pair.long), key=lambda side: side.index)
     covers = _covers(ours, theirs), _covers(theirs, ours)
-    is_duplicate = (all(covers) and not measures.parallel) or same >= _needed_by_duplicate(
-        pair, measures, covers
-    )
-    if not is_duplicate:
+    is_same = all(covers) and not measures.parallel
+    if not is_same and same < _needed_by_duplicate(pair, measures, covers):
         return None
+    is_sure = is_same or same >= _SURE["duplicate"]
     if (covers[0] and _narrows(pair, ours, theirs)) or (covers[1] and _narrows(pair, theirs, ours)):
-        return Pair("duplicate", a, b, is_narrowed=True)
-    return Pair("duplicate", a, b, *covers)
+        return Pair("duplicate", a, b, is_narrowed=True, is_sure=is_sure)
+    return Pair("duplicate", a, b, *covers, is_sure=is_sure)
 
 
 def _needed_by_duplicate(pair: Alignment, measures: Measures, covers: tuple[bool, bool]) -> float:
@@ -131,13 +135,13 @@ def _needed_by_conflict(pair: Alignment, measures: Measures) -> float:
     if explains or is_exception or measures.parallel:
         return math.inf
     if measures.one_section and measures.less_covered < _COVERS:
-        return _needed_in_section(pair) if measures.less_covered < _MOSTLY else _SURE
+        return _needed_in_section(pair) if measures.less_covered < _MOSTLY else _CLEAR
     return _CONFLICT
 
 
 def _needed_in_section(pair: Alignment) -> float:
     """An author sees the lines of one section: next to a rule stand its reason and its details."""
-    return _SURE if len(pair.long.whole.forms) <= _SHORT_LINE else math.inf
+    return _CLEAR if len(pair.long.whole.forms) <= _SHORT_LINE else math.inf
 
 
 def _may_relate(a: Statement, b: Statement) -> bool:
