@@ -499,3 +499,9 @@ def test_lines_in_a_script_that_the_embedder_cannot_read_match_by_their_words_al
     assert kinds() == []
     two_sections(shop, tests_first, tests_first)
     assert kinds() == [("duplicate", 7)]
+
+
+def test_the_lead_ins_of_two_lists_are_no_duplicate(shop):
+    lists = "Events sent from till to shop:\n\n- paid\n\nEvents sent from shop to till:\n\n- void\n"
+    lay_out(shop, {"CLAUDE.md": lists})
+    assert kinds() == []

@@ -65,6 +65,7 @@ def pair_findings(survey: Survey, pairs: Iterable[Pair], copies: Iterable[Pair])
             or not _meet(survey, one, other)
             or (is_duplicate and (one.path, other.path) in copied)
             or (is_duplicate and _are_steps_apart(one, other))
+            or (is_duplicate and _leads_in(one) and _leads_in(other))
         ):
             continue
         seen.add(key)
@@ -95,11 +96,12 @@ def _are_steps_apart(one: Statement, other: Statement) -> bool:
 
 
 def _stands_alone(line: Statement) -> bool:
-    return (
-        line.is_prose
-        and length_in_words(line.text) >= _SHORTEST_COPY
-        and line.text.rstrip("*")[-1:] not in ":："
-    )
+    return line.is_prose and length_in_words(line.text) >= _SHORTEST_COPY and not _leads_in(line)
+
+
+def _leads_in(line: Statement) -> bool:
+    """It says nothing without the list or the code below it."""
+    return line.text.rstrip("*")[-1:] in ":："
 
 
 def _copied_file(survey: Survey, pairs: Sequence[Pair]) -> Finding:
