@@ -42,6 +42,10 @@ class Audit:
     failure: str | None = None
     """Why the model's findings are missing or incomplete."""
 
+    @property
+    def sure_findings(self) -> list[Finding]:
+        return [each for each in self.findings if each.is_sure]
+
     def find(self, wanted: str) -> Finding:
         found = [each for each in self.findings if wanted and each.id.startswith(wanted)]
         if len(found) > 1:

@@ -38,9 +38,7 @@ class FindingQuestion(Question):
 
     @classmethod
     def worth_asking(cls, done: Audit) -> Iterator[Question]:
-        mendable = (
-            each for each in done.findings if each.is_sure and each.fixes and not _is_asked_elsewhere(each)
-        )
+        mendable = (each for each in done.sure_findings if each.fixes and not _is_asked_elsewhere(each))
         return (cls(done.survey, each) for each in mendable)
 
     @classmethod

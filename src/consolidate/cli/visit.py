@@ -94,7 +94,7 @@ def _show_audit(invocation: Invocation, context: Context, project: str) -> None:
         say(
             f"\nYour instruction files cost about {tokens:,} tokens a session. {found or 'The audit finds no fault'}."
         )
-    for finding in [each for each in done.findings if each.is_sure][:PREVIEWED]:
+    for finding in done.sure_findings[:PREVIEWED]:
         say(
             f"  {finding.kind} at {done.survey.place(finding.line)}: {shorten(redact(finding.line.text), 70)}"
         )

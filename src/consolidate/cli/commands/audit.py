@@ -51,7 +51,7 @@ def audit(
         _print_findings(done)
     if done.failure:
         echo_err(f"Error: {done.failure}", color="red")
-    if done.failure or (check and any(each.is_sure for each in done.findings)):
+    if done.failure or (check and done.sure_findings):
         raise typer.Exit(1)
 
 
@@ -165,6 +165,6 @@ def _print_findings(done: Audit) -> None:
             echo(f"  {shorten(text, 200)}")
     mendable = sum(bool(each.fixes) for each in done.findings)
     hint = f" `consolidate audit fix FINDING` can mend {mendable}." if mendable else ""
-    if not all(each.is_sure for each in done.findings):
+    if len(done.sure_findings) < len(done.findings):
         hint += " Those marked ? go by words alone, and are often wrong. `--with MODEL` checks them."
     echo(f"\n{counted(len(done.findings), 'finding')}.{hint}" if done.findings else "\nNo findings.")

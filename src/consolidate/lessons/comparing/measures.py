@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Set
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -128,8 +129,15 @@ class Measures(NamedTuple):
 
 
 def measure(pair: Alignment) -> Measures:
-    texts = pair.short.text, pair.long.text
-    return Measures(**_subject(pair), **_additions(pair), **_form(pair, texts), **_agreement(pair, texts))
+    first, second = pair.short.whole, pair.long.whole
+    orders = _is_directive(pair.short.text), _is_directive(pair.long.text)
+    chosen = _CHOICES.clashing(first.wanted - second.wanted, second.wanted - first.wanted)
+    return Measures(
+        **_subject(pair),
+        **_additions(pair),
+        **_form(pair, orders, chosen),
+        **_agreement(pair, orders, chosen),
+    )
 
 
 def _subject(pair: Alignment) -> dict[str, float]:
@@ -172,11 +180,10 @@ def _additions(pair: Alignment) -> dict[str, float]:
     }
 
 
-def _form(pair: Alignment, texts: tuple[str, str]) -> dict[str, float]:
+def _form(pair: Alignment, orders: tuple[bool, bool], chosen: Set[str]) -> dict[str, float]:
     first, second = pair.short.whole, pair.long.whole
-    statements, orders = (pair.short.statement, pair.long.statement), [*map(is_directive, texts)]
+    statements, texts = (pair.short.statement, pair.long.statement), (pair.short.text, pair.long.text)
     frame = SequenceMatcher(None, texts[0].lower().split()[:60], texts[1].lower().split()[:60]).ratio()
-    chosen = _CHOICES.clashing(first.wanted - second.wanted, second.wanted - first.wanted)
     own = [mine.forms.keys() - theirs.forms - chosen for mine, theirs in ((first, second), (second, first))]
     both_have_own = all(any(not key[0].isdigit() for key in each) for each in own)
     return {
@@ -199,8 +206,9 @@ def _form(pair: Alignment, texts: tuple[str, str]) -> dict[str, float]:
     }
 
 
-def _agreement(pair: Alignment, texts: tuple[str, str]) -> dict[str, float]:
+def _agreement(pair: Alignment, orders: tuple[bool, bool], chosen: Set[str]) -> dict[str, float]:
     short, long = pair.short, pair.long
+    texts = short.text, long.text
     first, second, a, b = short.whole, long.whole, pair.short_part, pair.long_part
     ways = (short, second), (long, first)
     denied = short.covered(a.denied, second.wanted), long.covered(b.denied, first.wanted)
@@ -217,7 +225,7 @@ def _agreement(pair: Alignment, texts: tuple[str, str]) -> dict[str, float]:
         "same_number": bool(first.numbers & second.numbers),
         "other_numbers": alike * _are_rivals(a.numbers - second.numbers, b.numbers - first.numbers),
         "other_choice": bool(_CHOICES.clashing(first.wanted - second.forms.keys(), second.wanted)),
-        "rival_choices": bool(_CHOICES.clashing(first.wanted - second.wanted, second.wanted - first.wanted)),
+        "rival_choices": bool(chosen),
         "wanted_by_both": min(short.covered(a.wanted, second.wanted), long.covered(b.wanted, first.wanted)),
         "shorter_denied": len(first.denied) / len(first.forms),
         "longer_denied": len(second.denied) / len(second.forms),
@@ -240,7 +248,7 @@ def _agreement(pair: Alignment, texts: tuple[str, str]) -> dict[str, float]:
             ),
             default=0,
         ),
-        "ban_explained": denied[0] * (is_directive(texts[0]) and not is_directive(texts[1])),
+        "ban_explained": denied[0] * (orders[0] and not orders[1]),
         "name_denied": any(
             side.whole.denied_names & (other.names - other.denied_names) for side, other in ways
         ),
@@ -258,13 +266,13 @@ def _names_more(one: Side, other: Side) -> bool:
     )
 
 
-def is_directive(text: str) -> bool:
+def _is_directive(text: str) -> bool:
     return bool(_DIRECTIVE.search(text))
 
 
 def _is_sentence(text: str) -> bool:
     is_finished = text.rstrip("*")[-1:] in ".!。"
-    return not _LABELLED.match(text) and (is_finished or is_directive(text.replace("only", "")))
+    return not _LABELLED.match(text) and (is_finished or _is_directive(text.replace("only", "")))
 
 
 def _are_rivals(ours: frozenset[str], theirs: frozenset[str]) -> bool:

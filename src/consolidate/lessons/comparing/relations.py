@@ -20,7 +20,7 @@ Relation = Literal["duplicate", "conflict"]
 
 _DUPLICATE, _CONFLICT, _CLEAR = 0.6, 0.45, 0.7
 """The chance that a pair needs."""
-_SURE = {"duplicate": 0.85, "conflict": 0.72}
+_SURE_DUPLICATE, _SURE_CONFLICT = 0.85, 0.72
 """Real files hold so few true pairs that, below these, most are false."""
 _HARDLY, _MOSTLY, _COVERS = 0.3, 0.5, 0.8
 _SHORT_LINE, _EXPLANATION = 8, 20
@@ -96,13 +96,13 @@ def relate(lines: Lines, one: int, other: int) -> Pair | None:
     if _swaps_order(a.text, b.text):
         return Pair("conflict", a, b)
     if reverse >= _needed_by_conflict(pair, measures):
-        return Pair("conflict", a, b, is_sure=reverse >= _SURE["conflict"])
+        return Pair("conflict", a, b, is_sure=reverse >= _SURE_CONFLICT)
     ours, theirs = sorted((pair.short, pair.long), key=lambda side: side.index)
     covers = _covers(ours, theirs), _covers(theirs, ours)
     is_same = all(covers) and not measures.parallel
     if not is_same and same < _needed_by_duplicate(pair, measures, covers):
         return None
-    is_sure = is_same or same >= _SURE["duplicate"]
+    is_sure = is_same or same >= _SURE_DUPLICATE
     if (covers[0] and _narrows(pair, ours, theirs)) or (covers[1] and _narrows(pair, theirs, ours)):
         return Pair("duplicate", a, b, is_narrowed=True, is_sure=is_sure)
     return Pair("duplicate", a, b, *covers, is_sure=is_sure)
