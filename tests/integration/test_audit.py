@@ -82,6 +82,10 @@ def kinds(*options):
     return [(each["kind"], each["line"]) for each in findings(*options)]
 
 
+def two_sections(shop, one, other):
+    lay_out(shop, {"CLAUDE.md": f"## Shop\n\n- {one}\n\n## More\n\n- {other}\n"})
+
+
 def only(kind):
     [found] = [each for each in findings() if each["kind"] == kind]
     return found
@@ -258,7 +262,7 @@ def test_alike_lines_about_different_things_are_no_finding(shop, text):
     ],
 )
 def test_lines_in_other_words_are_related_without_a_model(shop, one, other, kind):
-    lay_out(shop, {"CLAUDE.md": f"## Shop\n\n- {one}\n\n## More\n\n- {other}\n"})
+    two_sections(shop, one, other)
     assert kinds() == ([(kind, 7)] if kind else [])
 
 
@@ -473,10 +477,6 @@ def test_a_line_that_is_broken_and_repeated_is_one_finding(shop):
     ask("run", "--all")
     [found] = findings()
     assert (found["kind"], "had to say it" in found["why"]) == ("broken", True)
-
-
-def two_sections(shop, one, other):
-    lay_out(shop, {"CLAUDE.md": f"# Code\n\n- {one}\n\n# More\n\n- {other}\n"})
 
 
 def test_an_unsure_pair_is_listed_but_fails_no_check_and_is_not_asked_about(shop):

@@ -143,7 +143,4 @@ def test_a_tools_settings_are_named_and_keep_their_bytes(home):
 
 def test_input_that_may_be_misread_utf16_is_named(shop):
     content = "“Deploys” wait for Monday".encode("utf-16-le")
-    command = [sys.executable, "-m", "consolidate", "remember", "-"]
-    assert (
-        b"holds NUL bytes" in subprocess.run(command, input=content, capture_output=True, check=True).stderr
-    )
+    assert "holds NUL bytes" in consolidate("remember", "-", stdin=content).err

@@ -123,13 +123,7 @@ def test_rules_that_were_merged_into_each_other_still_have_one_successor():
 
 
 def rate(*rules):
-    """Answer the next packet. A rule is its text, a word of the messages to cite, and how sure the model is."""
-    packet = ask("draft", "next")
-    entries = [
-        {"rule": text, "evidence": [m["n"] for m in packet["messages"] if word in m["text"]], "sure": sure}
-        for text, word, sure in rules
-    ]
-    ask("draft", "submit", packet["issue"], stdin=json.dumps({"rules": entries}))
+    draft(*rules, third="sure")
 
 
 def test_a_sure_rule_is_asked_before_a_more_frequent_one_and_keeps_its_highest_rating(home):

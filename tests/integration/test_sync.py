@@ -162,13 +162,18 @@ def test_the_same_lesson_taught_twice_is_written_once(laptop, desktop):
     assert laptop.state() == desktop.state()
 
 
+def check_after(machine, command, check):
+    """Have the agent run a command, then give a lesson this check. Return the lesson's id."""
+    key = machine.ask("teach", RULE)["id"]
+    with machine.used():
+        claude_session(session_file("acted", machine.project), command, cwd=str(machine.project))
+    machine("run", "--all")
+    machine("checks", "add", key, stdin=check)
+    return key
+
+
 def test_checks_travel_with_their_modes_and_actions_without_their_paths(laptop, desktop, folder):
-    key = laptop.ask("teach", RULE)["id"]
-    with laptop.used():
-        path, command = session_file("acted", laptop.project), f"cd {laptop.project}/api && pip install x"
-        claude_session(path, command, cwd=str(laptop.project))
-    laptop("run", "--all")
-    laptop("checks", "add", key, stdin='{"run": ["pip install"]}')
+    key = check_after(laptop, f"cd {laptop.project}/api && pip install x", '{"run": ["pip install"]}')
     laptop("enforce", key, "--yes")
     desktop("remember", "This store knows its folder of the project")
     in_step(laptop, desktop)
@@ -182,12 +187,7 @@ def test_checks_travel_with_their_modes_and_actions_without_their_paths(laptop, 
 
 
 def test_a_command_that_arrives_before_its_project_has_a_folder_still_breaks_its_check(laptop, desktop):
-    key = laptop.ask("teach", RULE)["id"]
-    with laptop.used():
-        path, command = session_file("acted", laptop.project), f"cat {laptop.project}/api/.env"
-        claude_session(path, command, cwd=str(laptop.project))
-    laptop("run", "--all")
-    laptop("checks", "add", key, stdin='{"read": ["api/.env"]}')
+    check_after(laptop, f"cat {laptop.project}/api/.env", '{"read": ["api/.env"]}')
     laptop.sync()
     desktop.sync(cwd=desktop.project.parent)
     desktop("run", "--all")

@@ -61,13 +61,13 @@ def tasks(count):
     ]
 
 
-def draft(*rules):
-    """Answer the next packet. A rule is its text, a word of the messages to cite, and perhaps a known id."""
+def draft(*rules, third="known"):
+    """Answer the next packet. A rule is its text, a word of the messages to cite, and perhaps a value for `third`."""
     packet = ask("draft", "next")
     entries = [
         {"rule": text, "evidence": [m["n"] for m in packet["messages"] if word in m["text"]]}
-        | ({"known": known[0]} if known else {})
-        for text, word, *known in rules
+        | ({third: more[0]} if more else {})
+        for text, word, *more in rules
     ]
     ask("draft", "submit", packet["issue"], stdin=json.dumps({"rules": entries}))
     return packet
