@@ -12,7 +12,8 @@ from consolidate.lessons.files.statements import Statement, read_statements
 from consolidate.records.lessons import USER_SITE
 from consolidate.system import git
 from consolidate.system.files import read_file, resolve
-from consolidate.text.encoding_notes import text_of
+from consolidate.text.encoding import decode
+from consolidate.text.encoding_notes import report_encoding
 from consolidate.tools.loading import Loading
 
 MAX_BYTES = 4 * 2**20
@@ -40,8 +41,9 @@ class LoadedFile:
     def statements(self) -> tuple[Statement, ...]:
         if not self.has_rules:
             return ()
-        text_of(self.path, content := read_limited(self.path))  # Names a file that is not UTF-8.
-        return read_statements(content, self.path)
+        found = read_statements(content := read_limited(self.path), self.path)
+        report_encoding(self.path, decode(content).encoding)
+        return found
 
 
 def read_limited(path: Path) -> bytes:
