@@ -24,6 +24,7 @@ from consolidate.lessons.comparing.lines import Lines
 from consolidate.lessons.files.statements import Statement, read_statements
 
 FOLDER = Path(__file__).parent / "audit"
+CLASSES = ("neither", "duplicate", "conflict")
 MARKS = {"= ": "duplicate", "! ": "conflict", "~ ": "neither"}
 TAG = re.compile(r" \{(\w)(\??)\}$")
 

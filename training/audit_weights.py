@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from audit_data import FOLDER, cases_of
+from audit_data import CLASSES, FOLDER, cases_of
 from sklearn.neural_network import MLPClassifier
 
 import consolidate.lessons.comparing
@@ -15,7 +15,6 @@ from consolidate.lessons.comparing.chances import Weights
 from consolidate.lessons.comparing.measures import Measures
 from consolidate.lessons.comparing.relations import compare
 
-CLASSES = ("neither", "duplicate", "conflict")
 WEIGHT_OF_SOURCE = {"written": 2, "planted": 1, "short": 0.4}
 WEIGHT_OF_VARIANT = {"neither": 2, "duplicate": 1.25, "conflict": 1}
 """There are fewer of the first kinds."""
@@ -29,7 +28,7 @@ def examples() -> Iterator[tuple[Measures, int, float]]:
             is_near = other in case.lines.nearest(one) or one in case.lines.nearest(other)
             if is_near and (compared := compare(case.lines, one, other)):
                 share = 1 if case.source == "written" else WEIGHT_OF_VARIANT[kind]
-                yield compared[1], CLASSES.index(kind), WEIGHT_OF_SOURCE[case.source] * share
+                yield compared.measures, CLASSES.index(kind), WEIGHT_OF_SOURCE[case.source] * share
 
 
 def fit(measures: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> Weights:

@@ -242,6 +242,12 @@ def test_alike_lines_about_different_things_are_no_finding(shop, text):
             "Don't use a `FakeClock` if the real clock will do.",
             "duplicate",
         ),
+        ("Use pnpm.", "Use yarn.", "conflict"),
+        (
+            "Refunds above 50 euros need a manager's approval.",
+            "Have a manager sign off before you pay back more than 50 euros.",
+            "duplicate",
+        ),
         ("Invoices are stored in PostgreSQL.", "We keep invoices in MongoDB.", "conflict"),
         (
             "Ask before you delete a customer's orders.",
@@ -483,11 +489,7 @@ def test_an_unsure_pair_is_listed_but_fails_no_check_and_is_not_asked_about(shop
     two_sections(shop, "Indent with tabs.", "Indent with spaces.")
     assert [each["sure"] for each in findings("--check", code=1)] == [True]
     assert "audit fix" in consolidate("review").out
-    two_sections(
-        shop,
-        "Keep fixtures small, and never load them from the network.",
-        "Fixtures for the importer come from the network share.",
-    )
+    two_sections(shop, "Write tests first.", "Write tests after the code.")
     assert [(each["kind"], each["sure"]) for each in findings("--check")] == [("conflict", False)]
     assert "conflict?" in consolidate("audit").out
     assert "audit fix" not in consolidate("review").out
@@ -501,7 +503,17 @@ def test_lines_in_a_script_that_the_embedder_cannot_read_match_by_their_words_al
     assert kinds() == [("duplicate", 7)]
 
 
-def test_the_lead_ins_of_two_lists_are_no_duplicate(shop):
+def test_lines_in_another_language_are_compared_without_the_encoder(shop):
+    two_sections(shop, "Всегда запускай тесты перед коммитом.", "Никогда не запускай тесты перед коммитом.")
+    assert kinds() == [("conflict", 7)]
+
+
+def test_a_file_that_cannot_be_read_gets_one_message(shop):
+    (shop / "CLAUDE.md").write_bytes(b"- Be brief.\0 Be kind.\n")
+    assert consolidate("audit", code=1).err.count("NUL bytes") == 1
+
+
+def test_the_lead_ins_of_two_lists_are_no_finding(shop):
     lists = "Events sent from till to shop:\n\n- paid\n\nEvents sent from shop to till:\n\n- void\n"
     lay_out(shop, {"CLAUDE.md": lists})
     assert kinds() == []

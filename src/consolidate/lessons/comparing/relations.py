@@ -1,15 +1,14 @@
 """Deciding, without a model, which lines say the same and which contradict each other."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from consolidate.lessons.comparing.alignment import Alignment, Side
-from consolidate.lessons.comparing.chances import chances
+from consolidate.lessons.comparing.chances import Compared, chances
 from consolidate.lessons.comparing.lines import Lines
 from consolidate.lessons.comparing.measures import Measures, measure
 from consolidate.lessons.files.statements import Statement
@@ -18,11 +17,10 @@ from consolidate.text.patterns import lazy
 
 Relation = Literal["duplicate", "conflict"]
 
-_DUPLICATE, _CONFLICT, _CLEAR = 0.6, 0.45, 0.7
-"""The chance that a pair needs."""
-_SURE_DUPLICATE, _SURE_CONFLICT = 0.85, 0.72
-"""Real files hold so few true pairs that, below these, most are false."""
-_HARDLY, _MOSTLY, _COVERS = 0.3, 0.5, 0.8
+_DUPLICATE, _CONFLICT = 0.98, 0.9
+"""The chance that a pair needs. Real files hold far fewer true pairs than the ones that it was learnt from."""
+_SURE_DUPLICATE, _SURE_CONFLICT = 0.995, 0.98
+_MOSTLY, _COVERS = 0.5, 0.8
 _SHORT_LINE, _EXPLANATION = 8, 20
 """In words that carry meaning."""
 _EXCEPTION = lazy(r"\bonly (?:when|if)\b|^\W*exception\b", re.IGNORECASE)
@@ -54,15 +52,13 @@ class Pair:
 def related_pairs(statements: tuple[Statement, ...]) -> list[Pair]:
     """Return the related pairs among lines that are loaded together, each with its earlier line first."""
     lines = Lines(statements)
-    return [pair for one, other in lines.near_pairs() if (pair := relate(lines, one, other))]
+    return _related(lines, lines.near_pairs())
 
 
-def related_to(text: str, statements: Sequence[Statement]) -> Iterator[Pair]:
-    """Yield the lines that a new rule is related to, each as the first of a pair."""
+def related_to(text: str, statements: Sequence[Statement]) -> list[Pair]:
+    """Return the lines that a new rule is related to, each as the first of a pair."""
     lines = Lines([*statements, Statement(Path(), 0, 0, "item", text)])
-    for other in lines.nearest(len(statements)):
-        if pair := relate(lines, other, len(statements)):
-            yield pair
+    return _related(lines, [(other, len(statements)) for other in lines.nearest(len(statements))])
 
 
 def lines_meant(remarks: Sequence[str], statements: Sequence[Statement]) -> dict[str, Statement]:
@@ -80,68 +76,74 @@ def lines_meant(remarks: Sequence[str], statements: Sequence[Statement]) -> dict
     return meant
 
 
-def compare(lines: Lines, one: int, other: int) -> tuple[Alignment, Measures] | None:
+def compare(lines: Lines, one: int, other: int) -> Compared | None:
     """Measure two lines, unless their form shows that they speak of different things."""
     if not _may_relate(lines.statements[one], lines.statements[other]):
         return None
     measures = measure(pair := Alignment(lines, one, other))
-    return None if _is_contextual(pair, measures) else (pair, measures)
-
-
-def relate(lines: Lines, one: int, other: int) -> Pair | None:
-    if not (compared := compare(lines, one, other)):
+    if _is_contextual(pair, measures):
         return None
-    (pair, measures), a, b = compared, lines.statements[one], lines.statements[other]
-    same, reverse = chances(measures) if pair.is_understood else (0, 0)
+    possible = _may_repeat(pair, measures), _may_contradict(pair, measures)
+    return Compared(pair, measures, possible if pair.is_understood else (False, False))
+
+
+def _related(lines: Lines, places: Iterable[tuple[int, int]]) -> list[Pair]:
+    compared = [found for one, other in places if (found := compare(lines, one, other))]
+    judged = zip(compared, chances(compared).tolist(), strict=True)
+    return [pair for each, odds in judged if (pair := _relate(each.pair, each.measures, *odds))]
+
+
+def _relate(pair: Alignment, measures: Measures, same: float, reverse: float) -> Pair | None:
+    ours, theirs = sorted((pair.short, pair.long), key=lambda side: side.index)
+    a, b = ours.statement, theirs.statement
     if _swaps_order(a.text, b.text):
         return Pair("conflict", a, b)
-    if reverse >= _needed_by_conflict(pair, measures):
+    if reverse >= _CONFLICT:
         return Pair("conflict", a, b, is_sure=reverse >= _SURE_CONFLICT)
-    ours, theirs = sorted((pair.short, pair.long), key=lambda side: side.index)
+    if measures.same_opening and _is_case_of_ban(pair):
+        return Pair("duplicate", a, b, is_narrowed=True, is_sure=False)
     covers = _covers(ours, theirs), _covers(theirs, ours)
     is_same = all(covers) and not measures.parallel
-    if not is_same and same < _needed_by_duplicate(pair, measures, covers):
+    if not is_same and same < _DUPLICATE:
         return None
-    is_sure = is_same or same >= _SURE_DUPLICATE
+    is_sure = is_same or (same >= _SURE_DUPLICATE and not _is_detail(pair, measures))
     if (covers[0] and _narrows(pair, ours, theirs)) or (covers[1] and _narrows(pair, theirs, ours)):
         return Pair("duplicate", a, b, is_narrowed=True, is_sure=is_sure)
     return Pair("duplicate", a, b, *covers, is_sure=is_sure)
 
 
-def _needed_by_duplicate(pair: Alignment, measures: Measures, covers: tuple[bool, bool]) -> float:
+def _is_case_of_ban(pair: Alignment) -> bool:
+    """The encoder asks whether the shorter line follows from the longer. With two bans it is the other way round."""
+    wide, narrow = pair.short.whole, pair.long.whole
+    only_ban = not (wide.wanted or narrow.wanted)
+    return only_ban and wide.denied < narrow.denied and len(narrow.forms) <= _SHORT_LINE
+
+
+def _may_repeat(pair: Alignment, measures: Measures) -> bool:
     texts = [side.statement.text for side in (pair.short, pair.long)]
     # An entry of an index, or a fragment, is there to mention what another line is about, unless both
     # describe one name.
     is_entry = measures.no_sentence or any(map(_INDEX_ENTRY.match, texts)) or texts[0].endswith(":")
     is_mention = (is_entry or measures.pointer) and not all(map(_SUBJECT.match, texts))
-    if (is_mention and measures.less_covered < _COVERS) or _only_overlap(pair.short, pair.long):
-        return math.inf
-    return _needed_in_section(pair) if measures.one_section and not any(covers) else _DUPLICATE
+    if is_mention and measures.less_covered < _COVERS:
+        return False
+    return not _is_detail(pair, measures) or _covers(pair.short, pair.long) or _covers(pair.long, pair.short)
 
 
-def _only_overlap(short: Side, long: Side) -> bool:
-    """Each has a part that the other lacks, so neither can go. A rewording drops sentences, but adds no clause."""
-    return any(
-        len(clause) > 1 and short.covered(clause, long.whole.forms) < _HARDLY
-        for clause in short.whole.clauses
-    ) and any(long.covered(each.forms, short.whole.forms) < _HARDLY for each in long.sentences)
-
-
-def _needed_by_conflict(pair: Alignment, measures: Measures) -> float:
+def _may_contradict(pair: Alignment, measures: Measures) -> bool:
     short, long = pair.short.statement.text, pair.long.statement.text
     # A paragraph that explains a ban mentions what is banned, and so does the exception to it.
     explains = len(pair.long.whole.forms) > _EXPLANATION and not measures.longer_orders
     is_exception = bool(_EXCEPTION.search(short)) != bool(_EXCEPTION.search(long))
-    if explains or is_exception or measures.parallel:
-        return math.inf
-    if measures.one_section and measures.less_covered < _COVERS:
-        return _needed_in_section(pair) if measures.less_covered < _MOSTLY else _CLEAR
-    return _CONFLICT
+    lead_in = short.endswith(":") and long.endswith(":")
+    if explains or is_exception or lead_in or measures.parallel:
+        return False
+    return measures.less_covered >= _MOSTLY or not _is_detail(pair, measures)
 
 
-def _needed_in_section(pair: Alignment) -> float:
+def _is_detail(pair: Alignment, measures: Measures) -> bool:
     """An author sees the lines of one section: next to a rule stand its reason and its details."""
-    return _CLEAR if len(pair.long.whole.forms) <= _SHORT_LINE else math.inf
+    return bool(measures.one_section) and len(pair.long.whole.forms) > _SHORT_LINE
 
 
 def _may_relate(a: Statement, b: Statement) -> bool:

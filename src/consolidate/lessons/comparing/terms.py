@@ -1,7 +1,6 @@
 """A line as the words that it asks for and the words that it rules out."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -24,7 +23,7 @@ _NAME = lazy(
     r"`+([^`]+)`+|(?<![\w./-])(https?://[^\s)>]+|(?:[\w.-]+/){2,}[\w.-]*|\w[\w/-]*\.[a-z]{1,4}\b(?<!\b\w\.\w)|\w+_\w+)",
     re.ASCII,
 )
-_LINK = lazy(r"\[([^][]*)\]\([^()]*\)")
+LINK = lazy(r"\[([^][]*)\]\([^()]*\)")
 _CAMEL = lazy(r"(?<=[a-z0-9])(?=[A-Z])")
 _PAUSE = lazy(r"[.:!?](?:\s|$)|[,;()，；。：（）、]|\s[-–—→]+\s|—")
 _ITEM = r"[^\s,;:.()]+(?: +[^\s,;:.()]+){0,2} *"
@@ -97,7 +96,6 @@ class Terms:
     numbers: frozenset[str]
     bans: tuple[frozenset[str], ...]
     """Each phrase that it rules out, with the words that it also asks for elsewhere."""
-    clauses: tuple[frozenset[str], ...]
 
     @cached_property
     def wanted(self) -> frozenset[str]:
@@ -106,8 +104,11 @@ class Terms:
 
 def sentences_of(statement: Statement) -> tuple[Terms, ...]:
     """Read a line with what introduces it, since a bullet under "Do not:" asks for the reverse of what it says."""
-    above = (statement.lead_in, *statement.headings[-1:])
-    return _sentences(statement.text[:LONGEST], banned=any(_BANS.search(text[-80:]) for text in above))
+    return _sentences(statement.text[:LONGEST], banned=is_under_ban(statement))
+
+
+def is_under_ban(statement: Statement) -> bool:
+    return any(_BANS.search(text[-80:]) for text in (statement.lead_in, *statement.headings[-1:]))
 
 
 def joined(parts: tuple[Terms, ...]) -> Terms:
@@ -117,8 +118,7 @@ def joined(parts: tuple[Terms, ...]) -> Terms:
     allowed = {name for part in parts for name in part.names - part.denied_names}
     numbers = frozenset(number for part in parts for number in part.numbers)
     bans = tuple(ban for part in parts for ban in part.bans)
-    clauses = tuple(clause for part in parts for clause in part.clauses)
-    return Terms(forms, frozenset(forms) - wanted, names, names - allowed, numbers, bans, clauses)
+    return Terms(forms, frozenset(forms) - wanted, names, names - allowed, numbers, bans)
 
 
 @lru_cache(maxsize=4096)
@@ -131,7 +131,7 @@ def _sentences(text: str, *, banned: bool) -> tuple[Terms, ...]:
         ends_sentence = found.string.startswith((".", ";"), found.end())
         return f" xname{len(names) - 1}{'' if ends_sentence else ' '}"
 
-    plain = _NAME.sub(set_aside, _LINK.sub(r"\1", text)).replace("*", "").replace("|", ",")
+    plain = _NAME.sub(set_aside, LINK.sub(r"\1", text)).replace("*", "").replace("|", ",")
     banned = banned or text.startswith(("❌", "🚫"))
     spans = split_clauses(plain, joints=False) or [(0, len(plain))]
     found = (
@@ -156,7 +156,6 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
     wanted: set[str] = set()
     named: dict[str, bool] = {}
     bans: list[frozenset[str]] = []
-    clauses: dict[int, set[str]] = defaultdict(set)
     for phrase in phrases:
         own: set[str] = set()
         for at in phrase.places:
@@ -169,7 +168,6 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
             stems = {_meaning(part): part for part in parts}
             forms |= stems
             own |= set(stems)
-            clauses[said.index(",", at)] |= set(stems)
         if not phrase.denied:
             wanted |= own
         elif own:
@@ -183,8 +181,7 @@ def _terms(sentence: str, names: list[str], *, banned: bool) -> Terms:
     }
     numbers |= {name for name in named if name.isdecimal()}
     denied, denied_names = frozenset(forms) - wanted, frozenset(filter(named.get, named))
-    parted = tuple(map(frozenset, clauses.values()))
-    return Terms(forms, denied, frozenset(named), denied_names, frozenset(numbers), tuple(bans), parted)
+    return Terms(forms, denied, frozenset(named), denied_names, frozenset(numbers), tuple(bans))
 
 
 def _meaning(word: str) -> str:
