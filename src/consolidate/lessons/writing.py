@@ -188,10 +188,14 @@ def _named_files(context: Context, lesson: Lesson, site: Site, to: Sequence[str]
         return site.choose(personal=True)
     usual = () if lesson.paths else context.settings.lessons.targets
     wanted = to or [name for name in usual if not lesson.personal or name in instructions.PERSONAL_FILES]
-    return [
-        instructions.named_path(Path(site.name), name, personal=lesson.personal, cwd=context.cwd)
-        for name in wanted
-    ]
+    worktree, files = Path(site.name), []
+    for name in wanted:
+        if lesson.paths and (tool := instructions.SCOPING_TOOLS.get(name)):
+            scoped, _ = site.scoped_files([tool], lesson.paths, personal=lesson.personal)
+            files += [instructions.confined(path, worktree) for path in scoped]
+        else:
+            files.append(instructions.named_path(worktree, name, personal=lesson.personal, cwd=context.cwd))
+    return files
 
 
 def _files_at(site: Site, placed: Sequence[Placement]) -> list[Path]:

@@ -23,6 +23,13 @@ SHARED_FILES |= sorted(_SHARED, key=lambda each: "/rules/" in each[1][0])
 MARKDOWN = (".md", ".mdc", ".markdown", ".txt", *(Path(name).name for _, names in _SHARED for name in names))
 """How the name of a file ends that can hold rules."""
 PERSONAL_FILES = dict(sorted(_PERSONAL, key=lambda each: len(each[1])))
+SCOPING_TOOLS = {
+    target: tool.name
+    for tool in tools.every()
+    for target, names in tool.shared_files.items()
+    if tool.scoped_file and "/" in names[0]
+}
+"""The tool of each target that stands for its folder of rules, where a scoped rule gets a file of its own."""
 
 
 def main_files(worktree: Path, *, personal: bool) -> list[Path]:
