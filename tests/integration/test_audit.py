@@ -466,6 +466,25 @@ def test_a_rule_is_not_removed_for_a_narrower_one(shop):
     assert only("duplicate")["fixes"] == []
 
 
+def test_the_person_chooses_between_two_wordings(shop):
+    stronger = "Ask before deleting files or branches."
+    two_sections(
+        shop, stronger, "Get confirmation from the user first whenever you are about to delete a file."
+    )
+    key = only("duplicate")["id"]
+    assert "--keep 1|2" in consolidate("audit", "fix", key, "--yes", code=1).err
+    ask("audit", "fix", key, "--keep", 2)
+    text = (shop / "CLAUDE.md").read_text()
+    assert (stronger in text, "confirmation" in text) == (True, False)
+
+
+def test_of_two_lists_the_one_with_an_item_more_stays(shop):
+    tasks = "Run the unit tests, the linter{} and the type checker before you commit."
+    two_sections(shop, tasks.format(""), tasks.format(", the formatter"))
+    ask("audit", "fix", only("duplicate")["id"], "--yes")
+    assert "formatter" in (shop / "CLAUDE.md").read_text()
+
+
 def test_a_dry_run_of_a_conflict_shows_both_diffs(file, shop):
     command, before = ("audit", "fix", only("conflict")["id"], "--dry-run"), tree(shop)
     shown = consolidate(*command).out

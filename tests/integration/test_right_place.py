@@ -142,6 +142,11 @@ def test_f7_a_repeated_line_is_adopted(shop):
     ("line", "rule"),
     [
         ("Run the tests before committing", "Run the linter before committing"),
+        (
+            "Run the unit tests, the linter and the type checker before you commit.",
+            "Run the unit tests, the linter, the formatter and the type checker before you commit.",
+        ),
+        ("Rebase feature branches onto main.", "Rebase main onto feature branches."),
         ("Never push to main", "Never force-push to main"),
         ("Keep functions short", "Keep functions short, under 40 lines"),
         ("Never force push to main", "Never force push"),
@@ -212,6 +217,17 @@ def test_a_scope_is_kept_in_each_tools_own_way(shop, home, tool, name, head):
         False,
     )
     assert (file.read_text().startswith(head), rules_in(file)) == (True, [API + RULE])
+    ask("undo")
+    assert git(shop, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("to", "key"),
+    [("claude-rules", "paths:"), ("cursor", "globs:"), ("copilot", "applyTo:"), ("claude", API)],
+)
+def test_a_scope_is_kept_by_the_tool_that_is_named(shop, to, key):
+    [file] = ask("teach", RULE, "--paths", "src/api", "--to", to)["files"]
+    assert key in (shop / file).read_text()
     ask("undo")
     assert git(shop, "status", "--porcelain") == ""
 

@@ -31,7 +31,7 @@ class Finding:
     """The second line of a pair."""
     evidence: Sequence[str] = ()
     fixes: Sequence[Fix] = ()
-    """A conflict has two: the first keeps `line`, and the second `other`."""
+    """Where there is a choice, the first keeps `line`, and the second `other`."""
     is_sure: bool = True
     """If not, it is only listed: it fails no check, and `review` does not ask about it."""
     id: str = ""

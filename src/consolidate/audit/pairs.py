@@ -10,7 +10,7 @@ from consolidate.audit.survey import Survey, titles
 from consolidate.lessons.comparing.relations import Pair
 from consolidate.lessons.files.instructions import is_personal
 from consolidate.lessons.files.statements import Statement, nested_in
-from consolidate.text.clauses import length_in_words, split_clauses
+from consolidate.text.clauses import length_in_words
 
 _COPIED_LINES = 5
 """From so many on, one file is a copy of another, and that is one finding."""
@@ -116,24 +116,30 @@ def _copied_file(survey: Survey, pairs: Sequence[Pair]) -> Finding:
 
 
 def _duplicate_fixes(survey: Survey, pair: Pair, lesson_files: Counter[str]) -> list[Fix]:
-    """Offer to remove a line only if all who read it also read the other, which says as much."""
+    """Offer to remove a line whose every word the other has. Between two wordings, only the person can choose."""
     options = [(pair.other, pair.one, pair.one_covers), (pair.one, pair.other, pair.other_covers)]
-    if not (pair.one_covers or pair.other_covers or pair.is_narrowed):
-        spare, kept, _ = min(options, key=lambda option: len(option[0].text))
-        options = [(spare, kept, len(split_clauses(spare.text, joints=False)) == 1)]
-    for spare, kept, is_covered in sorted(options, key=lambda option: bool(option[0].line_id)):
-        # A step holds within its procedure alone, so it replaces no line elsewhere.
-        is_apart = (spare.headings, spare.lead_in) != (kept.headings, kept.lead_in)
-        is_needed = spare.numbered or (is_apart and (_is_step(spare) or _is_step(kept)))
-        is_free = spare.is_prose and not is_needed and lesson_files[spare.line_id or ""] <= 1
-        if (
-            is_covered
-            and is_free
-            and not nested_in(spare, survey.lines[spare.path])
-            and _reaches_all(survey, kept.path, spare.path)
-        ):
-            return [removing(spare, survey.place(spare))]
-    return []
+    free = [
+        (spare, is_covered)
+        for spare, kept, is_covered in sorted(options, key=lambda option: bool(option[0].line_id))
+        if lesson_files[spare.line_id or ""] <= 1 and _can_go(survey, spare, kept)
+    ]
+    spares = [spare for spare, is_covered in free if is_covered][:1]
+    if len(free) == len(options) and not (spares or pair.is_narrowed):
+        spares = [pair.one, pair.other]
+    return [removing(spare, survey.place(spare)) for spare in spares]
+
+
+def _can_go(survey: Survey, spare: Statement, kept: Statement) -> bool:
+    """Tell whether a line's place lets it go, and all who read it also read the other."""
+    # A step holds within its procedure alone, so it replaces no line elsewhere.
+    is_apart = (spare.headings, spare.lead_in) != (kept.headings, kept.lead_in)
+    is_needed = spare.numbered or (is_apart and (_is_step(spare) or _is_step(kept)))
+    return (
+        spare.is_prose
+        and not is_needed
+        and not nested_in(spare, survey.lines[spare.path])
+        and _reaches_all(survey, kept.path, spare.path)
+    )
 
 
 def _reaches_all(survey: Survey, kept: Path, spare: Path) -> bool:

@@ -67,7 +67,7 @@ def fix(
     yes: Annotated[bool, typer.Option("--yes", help="Apply it without asking.")] = False,
     keep: Annotated[
         int | None,
-        typer.Option(min=1, max=2, metavar="1|2", help="Of a conflict: keep this line, without asking."),
+        typer.Option(min=1, max=2, metavar="1|2", help="Of two lines: keep this one, without asking."),
     ] = None,
 ) -> None:
     """Show how a finding is mended, and do that on a yes."""
@@ -80,7 +80,7 @@ def fix(
             )
         question, is_choice = FindingQuestion(done.survey, finding, whole=True), len(finding.fixes) > 1
         if keep and not is_choice:
-            raise UsageError("--keep is for a conflict. Give --yes.")
+            raise UsageError("--keep is for a choice of two lines. Give --yes.")
         if is_choice and invocation.dry_run and not keep:
             _show_choices(invocation, question, finding)
             return

@@ -19,7 +19,7 @@ _WORTH_READING = 0.2
 _BESIDE_ENCODER, _ALONE = 0.4, 2.5
 """The weight of the measures. Alone they are seldom sure, and one set of thresholds serves both."""
 _FEW_WORDS, _BRIEF_ODDS = 5, 1.5
-"""Two lines of so few words that carry meaning seldom meet by chance, which adds to their log-odds."""
+"""Two rules of so few words that carry meaning seldom meet by chance, which adds to their log-odds."""
 
 
 class Weights(NamedTuple):
@@ -39,8 +39,16 @@ class Compared(NamedTuple):
     """Whether their form lets them be a duplicate, and a conflict."""
 
 
-def chances(pairs: Sequence[Compared]) -> Array:
-    """Return a row for each pair: the chance of a duplicate, and of a conflict.
+class Chance(NamedTuple):
+    overall: float
+    by_measures: float
+
+    def reaches(self, least: "Chance") -> bool:
+        return self.overall >= least.overall and self.by_measures >= least.by_measures
+
+
+def chances(pairs: Sequence[Compared]) -> list[list[Chance]]:
+    """Return for each pair the chance of a duplicate, and of a conflict.
 
     The measures rule out most pairs at little cost. The encoder, which knows only English, reads the likeliest.
     """
@@ -52,8 +60,9 @@ def chances(pairs: Sequence[Compared]) -> Array:
     del read[_MOST_READ:]
     scores = _ALONE * (logs := np.log(guessed + 1e-3))
     scores[read] = _BESIDE_ENCODER * logs[read] + encoder.scores([excerpts(pairs[at].pair) for at in read])
-    scores[[len(each.pair.long.whole.forms) <= _FEW_WORDS for each in pairs], 1:] += _BRIEF_ODDS
-    return np.where(possible, encoder.softmax(scores)[:, 1:], 0)
+    scores[[*map(_are_brief_rules, pairs)], 1:] += _BRIEF_ODDS
+    overall = np.where(possible, encoder.softmax(scores)[:, 1:], 0)
+    return [list(map(Chance, *rows)) for rows in zip(overall.tolist(), guessed[:, 1:].tolist(), strict=True)]
 
 
 def by_measures(measures: Sequence[Measures]) -> Array:
@@ -61,6 +70,10 @@ def by_measures(measures: Sequence[Measures]) -> Array:
     rows = np.array(measures, dtype=np.float32).reshape(-1, len(Measures._fields))
     hidden = np.maximum(rows @ weights.inner + weights.inner_bias, 0)
     return encoder.softmax(hidden @ weights.outer + weights.outer_bias)
+
+
+def _are_brief_rules(compared: Compared) -> bool:
+    return bool(compared.measures.shorter_is_sentence) and len(compared.pair.long.whole.forms) <= _FEW_WORDS
 
 
 @cache

@@ -8,23 +8,26 @@ from pathlib import Path
 from typing import Literal
 
 from consolidate.lessons.comparing.alignment import Alignment, Side
-from consolidate.lessons.comparing.chances import Compared, chances
+from consolidate.lessons.comparing.chances import Chance, Compared, chances
 from consolidate.lessons.comparing.lines import Lines
 from consolidate.lessons.comparing.measures import Measures, measure
 from consolidate.lessons.files.statements import Statement
 from consolidate.records.lessons import split_scope
 from consolidate.text.patterns import lazy
+from consolidate.text.stems import content_stems
 
 Relation = Literal["duplicate", "conflict"]
 
 _DUPLICATE, _CONFLICT = 0.98, 0.9
 """The chance that a pair needs. Real files hold far fewer true pairs than the ones that it was learnt from."""
-_SURE_DUPLICATE, _SURE_CONFLICT = 0.995, 0.98
+_SURE_DUPLICATE, _SURE_CONFLICT = Chance(0.995, 0.8), Chance(0.98, 0.5)
+"""The encoder is often sure and wrong on real files, so the words must show it too."""
 _MOSTLY, _COVERS = 0.5, 0.8
 _SHORT_LINE, _EXPLANATION = 8, 20
 """In words that carry meaning."""
 _EXCEPTION = lazy(r"\bonly (?:when|if)\b|^\W*exception\b", re.IGNORECASE)
 _LIMITS = lazy(r"\b(?:before|after|when|whenever|while|until|if|unless|except|only|first|for|in|on|under)\b")
+_DIRECTION = lazy(r" (?:into|onto|from|before|after|over|than|instead of) ")
 _LABEL = lazy(r"\*\*[^*]*:\*\*|\*\*[^*]*\*\*(?:[^.]{0,80}\):| \([^()]*\))|(?:\S+ ){0,4}\S+[:：]\W*")
 _INDEX_ENTRY = lazy(r"\W*`[^` ]*[./][^` ]*`\W* [-–—] ")
 _SUBJECT = lazy(r"\W*?`([^`]+)`")
@@ -89,27 +92,29 @@ def compare(lines: Lines, one: int, other: int) -> Compared | None:
 
 def _related(lines: Lines, places: Iterable[tuple[int, int]]) -> list[Pair]:
     compared = [found for one, other in places if (found := compare(lines, one, other))]
-    judged = zip(compared, chances(compared).tolist(), strict=True)
+    judged = zip(compared, chances(compared), strict=True)
     return [pair for each, odds in judged if (pair := _relate(each.pair, each.measures, *odds))]
 
 
-def _relate(pair: Alignment, measures: Measures, same: float, reverse: float) -> Pair | None:
+def _relate(pair: Alignment, measures: Measures, same: Chance, reverse: Chance) -> Pair | None:
     ours, theirs = sorted((pair.short, pair.long), key=lambda side: side.index)
     a, b = ours.statement, theirs.statement
     if _swaps_order(a.text, b.text):
         return Pair("conflict", a, b)
-    if reverse >= _CONFLICT:
-        return Pair("conflict", a, b, is_sure=reverse >= _SURE_CONFLICT)
+    if reverse.overall >= _CONFLICT:
+        return Pair("conflict", a, b, is_sure=reverse.reaches(_SURE_CONFLICT))
     if measures.same_opening and _is_case_of_ban(pair):
         return Pair("duplicate", a, b, is_narrowed=True, is_sure=False)
+    if _swaps_roles(ours, theirs):
+        return None
     covers = _covers(ours, theirs), _covers(theirs, ours)
     is_same = all(covers) and not measures.parallel
-    if not is_same and same < _DUPLICATE:
+    if not is_same and same.overall < _DUPLICATE:
         return None
-    is_sure = is_same or (same >= _SURE_DUPLICATE and not _is_detail(pair, measures))
+    is_sure = is_same or same.reaches(_SURE_DUPLICATE)
     if (covers[0] and _narrows(pair, ours, theirs)) or (covers[1] and _narrows(pair, theirs, ours)):
         return Pair("duplicate", a, b, is_narrowed=True, is_sure=is_sure)
-    return Pair("duplicate", a, b, *covers, is_sure=is_sure)
+    return Pair("duplicate", a, b, _replaces(ours, theirs), _replaces(theirs, ours), is_sure=is_sure)
 
 
 def _is_case_of_ban(pair: Alignment) -> bool:
@@ -183,6 +188,20 @@ def _swaps_order(one: str, other: str) -> bool:
     return len(first) == len(second) and {
         frozenset(pair) for pair in zip(first, second, strict=True) if pair[0] != pair[1]
     } == {frozenset(("before", "after"))}
+
+
+def _swaps_roles(one: Side, other: Side) -> bool:
+    """ "Merge main into the branch" has the words of "merge the branch into main"."""
+    for word in set(_DIRECTION.findall(one.text)).intersection(_DIRECTION.findall(other.text)):
+        (a, b), (c, d) = (map(content_stems, side.text.split(word, 1)) for side in (one, other))
+        if (a - b) & (d - c) and (b - a) & (c - d):
+            return True
+    return False
+
+
+def _replaces(one: Side, other: Side) -> bool:
+    """Tell whether nothing is lost if the other goes. One word may be all that it adds to a list."""
+    return _covers(one, other) and all(other.credit(key) >= _MOSTLY for key in other.whole.forms)
 
 
 def _covers(one: Side, other: Side) -> bool:
