@@ -12,8 +12,8 @@ from sklearn.neural_network import MLPClassifier
 
 import consolidate.lessons.comparing
 from consolidate.lessons.comparing.chances import Weights
+from consolidate.lessons.comparing.form import compare
 from consolidate.lessons.comparing.measures import Measures
-from consolidate.lessons.comparing.relations import compare
 
 WEIGHT_OF_SOURCE = {"written": 2, "planted": 1, "short": 0.4}
 WEIGHT_OF_VARIANT = {"neither": 2, "duplicate": 1.25, "conflict": 1}
