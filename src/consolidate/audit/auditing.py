@@ -99,11 +99,7 @@ def audit(context: Context, *, project: str | None = None, model: str = "", for_
     for lines in sets:
         judged, is_complete = ([], False) if for_team else model_pairs.kept_pairs(seen, lines)
         # Where a model has read the same lines, only what is beyond doubt is added to its pairs.
-        local = [
-            each
-            for each in related_pairs(tuple(lines))
-            if not is_complete or each.one.text == each.other.text
-        ]
+        local = related_pairs(tuple(lines), only_verbatim=is_complete)
         related += {(each.one, each.other): each for each in [*local, *judged]}.values()
     found = [
         *pairs.pair_findings(seen, related, copies),

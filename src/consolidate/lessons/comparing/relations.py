@@ -44,10 +44,13 @@ class Pair:
 
 
 @lru_cache(maxsize=8)  # A review lists its questions again after each answer.
-def related_pairs(statements: tuple[Statement, ...]) -> list[Pair]:
+def related_pairs(statements: tuple[Statement, ...], *, only_verbatim: bool) -> list[Pair]:
     """Return the related pairs among lines that are loaded together, each with its earlier line first."""
     lines = Lines(statements)
-    return _related(lines, lines.near_pairs())
+    near = lines.near_pairs()
+    if only_verbatim:
+        near = [(one, other) for one, other in near if statements[one].text == statements[other].text]
+    return _related(lines, near)
 
 
 def related_to(text: str, statements: Sequence[Statement]) -> list[Pair]:
